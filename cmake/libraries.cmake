@@ -1,0 +1,17 @@
+# The third-party libraries, built from the pinned sources.
+set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+
+set(protobuf_BUILD_TESTS OFF CACHE BOOL "")
+set(protobuf_BUILD_PROTOC_BINARIES OFF CACHE BOOL "")
+set(protobuf_WITH_ZLIB OFF CACHE BOOL "")
+set(protobuf_INSTALL OFF CACHE BOOL "")
+add_subdirectory(${PROTOBUF_SOURCE} protobuf EXCLUDE_FROM_ALL SYSTEM)
+target_compile_options(libprotobuf-lite PRIVATE -w $<$<BOOL:${EMSCRIPTEN}>:-Os>)
+
+add_library(nlohmann_json INTERFACE)
+target_include_directories(nlohmann_json SYSTEM INTERFACE ${JSON_SOURCE}/single_include)
+
+if(NOT EMSCRIPTEN)
+  set(INSTALL_GTEST OFF CACHE BOOL "")
+  add_subdirectory(${GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
+endif()

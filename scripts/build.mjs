@@ -1,0 +1,4 @@
+import { buildProduct } from "./setup/product.mjs";
+import { main } from "./setup/shell.mjs";
+
+await main(buildProduct);

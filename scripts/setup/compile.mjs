@@ -1,0 +1,80 @@
+// The two CMake builds of wasm/: for WebAssembly, and natively with sanitizers for the tests.
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { LIBRARIES, librarySource } from "./libraries.mjs";
+import { packageProgram } from "./packages.mjs";
+import { announce, CACHE, findProgram, ROOT, run } from "./shell.mjs";
+import { buildTool, emscriptenEnvironment, nativeCompiler, protoc } from "./toolchain.mjs";
+
+export const WASM_BUILD = join(ROOT, "build", "wasm");
+export const NATIVE_BUILD = join(ROOT, "build", "native");
+
+/** @typedef {import("./toolchain.mjs").Environment} Environment */
+
+/** With ccache installed, every clone shares compiled objects. */
+const ccache = findProgram(["ccache"]);
+const KEEP_GOING = ["--", "-k", "0"];
+const CCACHE_SETTINGS = {
+  CCACHE_DIR: join(CACHE, "ccache"),
+  CCACHE_BASEDIR: ROOT,
+  CCACHE_NOHASHDIR: "1",
+};
+
+/**
+ * Configures the folder afresh unless it was last configured by the same command.
+ * @param {string} folder
+ * @param {string[]} cmake The program, after any wrapper.
+ * @param {string[]} definitions
+ * @param {Environment} tools Where to look for the build tools.
+ * @param {Environment} env
+ */
+function configure(folder, cmake, definitions, tools, env) {
+  const [program = "", ...args] = [
+    ...cmake,
+    ...["-S", ROOT, "-B", folder, "-G", "Ninja", "-Wno-deprecated", "--log-level=WARNING"],
+    `-DCMAKE_MAKE_PROGRAM=${buildTool("ninja", tools)}`,
+    `-DPROTOC=${protoc(tools)}`,
+    `-DPROTOBUF_SOURCE=${librarySource(LIBRARIES.protobuf)}`,
+    `-DJSON_SOURCE=${librarySource(LIBRARIES.json)}`,
+    ...definitions,
+  ];
+  const stamp = join(folder, "configured-by");
+  const command = JSON.stringify([program, args]);
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === command) return;
+  rmSync(folder, { recursive: true, force: true });
+  run(program, args, { env });
+  writeFileSync(stamp, command);
+}
+
+/** Builds core.mjs, core.wasm and their types. */
+export function compileWasm() {
+  const tools = emscriptenEnvironment();
+  const env = {
+    ...tools,
+    ...(ccache && { ...CCACHE_SETTINGS, EM_COMPILER_WRAPPER: ccache }),
+    PATH: [tools.PATH, dirname(packageProgram("tsc"))].join(delimiter),
+  };
+  const cmake = buildTool("cmake", tools);
+  announce("Compiling the readers to WebAssembly");
+  if (!existsSync(join(WASM_BUILD, "core.wasm"))) {
+    announce("The first link on a machine also compiles libc++: allow it two silent minutes");
+  }
+  const definitions = ["-DCMAKE_BUILD_TYPE=Release", `-DNODE=${process.execPath}`];
+  configure(WASM_BUILD, ["emcmake", cmake], definitions, tools, env);
+  run(cmake, ["--build", WASM_BUILD, ...KEEP_GOING], { env });
+}
+
+/** @param {string} target */
+export function compileNative(target) {
+  const tools = emscriptenEnvironment();
+  const env = { ...process.env, ...CCACHE_SETTINGS };
+  const cmake = buildTool("cmake", tools);
+  const definitions = [
+    `-DCMAKE_CXX_COMPILER=${nativeCompiler("for the native tests")}`,
+    `-DCMAKE_CXX_COMPILER_LAUNCHER=${ccache ?? ""}`,
+    `-DGOOGLETEST_SOURCE=${librarySource(LIBRARIES.googletest)}`,
+  ];
+  announce(`Compiling ${target} natively, with ASan and UBSan`);
+  configure(NATIVE_BUILD, [cmake], definitions, tools, env);
+  run(cmake, ["--build", NATIVE_BUILD, "--target", target, ...KEEP_GOING], { env });
+}

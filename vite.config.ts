@@ -1,0 +1,49 @@
+import { copyFileSync } from "node:fs";
+import { defineConfig, type Plugin, type UserConfig } from "vite";
+
+// The page may load its own files and nothing else, whatever a log or a dump holds.
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "worker-src 'self'",
+  "connect-src 'self'",
+  "style-src 'self'",
+  "img-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join("; ");
+
+const contentSecurityPolicy: Plugin = {
+  name: "content-security-policy",
+  apply: "build",
+  transformIndexHtml: () => [
+    {
+      tag: "meta",
+      attrs: { "http-equiv": "Content-Security-Policy", content: CONTENT_SECURITY_POLICY },
+      injectTo: "head-prepend",
+    },
+  ],
+};
+
+const site: UserConfig = {
+  root: "web",
+  base: "./",
+  publicDir: "../public",
+  plugins: [contentSecurityPolicy],
+  worker: { format: "iife" },
+  build: { outDir: "../dist/site", emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
+};
+
+const commandLine: UserConfig = {
+  publicDir: false,
+  plugins: [
+    {
+      name: "copy-wasm",
+      closeBundle: () => copyFileSync("build/wasm/core.wasm", "dist/node/core.wasm"),
+    },
+  ],
+  ssr: { noExternal: true },
+  build: { ssr: "web/node/cli.ts", outDir: "dist/node", target: "node20" },
+};
+
+export default defineConfig(({ mode }) => (mode === "node" ? commandLine : site));

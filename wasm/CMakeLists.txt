@@ -1,0 +1,32 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+set(test_sources ${sources})
+list(FILTER test_sources INCLUDE REGEX "_test\\.cc$|/wasm/testing/[^/]*$")
+list(REMOVE_ITEM sources ${test_sources} ${CMAKE_CURRENT_SOURCE_DIR}/bindings.cc)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+add_library(loupe STATIC ${sources})
+target_include_directories(loupe PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(loupe PUBLIC messages nlohmann_json)
+
+if(EMSCRIPTEN)
+  # The page waits for the module, so code that does not run once per record is tuned for size.
+  file(GLOB cold_sources api/*.cc flow/*.cc memory/*.cc workspace/*.cc)
+  list(FILTER cold_sources EXCLUDE REGEX "/timeline\\.cc$")
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
+
+  add_executable(core bindings.cc)
+  target_link_libraries(core PRIVATE loupe embind)
+  set_target_properties(core PROPERTIES SUFFIX .mjs RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_options(core PRIVATE
+    --no-entry -Wno-version-check
+    -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker -sINCOMING_MODULE_JS_API=instantiateWasm
+    -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB -sFILESYSTEM=0
+    -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT "SHELL:--emit-tsd core.d.mts")
+  add_custom_command(TARGET core POST_BUILD
+    COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})
+else()
+  add_executable(unit_tests ${test_sources})
+  target_link_libraries(unit_tests PRIVATE loupe GTest::gmock_main)
+  set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

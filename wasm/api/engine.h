@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "api/scope.h"
+#include "workspace/workspace.h"
+
+namespace loupe {
+
+// All that a host sees of the readers. No exception leaves it.
+class Engine {
+ public:
+  // Returns JSON with one of three keys: "reply"; "problem"; or "needs", a list of ByteRanges
+  // for each of which the host calls Supply() or Refuse() before it asks again.
+  std::string Ask(const std::string& query, uint32_t unit, const std::string& arguments);
+
+  // The typed arrays of the last reply.
+  Bytes attachment() const { return attachment_; }
+
+  // Returns memory for the host to fill, which is empty if there is none to be had.
+  std::span<char> Supply(ByteRange range);
+  void Refuse(uint32_t file, std::string reason);
+
+  // Between the queries unit.begin_file and unit.end_file, the host copies each block of the file
+  // to Input() and calls Feed(). If that returns false, memory ran out: close the unit.
+  std::span<char> Input();
+  bool Feed(uint32_t unit, uint32_t file, size_t size);
+
+  // The TypeScript types of all queries.
+  static std::string DescribeQueries();
+
+ private:
+  Workspace workspace_;
+  Memo memo_;
+  std::string input_;
+  std::string attachment_;
+};
+
+}  // namespace loupe

@@ -1,0 +1,85 @@
+#include "api/json.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+
+namespace loupe {
+
+using nlohmann::json;
+
+std::string JsonOut::Document(std::string& attachment, const std::function<void(JsonOut)>& fill) {
+  json root;
+  fill(JsonOut(root, attachment));
+  return root.dump();
+}
+
+void JsonOut::Bool(bool value) { node_ = value; }
+
+void JsonOut::Number(double value) {
+  if (std::isfinite(value)) {
+    node_ = value;
+  } else {
+    Member("$number").Text(SpellNonFinite(value));
+  }
+}
+
+void JsonOut::Text(Bytes value) { node_ = ToUtf8(value); }
+
+void JsonOut::Binary(std::string_view type, Bytes bytes) {
+  attachment_.resize((attachment_.size() + 7) / 8 * 8);  // A typed array must be aligned.
+  Member("$array").Text(type);
+  Member("at").Number(static_cast<double>(attachment_.size()));
+  Member("bytes").Number(static_cast<double>(bytes.size()));
+  attachment_ += bytes;
+}
+
+void JsonOut::MakeArray() { node_ = json::array(); }
+void JsonOut::MakeObject() { node_ = json::object(); }
+JsonOut JsonOut::Append() { return {node_.emplace_back(), attachment_}; }
+JsonOut JsonOut::Member(std::string_view key) { return {node_[std::string(key)], attachment_}; }
+
+void JsonIn::Document(std::string_view text, const std::function<void(JsonIn)>& read) {
+  const json root = json::parse(text);
+  read(JsonIn(&root));
+}
+
+bool JsonIn::is_absent() const { return node_ == nullptr || node_->is_null(); }
+bool JsonIn::Bool() const { return node_->get<bool>(); }
+double JsonIn::Number() const { return node_->get<double>(); }
+std::string JsonIn::Text() const { return node_->get<std::string>(); }
+size_t JsonIn::size() const { return node_->size(); }
+JsonIn JsonIn::At(size_t index) const { return JsonIn(&node_->at(index)); }
+
+JsonIn JsonIn::Member(std::string_view key) const {
+  const auto found = node_->find(std::string(key));
+  return JsonIn(found == node_->end() ? nullptr : &*found);
+}
+
+void AppendDouble(std::string& out, double value) {
+  // std::to_chars would add 120 kB of tables to the module.
+  std::array<char, 32> text{};
+  out.append(text.data(),
+             nlohmann::detail::to_chars(text.data(), text.data() + text.size(), value));
+  if (out.ends_with(".0") && !(value == 0 && std::signbit(value))) out.resize(out.size() - 2);
+}
+
+void AppendQuoted(std::string& out, Bytes text) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::all_of(text.begin(), text.end(), is_plain)) {
+    out.append("\"").append(text).append("\"");
+  } else {
+    // Escaping all that is not ASCII keeps a file's control characters out of a terminal.
+    out += json(ToUtf8(text)).dump(-1, ' ', /*ensure_ascii=*/true);
+  }
+}
+
+const char* SpellNonFinite(double value) {
+  if (std::isnan(value)) return "NaN";
+  return value > 0 ? "Infinity" : "-Infinity";
+}
+
+}  // namespace loupe

@@ -1,0 +1,67 @@
+// A narrow door to nlohmann_json, whose header is too slow to compile in every file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/bytes.h"
+
+namespace loupe {
+
+// Fills one node of a reply. JSON has neither NaN nor typed arrays, so web/engine/wire.ts revives
+// {"$number": "NaN"} and {"$array": TYPE, "at": OFFSET, "bytes": SIZE}, which points into the
+// reply's attachment.
+class JsonOut {
+ public:
+  JsonOut(nlohmann::json& node, std::string& attachment) : node_(node), attachment_(attachment) {}
+
+  // Runs `fill` on a new document, and returns its text.
+  static std::string Document(std::string& attachment, const std::function<void(JsonOut)>& fill);
+
+  void Bool(bool value);
+  void Number(double value);
+  void Text(Bytes value);
+  void Binary(std::string_view type, Bytes bytes);
+  void MakeArray();
+  void MakeObject();
+  JsonOut Append();
+  JsonOut Member(std::string_view key);
+
+ private:
+  nlohmann::json& node_;
+  std::string& attachment_;
+};
+
+// Reads one node of a request. A node of the wrong type throws, and the engine refuses the request.
+class JsonIn {
+ public:
+  explicit JsonIn(const nlohmann::json* node) : node_(node) {}
+
+  static void Document(std::string_view text, const std::function<void(JsonIn)>& read);
+
+  bool is_absent() const;
+  bool Bool() const;
+  double Number() const;
+  std::string Text() const;
+  size_t size() const;
+  JsonIn At(size_t index) const;
+  JsonIn Member(std::string_view key) const;
+
+ private:
+  const nlohmann::json* node_;
+};
+
+// The shortest text that reads back as the same double. Requires a finite one.
+void AppendDouble(std::string& out, double value);
+
+// In quotes and escaped, with invalid UTF-8 spelled as ToUtf8() does.
+void AppendQuoted(std::string& out, Bytes text);
+
+// "NaN", "Infinity" or "-Infinity".
+const char* SpellNonFinite(double value);
+
+}  // namespace loupe

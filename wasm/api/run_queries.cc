@@ -1,0 +1,67 @@
+#include "api/query.h"
+#include "events/curve.h"
+
+namespace loupe {
+namespace {
+
+struct TagSummary {
+  uint32_t series = 0;
+  std::string tag;
+  std::string plugin;
+  std::string display_name;
+  std::string description;
+  bool is_scalar = false;
+  uint32_t points = 0;  // Purged ones included.
+  LOUPE_FIELDS(TagSummary, series, tag, plugin, display_name, description, is_scalar, points)
+};
+
+struct RunSummary {
+  std::optional<double> start_time;
+  std::optional<std::string> source_writer;
+  bool has_graph = false;
+  uint32_t traced_steps = 0;
+  std::vector<TagSummary> tags;
+  LOUPE_FIELDS(RunSummary, start_time, source_writer, has_graph, traced_steps, tags)
+};
+
+Result<RunSummary> Summarise(const Scope& scope, const Nothing& /*arguments*/) {
+  const Run& run = scope.run();
+  RunSummary summary{run.start_time, run.source_writer, run.graph || run.meta_graph,
+                     run.run_metadata.size()};
+  for (uint32_t id = 0; id < run.series.size(); ++id) {
+    const Series& series = run.series[id];
+    if (series.size() == 0) continue;
+    const TagMetadata metadata = series.metadata.value_or(TagMetadata{});
+    summary.tags.push_back({id, series.tag(), metadata.plugin, metadata.display_name,
+                            metadata.description, metadata.is_scalar(), series.size()});
+  }
+  return summary;
+}
+
+const Series& SeriesOf(const Scope& scope, uint32_t id) {
+  return scope.run().series[Scope::Checked(id, scope.run().series.size(), "series")];
+}
+
+struct TotalsRequest {
+  uint32_t series = 0;
+  bool purge = true;
+  LOUPE_FIELDS(TotalsRequest, series, purge)
+};
+
+Result<SeriesTotals> Totals(const Scope& scope, const TotalsRequest& request) {
+  return TotalsOf(SeriesOf(scope, request.series), request.purge);
+}
+
+Result<Curve> CurveOf(const Scope& scope, const CurveRequest& request) {
+  return DrawCurve(SeriesOf(scope, request.series), request);
+}
+
+}  // namespace
+
+void AddRunQueries(QueryTable& table) {
+  table.Add("run.summary", Summarise);
+  table.Add("run.totals", Totals);
+  table.Add("run.curve", CurveOf);
+}
+
+}  // namespace loupe

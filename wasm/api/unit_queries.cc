@@ -1,0 +1,90 @@
+// Finding, reading, exporting and closing units of any kind.
+#include "api/export.h"
+#include "api/query.h"
+
+namespace loupe {
+namespace {
+
+constexpr size_t kExportPieceBytes = 1 << 20;
+
+Result<Discovery> DiscoverUnits(const Scope& /*scope*/, const Listing& listing) {
+  return Discover(listing);
+}
+
+Result<OpenedUnit> Open(const Scope& scope, const UnitPlan& plan) {
+  return scope.workspace.Open(plan);
+}
+
+Result<Nothing> Close(const Scope& scope, const Nothing& /*arguments*/) {
+  scope.memo.selection.reset();
+  scope.memo.tensor.reset();
+  if (scope.memo.export_stream && scope.memo.export_stream->unit == scope.unit_id) {
+    scope.memo.export_stream.reset();
+  }
+  scope.workspace.Close(scope.unit_id);
+  return Nothing{};
+}
+
+struct FilePass {
+  uint32_t file = 0;
+  uint64_t size = 0;
+  LOUPE_FIELDS(FilePass, file, size)
+};
+
+// Replies with the offset from which to feed.
+Result<uint64_t> BeginFile(const Scope& scope, const FilePass& pass) {
+  return scope.unit().BeginFile(pass.file, pass.size);
+}
+
+struct PassEnd {
+  uint32_t file = 0;
+  std::optional<Problem> interruption;  // Why the host stopped before the end of the file.
+  LOUPE_FIELDS(PassEnd, file, interruption)
+};
+
+Result<Nothing> EndFile(const Scope& scope, const PassEnd& end) {
+  if (end.interruption) {
+    scope.unit().Report(*end.interruption);
+  } else {
+    scope.unit().EndFile(end.file);
+  }
+  return Nothing{};
+}
+
+Result<std::vector<Problem>> Problems(const Scope& scope, const Nothing& /*arguments*/) {
+  return scope.unit().Problems();
+}
+
+struct ExportOptions {
+  bool purge = true;
+  LOUPE_FIELDS(ExportOptions, purge)
+};
+
+// Replies with the next piece of the unit's JSON. An empty piece ends it.
+Result<Uint8Array> Export(const Scope& scope, const ExportOptions& options) {
+  Unit& unit = scope.unit();
+  auto& memo = scope.memo.export_stream;
+  if (!memo || memo->unit != scope.unit_id || memo->key != options.purge) {
+    memo = {scope.unit_id, options.purge, {}};
+    unit.run() != nullptr ? ExportRun(unit, options.purge, memo->value)
+                          : ExportDump(unit, memo->value);
+  }
+  std::optional<std::string> piece = memo->value.Drain(kExportPieceBytes);
+  if (!piece) return Pending();
+  if (piece->empty()) memo.reset();
+  return Uint8Array{std::move(*piece)};
+}
+
+}  // namespace
+
+void AddUnitQueries(QueryTable& table) {
+  table.Add("discover", DiscoverUnits);
+  table.Add("unit.open", Open);
+  table.Add("unit.close", Close);
+  table.Add("unit.begin_file", BeginFile);
+  table.Add("unit.end_file", EndFile);
+  table.Add("unit.problems", Problems);
+  table.Add("unit.export", Export);
+}
+
+}  // namespace loupe

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace loupe {
+
+static_assert(std::endian::native == std::endian::little, "every format is read as it lies");
+
+// Borrowed bytes, which need not be text.
+using Bytes = std::string_view;
+
+// Reads a little-endian value from an address of any alignment.
+template <typename T>
+T Load(const char* at) {
+  T value;
+  std::memcpy(&value, at, sizeof(T));
+  return value;
+}
+
+template <typename T>
+void AppendRaw(std::string& out, T value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof(T));
+}
+
+// Bytes together with what keeps them alive. Without an owner they are merely borrowed.
+struct SharedBytes {
+  Bytes bytes;
+  std::shared_ptr<const void> owner;
+
+  static SharedBytes Own(std::string content) {
+    auto owned = std::make_shared<const std::string>(std::move(content));
+    return {*owned, owned};
+  }
+};
+
+}  // namespace loupe

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace loupe {
+
+// Stands for "no such row" wherever rows are numbered.
+constexpr uint32_t kNone = UINT32_MAX;
+
+// An append-only array in pages. Unlike a vector it never holds two copies of itself while it
+// grows, which matters because a WebAssembly heap does not shrink. The first page starts small,
+// so that tens of thousands of short columns stay cheap.
+template <typename T>
+class Column {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  void Append(const T& value) {
+    if (size_ == capacity_) Grow();
+    pages_.back()[size_ % kPageRows] = value;
+    ++size_;
+  }
+
+  const T& operator[](uint32_t row) const { return pages_[row / kPageRows][row % kPageRows]; }
+  const T& back() const { return (*this)[size_ - 1]; }
+  uint32_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+
+ private:
+  static constexpr uint32_t kPageRows = 4096;
+  static constexpr uint32_t kFirstRows = 8;
+
+  void Grow() {
+    if (capacity_ >= kPageRows) {
+      pages_.push_back(std::make_unique_for_overwrite<T[]>(kPageRows));
+      capacity_ += kPageRows;
+      return;
+    }
+    const uint32_t capacity = std::max(kFirstRows, capacity_ * 2);
+    auto page = std::make_unique_for_overwrite<T[]>(capacity);
+    pages_.resize(1);
+    std::copy_n(pages_[0].get(), size_, page.get());
+    pages_[0] = std::move(page);
+    capacity_ = capacity;
+  }
+
+  std::vector<std::unique_ptr<T[]>> pages_;
+  uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
+};
+
+// The first row of [begin, end) for which `is_before` is false. All true rows must come first.
+template <typename Predicate>
+uint32_t PartitionPoint(uint32_t begin, uint32_t end, Predicate is_before) {
+  while (begin < end) {
+    const uint32_t middle = begin + (end - begin) / 2;
+    if (is_before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+}  // namespace loupe

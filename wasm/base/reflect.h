@@ -1,0 +1,38 @@
+// Lets api/ turn a struct into JSON and back, and write its TypeScript type, so that the shape
+// of a reply is defined once.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+// Goes last in a struct, and lists the members that cross to TypeScript.
+#define LOUPE_FIELDS(Type, ...)                                 \
+  static constexpr std::string_view kTypeName = #Type;          \
+  static constexpr std::string_view kFieldNames = #__VA_ARGS__; \
+  auto Fields() { return std::tie(__VA_ARGS__); }               \
+  auto Fields() const { return std::tie(__VA_ARGS__); }
+
+// Follows an enum whose values count from 0, and spells them in order, separated by ", ".
+#define LOUPE_ENUM(Type, names) \
+  constexpr ::loupe::EnumNames NamesOf(Type) { return {#Type, names}; }
+
+namespace loupe {
+
+struct EnumNames {
+  std::string_view type;
+  std::string_view values;
+};
+
+// Arrives as a Float64Array, without passing through text.
+struct Float64Array : std::vector<double> {
+  using vector::vector;
+};
+
+// Arrives as a Uint8Array, without passing through text.
+struct Uint8Array {
+  std::string bytes;
+};
+
+}  // namespace loupe

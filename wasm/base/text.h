@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace loupe {
+
+// Returns valid UTF-8, with each invalid byte spelled as \xNN so that distinct names stay distinct.
+std::string ToUtf8(Bytes bytes);
+bool IsUtf8(Bytes bytes);
+size_t CountCodePoints(std::string_view utf8);
+
+// Standard base64, with padding.
+std::string ToBase64(Bytes bytes);
+
+// 40960 becomes "40,960".
+std::string WithCommas(uint64_t number);
+
+// "1 byte", "2 bytes".
+std::string Counted(uint64_t count, std::string_view noun);
+
+std::vector<std::string_view> Split(std::string_view text, std::string_view separator);
+
+// Ignores the case of ASCII letters.
+bool ContainsIgnoringCase(std::string_view text, std::string_view part);
+
+}  // namespace loupe

@@ -1,0 +1,91 @@
+#include "debug/dump.h"
+
+#include "base/diagnostics.h"
+#include "proto/debug_event.pb.h"
+#include "tensor/tensor_proto.h"
+
+namespace loupe {
+namespace {
+
+template <typename Record>
+Result<Record> Read(const Dump& dump, const RecordPlace& place) {
+  const Result<SharedBytes> payload = dump.files.Read(place);
+  if (!payload) return payload.problem();
+  Record record;
+  if (!DecodeRecord(payload->bytes, record)) return dump.files.Undecodable(place);
+  if (!record.storage) record.storage = payload->owner;
+  return record;
+}
+
+Result<Tensor> DecodeAt(const Dump& dump, const RecordPlace& place, const SharedBytes& proto) {
+  Result<Tensor> tensor = DecodeTensor(proto);
+  if (!tensor) return dump.files.Within(place, tensor.problem());
+  return tensor;
+}
+
+void FindUnknownOps(const Dump& dump, Diagnostics& found) {
+  // Sites are numbered in order of first appearance, so one pass finds each one's first trace.
+  uint32_t trace = 0;
+  for (uint32_t site = 0; site < dump.traces.sites().size(); ++site) {
+    const Op& op = dump.graphs.ops()[dump.traces.sites()[site].op];
+    if (op.is_known) continue;
+    while (dump.traces.site_id(trace) != site) ++trace;
+    found.Report(dump.files.At(dump.traces.place(trace), "unknown_op",
+                               "traces op '" + op.name +
+                                   "', which the .graphs file lacks. It is listed without its "
+                                   "type, inputs and stack."));
+  }
+}
+
+}  // namespace
+
+Result<TraceRecord> ReadTrace(const Dump& dump, uint32_t trace) {
+  return Read<TraceRecord>(dump, dump.traces.place(trace));
+}
+
+Result<ExecutionRecord> ReadExecution(const Dump& dump, uint32_t execution) {
+  return Read<ExecutionRecord>(dump, dump.executions[execution].place);
+}
+
+Result<std::vector<std::string>> ReadSourceLines(const Dump& dump, uint32_t file) {
+  const auto event = dump.files.ReadMessage<pb::DebugEvent>(dump.code.files()[file].place);
+  if (!event) return event.problem();
+  const auto& lines = event->source_file().lines();
+  return std::vector<std::string>(lines.begin(), lines.end());
+}
+
+Result<Tensor> ReadTraceTensor(const Dump& dump, uint32_t trace) {
+  const Result<TraceRecord> record = ReadTrace(dump, trace);
+  if (!record) return record.problem();
+  return DecodeAt(dump, dump.traces.place(trace), {record->tensor, record->storage});
+}
+
+Result<Tensor> ReadExecutionTensor(const Dump& dump, uint32_t execution, uint32_t position) {
+  const Result<ExecutionRecord> record = ReadExecution(dump, execution);
+  if (!record) return record.problem();
+  if (position >= record->tensors.size()) return BadRequest("The execution has no such tensor.");
+  return DecodeAt(dump, dump.executions[execution].place,
+                  {record->tensors[position], record->storage});
+}
+
+std::vector<Problem> FindMissingRecords(const Dump& dump) {
+  Diagnostics found;
+  FindUnknownOps(dump, found);
+  const std::string& first_file = dump.files.path(0);
+  const std::string prefix = first_file.substr(0, first_file.rfind('.'));
+  for (const Graph& graph : dump.graphs.graphs()) {
+    if (graph.is_known) continue;
+    found.Report({"unknown_graph", prefix + ".graphs", 0,
+                  "other records refer to graph '" + graph.id +
+                      "', which this file lacks. Its name and nesting are unknown."});
+  }
+  for (const Frame& frame : dump.code.frames()) {
+    if (dump.code.FileOf(frame) != nullptr) continue;
+    found.Report(
+        {"unknown_frame", prefix + (frame.is_known ? ".source_files" : ".stack_frames"), 0,
+         "a stack refers to a place that this file lacks. That frame is shown as unknown."});
+  }
+  return found.problems();
+}
+
+}  // namespace loupe

@@ -1,0 +1,26 @@
+// Each process writes a set of six files, named tfdbg_events.SECONDS.HOST.SUFFIX.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace loupe {
+
+// In reading order: a record refers only to those of earlier files.
+enum class DumpFile { kMetadata, kSourceFiles, kStackFrames, kGraphs, kExecution, kTraces };
+
+constexpr std::array<std::string_view, 6> kDumpSuffixes = {
+    ".metadata", ".source_files", ".stack_frames",
+    ".graphs",   ".execution",    ".graph_execution_traces"};
+
+inline std::optional<DumpFile> ClassifyDumpFile(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  if (!name.starts_with("tfdbg_events.")) return std::nullopt;
+  for (size_t i = 0; i < kDumpSuffixes.size(); ++i) {
+    if (name.ends_with(kDumpSuffixes[i])) return static_cast<DumpFile>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace loupe

@@ -1,0 +1,74 @@
+#include "debug/graphs.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "proto/debug_event.pb.h"
+
+namespace loupe {
+
+void Graphs::AddGraph(const pb::DebuggedGraph& graph) {
+  const uint32_t id = InternGraph(graph.graph_id());
+  if (graphs_[id].is_known) return;
+  graphs_[id].is_known = true;
+  graphs_[id].name = graph.graph_name();
+  graphs_in_file_order_.push_back(id);
+  if (graph.outer_context_id().empty()) return;
+  const uint32_t outer = InternGraph(graph.outer_context_id());
+  graphs_[id].outer = outer;
+  graphs_[outer].inner.push_back(id);
+}
+
+bool Graphs::AddOp(const pb::GraphOpCreation& creation, double wall_time, uint32_t stack) {
+  const uint32_t graph = InternGraph(creation.graph_id());
+  uint32_t id = InternOp(graph, creation.op_name());
+  const bool is_repeat = ops_[id].is_known;
+  if (is_repeat) {
+    graphs_[graph].ops_by_name.erase(creation.op_name());
+    id = InternOp(graph, creation.op_name());
+  }
+  Op& op = ops_[id];
+  op.is_known = true;
+  op.type = creation.op_type();
+  op.device = creation.device_name();
+  op.wall_time = wall_time;
+  op.stack = stack;
+  op.input_names.assign(creation.input_names().begin(), creation.input_names().end());
+  op.output_tensor_ids.assign(creation.output_tensor_ids().begin(),
+                              creation.output_tensor_ids().end());
+  graphs_[graph].ops.push_back(id);
+  ops_in_file_order_.push_back(id);
+  return !is_repeat;
+}
+
+uint32_t Graphs::InternGraph(Bytes id) {
+  const uint32_t graph = graph_ids_.Intern(id);
+  if (graph == graphs_.size()) graphs_.push_back({.id = std::string(id)});
+  return graph;
+}
+
+uint32_t Graphs::InternOp(uint32_t graph, Bytes name) {
+  const auto [entry, is_new] =
+      graphs_[graph].ops_by_name.try_emplace(std::string(name), static_cast<uint32_t>(ops_.size()));
+  if (is_new) ops_.push_back({.graph = graph, .name = entry->first});
+  return entry->second;
+}
+
+uint32_t Graphs::FindOp(uint32_t graph, Bytes name) const {
+  const auto& ops = graphs_[graph].ops_by_name;
+  const auto found = ops.find(std::string(name));
+  return found == ops.end() ? kNone : found->second;
+}
+
+std::vector<uint32_t> Graphs::Nesting(uint32_t graph) const {
+  std::vector<uint32_t> nesting;
+  while (graph != kNone && nesting.size() < kMaxGraphNesting &&
+         std::find(nesting.begin(), nesting.end(), graph) == nesting.end()) {
+    nesting.push_back(graph);
+    graph = graphs_[graph].outer;
+  }
+  std::reverse(nesting.begin(), nesting.end());
+  return nesting;
+}
+
+}  // namespace loupe

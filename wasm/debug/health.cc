@@ -1,0 +1,163 @@
+#include "debug/health.h"
+
+#include <array>
+#include <tuple>
+
+#include "tensor/tensor_proto.h"
+
+namespace loupe {
+namespace {
+
+// The longest description is FULL_HEALTH's.
+using Description = std::array<double, 11>;
+
+uint64_t ToCount(double number) {
+  return number >= 0 && number < 0x1p63 ? static_cast<uint64_t>(number) : 0;
+}
+
+DType ToDType(double number) { return static_cast<DType>(ToCount(number) & INT32_MAX); }
+
+Faults FaultsOf(const Census& census) {
+  return (census.nan > 0 ? kNaN : 0) | (census.pos_inf > 0 ? kPosInf : 0) |
+         (census.neg_inf > 0 ? kNegInf : 0);
+}
+
+Result<Health> FromDescription(DebugMode mode, const Description& at, uint64_t length) {
+  Health health;
+  if (mode == DebugMode::kCurtHealth && length >= 2) {
+    return Health{HealthLevel::kFlag, at[1] != 0 ? kUnspecified : Faults{0}};
+  }
+  if (mode == DebugMode::kShape && length >= 4) {
+    return Health{.dtype = ToDType(at[1]), .size = ToCount(at[3])};
+  }
+  size_t size_at = 1;
+  if (mode == DebugMode::kConciseHealth && length >= 5) {
+    health.level = HealthLevel::kCounts;
+  } else if (mode == DebugMode::kFullHealth && length >= 11) {
+    size_at = 4;
+    health.level = HealthLevel::kSigns;
+    health.dtype = ToDType(at[2]);
+    health.census.negative = ToCount(at[8]);
+    health.census.zero = ToCount(at[9]);
+    health.census.positive = ToCount(at[10]);
+  } else {
+    return Problem{.code = "bad_tensor",
+                   .message = "a tensor that is not a description in mode " + NameOf(mode) +
+                              ". Its health is unknown."};
+  }
+  health.size = ToCount(at[size_at]);
+  health.census.neg_inf = ToCount(at[size_at + 1]);
+  health.census.pos_inf = ToCount(at[size_at + 2]);
+  health.census.nan = ToCount(at[size_at + 3]);
+  health.faults = FaultsOf(health.census);
+  return health;
+}
+
+Health FromValues(const Tensor& tensor) {
+  if (!tensor.info().is_real()) return {.dtype = tensor.dtype(), .size = tensor.size()};
+  const Census census = TakeCensus(tensor);
+  return {HealthLevel::kRange, FaultsOf(census), tensor.dtype(), tensor.size(), census};
+}
+
+}  // namespace
+
+std::string NameOf(DebugMode mode) {
+  switch (mode) {
+    case DebugMode::kNoTensor:
+      return "NO_TENSOR";
+    case DebugMode::kCurtHealth:
+      return "CURT_HEALTH";
+    case DebugMode::kConciseHealth:
+      return "CONCISE_HEALTH";
+    case DebugMode::kFullHealth:
+      return "FULL_HEALTH";
+    case DebugMode::kShape:
+      return "SHAPE";
+    case DebugMode::kFullTensor:
+      return "FULL_TENSOR";
+  }
+  return std::to_string(static_cast<int32_t>(mode));
+}
+
+std::string NameOfFaults(Faults faults) {
+  if ((faults & kUnspecified) != 0) return "NaN or Inf";
+  constexpr std::array<const char*, 8> kNames = {"",     "NaN",          "+Inf", "NaN and +Inf",
+                                                 "-Inf", "NaN and -Inf", "±Inf", "NaN and ±Inf"};
+  return kNames[faults];
+}
+
+bool CouldBeCopies(const Health& a, const Health& b) {
+  if (a.level < HealthLevel::kCounts || b.level < HealthLevel::kCounts) {
+    return (a.faults != 0) == (b.faults != 0);
+  }
+  const auto counts = [](const Health& h) {
+    return std::tie(h.size, h.census.nan, h.census.pos_inf, h.census.neg_inf);
+  };
+  return counts(a) == counts(b) && (a.level != b.level || a.census.Fields() == b.census.Fields());
+}
+
+Result<Health> ReadHealth(DebugMode mode, Bytes proto) {
+  if (mode == DebugMode::kNoTensor) return Health{};
+  Description description{};
+  ScannedTensor scanned;
+  if (StoresDescription(mode) && ScanTensor(proto, scanned) && scanned.dtype == DType::kFloat64) {
+    const size_t copied =
+        scanned.elements.copy(reinterpret_cast<char*>(description.data()), sizeof(description));
+    return FromDescription(mode, description, copied / sizeof(double));
+  }
+  if (IsPlaceholderTensor(proto)) return Health{};
+  const Result<Tensor> tensor = DecodeTensor(SharedBytes{proto});
+  if (!tensor) return tensor.problem();
+  if (mode == DebugMode::kFullTensor) return FromValues(*tensor);
+  if (!tensor->info().is_real()) return FromDescription(mode, description, 0);
+  tensor->Widen(0, description);
+  return FromDescription(mode, description, tensor->size());
+}
+
+void HealthColumn::Append(const Health& health) {
+  tags_.Append(static_cast<uint8_t>(static_cast<int>(health.level) << 4 | health.faults));
+  starts_.Append(varints_.size());
+  AppendVarint(static_cast<uint32_t>(health.dtype));
+  AppendVarint(health.size);
+  const Census& census = health.census;
+  if (health.faults != 0) {
+    for (const uint64_t count : {census.nan, census.pos_inf, census.neg_inf}) AppendVarint(count);
+  }
+  if (health.level >= HealthLevel::kSigns) {
+    for (const uint64_t count : {census.negative, census.zero, census.positive})
+      AppendVarint(count);
+  }
+  if (health.level >= HealthLevel::kRange) {
+    for (const double end : {census.min, census.max}) AppendVarint(std::bit_cast<uint64_t>(end));
+  }
+}
+
+void HealthColumn::AppendVarint(uint64_t value) {
+  for (; value >= 0x80; value >>= 7) varints_.Append(static_cast<uint8_t>(value | 0x80));
+  varints_.Append(static_cast<uint8_t>(value));
+}
+
+Health HealthColumn::operator[](uint32_t row) const {
+  auto read = [this, at = starts_[row]]() mutable {
+    uint64_t value = 0;
+    for (int shift = 0;; shift += 7) {
+      const uint8_t byte = varints_[at++];
+      value |= static_cast<uint64_t>(byte & 0x7F) << shift;
+      if (byte < 0x80) return value;
+    }
+  };
+  Health health{level(row), faults(row), static_cast<DType>(read()), read()};
+  Census& census = health.census;
+  if (health.faults != 0) {
+    for (uint64_t* count : {&census.nan, &census.pos_inf, &census.neg_inf}) *count = read();
+  }
+  if (health.level >= HealthLevel::kSigns) {
+    for (uint64_t* count : {&census.negative, &census.zero, &census.positive}) *count = read();
+  }
+  if (health.level >= HealthLevel::kRange) {
+    for (double* end : {&census.min, &census.max}) *end = std::bit_cast<double>(read());
+  }
+  return health;
+}
+
+}  // namespace loupe

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/column.h"
+#include "base/string_pool.h"
+#include "debug/graphs.h"
+#include "debug/health.h"
+#include "debug/records.h"
+#include "io/record.h"
+
+namespace loupe {
+
+// What the traces of one graph tensor have in common from call to call.
+struct TraceSite {
+  uint32_t op;
+  int32_t slot;
+  DebugMode mode;
+  std::string device;
+  uint32_t trace_count = 0;
+  uint32_t usual_successor = 0;  // A graph runs in much the same order every time.
+};
+
+// Digests of the traces of all hosts, in reading order: about 40 bytes each.
+class Traces {
+ public:
+  void Append(const TraceRecord& record, const Health& health, const RecordPlace& place,
+              Graphs& graphs);
+
+  uint32_t size() const { return site_ids_.size(); }
+  double wall_time(uint32_t trace) const { return wall_times_[trace]; }
+  const RecordPlace& place(uint32_t trace) const { return places_[trace]; }
+  uint32_t site_id(uint32_t trace) const { return site_ids_[trace]; }
+  const TraceSite& site(uint32_t trace) const { return sites_[site_ids_[trace]]; }
+  const std::vector<TraceSite>& sites() const { return sites_; }
+  const HealthColumn& healths() const { return healths_; }
+
+  // The traces that hold a NaN or an infinity.
+  const Column<uint32_t>& alerts() const { return alerts_; }
+
+ private:
+  uint32_t InternSite(const TraceRecord& record, Graphs& graphs);
+
+  Column<double> wall_times_;
+  Column<RecordPlace> places_;
+  Column<uint32_t> site_ids_;
+  HealthColumn healths_;
+  Column<uint32_t> alerts_;
+  std::vector<TraceSite> sites_;
+  StringPool site_keys_;
+  std::string key_;  // Reused, to spare an allocation per lookup.
+};
+
+}  // namespace loupe

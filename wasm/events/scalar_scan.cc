@@ -1,0 +1,74 @@
+#include "events/scalar_scan.h"
+
+#include "io/wire.h"
+#include "tensor/tensor_proto.h"
+
+namespace loupe {
+namespace {
+
+bool ScanFloatTensor(Bytes proto, ScannedScalar& scalar) {
+  ScannedTensor tensor;
+  if (!ScanTensor(proto, tensor) || tensor.rank != 0) return false;
+  scalar.dtype = tensor.dtype;
+  if (tensor.dtype == DType::kFloat32) {
+    scalar.number = Load<float>(tensor.elements.data());
+  } else if (tensor.dtype == DType::kFloat64) {
+    scalar.number = Load<double>(tensor.elements.data());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool ScanValue(Bytes value, ScannedScalar& scalar) {
+  WireReader in(value);
+  while (in.more()) {
+    const uint32_t key = in.Key();
+    const bool has_number = scalar.dtype != DType::kInvalid;
+    if (key == BytesField(1)) {
+      scalar.tag = in.Delimited();
+    } else if (key == Fixed32Field(2) && !has_number) {
+      scalar.number = in.Fixed<float>();
+      scalar.dtype = DType::kFloat32;
+      scalar.brings_metadata = true;
+    } else if (key == BytesField(8) && !has_number) {
+      if (!ScanFloatTensor(in.Delimited(), scalar)) return false;
+    } else if (key == BytesField(9)) {
+      in.Delimited();
+      scalar.brings_metadata = true;
+    } else {
+      return false;
+    }
+  }
+  return in.ok() && scalar.dtype != DType::kInvalid && !scalar.tag.empty();
+}
+
+}  // namespace
+
+bool ScanScalarEvent(Bytes payload, ScalarEvent& event) {
+  event.wall_time = 0;
+  event.step = 0;
+  event.scalars.clear();
+  Bytes summary;
+  WireReader in(payload);
+  while (in.more()) {
+    const uint32_t key = in.Key();
+    if (key == Fixed64Field(1)) {
+      event.wall_time = in.Fixed<double>();
+    } else if (key == VarintField(2)) {
+      event.step = static_cast<int64_t>(in.Varint());
+    } else if (key == BytesField(5)) {
+      in.DelimitedOnce(summary);
+    } else {
+      return false;
+    }
+  }
+  WireReader values(summary);
+  while (values.more()) {
+    if (values.Key() != BytesField(1)) return false;
+    if (!ScanValue(values.Delimited(), event.scalars.emplace_back())) return false;
+  }
+  return in.ok() && values.ok() && !event.scalars.empty();
+}
+
+}  // namespace loupe

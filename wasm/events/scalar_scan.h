@@ -1,0 +1,28 @@
+// The fast path of event files: an event that holds nothing but float scalars, read in place.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/bytes.h"
+#include "tensor/dtype.h"
+
+namespace loupe {
+
+struct ScannedScalar {
+  Bytes tag;
+  double number = 0;
+  DType dtype = DType::kInvalid;
+  bool brings_metadata = false;  // Its own, or that of a migrated simple_value.
+};
+
+struct ScalarEvent {
+  double wall_time = 0;
+  int64_t step = 0;
+  std::vector<ScannedScalar> scalars;
+};
+
+// Returns false for every other event. Does not allocate once `event` has been used.
+bool ScanScalarEvent(Bytes payload, ScalarEvent& event);
+
+}  // namespace loupe

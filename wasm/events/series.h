@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/column.h"
+#include "events/summary_value.h"
+#include "io/record.h"
+#include "tensor/dtype.h"
+
+namespace loupe {
+
+// Where the tensor of a point lies.
+struct StoredValue {
+  RecordPlace place;
+  uint32_t position;  // Among the values of its summary.
+  FixUp fix_up;
+  bool is_number;  // It has one real element, which Series::number() then gives.
+};
+
+// The points of one tag in reading order. A scalar that a double holds exactly takes 24 bytes;
+// any other tensor stays in its file.
+class Series {
+ public:
+  explicit Series(std::string tag) : tag_(std::move(tag)) {}
+
+  void AppendScalar(int64_t step, double wall_time, DType dtype, double number) {
+    if (forms_.empty() || forms_.back().dtype != dtype) {
+      forms_.push_back({size(), stored_.size(), dtype});
+    }
+    if (step < last_step_) is_ordered_ = false;
+    last_step_ = step;
+    steps_.Append(step);
+    wall_times_.Append(wall_time);
+    numbers_.Append(number);
+  }
+  void AppendStored(int64_t step, double wall_time, const StoredValue& value, double number);
+
+  // Marks the present points whose step is at least `step`. Nothing is deleted.
+  void Purge(int64_t step);
+  bool IsPurged(uint32_t point) const;
+
+  const std::string& tag() const { return tag_; }
+  uint32_t size() const { return steps_.size(); }
+  int64_t step(uint32_t point) const { return steps_[point]; }
+  double wall_time(uint32_t point) const { return wall_times_[point]; }
+  double number(uint32_t point) const { return numbers_[point]; }
+
+  bool IsNumber(uint32_t point) const;
+
+  // Null for a point that is kept as a number, whose type ScalarDType() gives.
+  const StoredValue* Stored(uint32_t point) const;
+  DType ScalarDType(uint32_t point) const { return FormOf(point).dtype; }
+
+  // Whether every point is a number, none is purged and the steps never go back.
+  bool is_plain() const { return is_ordered_ && is_all_numbers_ && purges_.empty(); }
+
+  // The first that the run saw for this tag.
+  std::optional<TagMetadata> metadata;
+
+ private:
+  // Consecutive points of one dtype. DType::kInvalid stands for stored values.
+  struct Form {
+    uint32_t first_point;
+    uint32_t first_stored;
+    DType dtype;
+  };
+  struct PurgeMark {
+    uint32_t points;  // How many there were at the time.
+    int64_t step;
+  };
+
+  const Form& FormOf(uint32_t point) const;
+
+  std::string tag_;
+  Column<int64_t> steps_;
+  Column<double> wall_times_;
+  Column<double> numbers_;
+  Column<StoredValue> stored_;
+  std::vector<Form> forms_;
+  std::vector<PurgeMark> purges_;  // Rising in both members: a mark replaces those that it covers.
+  int64_t last_step_ = INT64_MIN;
+  bool is_ordered_ = true;
+  bool is_all_numbers_ = true;
+};
+
+// Figures over the points that purging leaves, or over all.
+struct SeriesTotals {
+  uint64_t count = 0;
+  uint64_t non_finite = 0;
+  std::optional<double> min;  // Of the finite numbers.
+  std::optional<double> max;
+  LOUPE_FIELDS(SeriesTotals, count, non_finite, min, max)
+};
+
+SeriesTotals TotalsOf(const Series& series, bool purge);
+
+}  // namespace loupe

@@ -1,0 +1,202 @@
+#include "flow/root_cause.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace loupe {
+namespace {
+
+// What becomes of an op's value hardly changes from step to step, so a few times tell. Eager ops
+// need more, because all those of a backward pass share one stack.
+constexpr int kExaminedPerGraphSite = 2;
+constexpr int kExaminedPerEagerSite = 64;
+
+class Inquiry {
+ public:
+  explicit Inquiry(const DataFlow& flow)
+      : flow_(flow), dump_(flow.dump()), coverage_(CoverageOf(flow)) {}
+
+  RootCause Conclude() {
+    ExamineBadValues();
+    std::erase_if(injuries_, [this](const Injury& injury) {
+      if (!IsBenign(injury)) return false;
+      NoteHarmless(injury.lineage.origin(), std::nullopt);
+      return true;
+    });
+
+    RootCause found{coverage_};
+    std::set<Site> blamed;
+    if (!injuries_.empty()) {
+      found.main = Forerunner(Gravest());
+      blamed.insert(OriginSite(*found.main));
+    }
+    for (const Injury& injury : injuries_) {
+      const Cause cause = injury.lineage.cause;
+      const bool is_traceable = cause != Cause::kDropped && cause != Cause::kFiltered;
+      if (injury.harm > Harm::kLooseEnd && blamed.insert(OriginSite(injury)).second &&
+          is_traceable) {
+        found.others.push_back(injury);
+      }
+    }
+    for (const HarmlessOrigin& harmless : harmless_) {
+      const Link& origin = harmless.origin;
+      const bool is_aftermath = found.main &&
+                                WallTimeOf(dump_, origin.value) >= OriginTime(*found.main) &&
+                                !flow_.IsRoutine(origin.value, origin.fault) &&
+                                flow_.FamilyOf(origin.value) != OpFamily::kConstant;
+      if (!is_aftermath && !blamed.contains(SiteOf(dump_, origin.value))) {
+        found.harmless.push_back(harmless);
+      }
+    }
+    return found;
+  }
+
+ private:
+  Site OriginSite(const Injury& injury) const {
+    return SiteOf(dump_, injury.lineage.origin().value);
+  }
+  double OriginTime(const Injury& injury) const {
+    return WallTimeOf(dump_, injury.lineage.origin().value);
+  }
+
+  // Once a NaN is in a variable everything after follows from it, so its call is the last.
+  void ExamineBadValues() {
+    struct Tally {
+      int examined = 0;
+      size_t last_skipped = 0;
+    };
+    const std::vector<Value>& values = flow_.bad_values();
+    std::map<std::pair<Site, Faults>, Tally> tallies;
+    double horizon = INFINITY;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const Value value = values[i];
+      if (WallTimeOf(dump_, value) > horizon) return;
+      Tally& tally = tallies[{SiteOf(dump_, value), FaultsOf(dump_, value)}];
+      if (tally.examined == (value.is_trace() ? kExaminedPerGraphSite : kExaminedPerEagerSite)) {
+        tally.last_skipped = i;
+        continue;
+      }
+      ++tally.examined;
+      if (Examine(value) == Harm::kNaNPersists) horizon = std::min(horizon, EndOfCall(value));
+    }
+    // A value that each step hands to the next comes to its end only in the last.
+    std::set<size_t> lasts;
+    for (const auto& [key, tally] : tallies) {
+      if (tally.last_skipped > 0) lasts.insert(tally.last_skipped);
+    }
+    for (const size_t i : lasts) Examine(values[i]);
+  }
+
+  Harm Examine(Value value) {
+    const Fate fate = FateOf(flow_, value);
+    const bool is_first_absorption =
+        fate.is_absorbed && absorbed_sites_.insert(SiteOf(dump_, value)).second;
+    if (fate.harm == Harm::kNone && !is_first_absorption) return fate.harm;
+    Lineage lineage = LineageOf(flow_, coverage_, value);
+    if (fate.is_absorbed) NoteHarmless(lineage.origin(), fate.absorber);
+    if (fate.harm != Harm::kNone) injuries_.push_back({std::move(lineage), fate.harm});
+    return fate.harm;
+  }
+
+  double EndOfCall(Value value) const {
+    const Call* call = flow_.CallOf(value);
+    if (call == nullptr) return WallTimeOf(dump_, value);
+    if (call->execution != kNone) return dump_.executions[call->execution].wall_time;
+    return dump_.traces.wall_time(flow_.timeline().TraceAt(call->moments.end - 1));
+  }
+
+  void NoteHarmless(const Link& origin, std::optional<Value> absorber) {
+    if (harmless_sites_.insert(SiteOf(dump_, origin.value)).second) {
+      harmless_.push_back({origin, absorber});
+    }
+  }
+
+  bool IsBenign(const Injury& injury) const {
+    const std::vector<Link>& links = injury.lineage.links;
+    const bool was_absorbed_too = harmless_sites_.contains(OriginSite(injury));
+    if (injury.harm == Harm::kLooseEnd && was_absorbed_too) return true;
+    if (injury.harm > Harm::kInfEscapes || links.back().fault == kNaN) return false;
+    // An infinity that never became NaN is deliberate if the program spelled it out or makes it
+    // at every step, unless arithmetic spread it over a whole result.
+    const bool was_computed_with =
+        std::any_of(links.begin() + 1, links.end(), [this](const Link& link) {
+          const OpFamily family = flow_.FamilyOf(link.value);
+          return IsArithmetic(family) || family == OpFamily::kOther;
+        });
+    const Cause cause = injury.lineage.cause;
+    const bool is_spelled_out =
+        cause == Cause::kConstant || cause == Cause::kVariable ||
+        (cause == Cause::kData && flow_.FamilyOf(links[0].value) == OpFamily::kRearrange);
+    const Health outcome = HealthOf(dump_, links.back().value);
+    if (is_spelled_out) return !was_computed_with || !IsWhollyBad(outcome);
+    return links.back().fault == kNegInf && !IsWhollyBad(outcome) && IsAlwaysBad(links[0].value);
+  }
+
+  bool IsAlwaysBad(Value value) const {
+    if (!value.is_trace()) return false;
+    const Timeline& timeline = flow_.timeline();
+    const auto moments = timeline.MomentsOf(timeline.PortOf(value.index));
+    return moments.size() > 1 && std::all_of(moments.begin(), moments.end(), [&](uint32_t moment) {
+             return dump_.traces.healths().faults(timeline.TraceAt(moment)) != 0;
+           });
+  }
+
+  // The first of the gravest, where one that began during the run outweighs one as old as it.
+  const Injury& Gravest() const {
+    const auto weight = [this](const Injury& injury) {
+      return std::pair(injury.harm, !IsAlwaysBad(injury.lineage.origin().value) ||
+                                        injury.harm == Harm::kNaNPersists);
+    };
+    return *std::max_element(
+        injuries_.begin(), injuries_.end(),
+        [&](const Injury& a, const Injury& b) { return weight(a) < weight(b); });
+  }
+
+  // One mistake often has two origins: log(0) ruins the loss, and then its gradient 1/0 ruins the
+  // weights. So take the earliest origin among the injuries of the same step.
+  const Injury& Forerunner(const Injury& gravest) const {
+    const Injury* first = &gravest;
+    for (const Injury& injury : injuries_) {
+      const Link& origin = injury.lineage.origin();
+      if (injury.harm > Harm::kLooseEnd && OriginTime(injury) < OriginTime(*first) &&
+          !flow_.IsRoutine(origin.value, origin.fault) &&
+          !RunsAgainBefore(origin.value, gravest.lineage.origin().value)) {
+        first = &injury;
+      }
+    }
+    return *first;
+  }
+
+  // Whether the op of `value` ran in another step before `later`.
+  bool RunsAgainBefore(Value value, Value later) const {
+    const double time = WallTimeOf(dump_, later);
+    if (value.is_trace()) {
+      const Timeline& timeline = flow_.timeline();
+      const auto again = timeline.MomentsOf(
+          timeline.PortOf(value.index), {flow_.CallOf(value)->moments.end, dump_.traces.size()});
+      return !again.empty() && dump_.traces.wall_time(timeline.TraceAt(again[0])) <= time;
+    }
+    const Site site = SiteOf(dump_, value);
+    for (uint32_t i = value.index + 1; i < dump_.executions.size(); ++i) {
+      if (dump_.executions[i].wall_time >= time) break;
+      if (SiteOf(dump_, EagerValue(i, value.position)) == site) return true;
+    }
+    return false;
+  }
+
+  const DataFlow& flow_;
+  const Dump& dump_;
+  Coverage coverage_;
+  std::vector<Injury> injuries_;  // In order of time.
+  std::vector<HarmlessOrigin> harmless_;
+  std::set<Site> harmless_sites_;
+  std::set<Site> absorbed_sites_;
+};
+
+}  // namespace
+
+RootCause FindRootCause(const DataFlow& flow) { return Inquiry(flow).Conclude(); }
+
+}  // namespace loupe

@@ -1,0 +1,34 @@
+// Finds the op that first turned healthy inputs into the bad value that did harm.
+// docs/root-cause.md describes the method and its limits.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "flow/coverage.h"
+#include "flow/fate.h"
+#include "flow/lineage.h"
+
+namespace loupe {
+
+struct Injury {
+  Lineage lineage;
+  Harm harm = Harm::kNone;  // Of its last link.
+};
+
+// A bad value that came to nothing.
+struct HarmlessOrigin {
+  Link origin;
+  std::optional<Value> absorber;
+};
+
+struct RootCause {
+  Coverage coverage;
+  std::optional<Injury> main;
+  std::vector<Injury> others;  // With other origins, up to the step in which the NaN took hold.
+  std::vector<HarmlessOrigin> harmless;
+};
+
+RootCause FindRootCause(const DataFlow& flow);
+
+}  // namespace loupe

@@ -1,0 +1,108 @@
+#include "io/record_scanner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "io/crc32c.h"
+
+namespace loupe {
+namespace {
+
+bool ChecksumFollows(const char* at, size_t size) {
+  return Load<uint32_t>(at + size) == MaskedCrc32c(Bytes(at, size));
+}
+
+}  // namespace
+
+RecordScanner::RecordScanner(uint32_t file, std::string path, RecordSink& sink,
+                             Diagnostics& diagnostics)
+    : file_(file), path_(std::move(path)), sink_(sink), diagnostics_(diagnostics) {}
+
+uint64_t RecordScanner::Begin(uint64_t file_size) {
+  file_size_ = file_size;
+  offset_ = sound_end_;
+  carry_.clear();
+  failed_checksum_bytes_ = 0;
+  tail_.reset();
+  return offset_;
+}
+
+void RecordScanner::Feed(Bytes block) {
+  // Copy only as much as finishes the carried record, and scan the rest where it lies.
+  size_t taken = 0;
+  while (carry_.size() > taken) {
+    if (taken == block.size()) return;
+    const Bytes more = block.substr(taken, wanted_bytes_ - carry_.size());
+    if (offset_ + wanted_bytes_ <= file_size_) carry_.reserve(wanted_bytes_);
+    carry_ += more;
+    taken += more.size();
+    carry_.erase(0, Scan(carry_));
+  }
+  block.remove_prefix(taken - carry_.size());
+  carry_ = block.substr(Scan(block));
+}
+
+size_t RecordScanner::Scan(Bytes data) {
+  size_t done = 0;
+  wanted_bytes_ = kHeaderBytes;
+  while (data.size() - done >= kHeaderBytes) {
+    const char* header = data.data() + done;
+    const auto length = Load<uint64_t>(header);
+    if (length > kMaxRecordBytes || !ChecksumFollows(header, kLengthBytes)) {
+      ++done;
+      continue;
+    }
+    const auto payload_bytes = static_cast<uint32_t>(length);
+    const size_t record_bytes = payload_bytes + kFramingBytes;
+    if (data.size() - done < record_bytes) {
+      wanted_bytes_ = record_bytes;
+      break;
+    }
+    const uint64_t offset = offset_ + done;
+    if (!ChecksumFollows(header + kHeaderBytes, payload_bytes)) {
+      // A writer that died mid-record and then appended leaves sound records inside this one's
+      // claimed length, so search there too, unless such searches have stopped being linear.
+      failed_checksum_bytes_ += record_bytes;
+      done += failed_checksum_bytes_ <= 4 * (offset + record_bytes) ? 1 : record_bytes;
+      continue;
+    }
+    if (offset != sound_end_) ReportDamage(offset);
+    done += record_bytes;
+    sound_end_ = offset + record_bytes;
+    sink_.OnRecord(Bytes(header + kHeaderBytes, payload_bytes), {offset, payload_bytes, file_});
+  }
+  offset_ += done;
+  return done;
+}
+
+void RecordScanner::ReportDamage(uint64_t end) {
+  diagnostics_.Report({"damaged", path_, sound_end_,
+                       "record at byte " + WithCommas(sound_end_) +
+                           " fails its checksum. Skipped " + Counted(end - sound_end_, "byte") +
+                           " to the next sound record and read on."});
+}
+
+void RecordScanner::End() {
+  const uint64_t lost_bytes = offset_ + carry_.size() - sound_end_;
+  const bool is_damaged = offset_ != sound_end_;
+  std::string().swap(carry_);
+  if (lost_bytes == 0) return;
+  const std::string record = "record at byte " + WithCommas(sound_end_);
+  if (!is_damaged) {
+    tail_ = {"truncated", path_, sound_end_,
+             "the last " + record + " is cut short after " + Counted(lost_bytes, "byte") +
+                 ". The job may still be writing; everything before it was read."};
+  } else if (sound_end_ == 0) {
+    tail_ = {"not_records", path_, 0,
+             "no sound record in its " + Counted(lost_bytes, "byte") +
+                 ". It may be compressed, or another kind of file with a similar name."};
+  } else {
+    tail_ = {"damaged", path_, sound_end_,
+             record + " fails its checksum, and no sound record follows in the last " +
+                 Counted(lost_bytes, "byte") + ". Everything before it was read."};
+  }
+}
+
+}  // namespace loupe

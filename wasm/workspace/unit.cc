@@ -1,0 +1,55 @@
+#include "workspace/unit.h"
+
+#include <utility>
+
+#include "debug/dump_reader.h"
+#include "events/run_reader.h"
+
+namespace loupe {
+
+Unit::Unit(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) : plan_(std::move(plan)) {
+  if (plan_.kind == UnitKind::kRun) {
+    run_ = std::make_unique<Run>();
+    reader_ = std::make_unique<RunReader>(*run_, diagnostics_);
+  } else {
+    dump_ = std::make_unique<Dump>();
+    reader_ = std::make_unique<DumpReader>(*dump_, diagnostics_);
+  }
+  for (const Problem& problem : plan_.problems) diagnostics_.Report(problem);
+  RecordFiles& record_files = run_ ? run_->files : dump_->files;
+  for (uint32_t i = 0; i < plan_.files.size(); ++i) {
+    record_files.Add(files_.emplace_back(cache, first_file_id + i, plan_.files[i]));
+    scanners_.emplace_back(i, plan_.files[i], *reader_, diagnostics_);
+  }
+}
+
+const DataFlow& Unit::flow() {
+  if (!flow_ || flow_record_count_ != dump_->record_count) {
+    flow_.reset();
+    flow_ = std::make_unique<DataFlow>(*dump_);
+    flow_record_count_ = dump_->record_count;
+  }
+  return *flow_;
+}
+
+uint64_t Unit::BeginFile(uint32_t file, uint64_t size) {
+  files_.at(file).set_size(size);
+  return scanners_.at(file).Begin(size);
+}
+
+void Unit::Feed(uint32_t file, Bytes block) { scanners_.at(file).Feed(block); }
+
+void Unit::EndFile(uint32_t file) { scanners_.at(file).End(); }
+
+std::vector<Problem> Unit::Problems() const {
+  Diagnostics all = diagnostics_;
+  for (const RecordScanner& scanner : scanners_) {
+    if (const auto& tail = scanner.tail()) all.Report(*tail);
+  }
+  if (dump_ && !files_.empty()) {
+    for (Problem& problem : FindMissingRecords(*dump_)) all.Report(std::move(problem));
+  }
+  return all.problems();
+}
+
+}  // namespace loupe

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "debug/dump.h"
+#include "events/run.h"
+#include "flow/data_flow.h"
+#include "io/block_cache.h"
+#include "io/record_scanner.h"
+#include "workspace/discovery.h"
+
+namespace loupe {
+
+// One run or dump with its files, as far as they have been read.
+class Unit {
+ public:
+  // The files get the ids `first_file_id`, `first_file_id + 1`, ... in `cache`, which is borrowed.
+  Unit(UnitPlan plan, BlockCache& cache, uint32_t first_file_id);
+  Unit(const Unit&) = delete;
+  Unit& operator=(const Unit&) = delete;
+
+  const UnitPlan& plan() const { return plan_; }
+
+  // Null for a unit of the other kind.
+  const Run* run() const { return run_.get(); }
+  const Dump* dump() const { return dump_.get(); }
+
+  // Requires dump(). Built on first use, and again once more records have been read.
+  const DataFlow& flow();
+
+  // A pass over one file, as in RecordScanner. Files count from 0 within the unit.
+  uint64_t BeginFile(uint32_t file, uint64_t size);
+  void Feed(uint32_t file, Bytes block);
+  void EndFile(uint32_t file);
+
+  void Report(Problem problem) { diagnostics_.Report(std::move(problem)); }
+  std::vector<Problem> Problems() const;
+
+ private:
+  UnitPlan plan_;
+  Diagnostics diagnostics_;
+  std::deque<CachedFile> files_;
+  std::unique_ptr<Run> run_;
+  std::unique_ptr<Dump> dump_;
+  std::unique_ptr<RecordSink> reader_;
+  std::deque<RecordScanner> scanners_;
+  std::unique_ptr<DataFlow> flow_;
+  uint64_t flow_record_count_ = 0;
+};
+
+}  // namespace loupe

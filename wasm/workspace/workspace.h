@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+
+#include "io/block_cache.h"
+#include "workspace/unit.h"
+
+namespace loupe {
+
+struct OpenedUnit {
+  uint32_t unit = 0;
+  uint32_t first_file = 0;  // The id by which a ByteRange names its first file.
+  LOUPE_FIELDS(OpenedUnit, unit, first_file)
+};
+
+// The units of one worker.
+class Workspace {
+ public:
+  OpenedUnit Open(UnitPlan plan) {
+    const OpenedUnit opened{next_unit_++, next_file_};
+    next_file_ += static_cast<uint32_t>(plan.files.size());
+    units_.try_emplace(opened.unit, std::move(plan), cache_, opened.first_file);
+    return opened;
+  }
+
+  void Close(uint32_t unit) { units_.erase(unit); }
+
+  // Null if there is none of that id.
+  Unit* Find(uint32_t unit) {
+    const auto found = units_.find(unit);
+    return found == units_.end() ? nullptr : &found->second;
+  }
+
+  BlockCache& cache() { return cache_; }
+
+ private:
+  BlockCache cache_;
+  std::map<uint32_t, Unit> units_;
+  uint32_t next_unit_ = 1;
+  uint32_t next_file_ = 0;
+};
+
+}  // namespace loupe

@@ -1,0 +1,16 @@
+import "./theme.css";
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { pageState, pool } from "../state/loading.ts";
+import { theme } from "../state/settings.ts";
+import { App } from "./app.tsx";
+
+effect(() => {
+  document.documentElement.dataset.state = pageState.value;
+});
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+});
+
+render(<App />, document.body);
+pool.warmUp();

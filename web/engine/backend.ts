@@ -1,0 +1,47 @@
+import type { Queries, UnitPlan } from "#api";
+
+export type QueryName = keyof Queries;
+export type Reply<Name extends QueryName> = Queries[Name]["reply"];
+
+/** A member that is left out takes its default in C++. */
+export type Partly<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { [Key in keyof T]?: Partly<T[Key]> | undefined }
+    : T;
+export type Arguments<Name extends QueryName> = Partly<Queries[Name]["args"]>;
+
+/**
+ * One engine, wherever it runs. A `Locator` is whatever finds a file from there: a path under
+ * Node, a `File` or a handle in a browser. Methods reject with a `ProblemError`.
+ */
+export interface Backend<Locator> {
+  ask<Name extends QueryName>(
+    name: Name,
+    unit: number,
+    args: Arguments<Name>,
+  ): Promise<Reply<Name>>;
+
+  /** The first few kilobytes of a file. */
+  head(file: Locator): Promise<Uint8Array>;
+
+  /** Returns the id of a new, unread unit. `files` matches `plan.files`. */
+  open(plan: UnitPlan, files: Locator[]): Promise<number>;
+
+  /** Reads what is new in the unit's files. Queries are answered meanwhile. */
+  read(unit: number, onProgress: (bytes: number) => void): Promise<void>;
+
+  /** Makes a read of the unit end early. What it has read stays. */
+  stop(unit: number): Promise<void>;
+
+  close(unit: number): Promise<void>;
+}
+
+/** A file as it was when it was opened. */
+export interface OpenFile {
+  readonly size: number;
+  /** Returns fewer bytes only at the end of the file. */
+  read(offset: number, size: number): Promise<Uint8Array>;
+  /** Streams the file from an offset. A block is valid until the next is asked for. */
+  blocks(offset: number): AsyncIterable<Uint8Array>;
+}

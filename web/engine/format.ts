@@ -1,0 +1,82 @@
+// How numbers and places are spelled, in the page and in a terminal alike.
+import type { CallReport, Digest, HealthReport, Place } from "#api";
+
+const INTEGERS = new Intl.NumberFormat("en-US");
+
+export const formatCount = (count: number): string => INTEGERS.format(count);
+
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function formatNumber(value: number, digits = 5): string {
+  if (Number.isNaN(value)) return "NaN";
+  if (!Number.isFinite(value)) return value > 0 ? "+Inf" : "-Inf";
+  const magnitude = Math.abs(value);
+  if (value === 0 || (Number.isInteger(value) && magnitude < 1e9)) return String(value);
+  if (magnitude >= 1e-4 && magnitude < 1e7) return String(Number(value.toPrecision(digits)));
+  return value.toExponential(digits - 1).replace(/\.?0*e/, "e");
+}
+
+/** With the fewest digits that give the same number back, as a float32 if it is one. */
+export function formatExact(value: number, dtype: string): string {
+  if (!Number.isFinite(value)) return formatNumber(value);
+  for (let digits = 1; dtype !== "float64" && digits <= 9; digits++) {
+    const short = Number(value.toPrecision(digits));
+    if (Math.fround(short) === value) return String(short);
+  }
+  return String(value);
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  const scaled = bytes / 1000 ** power;
+  return `${scaled.toFixed(power > 0 && scaled < 10 ? 1 : 0)} ${units[power]}`;
+}
+
+/** Local time, from seconds since 1970. */
+export function formatTime(seconds: number): string {
+  const date = new Date(seconds * 1000);
+  return Number.isNaN(date.getTime()) ? formatNumber(seconds) : date.toLocaleString("sv-SE");
+}
+
+export const formatShape = (shape: readonly (number | string)[]): string => `[${shape.join(", ")}]`;
+
+export const baseName = (path: string): string => path.split(/[/\\]/).at(-1) ?? path;
+
+export function formatPlace(place: Place | null): string {
+  return place ? `${baseName(place.file_path)}:${place.line}` : "";
+}
+
+/** The op's type, or "train_step()" for a call, whose type is "__inference_train_step_204". */
+export function opLabel({ op_type }: Pick<Digest, "op_type">): string {
+  return op_type.replace(/^__(?:inference|forward)_(.+)_\d+$/, "$1()") || "unknown op";
+}
+
+export function formatCall({ number, name }: CallReport): string {
+  return `call ${formatCount(number)}${name ? ` (${name})` : ""}`;
+}
+
+/** "3 NaN, 1 -Inf", or what the mode says instead of counts. Empty for a healthy tensor. */
+export function formatFaults(health: HealthReport): string {
+  const counts = { NaN: health.nan, "+Inf": health.pos_inf, "-Inf": health.neg_inf };
+  const parts = Object.entries(counts).flatMap(([name, count]) =>
+    count ? [`${formatCount(count)} ${name}`] : [],
+  );
+  return parts.join(", ") || health.faults;
+}
+
+/** "3 NaN of 128", "finite, 4 zeros of 128" or "not recorded". */
+export function formatHealth(health: HealthReport): string {
+  if (health.condition === "unknown") return "not recorded";
+  const outOf = health.size === null ? "" : ` of ${formatCount(health.size)}`;
+  if (health.condition !== "healthy") return formatFaults(health) + outOf;
+  const notable = [
+    ...(health.zero ? [counted(health.zero, "zero")] : []),
+    ...(health.negative ? [`${formatCount(health.negative)} negative`] : []),
+  ];
+  return notable.length > 0 ? `finite, ${notable.join(", ")}${outOf}` : "finite";
+}
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

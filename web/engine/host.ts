@@ -1,0 +1,157 @@
+import type { ByteRange, Problem, UnitPlan } from "#api";
+import createCore, { type Engine } from "#core";
+import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
+import { makeProblem, ProblemError, unreadable } from "./problem.ts";
+import { parseAnswer } from "./wire.ts";
+
+const HEAD_BYTES = 4096;
+const PROGRESS_INTERVAL_MS = 100;
+const OUT_OF_MEMORY = "needs more than the 4 GB that WebAssembly can address. Open fewer runs.";
+
+type HostedUnit = { paths: string[]; firstFile: number; isStopped: boolean };
+
+/** Runs the WebAssembly module in this thread, and gives it the bytes that it asks for. */
+export class Host<Locator> implements Backend<Locator> {
+  readonly #engine: Engine;
+  readonly #openFile: (file: Locator) => Promise<OpenFile>;
+  readonly #units = new Map<number, HostedUnit>();
+  readonly #files = new Map<number, Locator>();
+  #lastQuery: Promise<unknown> = Promise.resolve();
+
+  static async start<Locator>(
+    compiled: WebAssembly.Module,
+    openFile: (file: Locator) => Promise<OpenFile>,
+  ): Promise<Host<Locator>> {
+    const core = await createCore({
+      instantiateWasm(imports: WebAssembly.Imports, done: (made: WebAssembly.Instance) => void) {
+        done(new WebAssembly.Instance(compiled, imports));
+      },
+    });
+    return new Host(new core.Engine(), openFile);
+  }
+
+  private constructor(engine: Engine, openFile: (file: Locator) => Promise<OpenFile>) {
+    this.#engine = engine;
+    this.#openFile = openFile;
+  }
+
+  /** Queries take turns, because the engine keeps the blocks of one query at a time. */
+  ask<Name extends QueryName>(
+    name: Name,
+    unit: number,
+    args: Arguments<Name>,
+  ): Promise<Reply<Name>> {
+    const reply = this.#lastQuery.then(() => this.#answer(name, unit, JSON.stringify(args)));
+    this.#lastQuery = reply.catch(() => {});
+    return reply as Promise<Reply<Name>>;
+  }
+
+  async head(file: Locator): Promise<Uint8Array> {
+    return (await this.#openFile(file)).read(0, HEAD_BYTES);
+  }
+
+  async open(plan: UnitPlan, files: Locator[]): Promise<number> {
+    const { unit, first_file } = await this.ask("unit.open", 0, plan);
+    this.#units.set(unit, { paths: plan.files, firstFile: first_file, isStopped: false });
+    for (const [i, file] of files.entries()) this.#files.set(first_file + i, file);
+    return unit;
+  }
+
+  async read(id: number, onProgress: (bytes: number) => void): Promise<void> {
+    const unit = this.#units.get(id);
+    if (!unit) return;
+    let bytes = 0;
+    let reportedAt = 0;
+    const advance = (more: number) => {
+      bytes += more;
+      if (Date.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
+      reportedAt = Date.now();
+      onProgress(bytes);
+    };
+    for (const file of unit.paths.keys()) await this.#readFile(id, unit, file, advance);
+    unit.isStopped = false;
+  }
+
+  async stop(id: number): Promise<void> {
+    const unit = this.#units.get(id);
+    if (unit) unit.isStopped = true;
+  }
+
+  async close(id: number): Promise<void> {
+    const unit = this.#units.get(id);
+    if (!unit) return;
+    unit.isStopped = true;
+    this.#units.delete(id);
+    await this.ask("unit.close", id, {});
+    for (const file of unit.paths.keys()) this.#files.delete(unit.firstFile + file);
+  }
+
+  async #readFile(id: number, unit: HostedUnit, file: number, advance: (bytes: number) => void) {
+    const path = unit.paths[file] ?? "";
+    let offset = 0;
+    let interruption: Problem | null = null;
+    try {
+      const opened = await this.#open(unit.firstFile + file);
+      offset = await this.ask("unit.begin_file", id, { file, size: opened.size });
+      for await (const block of unit.isStopped ? [] : opened.blocks(offset)) {
+        if (unit.isStopped) break;
+        // Some browsers stream past the size that the file had when it was opened.
+        const wanted = block.subarray(0, Math.max(opened.size - offset, 0));
+        this.#feed(id, file, wanted, path);
+        offset += wanted.length;
+        advance(wanted.length);
+      }
+      if (offset < opened.size && !unit.isStopped) throw new Error("it became shorter");
+      if (offset < opened.size) {
+        const where = `byte ${offset.toLocaleString("en-US")}`;
+        interruption = makeProblem("cancelled", path, `reading was cancelled at ${where}.`, offset);
+      }
+    } catch (error) {
+      if (error instanceof ProblemError && error.problem.code === "out_of_memory") {
+        await this.close(id);
+        throw error;
+      }
+      interruption = unreadable(path, error, offset);
+    }
+    if (this.#units.has(id)) await this.ask("unit.end_file", id, { file, interruption });
+  }
+
+  #feed(unit: number, file: number, block: Uint8Array, path: string): void {
+    for (let at = 0; at < block.length; ) {
+      const input = this.#engine.input(); // Anew each time: the heap moves when it grows.
+      const piece = block.subarray(at, at + input.length);
+      input.set(piece);
+      if (!this.#engine.feed(unit, file, piece.length)) {
+        throw new ProblemError(makeProblem("out_of_memory", path, OUT_OF_MEMORY));
+      }
+      at += piece.length;
+    }
+  }
+
+  async #answer(name: string, unit: number, args: string): Promise<unknown> {
+    for (;;) {
+      const answer = parseAnswer(this.#engine.ask(name, unit, args), this.#engine.attachment());
+      if ("reply" in answer) return answer.reply;
+      if ("problem" in answer) throw new ProblemError(answer.problem);
+      await Promise.all(answer.needs.map((range) => this.#supply(range)));
+    }
+  }
+
+  async #supply({ file, offset, size }: ByteRange): Promise<void> {
+    try {
+      const bytes = await (await this.#open(file)).read(offset, size);
+      if (bytes.length < size) throw new Error("it became shorter");
+      const block = this.#engine.supply(file, offset, size);
+      if (block.length < size) throw new Error("there is no memory left for it");
+      block.set(bytes);
+    } catch (error) {
+      this.#engine.refuse(file, unreadable("", error).message);
+    }
+  }
+
+  async #open(file: number): Promise<OpenFile> {
+    const locator = this.#files.get(file);
+    if (locator === undefined) throw new Error("it was closed");
+    return this.#openFile(locator);
+  }
+}

@@ -1,0 +1,61 @@
+import { counted, formatCount, formatNumber } from "../../engine/format.ts";
+import type { Unit } from "../../engine/unit.ts";
+import type { Options } from "../arguments.ts";
+import type { Loaded } from "../load.ts";
+import { table, writeJson, writeLines } from "../terminal.ts";
+
+type TagReport = { plugin: string; count: number; min?: number; max?: number; non_finite?: number };
+
+async function inspectRun(run: Unit, purge: boolean) {
+  const tags = new Map<string, TagReport>();
+  for (const { series, tag, plugin, is_scalar } of (await run.ask("run.summary", {})).tags) {
+    const { count, min, max, non_finite } = await run.ask("run.totals", { series, purge });
+    const range = min === null || max === null ? {} : { min, max };
+    tags.set(tag, { plugin, count, ...(is_scalar && { ...range, non_finite }) });
+  }
+  return { name: run.plan.name, tags };
+}
+
+async function inspectDump(dump: Unit) {
+  const { executions, traces, alerts, mode, tensorflow_version } = await dump.ask(
+    "dump.summary",
+    {},
+  );
+  const name = dump.plan.name;
+  return { name, executions, graph_execution_traces: traces, alerts, mode, tensorflow_version };
+}
+
+function runLines({ name, tags }: Awaited<ReturnType<typeof inspectRun>>): string[] {
+  const spell = (value: number | undefined) => (value === undefined ? "" : formatNumber(value));
+  const rows = [...tags].map(([tag, { plugin, count, min, max, non_finite }]) => [
+    ...[tag, plugin, formatCount(count), spell(min), spell(max)],
+    non_finite ? formatCount(non_finite) : "",
+  ]);
+  const header = ["tag", "plugin", "points", "min", "max", "NaN or Inf"];
+  const body = rows.length > 0 ? table([header, ...rows], "llrrrr") : [];
+  return [`Run ${name}: ${counted(rows.length, "tag")}`, ...body, ""];
+}
+
+function dumpLines(dump: Awaited<ReturnType<typeof inspectDump>>): string[] {
+  const facts = [
+    dump.tensorflow_version && `TensorFlow ${dump.tensorflow_version}`,
+    dump.mode,
+    counted(dump.executions, "execution"),
+    counted(dump.graph_execution_traces, "trace"),
+    counted(dump.alerts, "alert"),
+  ];
+  return [`Dump ${dump.name}: ${facts.filter(Boolean).join(", ")}`, ""];
+}
+
+export async function inspectCommand(loaded: Loaded, { json, purge }: Options): Promise<void> {
+  const runs = await Promise.all(loaded.runs.map((run) => inspectRun(run, purge)));
+  const dumps = await Promise.all(loaded.dumps.map(inspectDump));
+  if (!json)
+    return writeLines([...runs.flatMap(runLines), ...dumps.flatMap(dumpLines)].slice(0, -1));
+  return writeJson({
+    runs: runs.map(({ name, tags }) => ({ name, tags: Object.fromEntries(tags) })),
+    dumps,
+    checkpoints: [],
+    diagnostics: await loaded.problems(),
+  });
+}

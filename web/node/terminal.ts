@@ -1,0 +1,41 @@
+import { once } from "node:events";
+
+// Control characters, and the marks that reorder or break a line.
+const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+const escaped = (character: string) =>
+  `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** Spells out whatever could make a terminal do more than print. */
+export const printable = (text: string): string =>
+  text.replaceAll("\t", "    ").replace(UNSAFE, escaped);
+
+/** Writes to standard output, waiting while a pipe is full. */
+export async function write(data: string | Uint8Array): Promise<void> {
+  if (!process.stdout.write(data)) await once(process.stdout, "drain");
+}
+
+export const writeLines = (lines: string[]): Promise<void> =>
+  write(lines.map((line) => `${printable(line).trimEnd()}\n`).join(""));
+
+export function writeJson(document: unknown): Promise<void> {
+  const spell = (_key: string, value: unknown) =>
+    typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+  const lines = JSON.stringify(document, spell, 2).split("\n");
+  return writeLines(lines);
+}
+
+export function warn(line: string): void {
+  process.stderr.write(`${printable(line)}\n`);
+}
+
+/** Pads cells into columns. `alignments` has an "l" or an "r" for each. */
+export function table(rows: string[][], alignments: string, indent = "  "): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths = [...alignments].map((_, i) =>
+    cells.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0),
+  );
+  const pad = (cell: string, i: number) =>
+    alignments[i] === "r" ? cell.padStart(widths[i] ?? 0) : cell.padEnd(widths[i] ?? 0);
+  return cells.map((row) => indent + row.map(pad).join("  "));
+}

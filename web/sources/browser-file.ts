@@ -1,0 +1,46 @@
+import type { OpenFile } from "../engine/backend.ts";
+
+/** Either can be posted to a worker. A handle still works after its file has grown. */
+export type BrowserFile = Blob | FileSystemFileHandle;
+
+const BLOCK_BYTES = 4 << 20;
+
+/** In Chromium this is twice as fast as a plain stream, and three times as fast as slices. */
+async function* streamIntoOneBuffer(reader: ReadableStreamBYOBReader, size: number) {
+  let buffer = new ArrayBuffer(Math.min(size, BLOCK_BYTES));
+  try {
+    for (;;) {
+      const { done, value } = await reader.read(new Uint8Array(buffer));
+      if (done) return;
+      yield value;
+      buffer = value.buffer;
+    }
+  } finally {
+    reader.cancel().catch(() => {}); // A stream that failed has said why already.
+  }
+}
+
+async function* sliceByBlock(blob: Blob) {
+  for (let at = 0; at < blob.size; at += BLOCK_BYTES) {
+    yield new Uint8Array(await blob.slice(at, at + BLOCK_BYTES).arrayBuffer());
+  }
+}
+
+function blocksOf(blob: Blob): AsyncIterable<Uint8Array> {
+  if (blob.size <= BLOCK_BYTES / 16) return sliceByBlock(blob);
+  try {
+    return streamIntoOneBuffer(blob.stream().getReader({ mode: "byob" }), blob.size);
+  } catch {
+    return sliceByBlock(blob); // This browser's file streams take no buffer of ours.
+  }
+}
+
+export async function openBrowserFile(file: BrowserFile): Promise<OpenFile> {
+  const blob = file instanceof Blob ? file : await file.getFile();
+  return {
+    size: blob.size,
+    read: async (offset, size) =>
+      new Uint8Array(await blob.slice(offset, offset + size).arrayBuffer()),
+    blocks: (offset) => blocksOf(offset === 0 ? blob : blob.slice(offset)),
+  };
+}

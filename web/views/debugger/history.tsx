@@ -1,0 +1,105 @@
+import { useMemo, useState } from "preact/hooks";
+import type { History as Figures, Value } from "#api";
+import { counted } from "../../engine/format.ts";
+import { theme } from "../../state/settings.ts";
+import { cssValue } from "../../widgets/canvas.ts";
+import { LineChart } from "../../widgets/chart/line-chart.tsx";
+import { type Interval, type Line, nearestIndex } from "../../widgets/chart/lines.ts";
+import { ProblemNote } from "../../widgets/controls.tsx";
+import { useQuery } from "../../widgets/use-query.ts";
+import { Section } from "./section.tsx";
+import { type DumpProps, keyOf, sessionOf } from "./session.ts";
+
+const PIXELS = 400;
+
+type Figure = [key: Exclude<keyof Figures, "count" | "current">, label: string, colour: string];
+
+const CHARTS: Record<string, Figure[]> = {
+  "Elements of each kind": [
+    ["positive", "positive", "positive"],
+    ["negative", "negative", "negative"],
+    ["zero", "zero", "muted"],
+    ["neg_inf", "-Inf", "inf"],
+    ["pos_inf", "+Inf", "code-keyword"],
+    ["nan", "NaN", "nan"],
+  ],
+  "Range of the finite elements": [
+    ["max", "max", "positive"],
+    ["min", "min", "negative"],
+  ],
+};
+const FLAG: Figure = ["bad", "NaN or Inf (1) or finite (0)", "nan"];
+
+/** A chart leaves out what is not recorded, and counts that stay at zero. */
+function chartsOf(history: Figures): [string, Line[]][] {
+  const x = history.times.map((time) => time + 1);
+  const lineOf = ([key, label, colour]: Figure): Line => {
+    const recorded = [...history[key].keys()].filter((i) => !Number.isNaN(history[key][i]));
+    const pick = (all: Float64Array) => Float64Array.from(recorded, (i) => all[i] ?? 0);
+    return { label, colour: cssValue(colour), x: pick(x), y: pick(history[key]), rules: [] };
+  };
+  const charts = Object.entries(CHARTS).flatMap(([title, figures]): [string, Line[]][] => {
+    const lines = figures.map(lineOf).filter(({ y }) => y.length > 0);
+    const telling = lines.filter(({ y }) => y.some((count) => count !== 0));
+    return lines.length === 0 ? [] : [[title, telling.length > 0 ? telling : lines.slice(-1)]];
+  });
+  const flag = lineOf(FLAG);
+  if (charts.length === 0 && flag.y.length > 0) charts.push(["Health", [flag]]);
+  const cursor: Line = {
+    label: "",
+    colour: cssValue("accent"),
+    x: x.slice(0, 0),
+    y: x.slice(0, 0),
+    rules: [history.current + 1],
+  };
+  return charts.map(([title, lines]) => [title, [...lines, cursor]]);
+}
+
+/** The same tensor in every call. Key it by the op, so that a zoom lasts while stepping. */
+export function History({ dump, value }: DumpProps & { value: Value }) {
+  const [zoom, setZoom] = useState<Interval | null>(null);
+  const { value: history, problem } = useQuery(() => {
+    const range = zoom && { first: Math.max(zoom.from - 1, 0), last: Math.max(zoom.to - 1, 0) };
+    return dump.unit.ask("record.history", { value, pixels: PIXELS, ...range });
+  }, [dump.isReading, keyOf(value), zoom]);
+  const charts = useMemo(() => (history ? chartsOf(history) : []), [history, theme.value]);
+  if (!history || history.count < 2 || charts.length === 0)
+    return <ProblemNote problem={problem} />;
+
+  const pick = (x: number) => {
+    const index = history.records[nearestIndex(history.times, x - 1)];
+    if (index !== undefined) void sessionOf(dump).goTo({ ...value, index });
+  };
+  return (
+    <Section
+      title="History"
+      action={<span class="muted">ran {counted(history.count, "time")}; click to go to one</span>}
+    >
+      {charts.map(([title, lines]) => (
+        <div key={title}>
+          <p class="history-key muted">
+            <span class="spacer">{title}</span>
+            {lines.map(
+              ({ label, colour }) =>
+                label && (
+                  <span key={label}>
+                    <span class="swatch" style={{ background: colour }} /> {label}
+                  </span>
+                ),
+            )}
+          </p>
+          <div class="history-plot">
+            <LineChart
+              label={title}
+              lines={lines}
+              xName="time"
+              zoom={zoom}
+              onZoom={setZoom}
+              onPick={pick}
+            />
+          </div>
+        </div>
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,146 @@
+import { Check, Copy, type LucideIcon, Search } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useRef, useState } from "preact/hooks";
+import type { Problem } from "#api";
+import { describeProblem } from "../engine/problem.ts";
+import { useHotkeys } from "./use-hotkeys.ts";
+import "./controls.css";
+
+type IconButtonProps = { icon: LucideIcon; label: string; onClick: () => void; disabled?: boolean };
+
+export function IconButton({ icon: Icon, label, ...rest }: IconButtonProps) {
+  return (
+    <button type="button" class="icon-button" aria-label={label} title={label} {...rest}>
+      <Icon size={15} />
+    </button>
+  );
+}
+
+export function CopyButton({ label, text }: { label: string; text: () => string }) {
+  const [outcome, setOutcome] = useState<string | null>(null);
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text());
+      setOutcome("Copied");
+    } catch {
+      setOutcome("The browser did not allow copying");
+    }
+    setTimeout(() => setOutcome(null), 1500);
+  }
+  return (
+    <IconButton
+      icon={outcome === "Copied" ? Check : Copy}
+      label={outcome ?? label}
+      onClick={copy}
+    />
+  );
+}
+
+type SearchProps = {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+  hasHotkey?: boolean;
+};
+
+export function SearchBox({ label, value, onChange, hasHotkey }: SearchProps) {
+  const input = useRef<HTMLInputElement>(null);
+  useHotkeys(hasHotkey ? { "/": () => input.current?.select() } : {});
+  return (
+    <label class="search-box">
+      <Search size={13} />
+      <input
+        ref={input}
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        spellcheck={false}
+        value={value}
+        onInput={(event) => onChange(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+type ChoiceProps<T> = {
+  label: string;
+  value: T;
+  options: readonly (readonly [T, string])[];
+  onChange: (value: T) => void;
+};
+
+export function Dropdown<T>({ label, value, options, onChange }: ChoiceProps<T>) {
+  return (
+    <select
+      aria-label={label}
+      title={label}
+      value={options.findIndex(([option]) => option === value)}
+      onChange={(event) => {
+        const chosen = options[event.currentTarget.selectedIndex];
+        if (chosen) onChange(chosen[0]);
+      }}
+    >
+      {options.map(([, text], i) => (
+        <option key={i} value={i}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Segments<T>({ label, value, options, onChange }: ChoiceProps<T>) {
+  return (
+    <fieldset class="segments" aria-label={label}>
+      {options.map(([option, text]) => (
+        <button
+          type="button"
+          key={option}
+          aria-pressed={option === value}
+          onClick={() => onChange(option)}
+        >
+          {text}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function CodeBlock({ code }: { code: string }) {
+  return (
+    <div class="code-block">
+      <pre>{code}</pre>
+      <CopyButton label="Copy the code" text={() => code} />
+    </div>
+  );
+}
+
+/** Says why there is nothing to show, and offers what to do about it. */
+export function EmptyState({ children }: { children: ComponentChildren }) {
+  return <div class="empty-state">{children}</div>;
+}
+
+export function ProblemNote({ problem }: { problem: Problem | undefined }) {
+  return problem ? (
+    <p class="problem-note" role="alert">
+      {describeProblem(problem)}
+    </p>
+  ) : null;
+}
+
+/** Labels and values. Entries without a value are left out. */
+export function Facts({ entries }: { entries: Record<string, ComponentChildren> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(entries).map(
+        ([label, value]) =>
+          (value || value === 0) && (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

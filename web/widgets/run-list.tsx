@@ -1,0 +1,76 @@
+import { useState } from "preact/hooks";
+import { formatCount } from "../engine/format.ts";
+import { colourOf, listedRuns, runFilter, shownRuns, showRuns } from "../state/run-choice.ts";
+import { runs } from "../state/units.ts";
+import { EmptyState, SearchBox } from "./controls.tsx";
+import { Cell, VirtualList } from "./virtual-list.tsx";
+import "./run-list.css";
+
+export function RunFilter() {
+  const onChange = (text: string) => {
+    runFilter.value = text;
+  };
+  return <SearchBox label="Filter runs" value={runFilter.value} onChange={onChange} />;
+}
+
+/** The side bar in which runs are chosen. */
+export function RunList() {
+  const listed = listedRuns.value;
+  const shown = new Set(shownRuns.value);
+  const [focused, setFocused] = useState<number | null>(null);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const run = focused === null ? undefined : listed[focused];
+    if (event.key !== " " || !run || !(event.target as Element).matches("[role=grid]")) return;
+    event.preventDefault();
+    showRuns([run], () => !shown.has(run));
+  }
+
+  function renderRun(row: number) {
+    const run = listed[row];
+    if (!run) return null;
+    const showOnly = () => showRuns(runs.value, (other) => other === run);
+    return (
+      <Cell class="run-choice">
+        <label title={run.name}>
+          <input
+            type="checkbox"
+            tabIndex={-1}
+            checked={shown.has(run)}
+            style={{ accentColor: colourOf(run) }}
+            onChange={() => showRuns([run], () => !shown.has(run))}
+          />
+          <span class="clipped">{run.name}</span>
+        </label>
+        <button type="button" class="link" tabIndex={-1} onClick={showOnly}>
+          Only
+        </button>
+      </Cell>
+    );
+  }
+
+  return (
+    <aside class="run-list stack" aria-label="Runs" onKeyDown={onKeyDown}>
+      <div class="toolbar">
+        <RunFilter />
+      </div>
+      <div class="run-list-summary">
+        <span class="muted">{`${formatCount(shown.size)} of ${formatCount(runs.value.length)} shown`}</span>
+        <span class="spacer" />
+        <button type="button" class="link" onClick={() => showRuns(listed, () => true)}>
+          All
+        </button>
+        <button type="button" class="link" onClick={() => showRuns(listed, () => false)}>
+          None
+        </button>
+      </div>
+      {listed.length === 0 ? (
+        <EmptyState>No run's name matches.</EmptyState>
+      ) : (
+        <VirtualList label="Runs" count={listed.length} selected={focused} onSelect={setFocused}>
+          {renderRun}
+        </VirtualList>
+      )}
+    </aside>
+  );
+}

@@ -1,0 +1,22 @@
+import type { FilePiece, SliceAddress, TensorFormat } from "#api";
+import type { Unit } from "../../engine/unit.ts";
+
+/** Downloads a slice. The pieces become blobs as they come, so the page never holds them all. */
+export async function saveSlice(
+  unit: Unit,
+  address: SliceAddress,
+  format: TensorFormat,
+  name: string,
+) {
+  const blobs: Blob[] = [];
+  for (let from: number | null = 0; from !== null; ) {
+    const piece: FilePiece = await unit.ask("tensor.save", { of: address, format, from });
+    blobs.push(new Blob([piece.bytes]));
+    from = piece.next;
+  }
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob(blobs));
+  link.download = `${name.replace(/[^\p{L}\p{N}_-]+/gu, "_")}.${format}`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

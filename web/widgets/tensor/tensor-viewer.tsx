@@ -1,0 +1,214 @@
+import { Download, Maximize2, Minimize2 } from "lucide-preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type {
+  Problem,
+  SliceAddress,
+  SliceLayout,
+  TensorAddress,
+  TensorFormat,
+  TensorStatistics,
+} from "#api";
+import { formatCount, formatExact, formatNumber, formatShape } from "../../engine/format.ts";
+import { problemOf } from "../../engine/problem.ts";
+import type { Unit } from "../../engine/unit.ts";
+import { CopyButton, EmptyState, Facts, IconButton, ProblemNote, Segments } from "../controls.tsx";
+import { useHotkeys } from "../use-hotkeys.ts";
+import { useQuery } from "../use-query.ts";
+import { type GridCell, indicesOf } from "./axes.ts";
+import { HeatMap } from "./heat-map.tsx";
+import { Histogram } from "./histogram.tsx";
+import { saveSlice } from "./save.ts";
+import { SliceControls } from "./slice-controls.tsx";
+import { cellOf, TensorGrid } from "./tensor-grid.tsx";
+import "./tensor-viewer.css";
+
+const DISPLAYS = [
+  ["grid", "Values"],
+  ["heat", "Heat map"],
+  ["histogram", "Histogram"],
+] as const;
+const WIDENED = /^(bfloat16|float8)/;
+
+type Slice = { unit: Unit; address: SliceAddress; layout: SliceLayout };
+
+function Statistics({
+  statistics: { census, mean, deviation },
+  dtype,
+}: {
+  statistics: TensorStatistics;
+  dtype: string;
+}) {
+  const hasFinite = census.min <= census.max;
+  const counts = {
+    NaN: census.nan,
+    "+Inf": census.pos_inf,
+    "-Inf": census.neg_inf,
+    Zeros: census.zero,
+  };
+  return (
+    <Facts
+      entries={{
+        Min: hasFinite && formatExact(census.min, dtype),
+        Max: hasFinite && formatExact(census.max, dtype),
+        Mean: hasFinite && formatNumber(mean, 7),
+        Std: hasFinite && formatNumber(deviation, 7),
+        ...Object.fromEntries(
+          Object.entries(counts).map(([name, count]) => [name, count > 0 && formatCount(count)]),
+        ),
+      }}
+    />
+  );
+}
+
+/** The chosen element, in full precision. */
+function ChosenElement({ unit, address, layout, cell }: Slice & { cell: GridCell }) {
+  const { value: element } = useQuery(async () => {
+    const found = cellOf(
+      await unit.ask("tensor.window", { of: address, box: { ...cell, rows: 1, columns: 1 } }),
+      cell,
+    );
+    return {
+      at: indicesOf(layout, cell),
+      text: found?.text ?? formatExact(found?.number ?? 0, layout.dtype),
+    };
+  }, [address, cell]);
+  if (!element) return null;
+  return (
+    <>
+      <output
+        class="mono"
+        aria-label="Chosen element"
+      >{`${formatShape(element.at)} = ${element.text}`}</output>
+      <CopyButton label="Copy the value" text={() => element.text} />
+    </>
+  );
+}
+
+function SaveButtons({
+  unit,
+  address,
+  layout,
+  name,
+  onProblem,
+}: Slice & { name: string; onProblem: (problem: Problem) => void }) {
+  const [isSaving, setSaving] = useState(false);
+  async function save(format: TensorFormat) {
+    setSaving(true);
+    await saveSlice(unit, address, format, name).catch((error) => onProblem(problemOf(error)));
+    setSaving(false);
+  }
+  const note = WIDENED.test(layout.dtype) ? `, as float32 since NumPy has no ${layout.dtype}` : "";
+  return (["npy", "csv"] as const).map((format) => (
+    <button
+      key={format}
+      type="button"
+      class="button"
+      disabled={isSaving}
+      title={`Save this slice${format === "npy" ? note : ""}`}
+      onClick={() => save(format)}
+    >
+      <Download size={13} /> {format === "npy" ? ".npy" : "CSV"}
+    </button>
+  ));
+}
+
+type Props = { unit: Unit; tensor: TensorAddress; name: string };
+
+/** Shows a tensor of any size, asking only for what is on screen. Key it by its tensor. */
+export function TensorViewer({ unit, tensor, name }: Props) {
+  const [notation, setNotation] = useState("");
+  const [display, setDisplay] = useState<(typeof DISPLAYS)[number][0]>("grid");
+  const [chosen, setChosen] = useState<GridCell | null>(null);
+  const [isExpanded, setExpanded] = useState(false);
+  const [note, setNote] = useState<Problem | undefined>(undefined);
+  useHotkeys(isExpanded ? { Escape: () => setExpanded(false) } : {});
+
+  const asked = useQuery(async (): Promise<Slice> => {
+    const address = { tensor, slice: notation };
+    return { unit, address, layout: await unit.ask("tensor.layout", address) };
+  }, [notation]);
+  // A slice that is half typed leaves the last good one on screen.
+  const lastGood = useRef<Slice | undefined>(undefined);
+  lastGood.current = asked.value ?? lastGood.current;
+  const slice = lastGood.current;
+  useEffect(() => {
+    setChosen(null);
+    setNote(undefined);
+  }, [slice]);
+
+  const isReal = slice?.layout.is_real ?? false;
+  const { value: statistics } = useQuery(
+    () => (isReal ? unit.ask("tensor.statistics", tensor) : undefined),
+    [isReal],
+  );
+  if (!slice)
+    return asked.problem ? <ProblemNote problem={asked.problem} /> : <p class="muted">Reading…</p>;
+
+  const { layout, address } = slice;
+  const { census } = statistics ?? {};
+  const largest = Math.max(-(census?.min ?? 0), census?.max ?? 0, 0);
+  const showCell = (cell: GridCell) => {
+    setChosen(cell);
+    setDisplay("grid");
+  };
+
+  async function findNext(nan: boolean) {
+    const from = chosen ? chosen.row * layout.columns + chosen.column + 1 : 0;
+    try {
+      const at = await unit.ask("tensor.find", { of: address, from, nan });
+      if (at === null) throw new Error(`This slice holds no ${nan ? "NaN" : "infinity"}.`);
+      showCell({ row: Math.floor(at / layout.columns), column: at % layout.columns });
+    } catch (error) {
+      setNote(problemOf(error));
+    }
+  }
+
+  function renderDisplay(shown: Slice) {
+    if (layout.rows === 0) return <EmptyState>There are no elements.</EmptyState>;
+    if (display === "heat") return <HeatMap {...shown} largest={largest} onChoose={showCell} />;
+    if (display === "histogram") return statistics && <Histogram statistics={statistics} />;
+    return <TensorGrid {...shown} largest={largest} chosen={chosen} onChoose={setChosen} />;
+  }
+
+  const rowsInView = display === "grid" ? Math.min(layout.rows + 1.6, 12) : 12;
+  return (
+    <section class={`tensor-viewer ${isExpanded ? "is-expanded" : ""}`} aria-label="Tensor viewer">
+      <div class="tensor-bar">
+        {isReal && (
+          <Segments label="Display" value={display} options={DISPLAYS} onChange={setDisplay} />
+        )}
+        <span class="mono muted clipped spacer">{`${isExpanded ? `${name}  ` : ""}${layout.dtype} ${formatShape(layout.shape)}`}</span>
+        <IconButton
+          icon={isExpanded ? Minimize2 : Maximize2}
+          label={isExpanded ? "Shrink the viewer" : "Expand the viewer"}
+          onClick={() => setExpanded(!isExpanded)}
+        />
+      </div>
+      <SliceControls notation={notation} layout={layout} onChange={setNotation} />
+      <ProblemNote problem={asked.problem ?? note} />
+      <div class="tensor-display stack" style={{ "--rows": Math.max(rowsInView, 2.6) }}>
+        {renderDisplay(slice)}
+      </div>
+      <div class="tensor-bar">
+        {!!census?.nan && (
+          <button type="button" class="button" onClick={() => findNext(true)}>
+            Next NaN
+          </button>
+        )}
+        {!!(census?.pos_inf || census?.neg_inf) && (
+          <button type="button" class="button" onClick={() => findNext(false)}>
+            Next Inf
+          </button>
+        )}
+        <span class="spacer" />
+        <SaveButtons {...slice} name={name} onProblem={setNote} />
+      </div>
+      {chosen && (
+        <div class="tensor-bar">
+          <ChosenElement {...slice} cell={chosen} />
+        </div>
+      )}
+      {statistics && <Statistics statistics={statistics} dtype={layout.dtype} />}
+    </section>
+  );
+}

@@ -1,0 +1,67 @@
+import wasmAddress from "#core.wasm?url";
+import type { Backend } from "../engine/backend.ts";
+import { makeProblem, ProblemError } from "../engine/problem.ts";
+import type { BrowserFile } from "../sources/browser-file.ts";
+import EngineWorker from "./main.ts?worker";
+import type { FromWorker, ToWorker } from "./messages.ts";
+
+type Waiter = {
+  resolve(result: never): void;
+  reject(error: Error): void;
+  onProgress: ((bytes: number) => void) | undefined;
+};
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** Compiles once for all workers, and not by streaming, which fails on a wrong MIME type. */
+async function compile(): Promise<WebAssembly.Module> {
+  const response = await fetch(wasmAddress);
+  if (!response.ok) throw new Error(`the server answered ${response.status} for the page's engine`);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** Starts a worker. If it dies, its calls reject and the other workers go on. */
+export async function startWorker(): Promise<Backend<BrowserFile>> {
+  const worker = new EngineWorker();
+  const waiters = new Map<number, Waiter>();
+  let nextId = 0;
+  let death: ProblemError | undefined;
+
+  worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => {
+    const waiter = waiters.get(data.id);
+    if ("progress" in data) return waiter?.onProgress?.(data.progress);
+    waiters.delete(data.id);
+    if ("problem" in data) return waiter?.reject(new ProblemError(data.problem));
+    waiter?.resolve(data.result as never);
+  });
+  worker.addEventListener("error", ({ message }) => {
+    const text = `the worker that read this stopped (${message || "no reason given"}). Reload the page.`;
+    death = new ProblemError(makeProblem("worker_died", "", text));
+    for (const waiter of waiters.values()) waiter.reject(death);
+    waiters.clear();
+  });
+
+  function call<Result>(
+    method: keyof Backend<BrowserFile>,
+    args: unknown[],
+    onProgress?: Waiter["onProgress"],
+  ) {
+    return new Promise<Result>((resolve, reject) => {
+      if (death) return reject(death);
+      const id = nextId++;
+      waiters.set(id, { resolve, reject, onProgress });
+      worker.postMessage({ id, method, args } satisfies ToWorker);
+    });
+  }
+
+  compiled ??= compile();
+  worker.postMessage(await compiled);
+  return {
+    ask: (...args) => call("ask", args),
+    head: (file) => call("head", [file]),
+    open: (plan, files) => call("open", [plan, files]),
+    read: (unit, onProgress) => call("read", [unit], onProgress),
+    stop: (unit) => call("stop", [unit]),
+    close: (unit) => call("close", [unit]),
+  };
+}

@@ -8,7 +8,8 @@ const CONTENT_SECURITY_POLICY = [
   "worker-src 'self'",
   "connect-src 'self'",
   "style-src 'self'",
-  "img-src 'self'",
+  "img-src 'self' blob:",
+  "media-src blob:",
   "base-uri 'none'",
   "form-action 'none'",
 ].join("; ");

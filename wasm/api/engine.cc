@@ -12,8 +12,9 @@ constexpr size_t kInputBytes = 1 << 20;
 const std::map<std::string, Query>& Queries() {
   static const QueryTable kTable = [] {
     QueryTable table;
-    for (const auto add : {AddUnitQueries, AddRunQueries, AddDumpQueries, AddListQueries,
-                           AddDetailQueries, AddWhyQueries, AddTensorQueries}) {
+    for (const auto add :
+         {AddUnitQueries, AddRunQueries, AddSummaryQueries, AddHparamQueries, AddDumpQueries,
+          AddListQueries, AddDetailQueries, AddWhyQueries, AddTensorQueries}) {
       add(table);
     }
     return table;

@@ -51,6 +51,8 @@ class QueryTable {
 // One for each *_queries.cc.
 void AddUnitQueries(QueryTable& table);
 void AddRunQueries(QueryTable& table);
+void AddSummaryQueries(QueryTable& table);
+void AddHparamQueries(QueryTable& table);
 void AddDumpQueries(QueryTable& table);
 void AddListQueries(QueryTable& table);
 void AddDetailQueries(QueryTable& table);

@@ -38,10 +38,6 @@ Result<RunSummary> Summarise(const Scope& scope, const Nothing& /*arguments*/) {
   return summary;
 }
 
-const Series& SeriesOf(const Scope& scope, uint32_t id) {
-  return scope.run().series[Scope::Checked(id, scope.run().series.size(), "series")];
-}
-
 struct TotalsRequest {
   uint32_t series = 0;
   bool purge = true;
@@ -49,11 +45,11 @@ struct TotalsRequest {
 };
 
 Result<SeriesTotals> Totals(const Scope& scope, const TotalsRequest& request) {
-  return TotalsOf(SeriesOf(scope, request.series), request.purge);
+  return TotalsOf(scope.series(request.series), request.purge);
 }
 
 Result<Curve> CurveOf(const Scope& scope, const CurveRequest& request) {
-  return DrawCurve(SeriesOf(scope, request.series), request);
+  return DrawCurve(scope.series(request.series), request);
 }
 
 }  // namespace

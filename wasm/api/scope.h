@@ -36,6 +36,10 @@ struct Scope {
   const Run& run() const { return Required(unit().run(), "run"); }
   const Dump& dump() const { return Required(unit().dump(), "dump"); }
 
+  const Series& series(uint32_t id) const {
+    return run().series[Checked(id, run().series.size(), "series")];
+  }
+
   const DataFlow& flow() const {
     dump();
     return unit().flow();

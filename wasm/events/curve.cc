@@ -2,59 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "base/envelope.h"
+#include "events/attempts.h"
 
 namespace loupe {
 namespace {
 
 constexpr uint32_t kMostPixels = 16384;
-
-// Closed ranges of steps, which neither overlap nor need to be adjacent.
-class CoveredSteps {
- public:
-  bool Contains(int64_t step) const {
-    const auto next = ranges_.upper_bound(step);
-    return next != ranges_.begin() && std::prev(next)->second >= step;
-  }
-
-  void Add(int64_t first, int64_t last) {
-    auto next = ranges_.upper_bound(last);
-    while (next != ranges_.begin() && std::prev(next)->second >= first) {
-      first = std::min(first, std::prev(next)->first);
-      last = std::max(last, std::prev(next)->second);
-      next = ranges_.erase(std::prev(next));
-    }
-    ranges_[first] = last;
-  }
-
- private:
-  std::map<int64_t, int64_t> ranges_;
-};
-
-// The points that no later attempt replaces, in order of step.
-std::vector<uint32_t> VisiblePoints(const Series& series, bool purge) {
-  std::vector<uint32_t> points;
-  CoveredSteps covered;
-  std::optional<std::pair<int64_t, int64_t>> attempt;  // Its steps so far, walking backwards.
-  for (uint32_t point = series.size(); point-- > 0;) {
-    if (!series.IsNumber(point) || (purge && series.IsPurged(point))) continue;
-    const int64_t step = series.step(point);
-    if (attempt && step > attempt->first) {
-      covered.Add(attempt->first, attempt->second);
-      attempt.reset();
-    }
-    attempt = {step, attempt ? attempt->second : step};
-    if (!covered.Contains(step)) points.push_back(point);
-  }
-  std::reverse(points.begin(), points.end());
-  const auto by_step = [&](uint32_t a, uint32_t b) { return series.step(a) < series.step(b); };
-  if (!std::is_sorted(points.begin(), points.end(), by_step)) {
-    std::stable_sort(points.begin(), points.end(), by_step);
-  }
-  return points;
-}
 
 Float64Array RestartsIn(const Series& series, StepRange range, double steps_per_pixel) {
   Float64Array restarts;
@@ -119,10 +74,8 @@ Curve Reduce(const Series& series, const CurveRequest& request, uint32_t count, 
 }  // namespace
 
 Curve DrawCurve(const Series& series, const CurveRequest& request) {
-  if (series.is_plain()) return Reduce(series, request, series.size(), [](auto i) { return i; });
-  const std::vector<uint32_t> points = VisiblePoints(series, request.purge);
-  return Reduce(series, request, static_cast<uint32_t>(points.size()),
-                [&points](auto i) { return points[i]; });
+  const ShownPoints points(series, request.purge, ShownPoints::Of::kNumbers);
+  return Reduce(series, request, points.size(), [&points](auto i) { return points[i]; });
 }
 
 }  // namespace loupe

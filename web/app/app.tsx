@@ -1,23 +1,33 @@
+import type { View } from "../state/view.ts";
+import { EmptyState, ProblemNote } from "../widgets/controls.tsx";
+import { useQuery } from "../widgets/use-query.ts";
 import { Intake } from "./intake.tsx";
 import { TopBar } from "./top-bar.tsx";
 import { currentView } from "./views.ts";
 import { Welcome } from "./welcome.tsx";
 import "./app.css";
 
+function ViewPanel({ view }: { view: View }) {
+  const { value: Component, problem } = useQuery(view.load, []);
+  return (
+    <div class="view" id="view" role="tabpanel" aria-label={view.name}>
+      {Component ? (
+        <Component />
+      ) : (
+        <EmptyState>
+          <ProblemNote problem={problem} />
+        </EmptyState>
+      )}
+    </div>
+  );
+}
+
 export function App() {
   const view = currentView.value;
   return (
     <>
       <TopBar />
-      <main class="stack">
-        {view ? (
-          <div class="view" id="view" role="tabpanel" aria-label={view.name}>
-            <view.Component />
-          </div>
-        ) : (
-          <Welcome />
-        )}
-      </main>
+      <main class="stack">{view ? <ViewPanel key={view.name} view={view} /> : <Welcome />}</main>
       <Intake />
     </>
   );

@@ -11,7 +11,7 @@ import { availableViews, chosenView, currentView } from "./views.ts";
 function Tabs() {
   const views = availableViews.value;
   const show = (position: number) => {
-    chosenView.value = views.at(position % views.length) ?? null;
+    chosenView.value = views.at(position % views.length)?.name ?? "";
   };
   useHotkeys(Object.fromEntries(views.map((_, i) => [i + 1, () => show(i)])));
 

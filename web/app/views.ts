@@ -1,46 +1,28 @@
-import { computed, effect, signal } from "@preact/signals";
-import type { FunctionComponent } from "preact";
+import { computed, effect } from "@preact/signals";
+import { addressed } from "../state/address.ts";
 import { latestKinds } from "../state/loading.ts";
-import { dumps, runs } from "../state/units.ts";
-import { DebuggerView } from "../views/debugger/debugger-view.tsx";
-import { RunsView } from "../views/runs/runs-view.tsx";
-import { ScalarsView } from "../views/scalars/scalars-view.tsx";
+import type { View } from "../state/view.ts";
 
-type View = {
-  name: string;
-  /** The kind of unit that it shows. */
-  kind: "run" | "dump";
-  hasData(): boolean;
-  Component: FunctionComponent;
-};
-
-/** The most useful first. */
-const VIEWS: View[] = [
-  {
-    name: "Debugger",
-    kind: "dump",
-    hasData: () => dumps.value.length > 0,
-    Component: DebuggerView,
-  },
-  {
-    name: "Scalars",
-    kind: "run",
-    hasData: () => runs.value.some((run) => run.summary.tags.some((tag) => tag.is_scalar)),
-    Component: ScalarsView,
-  },
-  { name: "Runs", kind: "run", hasData: () => runs.value.length > 0, Component: RunsView },
-];
+const VIEWS = Object.values(
+  import.meta.glob<View>("../views/*/view.ts", { eager: true, import: "view" }),
+).sort((a, b) => a.rank - b.rank);
 
 export const availableViews = computed(() => VIEWS.filter((view) => view.hasData()));
 
-/** The user's choice, which holds until another folder is added. */
-export const chosenView = signal<View | null>(null);
+/** The name of the user's choice, which holds until a folder is added that it cannot show. */
+export const chosenView = addressed("view", "");
 effect(() => {
-  if (latestKinds.value.length > 0) chosenView.value = null;
+  const kinds = latestKinds.value;
+  const chosen = VIEWS.find((view) => view.name === chosenView.peek());
+  if (chosen && kinds.length > 0 && !kinds.includes(chosen.kind)) chosenView.value = "";
+  // Fetch the likely view while the folder is read.
+  VIEWS.find((view) => kinds.includes(view.kind))
+    ?.load()
+    .catch(() => {});
 });
 
 export const currentView = computed(() => {
   const views = availableViews.value;
   const forLatest = views.find((view) => latestKinds.value.includes(view.kind));
-  return views.find((view) => view === chosenView.value) ?? forLatest ?? views[0];
+  return views.find((view) => view.name === chosenView.value) ?? forLatest ?? views[0];
 });

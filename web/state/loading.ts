@@ -7,7 +7,8 @@ import type { Unit } from "../engine/unit.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import type { BrowserFolder } from "../sources/folder.ts";
 import { startWorker } from "../worker/client.ts";
-import { compareNames, dumps, publishUnits, runs, stageDump, stageRun } from "./units.ts";
+import { compareNames } from "./natural-order.ts";
+import { dumps, publishUnits, runs, stageDump, stageRun } from "./units.ts";
 
 const MOST_WORKERS = 8;
 const PUBLISH_INTERVAL_MS = 100;

@@ -1,5 +1,7 @@
 // Which runs are drawn, and in which colours. All views share this.
-import { computed, signal } from "@preact/signals";
+import { computed } from "@preact/signals";
+import { addressed, isTextList } from "./address.ts";
+import { matcherOf, runFilter } from "./filters.ts";
 import { type OpenRun, runs } from "./units.ts";
 
 /** More lines than this say nothing, so further runs start out hidden. */
@@ -17,37 +19,43 @@ const PALETTE = [
   "#7d8799",
 ];
 
-export const runFilter = signal("");
-const choices = signal<ReadonlyMap<number, boolean>>(new Map());
-
-/** Every word of the filter must be in the text, in either case. */
-export function matcherOf(filter: string): (text: string) => boolean {
-  const words = filter.toLowerCase().split(/\s+/);
-  return (text) => words.every((word) => text.toLowerCase().includes(word));
-}
+/** By name: ["only", ...] or ["except", ...], whichever is shorter. Empty before any choice. */
+const choice = addressed<string[]>("shown", [], { accepts: isTextList });
 
 export const listedRuns = computed(() => {
   const matches = matcherOf(runFilter.value);
   return runs.value.filter((run) => matches(run.name));
 });
 
-export const shownRuns = computed(() =>
-  listedRuns.value.filter(
-    (run, position) => choices.value.get(run.id) ?? position < SHOWN_AT_FIRST,
-  ),
-);
+const isChosen = computed(() => {
+  const [kind, ...names] = choice.value;
+  const named = new Set(
+    kind ? names : listedRuns.value.slice(0, SHOWN_AT_FIRST).map((run) => run.name),
+  );
+  return (run: OpenRun) => named.has(run.name) !== (kind === "except");
+});
 
-export function showRuns(chosen: readonly OpenRun[], isShown: (run: OpenRun) => boolean): void {
-  choices.value = new Map([
-    ...choices.value,
-    ...chosen.map((run) => [run.id, isShown(run)] as const),
-  ]);
+export const shownRuns = computed(() => listedRuns.value.filter(isChosen.value));
+
+/** Shows or hides each of `affected`, and leaves the other runs as they are. */
+export function showRuns(affected: readonly OpenRun[], isShown: (run: OpenRun) => boolean): void {
+  const ids = new Set(affected.map((run) => run.id));
+  const sides = { only: ["only"], except: ["except"] };
+  for (const run of runs.value) {
+    sides[(ids.has(run.id) ? isShown(run) : isChosen.value(run)) ? "only" : "except"].push(
+      run.name,
+    );
+  }
+  choice.value = sides.only.length < sides.except.length ? sides.only : sides.except;
+}
+
+/** The nth of an endless series of distinct colours. */
+export function nthColour(n: number): string {
+  const goldenAngle = 137.508;
+  return (
+    PALETTE[n] ?? `hsl(${(70 + ((n * goldenAngle) % 260)).toFixed(0)} 55% ${45 + (n % 3) * 7}%)`
+  );
 }
 
 /** A run keeps its colour whatever is filtered, hidden or added. */
-export function colourOf({ id }: OpenRun): string {
-  const goldenAngle = 137.508;
-  return (
-    PALETTE[id] ?? `hsl(${(70 + ((id * goldenAngle) % 260)).toFixed(0)} 55% ${45 + (id % 3) * 7}%)`
-  );
-}
+export const colourOf = ({ id }: OpenRun): string => nthColour(id);

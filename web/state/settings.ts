@@ -1,20 +1,14 @@
-// What the user prefers, kept in localStorage as {version: 1, theme}.
+// What the user prefers in every view.
 import { computed, signal } from "@preact/signals";
+import { addressed } from "./address.ts";
+import { readSettings, writeSetting } from "./storage.ts";
 
 export type Theme = "light" | "dark";
 
-const KEY = "tensorloupe.settings";
-const VERSION = 1;
+/** Whether to leave out the points that TensorBoard's rules for restarts drop. */
+export const purge = addressed("purge", true, { persists: true });
 
-function readStored(): Record<string, unknown> {
-  try {
-    return { ...JSON.parse(localStorage.getItem(KEY) ?? "{}") };
-  } catch {
-    return {}; // Storage may be switched off, or hold something else.
-  }
-}
-
-const storedTheme = readStored().theme;
+const storedTheme = readSettings().theme;
 const chosenTheme = signal<Theme | null>(
   storedTheme === "light" || storedTheme === "dark" ? storedTheme : null,
 );
@@ -31,13 +25,5 @@ export const theme = computed(() => chosenTheme.value ?? systemTheme.value);
 export function toggleTheme(): void {
   const other = theme.value === "dark" ? "light" : "dark";
   chosenTheme.value = other === systemTheme.value ? null : other;
-  try {
-    // What a later version stored is kept.
-    localStorage.setItem(
-      KEY,
-      JSON.stringify({ version: VERSION, ...readStored(), theme: chosenTheme.value }),
-    );
-  } catch {
-    // The choice then lasts until the page is closed.
-  }
+  writeSetting("theme", chosenTheme.value);
 }

@@ -19,11 +19,6 @@ export type Named<Summary> = Snapshot<Summary> & { name: string };
 export type OpenRun = Named<RunSummary>;
 export type OpenDump = Named<DumpSummary>;
 
-const NATURALLY = new Intl.Collator("en", { numeric: true });
-
-/** Puts version_2 before version_10. */
-export const compareNames = NATURALLY.compare;
-
 const runSnapshots = signal<ReadonlyMap<number, Snapshot<RunSummary>>>(new Map());
 const dumpSnapshots = signal<ReadonlyMap<number, Snapshot<DumpSummary>>>(new Map());
 

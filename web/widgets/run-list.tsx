@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { formatCount } from "../engine/format.ts";
-import { colourOf, listedRuns, runFilter, shownRuns, showRuns } from "../state/run-choice.ts";
+import { runFilter } from "../state/filters.ts";
+import { colourOf, listedRuns, shownRuns, showRuns } from "../state/run-choice.ts";
 import { runs } from "../state/units.ts";
 import { EmptyState, SearchBox } from "./controls.tsx";
 import { Cell, VirtualList } from "./virtual-list.tsx";

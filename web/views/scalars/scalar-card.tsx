@@ -3,13 +3,13 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Curve } from "#api";
 import { formatCount, formatExact, formatNumber } from "../../engine/format.ts";
 import { colourOf } from "../../state/run-choice.ts";
+import type { Tag as TagChart } from "../../state/tag-groups.ts";
 import type { OpenRun } from "../../state/units.ts";
 import { LineChart } from "../../widgets/chart/line-chart.tsx";
 import type { Interval, Line } from "../../widgets/chart/lines.ts";
 import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import { useOnScreen, useSize } from "../../widgets/use-size.ts";
-import type { TagChart } from "./groups.ts";
 
 const LEGEND_ROWS_IN_VIEW = 5;
 
@@ -96,7 +96,7 @@ export function ScalarCard({ chart, isLog }: { chart: TagChart; isLog: boolean }
 
   const legendRows = Math.min(chart.sources.length, LEGEND_ROWS_IN_VIEW + 0.5) + 1;
   return (
-    <section ref={card} class="scalar-card" aria-label={chart.tag}>
+    <section ref={card} class="card" aria-label={chart.tag}>
       <header>
         <h3 class="clipped" title={[chart.tag, chart.description].filter(Boolean).join("\n")}>
           {chart.tag}

@@ -1,6 +1,8 @@
 import type { FilePiece, SliceAddress, TensorFormat } from "#api";
 import type { Unit } from "../../engine/unit.ts";
 
+import { download } from "../download.ts";
+
 /** Downloads a slice. The pieces become blobs as they come, so the page never holds them all. */
 export async function saveSlice(
   unit: Unit,
@@ -14,9 +16,5 @@ export async function saveSlice(
     blobs.push(new Blob([piece.bytes]));
     from = piece.next;
   }
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(blobs));
-  link.download = `${name.replace(/[^\p{L}\p{N}_-]+/gu, "_")}.${format}`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  download(new Blob(blobs), `${name}.${format}`);
 }

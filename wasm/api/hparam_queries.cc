@@ -1,0 +1,7 @@
+#include "api/query.h"
+
+namespace loupe {
+
+void AddHparamQueries(QueryTable& /*table*/) {}
+
+}  // namespace loupe

@@ -1,0 +1,43 @@
+import { computed, type ReadonlySignal } from "@preact/signals";
+import type { TagSummary } from "#api";
+import { matcherOf, tagFilter } from "./filters.ts";
+import { compareNames } from "./natural-order.ts";
+import { shownRuns } from "./run-choice.ts";
+import type { OpenRun } from "./units.ts";
+
+export type RunSeries = TagSummary & { run: OpenRun };
+
+/** One tag, in every shown run that has it. */
+export type Tag = { tag: string; display_name: string; description: string; sources: RunSeries[] };
+export type TagGroup = { prefix: string; tags: Tag[] };
+
+/** The shown runs' tags of one kind, in natural order. */
+export function shownTags(isWanted: (tag: TagSummary) => boolean): ReadonlySignal<Tag[]> {
+  return computed(() => {
+    const tags = new Map<string, Tag>();
+    for (const run of shownRuns.value) {
+      for (const summary of run.summary.tags.filter(isWanted)) {
+        const { tag, display_name, description } = summary;
+        const entry = tags.get(tag) ?? { tag, display_name, description, sources: [] };
+        entry.description ||= description;
+        entry.sources.push({ ...summary, run });
+        tags.set(tag, entry);
+      }
+    }
+    return [...tags.values()].sort((a, b) => compareNames(a.tag, b.tag));
+  });
+}
+
+/** Those that pass the tag filter, grouped by what comes before their first slash. */
+export function groupTags(tags: readonly Tag[]): TagGroup[] {
+  const matches = matcherOf(tagFilter.value);
+  const groups = new Map<string, TagGroup>();
+  for (const tag of tags.filter((entry) => matches(entry.tag))) {
+    const prefix = tag.tag.slice(0, Math.max(tag.tag.indexOf("/"), 0));
+    const group = groups.get(prefix) ?? { prefix, tags: [] };
+    group.tags.push(tag);
+    groups.set(prefix, group);
+  }
+  // Tags without a prefix are the odds and ends, so they come last.
+  return [...groups.values()].sort((a, b) => Number(a.prefix === "") - Number(b.prefix === ""));
+}

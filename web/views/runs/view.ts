@@ -1,0 +1,10 @@
+import { runs } from "../../state/units.ts";
+import type { View } from "../../state/view.ts";
+
+export const view: View = {
+  name: "Runs",
+  rank: 100,
+  kind: "run",
+  hasData: () => runs.value.length > 0,
+  load: async () => (await import("./runs-view.tsx")).RunsView,
+};

@@ -1,0 +1,125 @@
+// The frame of every view that shows a card for each tag.
+import type { ComponentChildren } from "preact";
+import { Fragment } from "preact";
+import { useState } from "preact/hooks";
+import { counted, formatCount } from "../engine/format.ts";
+import { tagFilter } from "../state/filters.ts";
+import { shownRuns } from "../state/run-choice.ts";
+import { groupTags, type Tag } from "../state/tag-groups.ts";
+import { EmptyState, SearchBox } from "./controls.tsx";
+import { RunList } from "./run-list.tsx";
+import "./dashboard.css";
+
+const CARDS_AT_A_TIME = 60;
+
+type GroupProps<Item> = {
+  title: string;
+  items: Item[];
+  keyOf: (item: Item) => string;
+  isClosed?: boolean;
+  children: (item: Item) => ComponentChildren;
+};
+
+export function CardGroup<Item>({ title, items, keyOf, isClosed, children }: GroupProps<Item>) {
+  const [limit, setLimit] = useState(CARDS_AT_A_TIME);
+  const [isOpen, setOpen] = useState(!isClosed);
+  return (
+    <details
+      class="card-group"
+      open={isOpen}
+      onToggle={(event) => setOpen(event.currentTarget.open)}
+    >
+      <summary>
+        <b>{title}</b>
+        <span class="muted">{formatCount(items.length)}</span>
+      </summary>
+      <div class="cards">
+        {isOpen &&
+          items
+            .slice(0, limit)
+            .map((item) => <Fragment key={keyOf(item)}>{children(item)}</Fragment>)}
+      </div>
+      {items.length > limit && (
+        <button type="button" class="button" onClick={() => setLimit(limit + CARDS_AT_A_TIME)}>
+          Show more ({counted(items.length - limit, "card")} left)
+        </button>
+      )}
+    </details>
+  );
+}
+
+/** A card's title line: the tag, its display name and description, and then any controls. */
+export function CardHeader({
+  tag,
+  children,
+}: {
+  tag: Omit<Tag, "sources">;
+  children?: ComponentChildren;
+}) {
+  const about = [tag.display_name !== tag.tag && tag.display_name, tag.description]
+    .filter(Boolean)
+    .join(": ");
+  return (
+    <header class="card-header">
+      <h3 class="clipped" title={tag.tag}>
+        {tag.tag}
+      </h3>
+      <span class="clipped muted spacer" title={about}>
+        {about}
+      </span>
+      {children}
+    </header>
+  );
+}
+
+type Props = {
+  /** What the tags hold, such as "images". */
+  what: string;
+  tags: Tag[];
+  /** Go in the toolbar, after the tag filter. */
+  controls?: ComponentChildren;
+  /** Groups that come before those of the tags. */
+  lead?: ComponentChildren;
+  /** Whether each card takes the whole width. */
+  isWide?: boolean;
+  /** Returns a tag's card, an element of class "card". */
+  children: (tag: Tag) => ComponentChildren;
+};
+
+export function Dashboard({ what, tags, controls, lead, isWide, children }: Props) {
+  const groups = groupTags(tags);
+  const setFilter = (text: string) => {
+    tagFilter.value = text;
+  };
+  function whyNoCards(): string {
+    if (shownRuns.value.length === 0) return "No run is shown. Tick one in the list of runs.";
+    return tags.length > 0
+      ? "No tag of the shown runs matches the filter."
+      : `The shown runs have no ${what}.`;
+  }
+  return (
+    <>
+      <RunList />
+      <div class={`dashboard stack ${isWide ? "is-wide" : ""}`}>
+        <div class="toolbar">
+          <SearchBox label="Filter tags" value={tagFilter.value} onChange={setFilter} hasHotkey />
+          {controls}
+        </div>
+        <div class="card-groups">
+          {lead}
+          {groups.map(({ prefix, tags: items }) => (
+            <CardGroup
+              key={prefix}
+              title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
+              items={items}
+              keyOf={(item) => item.tag}
+            >
+              {children}
+            </CardGroup>
+          ))}
+          {groups.length === 0 && <EmptyState>{whyNoCards()}</EmptyState>}
+        </div>
+      </div>
+    </>
+  );
+}

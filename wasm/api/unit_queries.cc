@@ -15,6 +15,16 @@ Result<OpenedUnit> Open(const Scope& scope, const UnitPlan& plan) {
   return scope.workspace.Open(plan);
 }
 
+// Replies with the id of the first file that is new.
+Result<uint32_t> Extend(const Scope& scope, const UnitPlan& plan) {
+  const UnitPlan& old = scope.unit().plan();
+  if (plan.kind != old.kind || plan.files.size() < old.files.size() ||
+      !std::equal(old.files.begin(), old.files.end(), plan.files.begin())) {
+    return BadRequest("A unit can only gain files, after those that it has.");
+  }
+  return scope.workspace.Extend(scope.unit(), plan);
+}
+
 Result<Nothing> Close(const Scope& scope, const Nothing& /*arguments*/) {
   scope.memo.selection.reset();
   scope.memo.tensor.reset();
@@ -44,7 +54,7 @@ struct PassEnd {
 
 Result<Nothing> EndFile(const Scope& scope, const PassEnd& end) {
   if (end.interruption) {
-    scope.unit().Report(*end.interruption);
+    scope.unit().InterruptFile(end.file, *end.interruption);
   } else {
     scope.unit().EndFile(end.file);
   }
@@ -80,6 +90,7 @@ Result<Uint8Array> Export(const Scope& scope, const ExportOptions& options) {
 void AddUnitQueries(QueryTable& table) {
   table.Add("discover", DiscoverUnits);
   table.Add("unit.open", Open);
+  table.Add("unit.extend", Extend);
   table.Add("unit.close", Close);
   table.Add("unit.begin_file", BeginFile);
   table.Add("unit.end_file", EndFile);

@@ -7,18 +7,22 @@
 
 namespace loupe {
 
-Unit::Unit(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) : plan_(std::move(plan)) {
-  if (plan_.kind == UnitKind::kRun) {
+Unit::Unit(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) {
+  if (plan.kind == UnitKind::kRun) {
     run_ = std::make_unique<Run>();
     reader_ = std::make_unique<RunReader>(*run_, diagnostics_);
   } else {
     dump_ = std::make_unique<Dump>();
     reader_ = std::make_unique<DumpReader>(*dump_, diagnostics_);
   }
-  for (const Problem& problem : plan_.problems) diagnostics_.Report(problem);
+  Extend(std::move(plan), cache, first_file_id);
+}
+
+void Unit::Extend(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) {
+  plan_ = std::move(plan);
   RecordFiles& record_files = run_ ? run_->files : dump_->files;
-  for (uint32_t i = 0; i < plan_.files.size(); ++i) {
-    record_files.Add(files_.emplace_back(cache, first_file_id + i, plan_.files[i]));
+  for (auto i = static_cast<uint32_t>(files_.size()); i < plan_.files.size(); ++i) {
+    record_files.Add(files_.emplace_back(cache, first_file_id++, plan_.files[i]));
     scanners_.emplace_back(i, plan_.files[i], *reader_, diagnostics_);
   }
 }
@@ -34,6 +38,7 @@ const DataFlow& Unit::flow() {
 
 uint64_t Unit::BeginFile(uint32_t file, uint64_t size) {
   files_.at(file).set_size(size);
+  interruptions_.erase(file);
   return scanners_.at(file).Begin(size);
 }
 
@@ -41,8 +46,16 @@ void Unit::Feed(uint32_t file, Bytes block) { scanners_.at(file).Feed(block); }
 
 void Unit::EndFile(uint32_t file) { scanners_.at(file).End(); }
 
+void Unit::InterruptFile(uint32_t file, Problem problem) {
+  interruptions_[file] = std::move(problem);
+}
+
 std::vector<Problem> Unit::Problems() const {
-  Diagnostics all = diagnostics_;
+  Diagnostics all;
+  for (const auto* problems : {&plan_.problems, &diagnostics_.problems()}) {
+    for (const Problem& problem : *problems) all.Report(problem);
+  }
+  for (const auto& [file, problem] : interruptions_) all.Report(problem);
   for (const RecordScanner& scanner : scanners_) {
     if (const auto& tail = scanner.tail()) all.Report(*tail);
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -23,6 +24,9 @@ class Unit {
   Unit(const Unit&) = delete;
   Unit& operator=(const Unit&) = delete;
 
+  // Takes a newer plan of the same unit, whose files begin with the present ones.
+  void Extend(UnitPlan plan, BlockCache& cache, uint32_t first_file_id);
+
   const UnitPlan& plan() const { return plan_; }
 
   // Null for a unit of the other kind.
@@ -37,6 +41,9 @@ class Unit {
   void Feed(uint32_t file, Bytes block);
   void EndFile(uint32_t file);
 
+  // Ends a pass early. The problem stands until the next pass over the file.
+  void InterruptFile(uint32_t file, Problem problem);
+
   void Report(Problem problem) { diagnostics_.Report(std::move(problem)); }
   std::vector<Problem> Problems() const;
 
@@ -48,6 +55,7 @@ class Unit {
   std::unique_ptr<Dump> dump_;
   std::unique_ptr<RecordSink> reader_;
   std::deque<RecordScanner> scanners_;
+  std::map<uint32_t, Problem> interruptions_;
   std::unique_ptr<DataFlow> flow_;
   uint64_t flow_record_count_ = 0;
 };

@@ -25,6 +25,14 @@ class Workspace {
     return opened;
   }
 
+  // Returns the id of the first file that is new.
+  uint32_t Extend(Unit& unit, UnitPlan plan) {
+    const uint32_t first_file = next_file_;
+    next_file_ += static_cast<uint32_t>(plan.files.size() - unit.plan().files.size());
+    unit.Extend(std::move(plan), cache_, first_file);
+    return first_file;
+  }
+
   void Close(uint32_t unit) { units_.erase(unit); }
 
   // Null if there is none of that id.

@@ -1,20 +1,46 @@
 // The ways in which files reach the page.
 import { createRef, type TargetedEvent } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { folderOfDrop } from "../sources/drop.ts";
+import { folderOfDrop, folderOfHandle } from "../sources/file-tree.ts";
 import { folderOfFiles } from "../sources/folder.ts";
 import { addFolder } from "../state/loading.ts";
+
+import type { OpenFolder } from "../state/open-folder.ts";
 
 const folderInput = createRef<HTMLInputElement>();
 const filesInput = createRef<HTMLInputElement>();
 
-export const chooseFolder = (): void => folderInput.current?.click();
-export const chooseFiles = (): void => filesInput.current?.click();
+/** No person cancels a dialog this quickly, so the browser must have refused to show it. */
+const REFUSAL_MS = 300;
+
+type PickingWindow = Window & { showDirectoryPicker?(): Promise<FileSystemDirectoryHandle> };
+
+/** The open folder that the next choice is a newer state of, if any. */
+let replaced: OpenFolder | undefined;
+
+/** Prefers the dialog that gives a handle, through which a running job can be followed. */
+export async function chooseFolder(again?: OpenFolder): Promise<void> {
+  replaced = again;
+  const askedAt = performance.now();
+  try {
+    const handle = await (window as PickingWindow).showDirectoryPicker?.();
+    if (handle) return void addFolder((signal) => folderOfHandle(handle, signal), again);
+  } catch {
+    if (performance.now() - askedAt > REFUSAL_MS) return;
+  }
+  folderInput.current?.click();
+}
+
+export function chooseFiles(): void {
+  replaced = undefined;
+  filesInput.current?.click();
+}
 
 function onChosen({ currentTarget: input }: TargetedEvent<HTMLInputElement>): void {
   const files = [...(input.files ?? [])];
   input.value = ""; // So that the same folder can be chosen again.
-  void addFolder(() => folderOfFiles(files));
+  void addFolder(() => folderOfFiles(files), replaced);
+  replaced = undefined;
 }
 
 /** Takes a drop anywhere, and says whether files are being dragged over the page. */

@@ -1,7 +1,9 @@
 import "./theme.css";
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import { pageState, pool } from "../state/loading.ts";
+import { followFolders } from "../state/following.ts";
+import { pageState } from "../state/loading.ts";
+import { pool } from "../state/pool.ts";
 import { theme } from "../state/settings.ts";
 import { App } from "./app.tsx";
 
@@ -14,3 +16,4 @@ effect(() => {
 
 render(<App />, document.body);
 pool.warmUp();
+followFolders();

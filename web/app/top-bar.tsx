@@ -4,6 +4,7 @@ import { cancelLoading, progress } from "../state/loading.ts";
 import { theme, toggleTheme } from "../state/settings.ts";
 import { IconButton } from "../widgets/controls.tsx";
 import { useHotkeys } from "../widgets/use-hotkeys.ts";
+import { FollowButton } from "./follow-button.tsx";
 import { chooseFiles, chooseFolder } from "./intake.tsx";
 import { NoticesButton } from "./notices.tsx";
 import { availableViews, chosenView, currentView } from "./views.ts";
@@ -78,10 +79,15 @@ export function TopBar() {
       {hasData && (
         <>
           <NoticesButton />
-          <IconButton icon={FolderPlus} label="Add a folder" onClick={chooseFolder} />
+          <FollowButton />
+          <IconButton icon={FolderPlus} label="Add a folder" onClick={() => chooseFolder()} />
           <IconButton icon={FilePlus} label="Add files" onClick={chooseFiles} />
           {/* Only a reload gives WebAssembly's memory back. */}
-          <IconButton icon={X} label="Close everything" onClick={() => location.reload()} />
+          <IconButton
+            icon={X}
+            label="Close everything"
+            onClick={() => location.assign(location.pathname)}
+          />
         </>
       )}
       <IconButton

@@ -75,7 +75,7 @@ export function Welcome() {
             {state === "loading" ? "Reading…" : "Drop a log folder or a dump anywhere on this page"}
           </h2>
           <div class="drop-actions">
-            <button type="button" class="button primary" onClick={chooseFolder}>
+            <button type="button" class="button primary" onClick={() => chooseFolder()}>
               <FolderOpen size={16} /> Choose folder
             </button>
             <button type="button" class="button" onClick={chooseFiles}>

@@ -28,6 +28,12 @@ export interface Backend<Locator> {
   /** Returns the id of a new, unread unit. `files` matches `plan.files`. */
   open(plan: UnitPlan, files: Locator[]): Promise<number>;
 
+  /**
+   * Gives a unit a newer plan, whose files begin with the old ones, and fresh locators for all.
+   * Returns false, and changes nothing, if bytes that were read are no longer in one of `changed`.
+   */
+  extend(unit: number, plan: UnitPlan, files: Locator[], changed: number[]): Promise<boolean>;
+
   /** Reads what is new in the unit's files. Queries are answered meanwhile. */
   read(unit: number, onProgress: (bytes: number) => void): Promise<void>;
 

@@ -3,12 +3,14 @@ import createCore, { type Engine } from "#core";
 import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
 import { makeProblem, ProblemError, unreadable } from "./problem.ts";
 import { parseAnswer } from "./wire.ts";
+import { Witness } from "./witness.ts";
 
 const HEAD_BYTES = 4096;
 const PROGRESS_INTERVAL_MS = 100;
 const OUT_OF_MEMORY = "needs more than the 4 GB that WebAssembly can address. Open fewer runs.";
 
-type HostedUnit = { paths: string[]; firstFile: number; isStopped: boolean };
+type HostedFile = { id: number; path: string; witness: Witness };
+type HostedUnit = { files: HostedFile[]; isStopped: boolean };
 
 /** Runs the WebAssembly module in this thread, and gives it the bytes that it asks for. */
 export class Host<Locator> implements Backend<Locator> {
@@ -52,9 +54,34 @@ export class Host<Locator> implements Backend<Locator> {
 
   async open(plan: UnitPlan, files: Locator[]): Promise<number> {
     const { unit, first_file } = await this.ask("unit.open", 0, plan);
-    this.#units.set(unit, { paths: plan.files, firstFile: first_file, isStopped: false });
-    for (const [i, file] of files.entries()) this.#files.set(first_file + i, file);
+    const hosted: HostedUnit = { files: [], isStopped: false };
+    this.#units.set(unit, hosted);
+    this.#attach(hosted, plan, files, first_file);
     return unit;
+  }
+
+  async extend(id: number, plan: UnitPlan, files: Locator[], changed: number[]): Promise<boolean> {
+    const unit = this.#units.get(id);
+    if (!unit) return false;
+    for (const file of changed) {
+      const locator = files[file];
+      const witness = unit.files[file]?.witness;
+      if (locator && witness && !(await witness.recognises(await this.#openFile(locator))))
+        return false;
+    }
+    this.#attach(unit, plan, files, await this.ask("unit.extend", id, plan));
+    return true;
+  }
+
+  #attach(unit: HostedUnit, plan: UnitPlan, locators: Locator[], firstNewId: number): void {
+    const added = plan.files.slice(unit.files.length);
+    unit.files.push(
+      ...added.map((path, i) => ({ id: firstNewId + i, path, witness: new Witness() })),
+    );
+    for (const [i, { id }] of unit.files.entries()) {
+      const locator = locators[i];
+      if (locator !== undefined) this.#files.set(id, locator);
+    }
   }
 
   async read(id: number, onProgress: (bytes: number) => void): Promise<void> {
@@ -68,7 +95,7 @@ export class Host<Locator> implements Backend<Locator> {
       reportedAt = Date.now();
       onProgress(bytes);
     };
-    for (const file of unit.paths.keys()) await this.#readFile(id, unit, file, advance);
+    for (const file of unit.files.keys()) await this.#readFile(id, unit, file, advance);
     unit.isStopped = false;
   }
 
@@ -83,25 +110,29 @@ export class Host<Locator> implements Backend<Locator> {
     unit.isStopped = true;
     this.#units.delete(id);
     await this.ask("unit.close", id, {});
-    for (const file of unit.paths.keys()) this.#files.delete(unit.firstFile + file);
+    for (const file of unit.files) this.#files.delete(file.id);
   }
 
   async #readFile(id: number, unit: HostedUnit, file: number, advance: (bytes: number) => void) {
-    const path = unit.paths[file] ?? "";
+    const hosted = unit.files[file];
+    if (!hosted) return;
+    const { path, witness } = hosted;
     let offset = 0;
     let interruption: Problem | null = null;
     try {
-      const opened = await this.#open(unit.firstFile + file);
+      const opened = await this.#open(hosted.id);
       offset = await this.ask("unit.begin_file", id, { file, size: opened.size });
       for await (const block of unit.isStopped ? [] : opened.blocks(offset)) {
         if (unit.isStopped) break;
         // Some browsers stream past the size that the file had when it was opened.
         const wanted = block.subarray(0, Math.max(opened.size - offset, 0));
         this.#feed(id, file, wanted, path);
+        witness.note(offset, wanted);
         offset += wanted.length;
         advance(wanted.length);
       }
-      if (offset < opened.size && !unit.isStopped) throw new Error("it became shorter");
+      if (offset > opened.size || (offset < opened.size && !unit.isStopped))
+        throw new Error("it became shorter");
       if (offset < opened.size) {
         const where = `byte ${offset.toLocaleString("en-US")}`;
         interruption = makeProblem("cancelled", path, `reading was cancelled at ${where}.`, offset);

@@ -66,7 +66,7 @@ export class Pool<Locator> {
    */
   async run<J extends Job<Locator>>(
     jobs: J[],
-    work: (job: J, open: () => Promise<Unit>) => Promise<void>,
+    work: (job: J, open: () => Promise<Unit<Locator>>) => Promise<void>,
   ): Promise<void> {
     const waiting = jobs.values();
     const first = this.#nextFirst;

@@ -2,15 +2,22 @@ import type { UnitPlan } from "#api";
 import type { Arguments, Backend, QueryName, Reply } from "./backend.ts";
 
 /** A run or a dump, in whichever engine owns it. */
-export class Unit {
-  readonly plan: UnitPlan;
-  readonly #backend: Omit<Backend<never>, "head" | "open">;
+export class Unit<Locator = unknown> {
+  plan: UnitPlan;
+  readonly #backend: Backend<Locator>;
   readonly #id: number;
 
-  constructor(plan: UnitPlan, backend: Omit<Backend<never>, "head" | "open">, id: number) {
+  constructor(plan: UnitPlan, backend: Backend<Locator>, id: number) {
     this.plan = plan;
     this.#backend = backend;
     this.#id = id;
+  }
+
+  /** As `Backend.extend`. */
+  async extend(plan: UnitPlan, files: Locator[], changed: number[]): Promise<boolean> {
+    const isExtended = await this.#backend.extend(this.#id, plan, files, changed);
+    if (isExtended) this.plan = plan;
+    return isExtended;
   }
 
   ask<Name extends QueryName>(name: Name, args: Arguments<Name>): Promise<Reply<Name>> {

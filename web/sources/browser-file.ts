@@ -9,9 +9,11 @@ const BLOCK_BYTES = 4 << 20;
 async function* streamIntoOneBuffer(reader: ReadableStreamBYOBReader, size: number) {
   let buffer = new ArrayBuffer(Math.min(size, BLOCK_BYTES));
   try {
-    for (;;) {
+    // Count the bytes instead of reading on until `done`, which Chromium now and then never says.
+    for (let left = size; left > 0; ) {
       const { done, value } = await reader.read(new Uint8Array(buffer));
       if (done) return;
+      left -= value.length;
       yield value;
       buffer = value.buffer;
     }

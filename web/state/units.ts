@@ -12,7 +12,11 @@ export type Snapshot<Summary> = {
   unit: Unit;
   summary: Summary;
   problems: Problem[];
+  /** During its first reading, and not while it is followed. */
   isReading: boolean;
+  /** Of every file in the folder that was dropped, and the content of one of them. */
+  paths: string[];
+  readFile(path: string): Promise<Blob>;
 };
 
 export type Named<Summary> = Snapshot<Summary> & { name: string };

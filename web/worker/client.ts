@@ -60,6 +60,7 @@ export async function startWorker(): Promise<Backend<BrowserFile>> {
     ask: (...args) => call("ask", args),
     head: (file) => call("head", [file]),
     open: (plan, files) => call("open", [plan, files]),
+    extend: (...args) => call("extend", args),
     read: (unit, onProgress) => call("read", [unit], onProgress),
     stop: (unit) => call("stop", [unit]),
     close: (unit) => call("close", [unit]),

@@ -101,5 +101,5 @@ export function DebuggerView() {
   const all = dumps.value;
   const chosen = choice.value.among === all.length && all.find(({ id }) => id === choice.value.id);
   const dump = chosen || all.find(({ origin }) => origin === all.at(-1)?.origin);
-  return dump ? <DumpView key={dump.id} dump={dump} /> : null;
+  return dump ? <DumpView key={dump.unit} dump={dump} /> : null;
 }

@@ -103,7 +103,7 @@ function Output({ dump, detail }: DumpProps & { detail: RecordDetail }) {
 function Selected({ dump, selected }: DumpProps & { selected: Value }) {
   const { value: detail, problem } = useQuery(
     () => dump.unit.ask("record.detail", selected),
-    [dump.isReading, keyOf(selected)],
+    [dump.summary, keyOf(selected)],
   );
   if (!detail) return <ProblemNote problem={problem} />;
   const { digest, call, inputs, consumers } = detail;

@@ -61,7 +61,7 @@ export function History({ dump, value }: DumpProps & { value: Value }) {
   const { value: history, problem } = useQuery(() => {
     const range = zoom && { first: Math.max(zoom.from - 1, 0), last: Math.max(zoom.to - 1, 0) };
     return dump.unit.ask("record.history", { value, pixels: PIXELS, ...range });
-  }, [dump.isReading, keyOf(value), zoom]);
+  }, [dump.summary, keyOf(value), zoom]);
   const charts = useMemo(() => (history ? chartsOf(history) : []), [history, theme.value]);
   if (!history || history.count < 2 || charts.length === 0)
     return <ProblemNote problem={problem} />;

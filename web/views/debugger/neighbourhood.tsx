@@ -27,7 +27,7 @@ function layOut(nodes: NeighbourhoodNode[]) {
 export function Neighbourhood({ dump, value }: DumpProps & { value: Value }) {
   const { value: nodes, problem } = useQuery(
     () => dump.unit.ask("record.neighbourhood", value),
-    [dump.isReading, keyOf(value)],
+    [dump.summary, keyOf(value)],
   );
   if (!nodes || nodes.length < 2) return <ProblemNote problem={problem} />;
   const placed = layOut(nodes);

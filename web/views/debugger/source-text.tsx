@@ -22,11 +22,11 @@ const renderPieces = (pieces: Piece[] = []) =>
     ),
   );
 
-/** A file's coloured lines. It is read again only while the dump is. */
+/** A file's coloured lines, and what each made. */
 function useSource({ dump }: DumpProps, file: number) {
   const { value, problem } = useQuery(
     async () => ({ file, ...(await dump.unit.ask("dump.source", { file })) }),
-    [dump.unit, dump.isReading, file],
+    [dump.unit, dump.summary, file],
   );
   const source = useMemo(
     () =>

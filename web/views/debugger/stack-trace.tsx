@@ -33,13 +33,15 @@ function foldLibraries(frames: StackFrame[]): StackFrame[][] {
 export function StackTrace({ dump, value }: DumpProps & { value: Value }) {
   const { value: frames, problem } = useQuery(
     () => dump.unit.ask("record.stack", value),
-    [dump.isReading, keyOf(value)],
+    [dump.summary, keyOf(value)],
   );
-  const [picked, setPicked] = useState<StackFrame | null>(null);
-  useEffect(() => setPicked(null), [frames]);
+  const [picked, setPicked] = useState<number | null>(null);
+  useEffect(() => setPicked(null), [keyOf(value)]);
   if (!frames) return <ProblemNote problem={problem} />;
   const chosen =
-    picked ?? frames.findLast((frame) => frame.place && !frame.is_library) ?? frames.at(-1);
+    frames[picked ?? -1] ??
+    frames.findLast((frame) => frame.place && !frame.is_library) ??
+    frames.at(-1);
 
   const renderFrame = (frame: StackFrame, i: number) => (
     <button
@@ -48,7 +50,7 @@ export function StackTrace({ dump, value }: DumpProps & { value: Value }) {
       class="frame"
       aria-current={frame === chosen}
       title={frame.place?.file_path}
-      onClick={() => setPicked(frame)}
+      onClick={() => setPicked(frames.indexOf(frame))}
     >
       <span class="mono clipped">
         {frame.place ? frame.place.function || "<lambda>" : "unknown frame"}

@@ -1,10 +1,10 @@
-// Lists what was dropped. Handles are preferred: entries fail in Chromium on a file:// page, and
+// Lists what was dropped or picked. Handles are preferred: entries fail in Chromium on a file:// page, and
 // the files that they give cannot be read once they have grown.
 import { unreadable } from "../engine/problem.ts";
 import { type BrowserFolder, FolderListing, LOOSE_FILES } from "./folder.ts";
 
 /** A file or a folder, whichever way the browser gave it. */
-type Item = { name: string } & (
+type Item = { name: string; root?: FileSystemHandle } & (
   | { children(): AsyncIterable<Item> }
   | { getFile(): File | Promise<File>; handle?: FileSystemFileHandle }
 );
@@ -19,6 +19,7 @@ function ofHandle(handle: FileSystemHandle): Item {
     return { name, getFile: () => handle.getFile(), handle };
   return {
     name,
+    root: handle,
     async *children() {
       for await (const child of (handle as FileSystemDirectoryHandle).values())
         yield ofHandle(child);
@@ -72,15 +73,29 @@ async function list(item: Item, path: string, listing: FolderListing, signal: Ab
   await Promise.all(listings);
 }
 
-/** Call this in the drop handler itself. Several items become one folder that holds them. */
+/** Several items become one folder that holds them. */
+async function folderOfItems(items: Item[], signal: AbortSignal): Promise<BrowserFolder> {
+  const [only] = items.length === 1 ? items.filter((item) => "children" in item) : [];
+  const listing = new FolderListing(only?.name ?? LOOSE_FILES);
+  await Promise.all(items.map((item) => list(item, only ? "" : item.name, listing, signal)));
+  // A loose file without a handle stays as it was when it was dropped.
+  if (!items.every((item) => "children" in item || item.handle)) return listing;
+  const relist = (again: AbortSignal) => folderOfItems(items, again);
+  return Object.assign(listing, { relist, handle: only?.root });
+}
+
+export function folderOfHandle(
+  handle: FileSystemHandle,
+  signal: AbortSignal,
+): Promise<BrowserFolder> {
+  return folderOfItems([ofHandle(handle)], signal);
+}
+
+/** Call this in the drop handler itself. */
 export async function folderOfDrop(
   data: DataTransfer,
   signal: AbortSignal,
 ): Promise<BrowserFolder> {
   const asked = [...data.items].filter((item) => item.kind === "file").map(itemOf);
-  const items = (await Promise.all(asked)).flat();
-  const [only] = items.length === 1 ? items.filter((item) => "children" in item) : [];
-  const listing = new FolderListing(only?.name ?? LOOSE_FILES);
-  await Promise.all(items.map((item) => list(item, only ? "" : item.name, listing, signal)));
-  return listing;
+  return folderOfItems((await Promise.all(asked)).flat(), signal);
 }

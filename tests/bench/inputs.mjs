@@ -1,0 +1,27 @@
+// The benchmarks' inputs, which are generated once for each version of their generator.
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+
+function generated(data, program, generator, argumentsFor) {
+  const script = join(import.meta.dirname, generator);
+  const hash = createHash("sha256").update(readFileSync(script)).update(argumentsFor("").join(" "));
+  const folder = join(data, hash.digest("hex").slice(0, 12));
+  if (existsSync(folder)) return folder;
+  console.error(`Generating input with ${generator} ${argumentsFor("DIR").join(" ")}`);
+  const unfinished = `${folder}.unfinished`;
+  rmSync(unfinished, { recursive: true, force: true });
+  mkdirSync(unfinished, { recursive: true });
+  execFileSync(program, [script, ...argumentsFor(unfinished)], { stdio: "pipe" });
+  renameSync(unfinished, folder);
+  return folder;
+}
+
+export function eventsFolder(data, options) {
+  const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
+  return generated(data, process.execPath, "make-events.mjs", (out) => ["--out", out, ...flags]);
+}
+
+export const dumpFolder = (data) =>
+  generated(data, process.env.TENSORFLOW_PYTHON, "make_dump.py", (out) => [out]);

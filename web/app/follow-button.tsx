@@ -1,0 +1,75 @@
+import { Radio, RefreshCwOff } from "lucide-preact";
+import { reloadInterval } from "../state/following.ts";
+import { addFolder, folders } from "../state/loading.ts";
+import type { OpenFolder } from "../state/open-folder.ts";
+import { Dropdown } from "../widgets/controls.tsx";
+import { Popover } from "../widgets/popover.tsx";
+import { chooseFolder } from "./intake.tsx";
+
+const INTERVALS_S = [1, 5, 15, 60];
+
+function FolderStatus({ folder }: { folder: OpenFolder }) {
+  const { relist } = folder.listing;
+  if (!relist) {
+    return (
+      <p>
+        <b>{folder.origin}</b> cannot be followed: the browser gave only a snapshot of it. A folder
+        that is dropped on the page can be.{" "}
+        <button type="button" class="link" onClick={() => chooseFolder(folder)}>
+          Pick the folder again
+        </button>
+      </p>
+    );
+  }
+  const state = folder.wasCancelled
+    ? "was cancelled"
+    : reloadInterval.value > 0
+      ? "is followed"
+      : "is read once";
+  return (
+    <p>
+      <b>{folder.origin}</b> {state}.{" "}
+      <button type="button" class="link" onClick={() => addFolder(relist, folder)}>
+        Read what is new
+      </button>
+    </p>
+  );
+}
+
+export function FollowButton() {
+  const seconds = Math.max(reloadInterval.value, 0);
+  const isLive =
+    seconds > 0 && folders.value.every((folder) => folder.listing.relist && !folder.wasCancelled);
+  const choices = [...new Set([0, ...INTERVALS_S, seconds])].sort((a, b) => a - b);
+  const setInterval = (chosen: number) => {
+    reloadInterval.value = chosen;
+  };
+  const label = isLive ? "Following" : "Not following";
+  return (
+    <Popover
+      label={label}
+      class="button follow-button"
+      face={
+        <>
+          {isLive ? <Radio size={14} /> : <RefreshCwOff size={14} />}
+          <span>{label}</span>
+        </>
+      }
+    >
+      <div class="follow-interval">
+        Look for new data
+        <Dropdown
+          label="Look for new data"
+          value={seconds}
+          options={choices.map(
+            (choice) => [choice, choice > 0 ? `every ${choice} s` : "never"] as const,
+          )}
+          onChange={setInterval}
+        />
+      </div>
+      {folders.value.map((folder) => (
+        <FolderStatus key={folder.origin} folder={folder} />
+      ))}
+    </Popover>
+  );
+}

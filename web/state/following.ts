@@ -1,0 +1,43 @@
+// Looks at the open folders again and again, to follow a job that is still writing.
+import { effect } from "@preact/signals";
+import { addressed } from "./address.ts";
+import { folders, progress, publish } from "./loading.ts";
+import { survey } from "./open-folder.ts";
+
+/** In seconds. 0 or less reads once, as TensorBoard's flag of this name does. */
+export const reloadInterval = addressed("reload_interval", 5, { persists: true });
+
+const SHORTEST_INTERVAL_S = 0.2;
+const LONGEST_INTERVAL_S = 86_400;
+
+async function lookAgain(): Promise<void> {
+  const { signal } = new AbortController();
+  for (const folder of folders.peek()) {
+    if (!folder.listing.relist || folder.wasCancelled || progress.peek()) continue;
+    const found = await survey(await folder.listing.relist(signal));
+    await folder.update(found, signal, { current: "", bytes: 0, bytesRead: 0 });
+    publish();
+  }
+}
+
+/** The wait starts when a look ends, so that a slow folder never piles looks up. */
+export function followFolders(): void {
+  effect(() => {
+    if (reloadInterval.value <= 0) return undefined;
+    const waitMs =
+      1000 * Math.min(Math.max(reloadInterval.value, SHORTEST_INTERVAL_S), LONGEST_INTERVAL_S);
+    let isStopped = false;
+    const look = async () => {
+      if (isStopped) return;
+      try {
+        if (!document.hidden) await lookAgain();
+      } finally {
+        setTimeout(look, waitMs);
+      }
+    };
+    setTimeout(look, waitMs);
+    return () => {
+      isStopped = true;
+    };
+  });
+}

@@ -1,0 +1,123 @@
+import type { Problem } from "#api";
+import { makeProblem, problemOf } from "../engine/problem.ts";
+import type { BrowserFolder } from "../sources/folder.ts";
+import { compareNames } from "./natural-order.ts";
+import { type BrowserJob, OpenUnit } from "./open-unit.ts";
+import { pool } from "./pool.ts";
+
+export type Progress = { current: string; bytesRead: number; bytes: number };
+
+const keyOf = ({ plan }: BrowserJob) => `${plan.kind} ${plan.name}`;
+
+/** A listing, and the units in it with the runs first. A failure to find any is one of `problems`. */
+export type Survey = { listing: BrowserFolder; jobs: BrowserJob[]; problems: Problem[] };
+
+export async function survey(listing: BrowserFolder): Promise<Survey> {
+  try {
+    const jobs = await pool.discover(listing);
+    jobs.sort(
+      (a, b) => b.plan.kind.localeCompare(a.plan.kind) || compareNames(a.plan.name, b.plan.name),
+    );
+    return { listing, jobs, problems: listing.problems };
+  } catch (error) {
+    return { listing, jobs: [], problems: [...listing.problems, problemOf(error)] };
+  }
+}
+
+const fingerprintOf = ({ listing, jobs }: Survey) =>
+  JSON.stringify([
+    listing.name,
+    jobs.map((job) => [job.plan.files, job.files.map((f) => [f.size, f.modified])]),
+  ]);
+
+/** One drop or choice of the user's, and the units that came of it. */
+export class OpenFolder {
+  /** Its name, made distinct from those of the other open folders. */
+  readonly origin: string;
+  /** Those that belong to no open unit. */
+  problems: Problem[] = [];
+  /** Following must not take up what the user has cancelled. */
+  wasCancelled = false;
+  #latest: Survey;
+  readonly #units = new Map<string, OpenUnit>();
+  #lastUpdate: Promise<unknown> = Promise.resolve();
+
+  constructor(origin: string, first: Survey) {
+    this.origin = origin;
+    this.#latest = first;
+  }
+
+  get listing(): BrowserFolder {
+    return this.#latest.listing;
+  }
+
+  get isEmpty(): boolean {
+    return this.#units.size === 0;
+  }
+
+  async isSameAs(other: Survey): Promise<boolean> {
+    const [mine, theirs] = [this.listing.handle, other.listing.handle];
+    return mine && theirs
+      ? mine.isSameEntry(theirs)
+      : fingerprintOf(this.#latest) === fingerprintOf(other);
+  }
+
+  /** Brings the units up to a survey, counting the bytes in `progress`. Updates take turns. */
+  update(found: Survey, signal: AbortSignal, progress: Progress): Promise<void> {
+    const update = this.#lastUpdate.then(() => this.#update(found, signal, progress));
+    this.#lastUpdate = update.catch(() => {});
+    return update;
+  }
+
+  async #update(found: Survey, signal: AbortSignal, progress: Progress): Promise<void> {
+    this.#latest = found;
+    const problems = [...found.problems];
+    // A listing that failed in part says nothing about what is gone.
+    const present = new Set(found.jobs.map(keyOf));
+    for (const [key, unit] of problems.length === 0 ? this.#units : []) {
+      if (present.has(key)) continue;
+      unit.close();
+      this.#units.delete(key);
+    }
+    const due = found.jobs.flatMap((job) => {
+      const unit = this.#units.get(keyOf(job)) ?? new OpenUnit(job.plan.kind);
+      this.#units.set(keyOf(job), unit);
+      return unit.isUpToDate(job) ? [] : [{ ...job, unit }];
+    });
+    progress.bytes = due.reduce((sum, job) => sum + job.bytes, 0);
+
+    const around = {
+      origin: this.origin,
+      paths: found.listing.paths,
+      readFile: (path: string) => this.#readFile(path),
+    };
+    const skipped: string[] = [];
+    await pool.run(due, async ({ unit, ...job }, open) => {
+      const name = job.plan.name === "." ? this.origin : job.plan.name;
+      if (signal.aborted) return void skipped.push(name);
+      let counted = 0;
+      const onProgress = (bytes: number) => {
+        progress.current = name;
+        progress.bytesRead += bytes - counted;
+        counted = bytes;
+      };
+      await unit
+        .update(job, around, { open, signal, onProgress })
+        .catch((error) => problems.push(problemOf(error, name)));
+      onProgress(job.bytes);
+    });
+    if (skipped[0]) {
+      problems.push({
+        ...makeProblem("cancelled", skipped[0], "not read: loading was cancelled."),
+        count: skipped.length,
+      });
+    }
+    this.problems = problems;
+    this.wasCancelled = signal.aborted;
+  }
+
+  async #readFile(path: string): Promise<Blob> {
+    const { locator } = await this.listing.find(path);
+    return locator instanceof Blob ? locator : locator.getFile();
+  }
+}

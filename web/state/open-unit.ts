@@ -1,0 +1,105 @@
+import type { Job } from "../engine/pool.ts";
+import type { Unit } from "../engine/unit.ts";
+import type { BrowserFile } from "../sources/browser-file.ts";
+import { type Snapshot, stageDump, stageRun } from "./units.ts";
+
+const FIRST_SNAPSHOT_MS = 50;
+const SNAPSHOT_INTERVAL_MS = 500;
+
+export type BrowserJob = Job<BrowserFile>;
+export type Surroundings = Pick<Snapshot<never>, "origin" | "paths" | "readFile">;
+
+export type Reading = {
+  open(): Promise<Unit<BrowserFile>>;
+  signal: AbortSignal;
+  onProgress(bytes: number): void;
+};
+
+/** The positions of the files that grew or are new, or null if the unit must be read afresh. */
+function growthOf(old: BrowserJob, job: BrowserJob): number[] | null {
+  const changed: number[] = [];
+  if (old.plan.files.some((path, i) => job.plan.files[i] !== path)) return null;
+  for (const [i, { size, modified }] of job.files.entries()) {
+    const before = old.files[i];
+    if (before?.size === size && before.modified === modified) continue;
+    if (before && size <= before.size) return null;
+    changed.push(i);
+  }
+  return changed;
+}
+
+/** Keeps one run or dump up with its files, under an id that stays when they are replaced. */
+export class OpenUnit {
+  static #nextId = 0;
+  readonly #id = OpenUnit.#nextId++;
+  readonly #kind: "run" | "dump";
+  #current: { unit: Unit<BrowserFile>; job: BrowserJob; isWhole: boolean } | undefined;
+
+  constructor(kind: "run" | "dump") {
+    this.#kind = kind;
+  }
+
+  isUpToDate(job: BrowserJob): boolean {
+    const current = this.#current;
+    if (!current?.isWhole || growthOf(current.job, job)?.length !== 0) return false;
+    return JSON.stringify(current.job.plan) === JSON.stringify(job.plan);
+  }
+
+  /** Reads the new bytes, or everything again if a file was replaced. After a failure it is closed. */
+  async update(job: BrowserJob, around: Surroundings, reading: Reading): Promise<void> {
+    const old = this.#current;
+    const changed = old && growthOf(old.job, job);
+    const locators = job.files.map((file) => file.locator);
+    const grew = changed && (await old.unit.extend(job.plan, locators, changed).catch(() => false));
+    const unit = grew ? old.unit : await reading.open();
+    this.#current = { unit, job, isWhole: false };
+    try {
+      // What is already on screen stays there until its successor is complete.
+      await (old
+        ? unit.read(reading.onProgress, reading.signal)
+        : this.#readInView(unit, around, reading));
+      const problems = await this.#stage(unit, around, false);
+      this.#current.isWhole = !problems.some(
+        ({ code }) => code === "cancelled" || code === "unreadable",
+      );
+    } catch (error) {
+      this.close();
+      throw error;
+    } finally {
+      if (old && !grew) closeSoon(old.unit);
+    }
+  }
+
+  close(): void {
+    (this.#kind === "run" ? stageRun : stageDump)(this.#id, null);
+    if (this.#current) closeSoon(this.#current.unit);
+    this.#current = undefined;
+  }
+
+  async #readInView(unit: Unit, around: Surroundings, { onProgress, signal }: Reading) {
+    let dueAt = performance.now() + FIRST_SNAPSHOT_MS;
+    let snapshot: Promise<unknown> = Promise.resolve();
+    const showProgress = (bytes: number) => {
+      onProgress(bytes);
+      if (performance.now() < dueAt) return;
+      dueAt = performance.now() + SNAPSHOT_INTERVAL_MS;
+      snapshot = this.#stage(unit, around, true).catch(() => {}); // The read fails too, and says why.
+    };
+    await unit.read(showProgress, signal).finally(() => snapshot);
+  }
+
+  async #stage(unit: Unit, around: Surroundings, isReading: boolean) {
+    // Until the end, a record that is missing may only be unread.
+    const problems = isReading ? [] : await unit.ask("unit.problems", {});
+    const common = { ...around, id: this.#id, unit, isReading, problems };
+    if (this.#kind === "run")
+      stageRun(this.#id, { ...common, summary: await unit.ask("run.summary", {}) });
+    else stageDump(this.#id, { ...common, summary: await unit.ask("dump.summary", {}) });
+    return problems;
+  }
+}
+
+/** Views go on asking a unit until they have been told of its end. */
+function closeSoon(unit: Unit): void {
+  setTimeout(() => unit.close().catch(() => {}), 5000);
+}

@@ -1,4 +1,6 @@
 #include "api/query.h"
+#include "events/band.h"
+#include "events/chart_layout.h"
 #include "events/curve.h"
 
 namespace loupe {
@@ -48,8 +50,31 @@ Result<SeriesTotals> Totals(const Scope& scope, const TotalsRequest& request) {
   return TotalsOf(scope.series(request.series), request.purge);
 }
 
+const Run& RunOf(const Scope& scope, const TrackRequest& request) {
+  scope.series(request.series);
+  if (request.x_series) scope.series(*request.x_series);
+  return scope.run();
+}
+
 Result<Curve> CurveOf(const Scope& scope, const CurveRequest& request) {
-  return DrawCurve(scope.series(request.series), request);
+  return DrawCurve(RunOf(scope, request.track), request);
+}
+
+Result<Profile> ProfileQuery(const Scope& scope, const TrackRequest& request) {
+  return ProfileOf(RunOf(scope, request), request);
+}
+
+Result<Band> BandQuery(const Scope& /*scope*/, const BandRequest& request) {
+  return CombineProfiles(request);
+}
+
+struct LayoutRequest {
+  uint32_t series = 0;
+  LOUPE_FIELDS(LayoutRequest, series)
+};
+
+Result<std::vector<LayoutCategory>> ChartLayout(const Scope& scope, const LayoutRequest& request) {
+  return ReadChartLayout(scope.run(), scope.series(request.series));
 }
 
 }  // namespace
@@ -58,6 +83,9 @@ void AddRunQueries(QueryTable& table) {
   table.Add("run.summary", Summarise);
   table.Add("run.totals", Totals);
   table.Add("run.curve", CurveOf);
+  table.Add("run.profile", ProfileQuery);
+  table.Add("run.chart_layout", ChartLayout);
+  table.Add("band", BandQuery);
 }
 
 }  // namespace loupe

@@ -4,78 +4,140 @@
 #include <cmath>
 
 #include "base/envelope.h"
-#include "events/attempts.h"
 
 namespace loupe {
 namespace {
 
-constexpr uint32_t kMostPixels = 16384;
+constexpr size_t kMostReplacedStrokes = 64;
 
-Float64Array RestartsIn(const Series& series, StepRange range, double steps_per_pixel) {
-  Float64Array restarts;
-  for (uint32_t point = 1; point < series.size(); ++point) {
-    const auto step = static_cast<double>(series.step(point));
-    if (series.step(point) < series.step(point - 1) && step >= range.from && step <= range.to) {
-      restarts.push_back(step);
+// The rows that the pixels between `edges` need.
+std::vector<uint32_t> Envelope(const Track& track, const std::vector<uint32_t>& edges,
+                               bool is_log) {
+  std::vector<uint32_t> rows;
+  const auto keep = [&](auto number_of) {
+    for (size_t i = 1; i < edges.size(); ++i) KeepEnvelope(edges[i - 1], edges[i], number_of, rows);
+  };
+  keep([&track](uint32_t row) { return track.value(row); });
+  if (track.is_smoothed()) keep([&track](uint32_t row) { return track.smoothed(row); });
+  if (is_log)
+    keep([&track](uint32_t row) { return track.value(row) > 0 ? track.value(row) : NAN; });
+  std::sort(rows.begin(), rows.end());
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return rows;
+}
+
+double StepAt(const Track& track, uint32_t row) {
+  return static_cast<double>(track.series().step(track.point(row)));
+}
+
+Stroke StrokeOf(const Track& track, const std::vector<uint32_t>& edges,
+                const std::vector<uint32_t>& rows) {
+  Stroke stroke;
+  const auto add = [&](uint32_t row) {
+    stroke.x.push_back(track.x(row));
+    stroke.values.push_back(track.value(row));
+    stroke.steps.push_back(StepAt(track, row));
+    if (track.is_smoothed()) stroke.smoothed.push_back(track.smoothed(row));
+  };
+  if (edges.front() > 0) add(edges.front() - 1);
+  std::for_each(rows.begin(), rows.end(), add);
+  if (edges.back() < track.size()) add(edges.back());
+  return stroke;
+}
+
+// The envelope holds every extreme and each first non-finite value, so it gives exact figures.
+CurveFigures FiguresOf(const Track& track, const std::vector<uint32_t>& edges,
+                       const std::vector<uint32_t>& rows) {
+  CurveFigures figures{edges.back() - edges.front()};
+  if (figures.count > 0) figures.last = track.value(edges.back() - 1);
+  for (const uint32_t row : rows) {
+    const double number = track.value(row);
+    if (std::isfinite(number)) {
+      figures.min = std::min(number, figures.min.value_or(number));
+      figures.max = std::max(number, figures.max.value_or(number));
+    } else {
+      std::optional<double>& first =
+          std::isnan(number) ? figures.first_nan_step : figures.first_inf_step;
+      first = std::min(StepAt(track, row), first.value_or(INFINITY));
     }
   }
+  return figures;
+}
+
+std::optional<Interval> TypicalValues(const Track& track, uint32_t begin, uint32_t end,
+                                      bool is_log) {
+  std::vector<double> values;
+  for (uint32_t row = begin; row < end; ++row) {
+    const double value = track.value(row);
+    if (std::isfinite(value) && (!is_log || value > 0)) values.push_back(value);
+  }
+  if (values.empty()) return std::nullopt;
+  // Even a short series leaves out its two extremes, or clipping would do nothing for it.
+  const auto count = static_cast<std::ptrdiff_t>(values.size());
+  const std::ptrdiff_t outside = count < 5 ? 0 : std::max<std::ptrdiff_t>(count / 20, 1);
+  std::nth_element(values.begin(), values.begin() + outside, values.end());
+  const double low = values[outside];
+  std::nth_element(values.begin(), values.end() - 1 - outside, values.end());
+  return Interval{low, values[count - 1 - outside]};
+}
+
+Float64Array Restarts(const Run& run, const TrackRequest& request, const Stroke& stroke) {
+  Float64Array restarts;
+  const Series& series = run.series[request.series];
+  if (series.is_plain() || stroke.x.empty()) return restarts;
+  const Interval range = request.range.value_or(Interval{stroke.x.front(), stroke.x.back()});
+  const XMapping x_of(run, request);
+  for (uint32_t point = 1; point < series.size(); ++point) {
+    const bool follows_purge =
+        series.step(point) == series.step(point - 1) && series.IsPurged(point - 1);
+    if (series.step(point) >= series.step(point - 1) && !follows_purge) continue;
+    if (const double x = x_of(point); x >= range.from && x <= range.to) restarts.push_back(x);
+  }
   std::sort(restarts.begin(), restarts.end());
-  const auto share_pixel = [=](double a, double b) { return b - a <= steps_per_pixel; };
+  const double per_pixel = (range.to - range.from) / std::max(request.pixels, 1U);
+  const auto share_pixel = [per_pixel](double a, double b) { return b - a <= per_pixel; };
   restarts.erase(std::unique(restarts.begin(), restarts.end(), share_pixel), restarts.end());
   return restarts;
 }
 
-// The envelope holds every extreme and each first non-finite value, so it gives exact figures.
-void Summarise(double step, double number, Curve& curve) {
-  if (std::isfinite(number)) {
-    curve.min = std::min(number, curve.min.value_or(number));
-    curve.max = std::max(number, curve.max.value_or(number));
-    return;
+std::vector<Stroke> ReplacedStrokes(const Run& run, const CurveRequest& request,
+                                    const ShownPoints& shown) {
+  const Series& series = run.series[request.track.series];
+  std::vector<Stroke> strokes;
+  if (series.is_plain()) return strokes;
+  const std::vector<uint32_t>& replaced = shown.replaced();
+  const auto is_hidden = [&](uint32_t point) {
+    return std::binary_search(replaced.begin(), replaced.end(), point) ||
+           (request.track.purge && series.IsPurged(point) && series.IsNumber(point));
+  };
+  for (uint32_t end = series.size(); end > 0 && strokes.size() < kMostReplacedStrokes;) {
+    if (!is_hidden(--end)) continue;
+    std::vector<uint32_t> points = {end};
+    while (end > 0 && is_hidden(end - 1) && series.step(end - 1) <= series.step(end))
+      points.push_back(--end);
+    std::reverse(points.begin(), points.end());
+    const Track track(run, request.track, std::move(points));
+    const std::vector<uint32_t> edges = track.PixelEdges(request.track);
+    strokes.push_back(StrokeOf(track, edges, Envelope(track, edges, request.is_log)));
   }
-  std::optional<double>& first = std::isnan(number) ? curve.first_nan_step : curve.first_inf_step;
-  first = first.value_or(step);
-}
-
-// `point_at` maps [0, count) to points in order of step.
-template <typename PointAt>
-Curve Reduce(const Series& series, const CurveRequest& request, uint32_t count, PointAt point_at) {
-  Curve curve;
-  if (count == 0) return curve;
-  const auto step_at = [&](uint32_t i) { return static_cast<double>(series.step(point_at(i))); };
-  const auto number_at = [&](uint32_t i) { return series.number(point_at(i)); };
-  const StepRange range = request.range.value_or(StepRange{step_at(0), step_at(count - 1)});
-  const uint32_t pixels = std::clamp<uint32_t>(request.pixels, 1, kMostPixels);
-  const double steps_per_pixel = (range.to - range.from) / pixels;
-  const uint32_t begin = PartitionPoint(0, count, [&](auto i) { return step_at(i) < range.from; });
-  const uint32_t end = PartitionPoint(begin, count, [&](auto i) { return step_at(i) <= range.to; });
-
-  std::vector<uint32_t> kept;
-  if (begin > 0) kept.push_back(begin - 1);
-  for (uint32_t pixel = 1, at = begin; at < end; ++pixel) {
-    const double edge = pixel < pixels ? range.from + pixel * steps_per_pixel : INFINITY;
-    const uint32_t next = PartitionPoint(at, end, [&](auto i) { return step_at(i) < edge; });
-    KeepEnvelope(at, next, number_at, kept);
-    at = next;
-  }
-  if (end < count) kept.push_back(end);
-
-  for (const uint32_t i : kept) {
-    curve.steps.push_back(step_at(i));
-    curve.values.push_back(number_at(i));
-    curve.wall_times.push_back(series.wall_time(point_at(i)));
-    if (i >= begin && i < end) Summarise(step_at(i), number_at(i), curve);
-  }
-  if (!series.is_plain()) curve.restarts = RestartsIn(series, range, steps_per_pixel);
-  curve.count = end - begin;
-  if (end > begin) curve.last = number_at(end - 1);
-  return curve;
+  return strokes;
 }
 
 }  // namespace
 
-Curve DrawCurve(const Series& series, const CurveRequest& request) {
-  const ShownPoints points(series, request.purge, ShownPoints::Of::kNumbers);
-  return Reduce(series, request, points.size(), [&points](auto i) { return points[i]; });
+Curve DrawCurve(const Run& run, const CurveRequest& request) {
+  const ShownPoints shown(run.series[request.track.series], request.track.purge,
+                          ShownPoints::Of::kNumbers);
+  const Track track(run, request.track, shown);
+  const std::vector<uint32_t> edges = track.PixelEdges(request.track);
+  const std::vector<uint32_t> rows = Envelope(track, edges, request.is_log);
+  Curve curve{StrokeOf(track, edges, rows), FiguresOf(track, edges, rows)};
+  curve.restarts = Restarts(run, request.track, curve.stroke);
+  curve.without_x = shown.size() - track.size();
+  if (request.with_replaced) curve.replaced = ReplacedStrokes(run, request, shown);
+  if (request.with_typical)
+    curve.typical = TypicalValues(track, edges.front(), edges.back(), request.is_log);
+  return curve;
 }
 
 }  // namespace loupe

@@ -6,44 +6,48 @@
 #include <vector>
 
 #include "base/reflect.h"
-#include "events/series.h"
+#include "events/track.h"
 
 namespace loupe {
 
-struct StepRange {
-  double from = 0;
-  double to = 0;
-  LOUPE_FIELDS(StepRange, from, to)
-};
-
 struct CurveRequest {
-  uint32_t series = 0;
-  uint32_t pixels = 0;
-  std::optional<StepRange> range;  // The whole series if absent.
-  bool purge = true;
-  LOUPE_FIELDS(CurveRequest, series, pixels, range, purge)
+  TrackRequest track;
+  bool is_log = false;  // Then each pixel also keeps its least positive value.
+  bool with_replaced = false;
+  bool with_typical = false;
+  LOUPE_FIELDS(CurveRequest, track, is_log, with_replaced, with_typical)
 };
 
-struct Curve {
-  // Real points in order of step: the envelope of each pixel, and the point beyond either end.
-  Float64Array steps;
+// Real points in order of x: the envelope of each pixel, and the point beyond either end.
+struct Stroke {
+  Float64Array x;
   Float64Array values;
-  Float64Array wall_times;
-  Float64Array restarts;  // The steps at which later attempts began, at most one to a pixel.
+  Float64Array smoothed;  // Empty without smoothing.
+  Float64Array steps;
+  LOUPE_FIELDS(Stroke, x, values, smoothed, steps)
+};
 
-  // Of the points within the range.
+// Of the raw values within the range.
+struct CurveFigures {
   uint64_t count = 0;
   std::optional<double> last;
   std::optional<double> min;  // Of the finite ones.
   std::optional<double> max;
   std::optional<double> first_nan_step;
   std::optional<double> first_inf_step;
-  LOUPE_FIELDS(Curve, steps, values, wall_times, restarts, count, last, min, max, first_nan_step,
-               first_inf_step)
+  LOUPE_FIELDS(CurveFigures, count, last, min, max, first_nan_step, first_inf_step)
 };
 
-// A step that goes back starts a new attempt, which replaces earlier points over the steps that
-// it covers and no others. So a curve never runs backwards, and one late write hides nothing.
-Curve DrawCurve(const Series& series, const CurveRequest& request);
+struct Curve {
+  Stroke stroke;
+  CurveFigures figures;
+  Float64Array restarts;            // Where later attempts began, at most one to a pixel.
+  std::vector<Stroke> replaced;     // What was purged or replaced, in its latest stretches.
+  std::optional<Interval> typical;  // From the 5th to the 95th percentile within the range.
+  uint64_t without_x = 0;           // Points that cannot be placed on this axis.
+  LOUPE_FIELDS(Curve, stroke, figures, restarts, replaced, typical, without_x)
+};
+
+Curve DrawCurve(const Run& run, const CurveRequest& request);
 
 }  // namespace loupe

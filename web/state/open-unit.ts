@@ -6,6 +6,8 @@ import { type Snapshot, stageDump, stageRun } from "./units.ts";
 const FIRST_SNAPSHOT_MS = 50;
 const SNAPSHOT_INTERVAL_MS = 500;
 
+let nextRevision = 0;
+
 export type BrowserJob = Job<BrowserFile>;
 export type Surroundings = Pick<Snapshot<never>, "origin" | "paths" | "readFile">;
 
@@ -91,7 +93,7 @@ export class OpenUnit {
   async #stage(unit: Unit, around: Surroundings, isReading: boolean) {
     // Until the end, a record that is missing may only be unread.
     const problems = isReading ? [] : await unit.ask("unit.problems", {});
-    const common = { ...around, id: this.#id, unit, isReading, problems };
+    const common = { ...around, id: this.#id, revision: nextRevision++, unit, isReading, problems };
     if (this.#kind === "run")
       stageRun(this.#id, { ...common, summary: await unit.ask("run.summary", {}) });
     else stageDump(this.#id, { ...common, summary: await unit.ask("dump.summary", {}) });

@@ -10,6 +10,8 @@ export type Snapshot<Summary> = {
   /** The name of the folder that was dropped. */
   origin: string;
   unit: Unit;
+  /** Distinct for every snapshot of every unit. */
+  revision: number;
   summary: Summary;
   problems: Problem[];
   /** During its first reading, and not while it is followed. */

@@ -105,19 +105,21 @@ export function Dashboard({ what, tags, controls, lead, isWide, children }: Prop
           <SearchBox label="Filter tags" value={tagFilter.value} onChange={setFilter} hasHotkey />
           {controls}
         </div>
-        <div class="card-groups">
-          {lead}
-          {groups.map(({ prefix, tags: items }) => (
-            <CardGroup
-              key={prefix}
-              title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
-              items={items}
-              keyOf={(item) => item.tag}
-            >
-              {children}
-            </CardGroup>
-          ))}
-          {groups.length === 0 && <EmptyState>{whyNoCards()}</EmptyState>}
+        <div class="card-area stack">
+          <div class="card-groups">
+            {lead}
+            {groups.map(({ prefix, tags: items }) => (
+              <CardGroup
+                key={prefix}
+                title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
+                items={items}
+                keyOf={(item) => item.tag}
+              >
+                {children}
+              </CardGroup>
+            ))}
+            {groups.length === 0 && <EmptyState>{whyNoCards()}</EmptyState>}
+          </div>
         </div>
       </div>
     </>

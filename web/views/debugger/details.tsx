@@ -63,7 +63,7 @@ function Output({ dump, detail }: DumpProps & { detail: RecordDetail }) {
     />
   );
   const isDescribed = health.dtype !== null || health.condition !== "unknown";
-  const range = health.min !== null && health.max !== null && [health.min, health.max];
+  const range = health.min !== null && health.max !== null ? [health.min, health.max] : null;
   return (
     <>
       <Section title="Output" action={picker}>
@@ -73,7 +73,7 @@ function Output({ dump, detail }: DumpProps & { detail: RecordDetail }) {
               Dtype: health.dtype && <span class="mono">{health.dtype}</span>,
               Shape: shapeOf(output) && <span class="mono">{shapeOf(output)}</span>,
               Elements: health.size !== null && formatCount(health.size),
-              Range: range && range.map((end) => formatExact(end, health.dtype ?? "")).join(" to "),
+              Range: range?.map((end) => formatExact(end, health.dtype ?? "")).join(" to "),
               Health:
                 health.nan === null &&
                 health.condition !== "unknown" &&

@@ -92,7 +92,7 @@ export function History({ dump, value }: DumpProps & { value: Value }) {
             <LineChart
               label={title}
               lines={lines}
-              xName="time"
+              xName="time no."
               zoom={zoom}
               onZoom={setZoom}
               onPick={pick}

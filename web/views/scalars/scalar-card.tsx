@@ -1,129 +1,89 @@
-import { ZoomOut } from "lucide-preact";
-import { useMemo, useRef, useState } from "preact/hooks";
-import type { Curve } from "#api";
-import { formatCount, formatExact, formatNumber } from "../../engine/format.ts";
-import { colourOf } from "../../state/run-choice.ts";
-import type { Tag as TagChart } from "../../state/tag-groups.ts";
-import type { OpenRun } from "../../state/units.ts";
+import { useSignal } from "@preact/signals";
+import { Maximize2, Minimize2, ZoomOut } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
 import { LineChart } from "../../widgets/chart/line-chart.tsx";
-import type { Interval, Line } from "../../widgets/chart/lines.ts";
-import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
+import { EmptyState, IconButton, ProblemNote } from "../../widgets/controls.tsx";
+import { CardHeader } from "../../widgets/dashboard.tsx";
+import { useHotkeys } from "../../widgets/use-hotkeys.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { useOnScreen, useSize } from "../../widgets/use-size.ts";
+import type { Chart } from "./charts.ts";
+import { drawing } from "./entries.ts";
+import { Legend } from "./legend.tsx";
+import { SaveMenu } from "./save-menu.tsx";
+import { fetchScene } from "./scene.ts";
+import { expanded, isLinked, linkedCursor, setZoom, zoomOf } from "./settings.ts";
 
-const LEGEND_ROWS_IN_VIEW = 5;
+const LEGEND_ROWS_IN_VIEW = 5.5;
 
-type Drawn = { run: OpenRun; curve: Curve };
-
-function Figure({ value }: { value: number | null }) {
-  if (value === null) return <td class="muted">–</td>;
-  const kind = Number.isNaN(value) ? "is-nan" : Number.isFinite(value) ? "" : "is-inf";
-  return (
-    <td class={kind} title={formatExact(value, "")}>
-      {formatNumber(value, 4)}
-    </td>
+/** Changes when a chart's runs, or their data, do. */
+function dataOf({ members }: Chart): string {
+  const tags = members.flatMap(({ tag, lower, upper }) => [tag, lower, upper]);
+  return JSON.stringify(
+    tags.map((tag) => tag?.sources.map(({ run, series }) => [run.revision, run.name, series])),
   );
 }
 
-function Legend({ drawn }: { drawn: Drawn[] }) {
-  return (
-    <table>
-      <thead>
-        <tr>
-          {["Run", "Last", "Min", "Max", "Points"].map((title) => (
-            <th key={title}>{title}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {drawn.map(({ run, curve }) => (
-          <tr key={run.id}>
-            <td>
-              <div>
-                <span class="swatch" style={{ background: colourOf(run) }} />
-                <span class="clipped" title={run.name}>
-                  {run.name}
-                </span>
-                {curve.first_nan_step !== null ? (
-                  <span class="flag is-nan">NaN at {formatCount(curve.first_nan_step)}</span>
-                ) : (
-                  curve.first_inf_step !== null && (
-                    <span class="flag is-inf">Inf at {formatCount(curve.first_inf_step)}</span>
-                  )
-                )}
-              </div>
-            </td>
-            <Figure value={curve.last} />
-            <Figure value={curve.min} />
-            <Figure value={curve.max} />
-            <td>{formatCount(curve.count)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-export function ScalarCard({ chart, isLog }: { chart: TagChart; isLog: boolean }) {
+/** `children` are more buttons for its header. */
+export function ScalarCard({ chart, children }: { chart: Chart; children?: ComponentChildren }) {
   const card = useRef<HTMLElement>(null);
   const isOnScreen = useOnScreen(card);
   const pixels = Math.round(useSize(card).width * devicePixelRatio);
-  const [zoom, setZoom] = useState<Interval | null>(null);
+  const zoom = zoomOf(chart.key);
+  const ownCursor = useSignal<number | null>(null);
+  const cursor = isLinked.value && isOnScreen ? linkedCursor : ownCursor;
 
-  const { value: drawn, problem } = useQuery(() => {
-    if (!isOnScreen) return undefined;
-    return Promise.all(
-      chart.sources.map(async ({ run, series }) => ({
-        run,
-        curve: await run.unit.ask("run.curve", { series, pixels, range: zoom }),
-      })),
-    );
-  }, [chart, isOnScreen, pixels, zoom]);
+  const isExpanded = expanded.value === chart.key;
+  const toggleExpanded = () => {
+    expanded.value = isExpanded ? "" : chart.key;
+  };
+  useHotkeys(isExpanded ? { Escape: toggleExpanded } : {});
 
-  const lines = useMemo(
-    () =>
-      drawn?.map(
-        ({ run, curve }): Line => ({
-          label: run.name,
-          colour: colourOf(run),
-          x: curve.steps,
-          y: curve.values,
-          rules: curve.restarts,
-        }),
-      ),
-    [drawn],
+  const { value: drawn, problem } = useQuery(
+    () => (isOnScreen ? fetchScene(chart, zoom, pixels) : undefined),
+    [dataOf(chart), drawing.value, isOnScreen, pixels, zoom?.from, zoom?.to],
   );
 
-  const legendRows = Math.min(chart.sources.length, LEGEND_ROWS_IN_VIEW + 0.5) + 1;
+  const lineCount =
+    drawn?.entries.length ?? chart.members.reduce((sum, { tag }) => sum + tag.sources.length, 0);
   return (
-    <section ref={card} class="card" aria-label={chart.tag}>
-      <header>
-        <h3 class="clipped" title={[chart.tag, chart.description].filter(Boolean).join("\n")}>
-          {chart.tag}
-        </h3>
-        <span class="clipped muted spacer">{chart.description}</span>
+    <section
+      ref={card}
+      class={`card scalar-card ${isExpanded ? "is-expanded" : ""}`}
+      aria-label={chart.title.tag}
+    >
+      <CardHeader tag={chart.title}>
         {zoom && (
-          <>
-            <span class="muted">{`steps ${formatCount(zoom.from)} to ${formatCount(zoom.to)}`}</span>
-            <IconButton icon={ZoomOut} label="Show all steps" onClick={() => setZoom(null)} />
-          </>
+          <IconButton icon={ZoomOut} label="Zoom out" onClick={() => setZoom(chart.key, null)} />
         )}
-      </header>
+        <span class="card-actions">
+          {children}
+          <SaveMenu chart={chart} zoom={zoom} />
+          <IconButton
+            icon={isExpanded ? Minimize2 : Maximize2}
+            label={isExpanded ? "Leave full screen" : "Full screen"}
+            onClick={toggleExpanded}
+          />
+        </span>
+      </CardHeader>
       <div class="scalar-plot">
         <ProblemNote problem={problem} />
-        {isOnScreen && lines && (
+        {lineCount === 0 && <EmptyState>The shown runs have none of this chart's tags.</EmptyState>}
+        {isOnScreen && drawn && lineCount > 0 && (
           <LineChart
-            label={`${chart.tag} by step`}
-            lines={lines}
-            xName="step"
-            isLog={isLog}
-            zoom={zoom}
-            onZoom={setZoom}
+            {...drawn.scene}
+            label={`${chart.title.tag} by ${drawn.scene.xName}`}
+            cursor={cursor}
+            onZoom={(range) => setZoom(chart.key, range)}
           />
         )}
       </div>
-      <div class="scalar-legend" style={{ "--rows": legendRows }}>
-        {drawn && <Legend drawn={drawn} />}
+      <div
+        class="scalar-legend"
+        style={{ "--rows": Math.min(lineCount, LEGEND_ROWS_IN_VIEW * (isExpanded ? 2 : 1)) + 1 }}
+      >
+        {drawn && <Legend entries={drawn.entries} axis={drawn.settings.axis} cursor={cursor} />}
       </div>
     </section>
   );

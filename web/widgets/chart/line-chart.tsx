@@ -1,189 +1,165 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import uPlot from "uplot";
-import { formatCount, formatNumber } from "../../engine/format.ts";
-import { theme } from "../../state/settings.ts";
-import { cssValue } from "../canvas.ts";
+import { type Signal, useSignal } from "@preact/signals";
+import { useMemo, useRef } from "preact/hooks";
+import { formatNumber } from "../../engine/format.ts";
+import { cssValue, useCanvas } from "../canvas.ts";
 import { useSize } from "../use-size.ts";
-import { drawLines, MARKER_LANE_PX } from "./draw-lines.ts";
-import { type Interval, type Line, nearestIndex, plotted, xInterval, yAxis } from "./lines.ts";
-import "uplot/dist/uPlot.min.css";
+import { canvasPainter } from "./canvas-painter.ts";
+import { type Frame, frameOf } from "./frame.ts";
+import { type Interval, nearestIndex, type Scene } from "./lines.ts";
+import { paintChart } from "./paint.ts";
+import { X_FORMATS } from "./ticks.ts";
 import "./line-chart.css";
 
 const MOST_TOOLTIP_ROWS = 10;
+const LEAST_DRAG_PX = 4;
 
-type Props = {
+type Props = Scene & {
   label: string;
-  lines: Line[];
-  /** What x counts, such as "step". Its values are whole numbers. */
-  xName: string;
-  isLog?: boolean;
-  /** Null shows everything. Dragging proposes a range, and a double click null. */
-  zoom: Interval | null;
+  /** Dragging proposes a range, and a double click null. */
   onZoom: (zoom: Interval | null) => void;
   onPick?: (x: number) => void;
+  /** The x under the pointer. Charts that share this show each other's cursor. */
+  cursor?: Signal<number | null> | undefined;
 };
 
-type Scene = Props & { y: ReturnType<typeof yAxis> };
-type Cursor = { x: number; left: number };
+type Pointer = { left: number; top: number; dragFrom: number | null };
 
-function formatTick(value: number): string {
-  const magnitude = Math.abs(value);
-  if (magnitude >= 1e4 && magnitude < 1e6 && value % 100 === 0) return `${value / 1e3}k`;
-  if (magnitude >= 1e6 && magnitude < 1e9 && value % 1e4 === 0) return `${value / 1e6}M`;
-  return formatNumber(value, 10);
-}
-
-function makePlot(
-  parent: HTMLElement,
-  scene: () => Scene,
-  setCursor: (cursor: Cursor | null) => void,
-) {
-  const axis: uPlot.Axis = {
-    stroke: cssValue("muted"),
-    font: `10.5px ${cssValue("sans")}`,
-    grid: { stroke: cssValue("line"), width: 1 },
-    ticks: { show: false },
-    gap: 4,
-  };
-  const wholeSteps = Array.from({ length: 19 }, (_, power) =>
-    [1, 2, 5].map((n) => n * 10 ** power),
-  ).flat();
-  const yTick = (place: number) =>
-    scene().isLog
-      ? formatNumber(10 ** (place * scene().y.unit), 3)
-      : formatTick(place * scene().y.unit);
-  let hasDragged = false;
-  const options: uPlot.Options = {
-    width: parent.clientWidth,
-    height: parent.clientHeight,
-    padding: [MARKER_LANE_PX, 18, 0, 0],
-    legend: { show: false },
-    series: [{}, {}],
-    scales: { x: { time: false, auto: false }, y: { auto: false } },
-    axes: [
-      {
-        ...axis,
-        size: 22,
-        space: 70,
-        incrs: wholeSteps,
-        values: (_, ticks) => ticks.map(formatTick),
-      },
-      {
-        ...axis,
-        space: 28,
-        values: (_, ticks) => ticks.map(yTick),
-        size: (_, labels) =>
-          Math.max(36, ...(labels ?? []).map((label) => label.length * 6.4 + 10)),
-      },
-    ],
-    cursor: {
-      y: false,
-      points: { show: false },
-      drag: { setScale: false, dist: 4 },
-      bind: { dblclick: () => null },
-    },
-    hooks: {
-      draw: [
-        (plot) =>
-          drawLines(
-            plot,
-            scene().lines,
-            (value) => plotted(value, !!scene().isLog) / scene().y.unit,
-          ),
-      ],
-      setCursor: [
-        (plot) => {
-          const left = plot.cursor.left ?? -1;
-          setCursor(
-            left < 0 ? null : { x: plot.posToVal(left, "x"), left: left + plot.over.offsetLeft },
-          );
-        },
-      ],
-      setSelect: [
-        (plot) => {
-          const { left, width } = plot.select;
-          if (width <= 0) return;
-          hasDragged = true;
-          plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
-          const from = Math.floor(plot.posToVal(left, "x"));
-          const to = Math.ceil(plot.posToVal(left + width, "x"));
-          if (to - from > Math.abs(to) * 1e-12) scene().onZoom({ from, to });
-        },
-      ],
-    },
-  };
-  // With no data at all uPlot would draw no axes.
-  const plot = new uPlot(options, [[0], [null]], parent);
-  plot.over.addEventListener("dblclick", () => scene().onZoom(null));
-  plot.over.addEventListener("mousedown", () => {
-    hasDragged = false;
-  });
-  plot.over.addEventListener("click", (event) => {
-    if (!hasDragged) scene().onPick?.(plot.posToVal(event.offsetX, "x"));
-  });
-  return plot;
-}
-
-function Tooltip({ lines, xName, cursor, width }: Props & { cursor: Cursor; width: number }) {
+function Tooltip({
+  lines,
+  xName,
+  xKind = "count",
+  frame,
+  pointer,
+}: Scene & { frame: Frame; pointer: Pointer }) {
+  const x = frame.xAt(pointer.left);
   const points = lines
     .filter((line) => line.x.length > 0)
     .map((line) => {
-      const i = nearestIndex(line.x, cursor.x);
-      return { line, x: line.x[i] ?? 0, y: line.y[i] ?? 0 };
+      const i = nearestIndex(line.x, x);
+      const y = line.y[i] ?? 0;
+      return { line, i, y, distance: Math.abs(frame.topOf(y) - pointer.top) || 0 };
     })
-    .sort((a, b) => b.y - a.y || 0);
-  const side =
-    cursor.left < width / 2
-      ? { left: `${cursor.left + 12}px` }
-      : { right: `${width - cursor.left + 12}px` };
+    .sort((a, b) => a.distance - b.distance);
+  const listed = points.slice(0, MOST_TOOLTIP_ROWS).sort((a, b) => b.y - a.y || 0);
+  const isOnLeft = pointer.left < (frame.box.left + frame.box.right) / 2;
   return (
-    <div class="chart-tooltip" style={side}>
-      {points.slice(0, MOST_TOOLTIP_ROWS).map(({ line, x, y }) => (
-        <div key={line.label}>
+    <div
+      class="chart-tooltip"
+      style={
+        isOnLeft
+          ? { left: `${pointer.left + 12}px` }
+          : { right: `calc(100% - ${pointer.left - 12}px)` }
+      }
+    >
+      {listed.map(({ line, i, y }, row) => (
+        <div key={row}>
           <span class="swatch" style={{ background: line.colour }} />
           <span class="clipped">{line.label}</span>
           <b>{formatNumber(y, 7)}</b>
-          <span class="muted">{`${xName} ${formatCount(x)}`}</span>
+          <span class="muted">
+            {line.raw && `raw ${formatNumber(line.raw[i] ?? 0, 7)}, `}
+            {line.noteAt?.(i) ?? `${xName} ${X_FORMATS[xKind](line.x[i] ?? 0)}`}
+          </span>
         </div>
       ))}
-      {points.length > MOST_TOOLTIP_ROWS && (
-        <p class="muted">and {points.length - MOST_TOOLTIP_ROWS} lower</p>
+      {points.length > listed.length && (
+        <p class="muted">and {points.length - listed.length} further away</p>
       )}
     </div>
   );
 }
 
+/** Apart from the canvas, so that moving the pointer draws no line again. */
+function Overlay({
+  frame,
+  pointer,
+  ...props
+}: Props & { frame: Frame; pointer: Signal<Pointer | null> }) {
+  const own = pointer.value;
+  const shared = props.cursor?.value ?? null;
+  const left = own?.left ?? (shared === null ? Number.NaN : frame.leftOf(shared));
+  const { box } = frame;
+  if (!(left >= box.left && left <= box.right)) return null;
+  const from = own?.dragFrom ?? left;
+  const span = {
+    left: `${Math.min(from, left)}px`,
+    width: `${Math.abs(left - from)}px`,
+    top: `${box.top}px`,
+    height: `${box.bottom - box.top}px`,
+  };
+  return (
+    <>
+      <div class="chart-cursor" style={span} />
+      {own && own.dragFrom === null && props.lines.length > 0 && (
+        <Tooltip {...props} frame={frame} pointer={own} />
+      )}
+    </>
+  );
+}
+
 /** Fills its parent, which must have a height. */
 export function LineChart(props: Props) {
-  const { lines, zoom, isLog = false } = props;
-  const parent = useRef<HTMLDivElement>(null);
-  const plot = useRef<uPlot | null>(null);
-  const scene = useRef<Scene>({ ...props, y: { from: 0, to: 1, unit: 1 } });
-  scene.current = { ...props, y: scene.current.y };
-  const size = useSize(parent);
-  const [cursor, setCursor] = useState<Cursor | null>(null);
+  const { lines, xKind = "count", isLog, zoom, clip, cursor } = props;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const size = useSize(canvas);
+  const pointer = useSignal<Pointer | null>(null);
+  const frame = useMemo(() => frameOf(props, size), [lines, xKind, isLog, zoom, clip, size]);
 
-  useLayoutEffect(() => {
-    plot.current = parent.current && makePlot(parent.current, () => scene.current, setCursor);
-    return () => plot.current?.destroy();
-  }, [theme.value]);
+  function draw(context: CanvasRenderingContext2D) {
+    const palette = {
+      grid: cssValue("line"),
+      muted: cssValue("muted"),
+      nan: cssValue("nan"),
+      inf: cssValue("inf"),
+    };
+    paintChart(
+      canvasPainter(context, `10.5px ${cssValue("sans")}`, palette.muted),
+      frame,
+      lines,
+      palette,
+    );
+  }
+  useCanvas(canvas, size, draw, [frame]);
 
-  useLayoutEffect(() => {
-    const x = zoom ?? xInterval(lines);
-    const y = yAxis(lines, x, isLog);
-    scene.current.y = y;
-    if (size.width === 0) return;
-    plot.current?.batch((chart: uPlot) => {
-      chart.setScale("x", { min: x.from, max: x.to });
-      chart.setScale("y", { min: y.from, max: y.to });
-      chart.setSize(size);
-    });
-  }, [lines, zoom, isLog, size, theme.value]);
+  function track({ offsetX, offsetY }: PointerEvent, dragFrom: number | null | "here") {
+    const left = Math.min(Math.max(offsetX, frame.box.left), frame.box.right);
+    pointer.value = { left, top: offsetY, dragFrom: dragFrom === "here" ? left : dragFrom };
+    if (cursor) cursor.value = frame.xAt(left);
+  }
+
+  function onPointerDown(event: PointerEvent) {
+    if (event.button !== 0) return;
+    canvas.current?.setPointerCapture(event.pointerId);
+    track(event, "here");
+  }
+
+  function onPointerUp(event: PointerEvent) {
+    const { left, dragFrom } = pointer.value ?? {};
+    track(event, null);
+    if (left === undefined || dragFrom === undefined || dragFrom === null) return;
+    if (Math.abs(left - dragFrom) < LEAST_DRAG_PX) return props.onPick?.(frame.xAt(left));
+    const [from, to] = [frame.xAt(Math.min(left, dragFrom)), frame.xAt(Math.max(left, dragFrom))];
+    props.onZoom(xKind === "count" ? { from: Math.floor(from), to: Math.ceil(to) } : { from, to });
+  }
+
+  function onPointerLeave() {
+    pointer.value = null;
+    if (cursor) cursor.value = null;
+  }
 
   return (
     <div class="line-chart">
-      <div ref={parent} class="line-chart-plot" role="img" aria-label={props.label} />
-      {cursor && lines.length > 0 && <Tooltip {...props} cursor={cursor} width={size.width} />}
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label={props.label}
+        onPointerMove={(event) => track(event, pointer.value?.dragFrom ?? null)}
+        onPointerDown={onPointerDown}
+        onPointerUp={onPointerUp}
+        onPointerLeave={onPointerLeave}
+        onDblClick={() => props.onZoom(null)}
+      />
+      <Overlay {...props} frame={frame} pointer={pointer} />
     </div>
   );
 }

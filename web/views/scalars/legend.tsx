@@ -1,0 +1,89 @@
+import type { Signal } from "@preact/signals";
+import { counted, formatCount, formatExact, formatNumber } from "../../engine/format.ts";
+import { type Line, nearestIndex } from "../../widgets/chart/lines.ts";
+import { X_FORMATS } from "../../widgets/chart/ticks.ts";
+import type { Entry } from "./entries.ts";
+import type { Axis } from "./settings.ts";
+
+function Figure({ value }: { value: number | null }) {
+  if (value === null) return <td class="muted">–</td>;
+  const kind = Number.isNaN(value) ? "is-nan" : Number.isFinite(value) ? "" : "is-inf";
+  return (
+    <td class={kind} title={formatExact(value, "")}>
+      {formatNumber(value, 4)}
+    </td>
+  );
+}
+
+function Flags({ entry: { figures, withoutX }, axis }: { entry: Entry; axis: Axis }) {
+  const { first_nan_step: nan, first_inf_step: inf } = figures;
+  return (
+    <>
+      {inf !== null && (nan === null || inf < nan) && (
+        <span class="flag is-inf">Inf at step {formatCount(inf)}</span>
+      )}
+      {nan !== null && <span class="flag is-nan">NaN at step {formatCount(nan)}</span>}
+      {withoutX > 0 && (
+        <span class="flag muted">
+          {counted(withoutX, "point")} without {axis.name}
+        </span>
+      )}
+    </>
+  );
+}
+
+function valueAt({ x, y, raw }: Line, at: number): number | null {
+  const isWithin = at >= (x[0] ?? Number.NaN) && at <= (x.at(-1) ?? Number.NaN);
+  return isWithin ? ((raw ?? y)[nearestIndex(x, at)] ?? null) : null;
+}
+
+type Props = { entries: Entry[]; axis: Axis; cursor: Signal<number | null> };
+
+/** Raw values within the zoom. While there is a cursor, the first column follows it. */
+export function Legend({ entries, axis, cursor }: Props) {
+  const at = cursor.value;
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th>Run</th>
+          <th class="legend-value">
+            {at === null ? "Last" : `At ${X_FORMATS[axis.kind](at).replace(/^\S+-\d\d /, "")}`}
+          </th>
+          <th>Min</th>
+          <th>Max</th>
+          <th>Points</th>
+        </tr>
+      </thead>
+      <tbody>
+        {entries.map((entry, i) => {
+          const { line, figures } = entry;
+          return (
+            <tr key={i}>
+              <td>
+                <div>
+                  <svg width={14} height={4} aria-hidden="true">
+                    <path
+                      d="M0 2H14"
+                      stroke={line.colour}
+                      stroke-width={3}
+                      stroke-dasharray={line.dash?.map((px) => px / 1.5).join(" ")}
+                    />
+                  </svg>
+                  <span class="clipped" title={line.label}>
+                    {line.label}
+                  </span>
+                  <Flags entry={entry} axis={axis} />
+                </div>
+              </td>
+              <Figure value={at === null ? figures.last : valueAt(line, at)} />
+              <Figure value={figures.min} />
+              <Figure value={figures.max} />
+              <td>{formatCount(figures.count)}</td>
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,210 @@
+import type { Signal } from "@preact/signals";
+import { Settings2 } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { counted } from "../../engine/format.ts";
+import { patternOf } from "../../state/filters.ts";
+import { hparamsByRun } from "../../state/hparams.ts";
+import { compareNames } from "../../state/natural-order.ts";
+import { purge } from "../../state/settings.ts";
+import { Dropdown } from "../../widgets/controls.tsx";
+import { Popover } from "../../widgets/popover.tsx";
+import { scalarTags } from "./charts.ts";
+import { runGroups } from "./run-groups.ts";
+import * as settings from "./settings.ts";
+
+type Option = readonly [string, string];
+
+function setter<T>(target: Signal<T>): (value: T) => void {
+  return (value) => {
+    target.value = value;
+  };
+}
+
+/** The options, among which the current one always is, since a link may name what is not here. */
+function including(current: string, options: Option[]): Option[] {
+  return options.some(([value]) => value === current) ? options : [...options, [current, current]];
+}
+
+function XAxisChoice() {
+  const options: Option[] = [
+    ["step", "By step"],
+    ["relative", "By time since start"],
+    ["wall", "By wall time"],
+    ...scalarTags.value.map(({ tag }): Option => [settings.TAG_AXIS + tag, `By ${tag}`]),
+  ];
+  const current = settings.xChoice.value;
+  return (
+    <Dropdown
+      label="X axis"
+      value={current}
+      options={including(current, options)}
+      onChange={settings.setXChoice}
+    />
+  );
+}
+
+function Smoothing() {
+  const { smoothing, MOST_SMOOTHING } = settings;
+  const onInput = ({ currentTarget: { valueAsNumber } }: { currentTarget: HTMLInputElement }) => {
+    if (!Number.isNaN(valueAsNumber))
+      smoothing.value = Math.min(Math.max(valueAsNumber, 0), MOST_SMOOTHING);
+  };
+  return (
+    <span class="smoothing">
+      <label>
+        Smooth
+        <input
+          type="range"
+          aria-label="Smoothing"
+          min={0}
+          max={0.99}
+          step={0.01}
+          value={smoothing.value}
+          onInput={onInput}
+        />
+      </label>
+      <input
+        type="number"
+        class="text-box"
+        aria-label="Smoothing weight"
+        min={0}
+        max={MOST_SMOOTHING}
+        step="any"
+        value={smoothing.value}
+        onChange={onInput}
+      />
+    </span>
+  );
+}
+
+function Toggle({
+  state,
+  title,
+  children,
+}: {
+  state: Signal<boolean>;
+  title: string;
+  children: ComponentChildren;
+}) {
+  return (
+    <button
+      type="button"
+      class="button"
+      title={title}
+      aria-pressed={state.value}
+      onClick={() => setter(state)(!state.value)}
+    >
+      {children}
+    </button>
+  );
+}
+
+function Check({ state, children }: { state: Signal<boolean>; children: ComponentChildren }) {
+  return (
+    <label>
+      <input type="checkbox" checked={state.value} onChange={() => setter(state)(!state.value)} />
+      {children}
+    </label>
+  );
+}
+
+function Grouping() {
+  const { groupBy, groupPattern, bandCentre, bandWidth, BY_HPARAM } = settings;
+  const hparams = [
+    ...new Set([...hparamsByRun.value.values()].flatMap((own) => [...own.keys()])),
+  ].sort(compareNames);
+  const options: Option[] = [
+    ["", "Do not group"],
+    ["pattern", "By a pattern"],
+    ...hparams.map((name): Option => [BY_HPARAM + name, `By ${name}`]),
+  ];
+  const groups = runGroups.value;
+  const spread = bandCentre.value === "mean" ? "±1 standard deviation" : "Quartiles";
+  return (
+    <>
+      <Dropdown
+        label="Group runs"
+        value={groupBy.value}
+        options={including(groupBy.value, options)}
+        onChange={setter(groupBy)}
+      />
+      {groupBy.value === "pattern" && (
+        <>
+          <input
+            class="text-box mono"
+            aria-label="Group pattern"
+            placeholder="(.*)_seed"
+            spellcheck={false}
+            value={groupPattern.value}
+            onInput={(event) => setter(groupPattern)(event.currentTarget.value)}
+          />
+          <p class="muted">
+            {patternOf(groupPattern.value)
+              ? "Runs are grouped by what the brackets of this regular expression capture."
+              : "This is not a regular expression that can be used."}
+          </p>
+        </>
+      )}
+      {groups && (
+        <>
+          <Dropdown
+            label="Line"
+            value={bandCentre.value}
+            options={
+              [
+                ["mean", "Line: mean"],
+                ["median", "Line: median"],
+              ] as const
+            }
+            onChange={setter(bandCentre)}
+          />
+          <Dropdown
+            label="Band"
+            value={bandWidth.value}
+            options={
+              [
+                ["range", "Band: least to greatest"],
+                ["spread", `Band: ${spread.toLowerCase()}`],
+              ] as const
+            }
+            onChange={setter(bandWidth)}
+          />
+          <p class="muted">{`${counted(groups.size, "run")} in ${counted(new Set(groups.values()).size, "group")}`}</p>
+        </>
+      )}
+    </>
+  );
+}
+
+export function ScalarControls() {
+  return (
+    <>
+      <XAxisChoice />
+      <Smoothing />
+      <Toggle state={settings.isLog} title="A logarithmic y axis">
+        Log
+      </Toggle>
+      <Toggle
+        state={settings.clipsOutliers}
+        title="Fit the y axis to the typical values, and mark the others at its edge"
+      >
+        Clip outliers
+      </Toggle>
+      <Popover label="Group" class={`button ${runGroups.value ? "is-on" : ""}`} face="Group">
+        <div class="grouping">
+          <Grouping />
+        </div>
+      </Popover>
+      <Popover label="Chart options" class="icon-button" face={<Settings2 size={15} />}>
+        <Check state={settings.isLinked}>Link zoom and cursor across charts</Check>
+        <Check state={settings.showsReplaced}>Show what restarts replaced, faintly</Check>
+        <Check state={purge}>Apply TensorBoard's purge rules</Check>
+        <p class="muted">
+          Drag to zoom, and double-click to zoom out. <b class="is-nan">✕</b> marks NaN and{" "}
+          <b class="is-inf">▲▼</b> ±Inf. A triangle in a run's colour is a point off the axis, and a
+          dashed rule a restart.
+        </p>
+      </Popover>
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+// Fits a scene into a box: the axes, and where each value goes.
+import type { Size } from "../use-size.ts";
+import type { Interval, Line, Points, Scene } from "./lines.ts";
+import { linearTicks, logTicks, type Tick, xTicks } from "./ticks.ts";
+
+/** Above and below the plot, for the markers of values that have no place in it. */
+export const MARKER_LANE_PX = 12;
+const LABEL_CHARACTER_PX = 6.4;
+
+export type Box = { left: number; top: number; right: number; bottom: number };
+
+export type Frame = {
+  box: Box;
+  x: Interval;
+  y: Interval;
+  xTicks: Tick[];
+  yTicks: Tick[];
+  leftOf(x: number): number;
+  xAt(left: number): number;
+  /** NaN for a value that has no place on the axis. It may lie outside the box. */
+  topOf(y: number): number;
+};
+
+function allPoints({ x, y, raw, band, ghosts = [] }: Line): Points[] {
+  return [
+    { x, y },
+    ...(raw ? [{ x, y: raw }] : []),
+    ...(band ? [band.lower, band.upper] : []),
+    ...ghosts,
+  ];
+}
+
+function extentOf(all: Points[], pick: (x: number, y: number) => number): Interval | null {
+  let [from, to] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  for (const { x, y } of all) {
+    for (let i = 0; i < x.length; i++) {
+      const value = pick(x[i] ?? 0, y[i] ?? 0);
+      if (value < from) from = value;
+      if (value > to) to = value;
+    }
+  }
+  return from <= to ? { from, to } : null;
+}
+
+/** Adds a margin, and gives an interval that is too narrow to divide some width. */
+function padded({ from, to }: Interval, share: number, width: (size: number) => number): Interval {
+  const size = Math.max(-from, to);
+  const margin =
+    to - from > Math.max(size * 1e-13, 1e-305) ? to * share - from * share : width(size);
+  return {
+    from: Math.max(from - margin, -Number.MAX_VALUE),
+    to: Math.min(to + margin, Number.MAX_VALUE),
+  };
+}
+
+/** Where `value` lies from 0 to 1. Halving first keeps the differences finite. */
+const shareOf = ({ from, to }: Interval, value: number) =>
+  (value / 2 - from / 2) / (to / 2 - from / 2);
+
+/** Unless the scene clips, the y axis hides nothing that lies within the x axis. */
+export function frameOf(
+  { lines, xKind = "count", isLog, zoom, clip }: Scene,
+  { width, height }: Size,
+): Frame {
+  const all = lines.flatMap(allPoints);
+  const x = padded(zoom ?? extentOf(all, (at) => at) ?? { from: 0, to: 1 }, 0, (size) =>
+    Math.max(size * 1e-12, 1),
+  );
+
+  const place = (y: number) =>
+    !Number.isFinite(y) || (isLog && y <= 0) ? Number.NaN : isLog ? Math.log10(y) : y;
+  const within = extentOf(all, (at, y) => (at >= x.from && at <= x.to ? place(y) : Number.NaN));
+  const whole = within ?? extentOf(all, (_, y) => place(y)) ?? { from: 0, to: 1 };
+  const yWidth = (size: number) =>
+    isLog ? 0.3 : Math.max(size * 0.1, 1e-300 * Math.sign(size)) || 1;
+  let kept = whole;
+  if (clip && !Number.isNaN(place(clip.from))) {
+    const typical = padded({ from: place(clip.from), to: place(clip.to) }, 0.25, yWidth);
+    kept = { from: Math.max(whole.from, typical.from), to: Math.min(whole.to, typical.to) };
+  }
+  const places = padded(kept.from <= kept.to ? kept : whole, 0.04, yWidth);
+  const unplaced = (at: number) =>
+    isLog ? Math.min(Math.max(10 ** at, Number.MIN_VALUE), Number.MAX_VALUE) : at;
+  const y = { from: unplaced(places.from), to: unplaced(places.to) };
+
+  const [top, bottom] = [MARKER_LANE_PX + 2, height - 18 - MARKER_LANE_PX / 2];
+  const yTicks = (isLog ? logTicks : linearTicks)(y, Math.max((bottom - top) / 26, 2));
+  const left = Math.max(34, ...yTicks.map(({ label }) => label.length * LABEL_CHARACTER_PX + 10));
+  const right = width - 16;
+  const xLabelPx = Math.max(xKind === "count" ? 56 : 76, Math.log10(Math.max(x.to, 1)) * 9);
+  return {
+    box: { left, top, right, bottom },
+    x,
+    y,
+    xTicks: xTicks(x, (right - left) / xLabelPx, xKind),
+    yTicks,
+    leftOf: (at) => left + shareOf(x, at) * (right - left),
+    xAt: (at) => x.from + ((at - left) / (right - left)) * (x.to - x.from),
+    topOf: (value) => bottom - shareOf(places, place(value)) * (bottom - top),
+  };
+}

@@ -13,8 +13,8 @@ const std::map<std::string, Query>& Queries() {
   static const QueryTable kTable = [] {
     QueryTable table;
     for (const auto add :
-         {AddUnitQueries, AddRunQueries, AddSummaryQueries, AddHparamQueries, AddDumpQueries,
-          AddListQueries, AddDetailQueries, AddWhyQueries, AddTensorQueries}) {
+         {AddUnitQueries, AddRunQueries, AddSummaryQueries, AddHparamQueries, AddTableQueries,
+          AddDumpQueries, AddListQueries, AddDetailQueries, AddWhyQueries, AddTensorQueries}) {
       add(table);
     }
     return table;

@@ -53,6 +53,7 @@ void AddUnitQueries(QueryTable& table);
 void AddRunQueries(QueryTable& table);
 void AddSummaryQueries(QueryTable& table);
 void AddHparamQueries(QueryTable& table);
+void AddTableQueries(QueryTable& table);
 void AddDumpQueries(QueryTable& table);
 void AddListQueries(QueryTable& table);
 void AddDetailQueries(QueryTable& table);

@@ -18,10 +18,14 @@ async function main(args: string[]): Promise<number> {
     await write(call === "help" ? USAGE : `${version}\n`);
     return 0;
   }
+  const { format, out } = call.options;
+  if (format === "parquet" && out === null && process.stdout.isTTY) {
+    throw new UsageError("Parquet is not text. Add --out FILE, or redirect the output.");
+  }
   const pool = localPool(join(dirname(fileURLToPath(import.meta.url)), "core.wasm"));
   const loaded = await load(pool, call.path, call.command === "why" ? "dump" : undefined);
   const wasRead = loaded.runs.length + loaded.dumps.length > 0;
-  if (wasRead) await COMMANDS[call.command](loaded, call.options);
+  if (wasRead) await COMMANDS[call.command](loaded, call.options, call.path);
   const problems = await loaded.problems();
   for (const problem of problems) warn(describeProblem(problem));
   if (!wasRead && call.command === "why") {

@@ -1,0 +1,125 @@
+import { signal } from "@preact/signals";
+import { Download } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { Problem } from "#api";
+import { counted, formatBytes } from "../engine/format.ts";
+import { problemOf } from "../engine/problem.ts";
+import { scalarTable, type TableFormat, type TableRun } from "../engine/scalar-table.ts";
+import { shownRuns } from "../state/run-choice.ts";
+import { purge } from "../state/settings.ts";
+import { type OpenRun, runs } from "../state/units.ts";
+import { ProblemNote, Segments } from "./controls.tsx";
+import { download } from "./download.ts";
+import { PopoverButton } from "./popover-button.tsx";
+
+const MEDIA_TYPES = { csv: "text/csv", parquet: "application/vnd.apache.parquet" };
+
+// An export goes on when its menu is closed or another view is opened.
+const job = signal<{ bytes: number; controller: AbortController } | null>(null);
+const failure = signal<Problem | undefined>(undefined);
+
+const hasScalars = (run: OpenRun) => run.summary.tags.some((tag) => tag.is_scalar);
+
+/** In the order, and for one folder under the names, that the command line gives them. */
+function* tableRuns(chosen: OpenRun[], isOneFolder: boolean, cancelled: AbortSignal) {
+  const named = chosen.map((run) => ({
+    run,
+    name: isOneFolder ? run.unit.plan.name : run.name,
+    start: run.summary.start_time ?? Number.POSITIVE_INFINITY,
+  }));
+  named.sort((a, b) => a.start - b.start || (a.name < b.name ? -1 : Number(a.name > b.name)));
+  for (const { run, name } of named) {
+    cancelled.throwIfAborted();
+    // A run that was read again since the click has a new unit.
+    const { unit } = runs.peek().find(({ id }) => id === run.id) ?? run;
+    yield { name, unit } satisfies TableRun;
+  }
+}
+
+async function save(format: TableFormat, chosen: OpenRun[]): Promise<void> {
+  const controller = new AbortController();
+  const [origin, ...others] = new Set(runs.value.map((run) => run.origin));
+  const source = tableRuns(chosen, others.length === 0, controller.signal);
+  // A browser may keep blobs on disk, where it must keep arrays in memory.
+  const parts: Blob[] = [];
+  failure.value = undefined;
+  job.value = { bytes: 0, controller };
+  try {
+    for await (const piece of scalarTable(format, source, purge.value)) {
+      controller.signal.throwIfAborted();
+      parts.push(new Blob([piece]));
+      job.value = { bytes: job.value.bytes + piece.length, controller };
+    }
+    const name = others.length === 0 ? `${origin}-scalars` : "scalars";
+    download(new Blob(parts, { type: MEDIA_TYPES[format] }), `${name}.${format}`);
+  } catch (error) {
+    if (!controller.signal.aborted) failure.value = problemOf(error);
+  } finally {
+    job.value = null;
+  }
+}
+
+function ExportPanel() {
+  const [scope, setScope] = useState<"all" | "shown">("all");
+  const chosen = (scope === "all" ? runs : shownRuns).value.filter(hasScalars);
+  const running = job.value;
+  const saveButton = (format: TableFormat, name: string) => (
+    <button
+      type="button"
+      class="button"
+      disabled={chosen.length === 0}
+      aria-disabled={running !== null}
+      onClick={() => running ?? save(format, chosen)}
+    >
+      {name}
+    </button>
+  );
+  return (
+    <>
+      <div class="popover-row">
+        <Segments
+          label="Runs to export"
+          value={scope}
+          options={[
+            ["all", "All runs"],
+            ["shown", "Shown runs"],
+          ]}
+          onChange={setScope}
+        />
+      </div>
+      <p class="muted">
+        Every scalar of {counted(chosen.length, "run")}, unsmoothed, as{" "}
+        <code>run,tag,step,wall_time,value</code>. Points that a restart purged are{" "}
+        {purge.value ? "left out" : "included"}.
+        {chosen.some((run) => run.isReading) && " Some runs are still being read."}
+      </p>
+      <div class="popover-row">
+        {saveButton("csv", "CSV")}
+        {saveButton("parquet", "Parquet")}
+        <span class="muted spacer">{running && `${formatBytes(running.bytes)} so far`}</span>
+        {running && (
+          <button type="button" class="link" onClick={() => running.controller.abort()}>
+            Cancel
+          </button>
+        )}
+      </div>
+      <ProblemNote problem={failure.value} />
+    </>
+  );
+}
+
+/** A toolbar button that saves the scalars of the open runs as CSV or Parquet. */
+export function ExportMenu() {
+  const rest = failure.value ? "Export failed" : "Export";
+  const face = (
+    <>
+      <Download size={14} />
+      {job.value ? "Exporting…" : rest}
+    </>
+  );
+  return (
+    <PopoverButton label="Export scalars" face={face}>
+      <ExportPanel />
+    </PopoverButton>
+  );
+}

@@ -9,8 +9,8 @@ function watch() {
     if (document.documentElement.dataset.state === "ready") times.ready ??= performance.now();
   }).observe(document, { subtree: true, attributeFilter: ["data-state"] });
 
-  // The verdict's time runs from asking the worker to its reply, and includes building the indexes
-  // unless a query between the load and it did so: those are counted too.
+  // The verdict's time runs from asking the worker to its reply. So it includes building the
+  // indexes, and any query that is ahead of it.
   const post = Worker.prototype.postMessage;
   Worker.prototype.postMessage = function (message, ...rest) {
     if (message.method === "ask" && message.args[0] === "dump.why") {
@@ -32,13 +32,7 @@ export async function timePage(site, folder, ...expected) {
     await page.goto(site.address, { waitUntil: "networkidle" });
     await page.setInputFiles("input[webkitdirectory]", folder);
     await untilState(page, "ready");
-    for (const { source } of expected) {
-      await page.waitForFunction(
-        (pattern) => new RegExp(pattern).test(document.body.innerText),
-        source,
-        { polling: 500 },
-      );
-    }
+    for (const text of expected) await page.getByText(text).first().waitFor();
     const { chosen, ready, verdict } = await page.evaluate(() => window.benchTimes);
     return { load: ready - chosen, verdict };
   } finally {

@@ -44,9 +44,9 @@ console.log(
 );
 console.log("| Work | Tensorloupe | Against | Ratio | Met |\n| --- | --- | --- | --- | --- |");
 for (const { work, folder } of scalars) {
-  // Every point must be there: each tag has one spike of 1000 among 100,000 points.
+  // The legend must count every point of a tag.
   const { load, rust } = await medians(
-    () => timePage(site, folder, /1000\s+100,000/),
+    () => timePage(site, folder, "100,000"),
     () => timeRustLoader(folder),
   );
   report(

@@ -93,6 +93,9 @@ export function Welcome() {
         {state === "error" && (
           <div class="welcome-error" role="alert">
             <NoticeList />
+            <p class="muted">
+              Browsers leave symbolic links out. Open the folder that a link points to.
+            </p>
           </div>
         )}
         <Recipes />

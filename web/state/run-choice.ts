@@ -5,7 +5,7 @@ import { matcherOf, runFilter } from "./filters.ts";
 import { type OpenRun, runs } from "./units.ts";
 
 /** More lines than this say nothing, so further runs start out hidden. */
-const SHOWN_AT_FIRST = 50;
+const SHOWN_AT_FIRST = 100;
 
 // Red and amber are left to NaN and Inf.
 const PALETTE = [
@@ -51,10 +51,9 @@ export function showRuns(affected: readonly OpenRun[], isShown: (run: OpenRun) =
 
 /** The nth of an endless series of distinct colours. */
 export function nthColour(n: number): string {
-  const goldenAngle = 137.508;
-  return (
-    PALETTE[n] ?? `hsl(${(70 + ((n * goldenAngle) % 260)).toFixed(0)} 55% ${45 + (n % 3) * 7}%)`
-  );
+  // A golden share of the hues that are neither red nor amber.
+  const stride = 260 * 0.382;
+  return PALETTE[n] ?? `hsl(${(70 + ((n * stride) % 260)).toFixed(0)} 55% ${45 + (n % 3) * 7}%)`;
 }
 
 /** A run keeps its colour whatever is filtered, hidden or added. */

@@ -1,4 +1,4 @@
-import type { HealthReport, OutputDetail, RecordDetail, Value } from "#api";
+import type { HealthReport, Neighbour, OutputDetail, RecordDetail, Value } from "#api";
 import { formatCount, formatExact, formatShape, formatTime } from "../../engine/format.ts";
 import { Dropdown, EmptyState, Facts, ProblemNote } from "../../widgets/controls.tsx";
 import { TensorViewer } from "../../widgets/tensor/tensor-viewer.tsx";
@@ -108,6 +108,14 @@ function Selected({ dump, selected }: DumpProps & { selected: Value }) {
   if (!detail) return <ProblemNote problem={problem} />;
   const { digest, call, inputs, consumers } = detail;
   const { value } = digest;
+  // A call's result comes from an op inside it, which is not one of the call's inputs.
+  const isResult = (source: Neighbour) =>
+    value.list === "executions" && !!call && source.digest?.value.list === "traces";
+  const neighbours = {
+    Inputs: inputs.filter((source) => !isResult(source)),
+    "Result of": inputs.filter(isResult),
+    Consumers: consumers,
+  };
   return (
     <>
       <header class="details-title">
@@ -128,15 +136,13 @@ function Selected({ dump, selected }: DumpProps & { selected: Value }) {
         />
       </header>
       <Output dump={dump} detail={detail} />
-      {inputs.length > 0 && (
-        <Section title="Inputs">
-          <Neighbours dump={dump} neighbours={inputs} />
-        </Section>
-      )}
-      {consumers.length > 0 && (
-        <Section title="Consumers">
-          <Neighbours dump={dump} neighbours={consumers} />
-        </Section>
+      {Object.entries(neighbours).map(
+        ([title, list]) =>
+          list.length > 0 && (
+            <Section key={title} title={title}>
+              <Neighbours dump={dump} neighbours={list} />
+            </Section>
+          ),
       )}
       <StackTrace dump={dump} value={value} />
       <History key={digest.op_name || digest.op_type} dump={dump} value={value} />

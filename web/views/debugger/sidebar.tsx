@@ -37,12 +37,12 @@ function AlertGroups({
     <span>
       <IconButton
         icon={ChevronUp}
-        label={`Previous ${kind.title}`}
+        label={`Previous ${kind.title} alert`}
         onClick={() => seekAlert({ dump }, kind.health, true)}
       />
       <IconButton
         icon={ChevronDown}
-        label={`Next ${kind.title}`}
+        label={`Next ${kind.title} alert`}
         onClick={() => seekAlert({ dump }, kind.health, false)}
       />
     </span>

@@ -7,6 +7,7 @@ import { hparamsByRun } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
 import { purge } from "../../state/settings.ts";
 import { Dropdown } from "../../widgets/controls.tsx";
+import { ExportMenu } from "../../widgets/export-menu.tsx";
 import { Popover } from "../../widgets/popover.tsx";
 import { scalarTags } from "./charts.ts";
 import { runGroups } from "./run-groups.ts";
@@ -195,6 +196,8 @@ export function ScalarControls() {
           <Grouping />
         </div>
       </Popover>
+      <span class="spacer" />
+      <ExportMenu />
       <Popover label="Chart options" class="icon-button" face={<Settings2 size={15} />}>
         <Check state={settings.isLinked}>Link zoom and cursor across charts</Check>
         <Check state={settings.showsReplaced}>Show what restarts replaced, faintly</Check>

@@ -60,7 +60,7 @@ function paintStroke(
   const stretches = stretchesOf(points, frame);
   const widthPx = frame.box.right - frame.box.left;
   // A dense envelope is solid anyway, and a hairline is many times faster to draw.
-  const width = points.x.length > widthPx ? 1 : 1.5;
+  const width = points.x.length > 2 * widthPx ? 1 : 1.5;
   painter.path({ stroke: colour, width, dash, opacity }, (pen) => {
     for (const stretch of stretches) trace(pen, stretch);
   });

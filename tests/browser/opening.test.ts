@@ -1,0 +1,125 @@
+import { appendFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { expectText, openView, usePages } from "../support/page.mjs";
+import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
+import { drop, untilState } from "../support/site.mjs";
+
+const open = usePages();
+const runRows = (page) => page.getByRole("grid", { name: "Runs" }).getByRole("row");
+const selectedTab = (page) => page.getByRole("tab", { selected: true });
+
+test("the first screen says what it is and how to record, and the example opens on its verdict", async () => {
+  const page = await open();
+  await untilState(page, "empty");
+  await expectText(page.locator("main")).toMatch(
+    /Nothing is uploaded.*enable_dump_debug_info.*SummaryWriter/,
+  );
+  await page.getByRole("button", { name: "Try an example" }).click();
+  await expectText(page.getByRole("region", { name: "Verdict" })).toContain("Log at train.py:52");
+  await openView(page, "Scalars");
+  await expectText(page.getByRole("region", { name: "train/loss" })).toContain(
+    "logs/lr_0.3 NaN at step 188",
+  );
+});
+
+test("a folder can be chosen, and so can loose files", async () => {
+  const page = await open();
+  const choose = async (name, files) => {
+    const [chooser] = await Promise.all([
+      page.waitForEvent("filechooser"),
+      page.getByRole("button", { name }).click(),
+    ]);
+    await chooser.setFiles(files);
+  };
+  await choose("Choose folder", "tests/fixtures/logs/keras");
+  await expectText(runRows(page)).toBe("train | validation");
+  const dump = "tests/fixtures/dumps/gradient";
+  await choose(
+    "Add files",
+    readdirSync(dump).map((name) => join(dump, name)),
+  );
+  await expectText(page.getByRole("region", { name: "Verdict" })).toContain(
+    "SqrtGrad at gradient.py:16",
+  );
+});
+
+test("a second drop adds to the first, and the same folder again adds nothing", async () => {
+  const first = makeRuns({ "a/b/c/deep": event.scalar("loss", 0, 1) });
+  const page = await open([first]);
+  await expectText(page.getByRole("tab")).not.toContain("Debugger");
+  await drop(page, "tests/fixtures/dumps/healthy");
+  await expectText(selectedTab(page)).toBe("Debugger");
+  await expectText(page.getByRole("region", { name: "Verdict" })).toContain("This dump is healthy");
+  await drop(page, first);
+  await expectText(selectedTab(page)).toBe("Scalars");
+  await drop(page, makeRuns({ other: event.scalar("loss", 0, 2) }));
+  await expectText(runRows(page)).toBe("logs/a/b/c/deep | logs (2)/other");
+});
+
+test("a folder with nothing readable says what was seen and what was looked for", async () => {
+  const page = await open();
+  await drop(page, makeFolder({ "model.pt": "", "notes/todo.txt": "" }));
+  await untilState(page, "error");
+  await expectText(page.getByRole("alert")).toMatch(
+    /Saw 2 files: model.pt, notes\/todo.txt.*tfevents.*tfdbg_events/,
+  );
+  await drop(page, "tests/fixtures/logs/tf1");
+  await untilState(page, "ready");
+  expect(await page.getByRole("button", { name: /notice/ }).count()).toBe(0);
+});
+
+test("a damaged file is named, and the rest is shown", async () => {
+  const page = await open([
+    makeRuns({ run: [event.scalar("loss", 0, 1), Buffer.alloc(64), event.scalar("loss", 1, 3)] }),
+  ]);
+  await expectText(page.getByRole("region", { name: "loss" })).toContain("run 3 1 3 2");
+  await page.getByRole("button", { name: "1 notice" }).click();
+  await expectText(page.locator("#notices")).toMatch(
+    /^run\/events\S+: record at byte \d+ fails its checksum. Skipped 64 bytes/,
+  );
+});
+
+test("results appear during a load, which can be cancelled", async () => {
+  const block = Buffer.concat(
+    event.scalars("loss", 0, 9, () => 1).map((record) => Buffer.concat(Array(10_000).fill(record))),
+  );
+  const folder = makeRuns({ run: [] });
+  for (let i = 0; i < 100; i++) appendFileSync(join(folder, "run", EVENT_FILE), block);
+  const page = await open();
+  // Cancels in the very frame in which the first results show, however fast the machine is.
+  await page.evaluate(() => {
+    const cancelOnResults = () =>
+      document.querySelector("[role=tab]") &&
+      document.querySelector(".load-progress button")?.click();
+    new MutationObserver(cancelOnResults).observe(document.body, {
+      childList: true,
+      subtree: true,
+    });
+  });
+  await drop(page, folder);
+  await untilState(page, "ready");
+  await page.getByRole("button", { name: "1 notice" }).click();
+  await expectText(page.locator("#notices")).toMatch(/reading was cancelled at byte [\d,]+/);
+  await expectText(page.getByRole("region", { name: "loss" })).toContain("run 1 1 1");
+});
+
+test("names from a file stay text", async () => {
+  const tag = '<img src="//example.invalid/a" onerror="alert(1)">';
+  const page = await open([makeRuns({ "<b>run": event.scalar(tag, 0, 1) })]);
+  await expectText(page.locator(".card h3")).toBe(tag);
+  await expectText(runRows(page)).toBe("<b>run");
+});
+
+test("the theme follows the system until it is switched, and is then remembered", async () => {
+  const page = await open([], { colorScheme: "dark" });
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  expect(await background()).toBe("rgb(21, 24, 30)");
+  await page.getByRole("button", { name: "Light theme" }).click();
+  await page.reload();
+  expect(await background()).toBe("rgb(255, 255, 255)");
+  expect(await page.evaluate(() => JSON.parse(localStorage["tensorloupe.settings"]))).toEqual({
+    version: 1,
+    theme: "light",
+  });
+});

@@ -18,7 +18,7 @@ export type TrialRun = {
 export type MetricSource = { run: TrialRun; tag: TagSummary };
 
 export type Trial = {
-  /** The id of the run that it is named after. */
+  /** That of one of its runs. */
   id: number;
   name: string;
   /** The name that add_hparams was given, when the trial is named after the run above. */
@@ -31,6 +31,7 @@ export type Trial = {
 
 /** The folders that writers make for the parts of one job. */
 const PART = /^(train|training|validation|valid|val|eval|test|metrics|hparams)$/;
+const KERAS_PART = /\/(train|validation)$/;
 const TIMESTAMP = /^\d{9,}(\.\d+)?$/;
 
 const parentOf = (path: string) =>
@@ -39,6 +40,9 @@ const leafOf = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 const below = (folder: string, path: string) =>
   folder === "." ? path : path.slice(folder.length + 1);
 const hasScalars = (run: TrialRun) => run.tags.some((tag) => tag.is_scalar);
+
+const folderNameOf = ({ name, path, origin }: TrialRun) =>
+  name.slice(0, -leafOf(path).length - 1) || origin;
 
 function trialOf(run: TrialRun, values = run.hparams?.values ?? []): Trial {
   return {
@@ -84,9 +88,11 @@ function trialsOfOrigin(runs: TrialRun[]): Trial[] {
     if (sessions.length === 1 && PART.test(leaf)) {
       owners.set(folder, trial);
       session.group = leaf;
-      trial.name =
-        parent?.name ?? (session.run.name.slice(0, -leaf.length - 1) || session.run.origin);
-    } else if (!parent || !hasScalars(parent)) {
+      trial.name = folderNameOf(session.run);
+    } else if (
+      !parent ||
+      !(hasScalars(parent) || (sessions.length === 1 && TIMESTAMP.test(leaf)))
+    ) {
       continue;
     } else if (sessions.length === 1) {
       // The other runs in the opened folder may be anything, so they stay apart.
@@ -104,9 +110,22 @@ function trialsOfOrigin(runs: TrialRun[]): Trial[] {
     placed.add(parent);
   }
 
-  for (const run of runs.filter((other) => !placed.has(other))) {
+  // Keras splits a job without hyperparameters too. Apart, its training run would always win.
+  const isKeras = runs.some((run) => run.path.endsWith("/validation"));
+  const byDepth = runs
+    .filter((run) => !placed.has(run))
+    .sort((a, b) => a.path.length - b.path.length);
+  for (const run of byDepth) {
     let folder = parentOf(run.path);
     while (folder !== null && !owners.has(folder)) folder = parentOf(folder);
+    if (folder === null && isKeras && KERAS_PART.test(run.path) && hasScalars(run)) {
+      folder = run.path.replace(KERAS_PART, "");
+      const parent = byPath.get(folder);
+      const own = parent && trials.find((trial) => trial.id === parent.id);
+      const trial = own ?? { ...trialOf(run), name: folderNameOf(run), members: [] };
+      if (!own) trials.push(trial);
+      owners.set(folder, trial);
+    }
     if (folder !== null) owners.get(folder)?.members.push({ run, group: below(folder, run.path) });
     else if (hasScalars(run)) trials.push(trialOf(run));
   }
@@ -114,8 +133,8 @@ function trialsOfOrigin(runs: TrialRun[]): Trial[] {
 }
 
 /**
- * A run is in at most one trial. One with scalars and no hyperparameters near it is a trial by
- * itself; one with neither is in none.
+ * A run is in at most one trial. Runs with scalars and no hyperparameters near them are trials
+ * too; a run with neither is in none.
  */
 export function groupTrials(runs: readonly TrialRun[]): Trial[] {
   const origins = new Map<string, TrialRun[]>();

@@ -10,7 +10,8 @@ import { purge } from "../state/settings.ts";
 import { type OpenRun, runs } from "../state/units.ts";
 import { ProblemNote, Segments } from "./controls.tsx";
 import { download } from "./download.ts";
-import { PopoverButton } from "./popover-button.tsx";
+import { Popover } from "./popover.tsx";
+import "./export-menu.css";
 
 const MEDIA_TYPES = { csv: "text/csv", parquet: "application/vnd.apache.parquet" };
 
@@ -76,7 +77,7 @@ function ExportPanel() {
   );
   return (
     <>
-      <div class="popover-row">
+      <div class="export-row">
         <Segments
           label="Runs to export"
           value={scope}
@@ -93,7 +94,7 @@ function ExportPanel() {
         {purge.value ? "left out" : "included"}.
         {chosen.some((run) => run.isReading) && " Some runs are still being read."}
       </p>
-      <div class="popover-row">
+      <div class="export-row">
         {saveButton("csv", "CSV")}
         {saveButton("parquet", "Parquet")}
         <span class="muted spacer">{running && `${formatBytes(running.bytes)} so far`}</span>
@@ -118,8 +119,8 @@ export function ExportMenu() {
     </>
   );
   return (
-    <PopoverButton label="Export scalars" face={face}>
+    <Popover label="Export scalars" face={face}>
       <ExportPanel />
-    </PopoverButton>
+    </Popover>
   );
 }

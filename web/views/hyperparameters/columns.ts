@@ -75,6 +75,8 @@ export const nameColumn = computed(
 
 function columnsOfMetric(name: string): Column[] {
   const goal = goalOf(name);
+  const about = aboutOf(declaredMetrics.value.get(name));
+  const titlePx = widthFor(name.length + (about === name ? 0 : about.length), 0, 360, 66);
   const answers = figures.answers.value;
   function figuresOf(row: Row) {
     const source = row.metrics.get(name);
@@ -86,15 +88,16 @@ function columnsOfMetric(name: string): Column[] {
     name,
     heading,
     title: `${name} (${heading.toLowerCase()})`,
-    about: aboutOf(declaredMetrics.value.get(name)),
-    widthPx: Math.max(kind === "step" ? 96 : 84, widthFor(name.length, 0, 390, 70) / 3),
+    about,
+    widthPx: Math.max(kind === "step" ? 96 : 84, Math.ceil(titlePx / 3)),
     isNumeric: true,
     cellOf: remembered(make),
   });
   const last = (row: Row) => valueCell(figuresOf(row)?.last);
-  // A metric that is logged once, as add_hparams does, has one figure.
-  if (allRows.value.every((row) => (row.metrics.get(name)?.tag.points ?? 0) <= 1)) {
-    const widthPx = widthFor(name.length, 100, 300, 70);
+  // A result that is logged once with the hyperparameters, as add_hparams does, has one figure.
+  const sources = allRows.value.flatMap((row) => row.metrics.get(name) ?? []);
+  if (sources.every(({ run, tag }) => run.hparams?.is_session && tag.points <= 1)) {
+    const widthPx = Math.max(titlePx, 100);
     return [{ ...column("best", "Value", last), title: name, widthPx }];
   }
   return [

@@ -3,6 +3,7 @@ import { counted, formatCount } from "../../engine/format.ts";
 import { runFilter } from "../../state/filters.ts";
 import { hparamProblems } from "../../state/hparams.ts";
 import { EmptyState, ProblemNote, SearchBox, Segments } from "../../widgets/controls.tsx";
+import { ExportMenu } from "../../widgets/export-menu.tsx";
 import { differingColumns, hparamColumns } from "./columns.ts";
 import { ParallelPlot } from "./parallel-plot.tsx";
 import { Picker } from "./picker.tsx";
@@ -67,6 +68,8 @@ function Toolbar() {
           Differing only
         </label>
       )}
+      <span class="spacer" />
+      <ExportMenu />
     </div>
   );
 }

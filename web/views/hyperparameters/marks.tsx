@@ -6,8 +6,7 @@ import type { Size } from "../../widgets/use-size.ts";
 import { compareCells, toneOf } from "./cells.ts";
 import type { Column } from "./columns.ts";
 import { bestFirst, hoveredId, leadColumn, matchingRows, selectedId } from "./ranking.ts";
-import { colourOfRow, type Row, shownStateOf } from "./rows.ts";
-import { colouring } from "./settings.ts";
+import { colouring, colourOfRow, type Row, shownStateOf } from "./rows.ts";
 import "./plots.css";
 
 export type Point = { x: number; y: number };
@@ -16,8 +15,8 @@ export type Mark = { row: Row; points: Point[] };
 const REACH_PX = 10;
 const MOST_TOOLTIP_LINES = 16;
 
-/** From 0 for the worst to 1 for the best. The ends match `.hp-ramp`. */
-const rampColour = (share: number) => `hsl(${(300 - 140 * share).toFixed(0)} 62% 48%)`;
+/** From 0 for the worst to 1 for the best. The ends match `.hp-ramp`. Both themes can show it. */
+const rampColour = (share: number) => `oklch(${0.56 + 0.16 * share} 0.16 ${320 - 175 * share})`;
 
 /** The matching rows that have a colour, in the order of drawing. The others are grey. */
 const colours = computed(() => {

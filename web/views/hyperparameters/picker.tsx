@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { formatCount } from "../../engine/format.ts";
 import { matcherOf } from "../../state/filters.ts";
 import { SearchBox } from "../../widgets/controls.tsx";
-import { PopoverButton } from "../../widgets/popover-button.tsx";
+import { Popover } from "../../widgets/popover.tsx";
 
 const MOST_LISTED = 300;
 
@@ -29,7 +29,7 @@ function Options({ label, options, chosen, onChange }: Props) {
     onChange(chosen.includes(key) ? chosen.filter((other) => other !== key) : [...chosen, key]);
   return (
     <>
-      <div class="popover-row">
+      <div class="hp-picker-bar">
         <SearchBox label={`Filter ${label.toLowerCase()}`} value={filter} onChange={setFilter} />
         <button type="button" class="link" onClick={() => onChange([])}>
           None
@@ -65,8 +65,8 @@ export function Picker(props: Props) {
     </>
   );
   return (
-    <PopoverButton label={`Choose ${label.toLowerCase()}`} face={face}>
+    <Popover label={`Choose ${label.toLowerCase()}`} face={face}>
       <Options {...props} />
-    </PopoverButton>
+    </Popover>
   );
 }

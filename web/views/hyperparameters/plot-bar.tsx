@@ -4,7 +4,8 @@ import { parallelColumns, xColumn, yColumn } from "./axes.tsx";
 import { type Column, valueColumns } from "./columns.ts";
 import { Picker } from "./picker.tsx";
 import { leadColumn } from "./ranking.ts";
-import { axisChoice, colouring, plot, xChoice, yChoice } from "./settings.ts";
+import { colouring } from "./rows.ts";
+import { axisChoice, colourChoice, plot, xChoice, yChoice } from "./settings.ts";
 
 export const setterOf =
   <T,>(state: Signal<T>) =>
@@ -51,7 +52,7 @@ export function PlotBar() {
               ["run", "Run"],
               ["metric", `Rank in ${lead.title}`],
             ]}
-            onChange={setterOf(colouring)}
+            onChange={setterOf(colourChoice)}
           />
           {colouring.value === "metric" && (
             <span class="hp-switch muted">

@@ -6,11 +6,11 @@ import { matcherOf, runFilter } from "../../state/filters.ts";
 import { trialRuns, trials } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
 import { RunAnswers } from "../../state/run-answers.ts";
-import { colourOf, shownRuns, showRuns } from "../../state/run-choice.ts";
+import { colourOf, listedRuns, shownRuns, showRuns } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";
 import { runs } from "../../state/units.ts";
 import { usualMetrics } from "./metrics.ts";
-import { metricChoice } from "./settings.ts";
+import { colourChoice, metricChoice } from "./settings.ts";
 
 export type Row = Trial & { metrics: ReadonlyMap<string, MetricSource> };
 
@@ -87,12 +87,14 @@ export function requestFigures(): void {
   figures.want(questions);
 }
 
+const listedIds = computed(() => new Set(listedRuns.value.map((run) => run.id)));
 const shownIds = computed(() => new Set(shownRuns.value.map((run) => run.id)));
 
-/** Whether the other views draw its curves. "mixed" if they draw only some of its runs. */
+/** Whether the other views draw its curves. "mixed" if they draw only some of its listed runs. */
 export function shownStateOf({ members }: Row): boolean | "mixed" {
-  const count = members.filter(({ run }) => shownIds.value.has(run.id)).length;
-  return count > 0 && (count === members.length || "mixed");
+  const listed = members.filter(({ run }) => listedIds.value.has(run.id));
+  const count = listed.filter(({ run }) => shownIds.value.has(run.id)).length;
+  return count > 0 && (count === listed.length || "mixed");
 }
 
 const runsOf = (rows: readonly Row[]) =>
@@ -107,6 +109,15 @@ export function showOnlyRows(rows: readonly Row[]): void {
   const wanted = new Set(runsOf(rows));
   showRuns(runs.value, (run) => wanted.has(run));
 }
+
+/** Beyond this many runs, their colours cannot be told apart. */
+const MOST_COLOURED_RUNS = 50;
+
+/** What colour means in the plots. */
+export const colouring = computed(() => {
+  if (colourChoice.value !== "auto") return colourChoice.value;
+  return runs.value.length > MOST_COLOURED_RUNS ? "metric" : "run";
+});
 
 /** That of its curves in the other views: of its first chosen metric that has a curve. */
 export function colourOfRow(row: Row): string {

@@ -35,7 +35,7 @@ const chosenList = (name: string) =>
   addressed<string[] | null>(name, null, { accepts: (value) => isTextList(value) });
 
 export const plot = addressedChoice("hp_plot", ["none", "parallel", "scatter"]);
-export const colouring = addressedChoice("hp_colour", ["run", "metric"]);
+export const colourChoice = addressedChoice("hp_colour", ["auto", "run", "metric"]);
 export const metricChoice = chosenList("hp_metrics");
 export const axisChoice = chosenList("hp_axes");
 export const xChoice = addressed("hp_x", "");

@@ -1,3 +1,5 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a <table>
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid takes the focus as a whole
 import { ArrowDown, ArrowUp } from "lucide-preact";
 import { type Column, flipGoal, goalOf, nameColumn, tableColumns } from "./columns.ts";
 import { CONDITION_HELP } from "./conditions.ts";

@@ -1,3 +1,6 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a <table>
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid takes the focus as a whole
+// biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid takes the keys as a whole
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { visibleItems } from "../../widgets/scroll-axis.ts";
 import { useSize } from "../../widgets/use-size.ts";

@@ -1,7 +1,9 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { curve, hparams } from "../support/hparams.mjs";
 import { expectText, openView, usePages } from "../support/page.mjs";
-import { event, makeRuns } from "../support/records.mjs";
+import { EVENT_FILE, event, makeRuns } from "../support/records.mjs";
 
 const openPage = usePages();
 
@@ -137,6 +139,15 @@ test("a dot of the scatter plot lies at its run's values, and selects its row", 
   await page.mouse.click(x, y);
   await expectText(page.getByRole("tooltip")).toBe("version_3 clip – lr 0.01 val_loss (best) 5");
   await expectText(page.getByRole("row", { selected: true })).toMatch(/^version_3 /);
+});
+
+test("figures and hyperparameters follow a log that grows", async () => {
+  const logs = makeRuns({ a: curve("loss", 3, 2) });
+  const page = await openPage([logs], { fragment: "#view=Hyperparameters&reload_interval=0.2" });
+  await expectRows(page).toBe("a 2 1 2");
+  const more = [event.scalar("loss", 2, 1), event.scalar("loss", 3, 4), hparams.start({ lr: 9 })];
+  appendFileSync(join(logs, "a", EVENT_FILE), Buffer.concat(more));
+  await expectRows(page).toBe("a 1 2 4 9");
 });
 
 test("of 1,000 runs it lays out a screenful, and ranks all", async () => {

@@ -137,6 +137,13 @@ describe("a trial", () => {
     });
   });
 
+  test("that is merely named like a part of a job stays apart from its neighbours", async () => {
+    expect(await trialsOf({ test: [hparams.start({ lr: 1 }), loss], real: loss })).toEqual({
+      test: [{ lr: "1" }, { loss: "test" }],
+      real: [{}, { loss: "real" }],
+    });
+  });
+
   test("in the opened folder does not take its unrelated neighbours", async () => {
     expect(await trialsOf({ ".": loss, call: hparams.start({ lr: 1 }), other: loss })).toEqual({
       logs: [{ lr: "1" }, { loss: "." }],

@@ -67,6 +67,9 @@ function trialsOfOrigin(runs: TrialRun[]): Trial[] {
   /** The trials that own the runs under a folder. */
   const owners = new Map<string, Trial>();
   const sessionsIn = new Map<string, Trial[]>();
+  const mixedFolders = new Set(
+    runs.filter(({ path }) => !PART.test(leafOf(path))).map(({ path }) => parentOf(path)),
+  );
   const placed = new Set<TrialRun>();
 
   for (const run of runs.filter(({ hparams }) => hparams?.is_session)) {
@@ -85,7 +88,7 @@ function trialsOfOrigin(runs: TrialRun[]): Trial[] {
     if (!trial || !session || owners.has(folder)) continue;
     const parent = byPath.get(folder);
     const leaf = leafOf(session.run.path);
-    if (sessions.length === 1 && PART.test(leaf)) {
+    if (sessions.length === 1 && PART.test(leaf) && !mixedFolders.has(folder)) {
       owners.set(folder, trial);
       session.group = leaf;
       trial.name = folderNameOf(session.run);

@@ -73,6 +73,7 @@ test("an axis is logarithmic for a wide range, with slots below for what is not 
   const scale = new Scale(cells);
   const places = cells.map((one) => Number(scale.place(one).toFixed(2)));
   expect(places).toEqual([0, 0.11, 0.22, 0.61, 1]);
+  expect(new Scale([1, 250, 500, 750, 1000].map(cell)).isLog).toBe(false);
   expect(new Scale(cells, false).isLog).toBe(false);
   expect(new Scale([cell(0), cell(1000)], true).isLog).toBe(false);
 });

@@ -1,6 +1,6 @@
 // Draws one mark for each run, as a line through points or as a dot, and tells which is pointed at.
 import { computed } from "@preact/signals";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { cssValue, useCanvas } from "../../widgets/canvas.ts";
 import type { Size } from "../../widgets/use-size.ts";
 import { compareCells, toneOf } from "./cells.ts";
@@ -32,6 +32,8 @@ const colours = computed(() => {
   const shareOf = (row: Row) => (ranks.get(lead.cellOf(row)?.number) ?? 0) / ranked.length;
   return new Map(ranked.map((row) => [row, rampColour(shareOf(row))]));
 });
+
+const markedColour = (row: Row) => colours.value.get(row) ?? colourOfRow(row);
 
 function drawMark(
   context: CanvasRenderingContext2D,
@@ -100,7 +102,7 @@ function Tooltip({
   return (
     <div class="hp-tooltip" role="tooltip" style={style}>
       <h3 class="clipped">
-        <span class="swatch" style={{ background: colourOfRow(row) }} /> {row.name}
+        <span class="swatch" style={{ background: markedColour(row) }} /> {row.name}
       </h3>
       {columns.slice(-MOST_TOOLTIP_LINES).map(({ key, title, cellOf }) => (
         <p key={key}>
@@ -133,7 +135,7 @@ function Highlights({ size, marks, columns }: Omit<Props, "label">) {
     for (const { row, points } of [selected, hovered].flatMap((mark) => mark ?? [])) {
       drawMark(context, points, cssValue("surface"), points.length > 1 ? 7 : 4.5);
       drawMark(context, points, cssValue("text"), points.length > 1 ? 4.5 : 3.5);
-      drawMark(context, points, colours.value.get(row) ?? colourOfRow(row), 2.5);
+      drawMark(context, points, markedColour(row), 2.5);
     }
   }
   useCanvas(canvas, size, draw, [selected, hovered, colours.value]);
@@ -153,6 +155,7 @@ function Highlights({ size, marks, columns }: Omit<Props, "label">) {
     setPointer(null);
     hoveredId.value = null;
   }
+  useEffect(() => onPointerLeave, []);
   function onClick(event: MouseEvent) {
     selectedId.value = pointAt(event);
   }

@@ -5,13 +5,22 @@ import { exactly } from "./conditions.ts";
 
 export type Tick = { at: number; label: string; number: number | null };
 
-/** Positive numbers that span this ratio get a logarithmic axis, unless the user says otherwise. */
 const LOG_RATIO = 50;
 /** Up to this many distinct numbers are their own ticks. */
 const FEW_NUMBERS = 7;
 
 const isPlottable = (cell: Cell | undefined): cell is Cell & { number: number } =>
   Number.isFinite(cell?.number);
+
+/** Whether positive numbers, in order, span a wide range and spread more evenly as logarithms. */
+function suitsLog(numbers: number[]): boolean {
+  const [low = 1, high = 1, median = 1] = [0, -1, (numbers.length - 1) >> 1].map((i) =>
+    numbers.at(i),
+  );
+  const linearPlace = (median - low) / (high - low);
+  const logPlace = Math.log(median / low) / Math.log(high / low);
+  return high / low >= LOG_RATIO && Math.abs(logPlace - 0.5) <= Math.abs(linearPlace - 0.5);
+}
 
 function roundTicks(low: number, high: number): number[] {
   const rough = high / 5 - low / 5;
@@ -48,7 +57,7 @@ export class Scale {
     this.#numbers = numbers.sort((a, b) => a - b);
     const [low = 0, high = 0] = [numbers[0], numbers.at(-1)];
     this.canBeLog = low > 0 && high > low;
-    this.isLog = this.canBeLog && (wantsLog ?? high / low >= LOG_RATIO);
+    this.isLog = this.canBeLog && (wantsLog ?? suitsLog(numbers));
     [this.#low, this.#high] = [this.#warp(low), this.#warp(high)];
 
     const others = new Map(cells.filter((c) => !isPlottable(c)).map((c) => [c?.text, c]));

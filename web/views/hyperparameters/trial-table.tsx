@@ -9,6 +9,7 @@ import { toneOf } from "./cells.ts";
 import { type Column, nameColumn, tableColumns } from "./columns.ts";
 import { hoveredId, selectedId, sortedRows, winners } from "./ranking.ts";
 import { colourOfRow, type Row, shownStateOf, showOnlyRows, toggleRow } from "./rows.ts";
+import { sortChoice } from "./settings.ts";
 import { HEAD_PX, HEAD_ROWS, TableHead } from "./table-head.tsx";
 import "./table.css";
 
@@ -97,6 +98,10 @@ export function TrialTable() {
   const first = Math.max(begin - SPARE_ROWS, 0);
   const drawn = rows.slice(first, end + SPARE_ROWS);
   const selected = rows.findIndex((row) => row.id === selectedId.value);
+
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+  }, [sortChoice.value]);
 
   useLayoutEffect(() => {
     const target = scroller.current;

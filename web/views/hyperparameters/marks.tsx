@@ -1,13 +1,12 @@
 // Draws one mark for each run, as a line through points or as a dot, and tells which is pointed at.
 import { computed } from "@preact/signals";
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { cssValue, useCanvas } from "../../widgets/canvas.ts";
 import type { Size } from "../../widgets/use-size.ts";
 import { compareCells, toneOf } from "./cells.ts";
 import type { Column } from "./columns.ts";
 import { bestFirst, hoveredId, leadColumn, matchingRows, selectedId } from "./ranking.ts";
-import { colourOfRow, type Row, shownStateOf } from "./rows.ts";
-import { colouring } from "./settings.ts";
+import { colouring, colourOfRow, type Row, shownStateOf } from "./rows.ts";
 import "./plots.css";
 
 export type Point = { x: number; y: number };
@@ -16,8 +15,8 @@ export type Mark = { row: Row; points: Point[] };
 const REACH_PX = 10;
 const MOST_TOOLTIP_LINES = 16;
 
-/** From 0 for the worst to 1 for the best. The ends match `.hp-ramp`. */
-const rampColour = (share: number) => `hsl(${(300 - 140 * share).toFixed(0)} 62% 48%)`;
+/** From 0 for the worst to 1 for the best. The ends match `.hp-ramp`. Both themes can show it. */
+const rampColour = (share: number) => `oklch(${0.56 + 0.16 * share} 0.16 ${320 - 175 * share})`;
 
 /** The matching rows that have a colour, in the order of drawing. The others are grey. */
 const colours = computed(() => {
@@ -33,6 +32,8 @@ const colours = computed(() => {
   const shareOf = (row: Row) => (ranks.get(lead.cellOf(row)?.number) ?? 0) / ranked.length;
   return new Map(ranked.map((row) => [row, rampColour(shareOf(row))]));
 });
+
+const markedColour = (row: Row) => colours.value.get(row) ?? colourOfRow(row);
 
 function drawMark(
   context: CanvasRenderingContext2D,
@@ -101,7 +102,7 @@ function Tooltip({
   return (
     <div class="hp-tooltip" role="tooltip" style={style}>
       <h3 class="clipped">
-        <span class="swatch" style={{ background: colourOfRow(row) }} /> {row.name}
+        <span class="swatch" style={{ background: markedColour(row) }} /> {row.name}
       </h3>
       {columns.slice(-MOST_TOOLTIP_LINES).map(({ key, title, cellOf }) => (
         <p key={key}>
@@ -134,7 +135,7 @@ function Highlights({ size, marks, columns }: Omit<Props, "label">) {
     for (const { row, points } of [selected, hovered].flatMap((mark) => mark ?? [])) {
       drawMark(context, points, cssValue("surface"), points.length > 1 ? 7 : 4.5);
       drawMark(context, points, cssValue("text"), points.length > 1 ? 4.5 : 3.5);
-      drawMark(context, points, colours.value.get(row) ?? colourOfRow(row), 2.5);
+      drawMark(context, points, markedColour(row), 2.5);
     }
   }
   useCanvas(canvas, size, draw, [selected, hovered, colours.value]);
@@ -154,6 +155,7 @@ function Highlights({ size, marks, columns }: Omit<Props, "label">) {
     setPointer(null);
     hoveredId.value = null;
   }
+  useEffect(() => onPointerLeave, []);
   function onClick(event: MouseEvent) {
     selectedId.value = pointAt(event);
   }

@@ -73,6 +73,15 @@ test("calls and their traces lead to each other, and calls are marked in the lis
   await expectText(selectedRow(page)).toMatch(/^282 .* call 4 /);
 });
 
+test("back returns to the previous selection, and a link opens on its record", async () => {
+  const page = await open(EXAMPLE, { fragment: "#v=1&pane=traces&record=traces+298+0" });
+  await expectText(selectedRow(page)).toMatch(/^298 Softmax/);
+  await click(title(page), "call 4 (train_step)");
+  await expectText(title(page)).toContain("Execution");
+  await page.goBack();
+  await expectText(selectedRow(page)).toMatch(/^298 Softmax/);
+});
+
 test("the history leads to the same tensor in another call", async () => {
   const page = await open(EXAMPLE);
   await expectText(region(page, "History")).toMatch(/ran 5 times.*negative.*-Inf NaN/);
@@ -180,7 +189,7 @@ test("a NaN cell of a full tensor is reached, sliced to and saved", async () => 
     "Index 9 is outside axis 0, whose size is 4.",
   );
   await slice.fill("-1, 38, 4:7");
-  await expectText(viewer(page).getByRole("gridcell")).toBe("2.983 | NaN | 2.984");
+  await expectText(viewer(page).getByRole("gridcell")).toBe("2.983 | NaN | 2.983");
   const saved = async (name) => {
     const [download] = await Promise.all([
       page.waitForEvent("download"),

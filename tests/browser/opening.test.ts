@@ -111,6 +111,14 @@ test("names from a file stay text", async () => {
   await expectText(runRows(page)).toBe("<b>run");
 });
 
+test("runs are found under names that Windows would not allow", async () => {
+  const names = ["12:00:00", "a?b", "con", "v1."];
+  const page = await open([
+    makeRuns(Object.fromEntries(names.map((name) => [name, event.scalar("loss", 0, 1)]))),
+  ]);
+  await expectText(runRows(page)).toBe(names.join(" | "));
+});
+
 test("the theme follows the system until it is switched, and is then remembered", async () => {
   const page = await open([], { colorScheme: "dark" });
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);

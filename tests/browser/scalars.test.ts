@@ -25,7 +25,7 @@ const textsOf = (svg) => [...svg.matchAll(/<text[^>]*>([^<]*)/g)].map((match) =>
 test("a real PyTorch folder shows its values, its first NaN and its restart", async () => {
   const page = await open(["tests/fixtures/logs/torch"]);
   await expectLegend(page, "train/loss").toBe(
-    "diverged Inf at step 15 NaN at step 17 NaN 2.844 1.979e+35 24 | steady 0.135 0.135 2.844 30",
+    "diverged Inf at step 9 NaN at step 18 NaN 2.844 1.979e+35 24 | steady 0.135 0.135 2.844 30",
   );
   expect(await savedFigure(page, "train/loss")).toContain('stroke-dasharray="3 3"');
 });

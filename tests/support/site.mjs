@@ -46,5 +46,5 @@ export async function drop(page, ...paths) {
 }
 
 export function untilState(page, state) {
-  return page.waitForSelector(`html[data-state=${state}]`, { state: "attached", timeout: 120_000 });
+  return page.waitForSelector(`html[data-state=${state}]`, { state: "attached", timeout: 90_000 });
 }

@@ -1,7 +1,7 @@
 // The ways in which files reach the page.
 import { createRef, type TargetedEvent } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { folderOfDrop, folderOfHandle } from "../sources/file-tree.ts";
+import { folderOfDrop } from "../sources/drop.ts";
 import { folderOfFiles } from "../sources/folder.ts";
 import { addFolder } from "../state/loading.ts";
 
@@ -10,24 +10,12 @@ import type { OpenFolder } from "../state/open-folder.ts";
 const folderInput = createRef<HTMLInputElement>();
 const filesInput = createRef<HTMLInputElement>();
 
-/** No person cancels a dialog this quickly, so the browser must have refused to show it. */
-const REFUSAL_MS = 300;
-
-type PickingWindow = Window & { showDirectoryPicker?(): Promise<FileSystemDirectoryHandle> };
-
 /** The open folder that the next choice is a newer state of, if any. */
 let replaced: OpenFolder | undefined;
 
-/** Prefers the dialog that gives a handle, through which a running job can be followed. */
-export async function chooseFolder(again?: OpenFolder): Promise<void> {
+/** Not by showDirectoryPicker(), whose handles would hide some runs: see sources/drop.ts. */
+export function chooseFolder(again?: OpenFolder): void {
   replaced = again;
-  const askedAt = performance.now();
-  try {
-    const handle = await (window as PickingWindow).showDirectoryPicker?.();
-    if (handle) return void addFolder((signal) => folderOfHandle(handle, signal), again);
-  } catch {
-    if (performance.now() - askedAt > REFUSAL_MS) return;
-  }
   folderInput.current?.click();
 }
 

@@ -13,7 +13,7 @@ export type Arguments<Name extends QueryName> = Partly<Queries[Name]["args"]>;
 
 /**
  * One engine, wherever it runs. A `Locator` is whatever finds a file from there: a path under
- * Node, a `File` or a handle in a browser. Methods reject with a `ProblemError`.
+ * Node, a `File` or its key in a browser. Methods reject with a `ProblemError`.
  */
 export interface Backend<Locator> {
   ask<Name extends QueryName>(

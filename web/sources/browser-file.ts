@@ -1,7 +1,7 @@
 import type { OpenFile } from "../engine/backend.ts";
 
-/** Either can be posted to a worker. A handle still works after its file has grown. */
-export type BrowserFile = Blob | FileSystemFileHandle;
+/** A file itself, or the key by which the page can get it as it is now. */
+export type BrowserFile = Blob | string;
 
 const BLOCK_BYTES = 4 << 20;
 
@@ -37,8 +37,7 @@ function blocksOf(blob: Blob): AsyncIterable<Uint8Array> {
   }
 }
 
-export async function openBrowserFile(file: BrowserFile): Promise<OpenFile> {
-  const blob = file instanceof Blob ? file : await file.getFile();
+export function openBlob(blob: Blob): OpenFile {
   return {
     size: blob.size,
     read: async (offset, size) =>

@@ -11,31 +11,44 @@ export interface BrowserFolder extends Folder<BrowserFile> {
 
 export const LOOSE_FILES = "Files";
 
+/** By a key that stays the same from one listing of a drop to the next. */
+const droppedFiles = new Map<string, () => File | Promise<File>>();
+
+/** A `File` cannot be read once it has grown, so a dropped one is fetched anew for every read. */
+export async function fetchFile(file: BrowserFile): Promise<Blob> {
+  if (file instanceof Blob) return file;
+  return droppedFiles.get(file)?.() ?? Promise.reject(new Error("it is no longer listed"));
+}
+
 /** Collects a folder's files without touching them, since most of them are never needed. */
 export class FolderListing implements BrowserFolder {
   readonly name: string;
   readonly paths: string[] = [];
   readonly problems: Problem[] = [];
-  readonly #finders = new Map<string, () => Promise<FoundFile<BrowserFile>>>();
+  readonly #drop: number | undefined;
+  readonly #getters = new Map<string, () => File | Promise<File>>();
 
-  constructor(name: string) {
+  /** `drop` identifies the drop, if the files can be had afresh. */
+  constructor(name: string, drop?: number) {
     this.name = name;
+    this.#drop = drop;
   }
 
-  /** `handle`, if there is one, is what the workers get in place of the file. */
-  add(path: string, getFile: () => File | Promise<File>, handle?: FileSystemFileHandle): void {
+  add(path: string, getFile: () => File | Promise<File>): void {
     let unique = path;
     // Loose files from different folders may share a name.
-    for (let copy = 2; this.#finders.has(unique); copy++) unique = `${copy}/${path}`;
+    for (let copy = 2; this.#getters.has(unique); copy++) unique = `${copy}/${path}`;
     this.paths.push(unique);
-    this.#finders.set(unique, async () => {
-      const file = await getFile();
-      return { locator: handle ?? file, size: file.size, modified: file.lastModified };
-    });
+    this.#getters.set(unique, getFile);
   }
 
-  find(path: string): Promise<FoundFile<BrowserFile>> {
-    return this.#finders.get(path)?.() ?? Promise.reject(new Error("it is not in the folder"));
+  async find(path: string): Promise<FoundFile<BrowserFile>> {
+    const getFile = this.#getters.get(path);
+    if (!getFile) throw new Error("it is not in the folder");
+    const file = await getFile();
+    const key = this.#drop === undefined ? null : `${this.#drop}/${path}`;
+    if (key) droppedFiles.set(key, getFile);
+    return { locator: key ?? file, size: file.size, modified: file.lastModified };
   }
 }
 

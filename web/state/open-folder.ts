@@ -1,6 +1,6 @@
 import type { Problem } from "#api";
 import { makeProblem, problemOf } from "../engine/problem.ts";
-import type { BrowserFolder } from "../sources/folder.ts";
+import { type BrowserFolder, fetchFile } from "../sources/folder.ts";
 import { compareNames } from "./natural-order.ts";
 import { type BrowserJob, OpenUnit } from "./open-unit.ts";
 import { pool } from "./pool.ts";
@@ -117,7 +117,6 @@ export class OpenFolder {
   }
 
   async #readFile(path: string): Promise<Blob> {
-    const { locator } = await this.listing.find(path);
-    return locator instanceof Blob ? locator : locator.getFile();
+    return fetchFile((await this.listing.find(path)).locator);
   }
 }

@@ -1,7 +1,8 @@
 import wasmAddress from "#core.wasm?url";
 import type { Backend } from "../engine/backend.ts";
-import { makeProblem, ProblemError } from "../engine/problem.ts";
+import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
+import { fetchFile } from "../sources/folder.ts";
 import EngineWorker from "./main.ts?worker";
 import type { FromWorker, ToWorker } from "./messages.ts";
 
@@ -27,7 +28,13 @@ export async function startWorker(): Promise<Backend<BrowserFile>> {
   let nextId = 0;
   let death: ProblemError | undefined;
 
+  async function supply(id: number, key: string) {
+    const file = await fetchFile(key).catch((error) => new Error(messageOf(error)));
+    worker.postMessage({ id, file } satisfies ToWorker);
+  }
+
   worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => {
+    if ("wantedFile" in data) return void supply(data.id, data.wantedFile);
     const waiter = waiters.get(data.id);
     if ("progress" in data) return waiter?.onProgress?.(data.progress);
     waiters.delete(data.id);

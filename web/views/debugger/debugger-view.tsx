@@ -1,4 +1,3 @@
-import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { formatCount } from "../../engine/format.ts";
 import { dumps } from "../../state/units.ts";
@@ -7,14 +6,11 @@ import { useQuery } from "../../widgets/use-query.ts";
 import { Details } from "./details.tsx";
 import { FilterBar } from "./filter-bar.tsx";
 import { RecordList } from "./record-list.tsx";
-import { type DumpProps, type Pane, sessionOf } from "./session.ts";
+import { currentDump, type DumpProps, type Pane, sessionOf, showDump } from "./session.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { SourceBrowser } from "./source-browser.tsx";
 import { Verdict } from "./verdict.tsx";
 import "./debugger.css";
-
-/** The user's choice, which holds until another dump is added. */
-const choice = signal({ id: -1, among: 0 });
 
 function DumpPicker({ dump }: DumpProps) {
   const all = dumps.value;
@@ -24,15 +20,12 @@ function DumpPicker({ dump }: DumpProps) {
         {dump.name}
       </h2>
     );
-  const choose = (id: number) => {
-    choice.value = { id, among: all.length };
-  };
   return (
     <Dropdown
       label="Dump"
-      value={dump.id}
-      options={all.map(({ id, name }) => [id, name] as const)}
-      onChange={choose}
+      value={dump.name}
+      options={all.map(({ name }) => [name, name] as const)}
+      onChange={showDump}
     />
   );
 }
@@ -50,7 +43,10 @@ function DumpView({ dump }: DumpProps) {
   const hasOnlyExecutions = summary.traces === 0 && summary.executions > 0;
   useEffect(() => {
     const origin = why?.origin?.digest.value ?? null;
-    session.suggest(origin?.list ?? (hasOnlyExecutions ? "executions" : "traces"), origin);
+    session.start.value = {
+      pane: origin?.list ?? (hasOnlyExecutions ? "executions" : "traces"),
+      selected: origin,
+    };
   }, [why, hasOnlyExecutions]);
 
   const pane = session.pane.value;
@@ -98,8 +94,6 @@ function DumpView({ dump }: DumpProps) {
 }
 
 export function DebuggerView() {
-  const all = dumps.value;
-  const chosen = choice.value.among === all.length && all.find(({ id }) => id === choice.value.id);
-  const dump = chosen || all.find(({ origin }) => origin === all.at(-1)?.origin);
+  const dump = currentDump.value;
   return dump ? <DumpView key={dump.unit} dump={dump} /> : null;
 }

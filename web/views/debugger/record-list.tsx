@@ -78,7 +78,7 @@ export function RecordList({ dump, list }: DumpProps & { list: ListName }) {
   }, [cursor, underCursor]);
   const { value: located } = useQuery(
     async () => ({
-      selected,
+      key: selected && keyOf(selected),
       row:
         selected?.list === list
           ? await unit.ask("list.locate", { filter, record: selected.index })
@@ -87,7 +87,7 @@ export function RecordList({ dump, list }: DumpProps & { list: ListName }) {
     [filter, selected && keyOf(selected)],
   );
   useEffect(() => {
-    if (!located || located.selected !== session.selected.peek()) return;
+    if (!located || located.key !== (selected && keyOf(selected))) return;
     setCursor((latest) => (latest.leads ? latest : { row: located.row, leads: false }));
   }, [located]);
 

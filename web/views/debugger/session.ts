@@ -1,9 +1,11 @@
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { RecordFilter, RecordList, Value } from "#api";
-import type { OpenDump } from "../../state/units.ts";
+import { addressed } from "../../state/address.ts";
+import { dumps, type OpenDump } from "../../state/units.ts";
 
 export type Conditions = Omit<RecordFilter, "list">;
-export type Pane = RecordList | "source";
+const PANES = ["traces", "executions", "source"] as const;
+export type Pane = (typeof PANES)[number];
 
 export const NO_CONDITIONS: Conditions = {
   text: "",
@@ -15,41 +17,83 @@ export const NO_CONDITIONS: Conditions = {
   health: "any",
 };
 
-/** Where the user is in one dump. It lasts while other views and dumps are shown. */
+// Where the user is: the dump's name, a pane, and the key of a value.
+const shownDump = addressed("dump", "");
+const shownPane = addressed("pane", "");
+const shownRecord = addressed("record", "");
+
+export const keyOf = ({ list, index, position }: Value): string => `${list} ${index} ${position}`;
+
+function parseKey(key: string): Value | null {
+  const [, list, index, position] = key.match(/^(traces|executions) (\d{1,10}) (\d{1,6})$/) ?? [];
+  return list
+    ? { list: list as RecordList, index: Number(index), position: Number(position) }
+    : null;
+}
+
+/** The dump that the user went to, while no later folder has brought another. */
+export const currentDump = computed(() => {
+  const all = dumps.value;
+  return (
+    all.find(({ name }) => name === shownDump.value) ??
+    all.find(({ origin }) => origin === all.at(-1)?.origin)
+  );
+});
+
+export function showDump(name: string): void {
+  batch(() => {
+    shownDump.value = name;
+    shownPane.value = "";
+    shownRecord.value = "";
+  });
+}
+
+let newestOrigin: string | undefined;
+dumps.subscribe((all) => {
+  const previous = newestOrigin;
+  newestOrigin = all.at(-1)?.origin;
+  if (previous !== undefined && newestOrigin !== previous) showDump("");
+});
+
+/** The state of the view of one dump. It lasts while other views and dumps are shown. */
 export class Session {
-  readonly pane = signal<Pane>("traces");
   readonly conditions = signal(NO_CONDITIONS);
-  readonly selected = signal<Value | null>(null);
   /** What the source browser shows. */
   readonly source = signal<{ file: number; line: number | null } | null>(null);
+  /** What is shown until the user goes somewhere. */
+  readonly start = signal<{ pane: Pane; selected: Value | null }>({
+    pane: "traces",
+    selected: null,
+  });
   readonly #unit: OpenDump["unit"];
-  #isUntouched = true;
+
+  readonly pane = computed(
+    () => PANES.find((pane) => pane === shownPane.value) ?? this.start.value.pane,
+  );
+  readonly selected = computed(() => {
+    // A link may have been made for another dump.
+    const value = parseKey(shownRecord.value);
+    return value && value.index < (currentDump.value?.summary[value.list] ?? 0)
+      ? value
+      : this.start.value.selected;
+  });
 
   constructor(unit: OpenDump["unit"]) {
     this.#unit = unit;
   }
 
-  /** Sets where to start, unless the user has already gone somewhere. */
-  suggest(pane: Pane, value: Value | null): void {
-    if (!this.#isUntouched) return;
-    batch(() => {
-      this.pane.value = pane;
-      this.selected.value = value;
-    });
-  }
-
   show(pane: Pane): void {
-    this.#isUntouched = false;
-    this.pane.value = pane;
+    shownPane.value = pane;
   }
 
   select(value: Value): void {
-    this.#isUntouched = false;
-    this.selected.value = value;
+    batch(() => {
+      if (shownPane.value === "") this.show(this.pane.value);
+      shownRecord.value = keyOf(value);
+    });
   }
 
   narrow(conditions: Partial<Conditions>): void {
-    this.#isUntouched = false;
     this.conditions.value = { ...this.conditions.value, ...conditions };
   }
 
@@ -83,5 +127,3 @@ export function sessionOf({ unit }: OpenDump): Session {
 }
 
 export type DumpProps = { dump: OpenDump };
-
-export const keyOf = ({ list, index, position }: Value): string => `${list} ${index} ${position}`;

@@ -1,13 +1,14 @@
-// Lists what was dropped or picked. Handles are preferred: entries fail in Chromium on a file:// page, and
-// the files that they give cannot be read once they have grown.
+// Lists what was dropped. Entries are preferred to handles, because Chromium's handles silently
+// leave out every name that Windows would not allow, such as "12:00:00". Only on a file:// page,
+// where its entries fail, are handles used.
 import { unreadable } from "../engine/problem.ts";
 import { type BrowserFolder, FolderListing, LOOSE_FILES } from "./folder.ts";
 
 /** A file or a folder, whichever way the browser gave it. */
-type Item = { name: string; root?: FileSystemHandle } & (
-  | { children(): AsyncIterable<Item> }
-  | { getFile(): File | Promise<File>; handle?: FileSystemFileHandle }
-);
+type Item = { name: string } & ({ children(): AsyncIterable<Item> } | { getFile(): Promise<File> });
+
+/** `handle` tells whether two drops are the same folder. */
+type Dropped = { item: Item; handle: FileSystemHandle | undefined };
 
 type ItemWithHandle = DataTransferItem & {
   getAsFileSystemHandle?(): Promise<FileSystemHandle | null>;
@@ -15,11 +16,9 @@ type ItemWithHandle = DataTransferItem & {
 
 function ofHandle(handle: FileSystemHandle): Item {
   const { name } = handle;
-  if (handle instanceof FileSystemFileHandle)
-    return { name, getFile: () => handle.getFile(), handle };
+  if (handle instanceof FileSystemFileHandle) return { name, getFile: () => handle.getFile() };
   return {
     name,
-    root: handle,
     async *children() {
       for await (const child of (handle as FileSystemDirectoryHandle).values())
         yield ofHandle(child);
@@ -49,18 +48,19 @@ function ofEntry(entry: FileSystemEntry): Item {
 }
 
 /** Asks for everything at once, since the item is emptied when the drop handler returns. */
-async function itemOf(dropped: ItemWithHandle): Promise<Item[]> {
+async function take(dropped: ItemWithHandle): Promise<Dropped[]> {
   const entry = dropped.webkitGetAsEntry();
   const file = dropped.getAsFile();
-  // Outside a secure context Chromium has the method, and ends the page if it is called.
-  const handle = isSecureContext && (await dropped.getAsFileSystemHandle?.().catch(() => null));
-  if (handle) return [ofHandle(handle)];
-  if (entry) return [ofEntry(entry)];
-  return file ? [{ name: file.name, getFile: () => file }] : [];
+  const handle =
+    (isSecureContext && (await dropped.getAsFileSystemHandle?.().catch(() => null))) || undefined;
+  if (handle && (!entry || location.protocol === "file:"))
+    return [{ item: ofHandle(handle), handle }];
+  if (entry) return [{ item: ofEntry(entry), handle }];
+  return file ? [{ item: { name: file.name, getFile: async () => file }, handle }] : [];
 }
 
 async function list(item: Item, path: string, listing: FolderListing, signal: AbortSignal) {
-  if ("getFile" in item) return listing.add(path, item.getFile, item.handle);
+  if ("getFile" in item) return listing.add(path, item.getFile);
   const listings: Promise<void>[] = [];
   try {
     for await (const child of item.children()) {
@@ -74,28 +74,23 @@ async function list(item: Item, path: string, listing: FolderListing, signal: Ab
 }
 
 /** Several items become one folder that holds them. */
-async function folderOfItems(items: Item[], signal: AbortSignal): Promise<BrowserFolder> {
-  const [only] = items.length === 1 ? items.filter((item) => "children" in item) : [];
-  const listing = new FolderListing(only?.name ?? LOOSE_FILES);
-  await Promise.all(items.map((item) => list(item, only ? "" : item.name, listing, signal)));
-  // A loose file without a handle stays as it was when it was dropped.
-  if (!items.every((item) => "children" in item || item.handle)) return listing;
-  const relist = (again: AbortSignal) => folderOfItems(items, again);
-  return Object.assign(listing, { relist, handle: only?.root });
+async function folderOf(all: Dropped[], id: number, signal: AbortSignal): Promise<BrowserFolder> {
+  const [only] = all.length === 1 ? all.filter(({ item }) => "children" in item) : [];
+  const listing = new FolderListing(only?.item.name ?? LOOSE_FILES, id);
+  await Promise.all(all.map(({ item }) => list(item, only ? "" : item.name, listing, signal)));
+  // Where there are no handles, a loose file stays as it was when it was dropped.
+  if (!all.every(({ item, handle }) => "children" in item || handle)) return listing;
+  const relist = (again: AbortSignal) => folderOf(all, id, again);
+  return Object.assign(listing, { relist, handle: only?.handle });
 }
 
-export function folderOfHandle(
-  handle: FileSystemHandle,
-  signal: AbortSignal,
-): Promise<BrowserFolder> {
-  return folderOfItems([ofHandle(handle)], signal);
-}
+let nextDrop = 0;
 
 /** Call this in the drop handler itself. */
 export async function folderOfDrop(
   data: DataTransfer,
   signal: AbortSignal,
 ): Promise<BrowserFolder> {
-  const asked = [...data.items].filter((item) => item.kind === "file").map(itemOf);
-  return folderOfItems((await Promise.all(asked)).flat(), signal);
+  const asked = [...data.items].filter((item) => item.kind === "file").map(take);
+  return folderOf((await Promise.all(asked)).flat(), nextDrop++, signal);
 }

@@ -7,11 +7,20 @@
 
 #include "api/json_stream.h"
 #include "debug/selection.h"
+#include "plugins/digest_cache.h"
+#include "plugins/points.h"
 #include "workspace/workspace.h"
 
 namespace loupe {
 
-// What the queries keep for the next one. Each member is for one unit at a time.
+struct SeriesPoint {
+  uint32_t series = 0;
+  uint32_t point = 0;
+  bool operator==(const SeriesPoint&) const = default;
+  LOUPE_FIELDS(SeriesPoint, series, point)
+};
+
+// What the queries keep for the next one. Each entry is for one unit at a time.
 struct Memo {
   template <typename Key, typename T>
   struct Entry {
@@ -23,6 +32,8 @@ struct Memo {
   std::optional<Entry<uint64_t, Selection>> selection;  // By the dump's record count.
   std::optional<Entry<Value, Tensor>> tensor;
   std::optional<Entry<bool, JsonStream>> export_stream;  // By whether it purges.
+  std::optional<Entry<SeriesPoint, Tensor>> summary_tensor;
+  DigestCache histograms;
 };
 
 // What one query works on. A request that names something that does not exist is a mistake of
@@ -73,6 +84,18 @@ inline Result<Tensor> StoredTensor(const Scope& scope, Value value) {
                               ? ReadTraceTensor(scope.dump(), value.index)
                               : ReadExecutionTensor(scope.dump(), value.index, value.position);
   if (tensor) memo = {scope.unit_id, value, *tensor};
+  return tensor;
+}
+
+// The tensor of a point of a run, which is kept in the same way.
+inline Result<Tensor> SummaryTensor(const Scope& scope, SeriesPoint at) {
+  const Series& series = scope.series(at.series);
+  auto& memo = scope.memo.summary_tensor;
+  if (memo && memo->unit == scope.unit_id && memo->key == at) return memo->value;
+  memo.reset();
+  Result<Tensor> tensor =
+      ReadPoint(scope.run(), series, Scope::Checked(at.point, series.size(), "point"));
+  if (tensor) memo = {scope.unit_id, at, *tensor};
   return tensor;
 }
 

@@ -12,7 +12,8 @@ constexpr size_t kHistogramBuckets = 64;
 // Names a tensor within a unit. Each kind of unit that holds tensors has a member here.
 struct TensorAddress {
   Value dump_value;
-  LOUPE_FIELDS(TensorAddress, dump_value)
+  std::optional<SeriesPoint> summary;
+  LOUPE_FIELDS(TensorAddress, dump_value, summary)
 };
 
 struct SliceAddress {
@@ -22,6 +23,7 @@ struct SliceAddress {
 };
 
 Result<Tensor> Find(const Scope& scope, const TensorAddress& address) {
+  if (address.summary) return SummaryTensor(scope, *address.summary);
   return StoredTensor(scope, scope.Checked(address.dump_value));
 }
 

@@ -1,11 +1,12 @@
 import { useRef } from "preact/hooks";
-import type { HeatMap as Cells, SliceAddress, SliceLayout } from "#api";
+import type { HeatMap as Cells, SliceLayout } from "#api";
 import { formatNumber } from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { cssValue, useCanvas } from "../canvas.ts";
 import { ProblemNote } from "../controls.tsx";
 import { useQuery } from "../use-query.ts";
 import { useSize } from "../use-size.ts";
+import type { SliceRequest } from "./address.ts";
 import type { GridCell } from "./axes.ts";
 
 /** A lone NaN must stay visible, so no cell is smaller. */
@@ -13,7 +14,7 @@ const SMALLEST_CELL_PX = 3;
 
 type Props = {
   unit: Unit;
-  address: SliceAddress;
+  address: SliceRequest;
   layout: SliceLayout;
   largest: number;
   onChoose: (cell: GridCell) => void;
@@ -30,10 +31,10 @@ function paint({ rows, columns, cells }: Cells, largest: number): OffscreenCanva
   };
   const image = new ImageData(columns, rows);
   for (const [i, value] of cells.entries()) {
-    const isFinite = Number.isFinite(value);
+    const isPlain = Number.isFinite(value);
     const sign = value < 0 ? colours.negative : colours.positive;
-    image.data.set(isFinite ? sign : Number.isNaN(value) ? colours.nan : colours.inf, 4 * i);
-    image.data[4 * i + 3] = isFinite ? (Math.abs(value) / largest) * 255 : 255;
+    image.data.set(isPlain ? sign : Number.isNaN(value) ? colours.nan : colours.inf, 4 * i);
+    image.data[4 * i + 3] = isPlain ? (Math.abs(value) / largest) * 255 : 255;
   }
   const canvas = new OffscreenCanvas(columns, rows);
   canvas.getContext("2d")?.putImageData(image, 0, 0);

@@ -1,12 +1,12 @@
-import type { FilePiece, SliceAddress, TensorFormat } from "#api";
+import type { FilePiece, TensorFormat } from "#api";
 import type { Unit } from "../../engine/unit.ts";
-
 import { download } from "../download.ts";
+import type { SliceRequest } from "./address.ts";
 
 /** Downloads a slice. The pieces become blobs as they come, so the page never holds them all. */
 export async function saveSlice(
   unit: Unit,
-  address: SliceAddress,
+  address: SliceRequest,
   format: TensorFormat,
   name: string,
 ) {

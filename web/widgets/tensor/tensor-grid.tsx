@@ -1,11 +1,12 @@
 import { useLayoutEffect } from "preact/hooks";
-import type { SliceAddress, SliceLayout, TensorWindow } from "#api";
+import type { SliceLayout, TensorWindow } from "#api";
 import { formatNumber } from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { ProblemNote } from "../controls.tsx";
 import { visibleItems } from "../scroll-axis.ts";
 import { useQuery } from "../use-query.ts";
 import { useViewport, Viewport } from "../viewport.tsx";
+import type { SliceRequest } from "./address.ts";
 import { type GridCell, gridAxes, indicesOf } from "./axes.ts";
 
 const ROW_PX = 22;
@@ -19,7 +20,7 @@ const COLUMN_PX: Record<string, number> = {
 
 type Props = {
   unit: Unit;
-  address: SliceAddress;
+  address: SliceRequest;
   layout: SliceLayout;
   /** Of the finite elements, to shade cells by. */
   largest: number;

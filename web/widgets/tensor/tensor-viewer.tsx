@@ -1,19 +1,13 @@
 import { Download, Maximize2, Minimize2 } from "lucide-preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type {
-  Problem,
-  SliceAddress,
-  SliceLayout,
-  TensorAddress,
-  TensorFormat,
-  TensorStatistics,
-} from "#api";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Problem, SliceLayout, TensorFormat, TensorStatistics } from "#api";
 import { formatCount, formatExact, formatNumber, formatShape } from "../../engine/format.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { CopyButton, EmptyState, Facts, IconButton, ProblemNote, Segments } from "../controls.tsx";
 import { useHotkeys } from "../use-hotkeys.ts";
 import { useQuery } from "../use-query.ts";
+import type { SliceRequest, TensorRequest } from "./address.ts";
 import { type GridCell, indicesOf } from "./axes.ts";
 import { HeatMap } from "./heat-map.tsx";
 import { Histogram } from "./histogram.tsx";
@@ -29,7 +23,7 @@ const DISPLAYS = [
 ] as const;
 const WIDENED = /^(bfloat16|float8)/;
 
-type Slice = { unit: Unit; address: SliceAddress; layout: SliceLayout };
+type Slice = { unit: Unit; address: SliceRequest; layout: SliceLayout };
 
 function Statistics({
   statistics: { census, mean, deviation },
@@ -112,9 +106,12 @@ function SaveButtons({
   ));
 }
 
-type Props = { unit: Unit; tensor: TensorAddress; name: string };
+type Props = { unit: Unit; tensor: TensorRequest; name: string };
 
-/** Shows a tensor of any size, asking only for what is on screen. Key it by its tensor. */
+/**
+ * Shows a tensor of any size, asking only for what is on screen. Given another tensor it keeps
+ * its slice and its display, so key it by its tensor unless the two are steps of one series.
+ */
 export function TensorViewer({ unit, tensor, name }: Props) {
   const [notation, setNotation] = useState("");
   const [display, setDisplay] = useState<(typeof DISPLAYS)[number][0]>("grid");
@@ -123,14 +120,24 @@ export function TensorViewer({ unit, tensor, name }: Props) {
   const [note, setNote] = useState<Problem | undefined>(undefined);
   useHotkeys(isExpanded ? { Escape: () => setExpanded(false) } : {});
 
-  const asked = useQuery(async (): Promise<Slice> => {
-    const address = { tensor, slice: notation };
-    return { unit, address, layout: await unit.ask("tensor.layout", address) };
-  }, [notation]);
-  // A slice that is half typed leaves the last good one on screen.
+  const whole = useMemo(() => ({ unit, tensor }), [unit, JSON.stringify(tensor)]);
+  // A slice that is half typed leaves the last good one on screen, or else the whole tensor.
   const lastGood = useRef<Slice | undefined>(undefined);
-  lastGood.current = asked.value ?? lastGood.current;
-  const slice = lastGood.current;
+  const asked = useQuery(async (): Promise<{ slice: Slice; problem?: Problem }> => {
+    async function sliceBy(text: string): Promise<Slice> {
+      const address = { tensor: whole.tensor, slice: text };
+      lastGood.current = { unit, address, layout: await unit.ask("tensor.layout", address) };
+      return lastGood.current;
+    }
+    try {
+      return { slice: await sliceBy(notation) };
+    } catch (error) {
+      const last = lastGood.current;
+      const isOfThisTensor = last?.unit === unit && last.address.tensor === whole.tensor;
+      return { slice: isOfThisTensor ? last : await sliceBy(""), problem: problemOf(error) };
+    }
+  }, [whole, notation]);
+  const slice = asked.value?.slice;
   useEffect(() => {
     setChosen(null);
     setNote(undefined);
@@ -138,8 +145,9 @@ export function TensorViewer({ unit, tensor, name }: Props) {
 
   const isReal = slice?.layout.is_real ?? false;
   const { value: statistics } = useQuery(
-    () => (isReal ? unit.ask("tensor.statistics", tensor) : undefined),
-    [isReal],
+    async () =>
+      slice && isReal ? slice.unit.ask("tensor.statistics", slice.address.tensor) : null,
+    [slice?.unit, slice?.address.tensor],
   );
   if (!slice)
     return asked.problem ? <ProblemNote problem={asked.problem} /> : <p class="muted">Reading…</p>;
@@ -165,8 +173,10 @@ export function TensorViewer({ unit, tensor, name }: Props) {
 
   function renderDisplay(shown: Slice) {
     if (layout.rows === 0) return <EmptyState>There are no elements.</EmptyState>;
-    if (display === "heat") return <HeatMap {...shown} largest={largest} onChoose={showCell} />;
-    if (display === "histogram") return statistics && <Histogram statistics={statistics} />;
+    if (isReal && display === "heat")
+      return <HeatMap {...shown} largest={largest} onChoose={showCell} />;
+    if (isReal && display === "histogram")
+      return statistics && <Histogram statistics={statistics} />;
     return <TensorGrid {...shown} largest={largest} chosen={chosen} onChoose={setChosen} />;
   }
 
@@ -185,7 +195,7 @@ export function TensorViewer({ unit, tensor, name }: Props) {
         />
       </div>
       <SliceControls notation={notation} layout={layout} onChange={setNotation} />
-      <ProblemNote problem={asked.problem ?? note} />
+      <ProblemNote problem={asked.value?.problem ?? note} />
       <div class="tensor-display stack" style={{ "--rows": Math.max(rowsInView, 2.6) }}>
         {renderDisplay(slice)}
       </div>

@@ -1,0 +1,10 @@
+import { someTag, type View } from "../../state/view.ts";
+import { holdsVertices } from "./parts.ts";
+
+export const view: View = {
+  name: "Meshes",
+  rank: 80,
+  kind: "run",
+  hasData: () => someTag(holdsVertices),
+  load: async () => (await import("./meshes-view.tsx")).MeshesView,
+};

@@ -1,0 +1,9 @@
+import { someTag, type View } from "../../state/view.ts";
+
+export const view: View = {
+  name: "PR Curves",
+  rank: 70,
+  kind: "run",
+  hasData: () => someTag((tag) => tag.plugin === "pr_curves"),
+  load: async () => (await import("./pr-curves-view.tsx")).PrCurvesView,
+};

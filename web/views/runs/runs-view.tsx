@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { TagSummary } from "#api";
 import { counted, formatCount, formatTime } from "../../engine/format.ts";
 import { colourOf, listedRuns } from "../../state/run-choice.ts";
@@ -6,9 +6,13 @@ import type { OpenRun } from "../../state/units.ts";
 import { EmptyState, Facts, ProblemNote } from "../../widgets/controls.tsx";
 import { RunFilter } from "../../widgets/run-list.tsx";
 import { Cell, VirtualList } from "../../widgets/virtual-list.tsx";
+import { AssetList, assetsOf } from "./assets.tsx";
 import "./runs.css";
 
 const pluginOf = (tag: TagSummary) => tag.plugin || "tensors";
+
+const aboutOf = ({ tag, display_name, description }: TagSummary) =>
+  [display_name !== tag && display_name, description].filter(Boolean).join(": ");
 
 /** "scalars 6 · images 1 · graph" */
 function contentsOf({ summary, unit }: OpenRun): string {
@@ -42,7 +46,8 @@ function RunCells({ run }: { run: OpenRun }) {
 
 function RunDetail({ run }: { run: OpenRun }) {
   const { tags, source_writer } = run.summary;
-  const { files, assets } = run.unit.plan;
+  const { files } = run.unit.plan;
+  const assets = useMemo(() => assetsOf(run), [run.unit, run.paths]);
   const lines = (texts: string[]) =>
     texts.length > 0 &&
     texts.map((text) => (
@@ -50,14 +55,11 @@ function RunDetail({ run }: { run: OpenRun }) {
         {text}
       </div>
     ));
-  const assetPaths = assets.flatMap(({ plugin, names }) =>
-    names.map((name) => `${plugin}/${name}`),
-  );
   const renderTag = (tag: TagSummary | undefined) =>
     tag && (
       <>
-        <Cell class="runs-name" title={tag.description || tag.tag}>
-          {tag.tag}
+        <Cell class="runs-name" title={`${tag.tag} ${aboutOf(tag)}`.trim()}>
+          {tag.tag} <span class="muted">{aboutOf(tag)}</span>
         </Cell>
         <Cell class="runs-plugin muted">{pluginOf(tag)}</Cell>
         <Cell class="runs-count">{formatCount(tag.points)}</Cell>
@@ -68,7 +70,11 @@ function RunDetail({ run }: { run: OpenRun }) {
       <div class="run-facts">
         <h2>{run.name}</h2>
         <Facts
-          entries={{ Writer: source_writer, Files: lines(files), Assets: lines(assetPaths) }}
+          entries={{
+            Writer: source_writer,
+            Files: lines(files),
+            Assets: assets.length > 0 && <AssetList key={run.id} run={run} assets={assets} />,
+          }}
         />
         {run.problems.map((problem) => (
           <ProblemNote key={problem} problem={problem} />

@@ -20,6 +20,8 @@ const KEPT_ATTRIBUTE = new RegExp(
 const LONGEST_CHARACTERS = 99_000;
 /** The parser may look ahead from each opening mark to the end of its paragraph. */
 const MOST_LOOK_AHEAD = 20_000_000;
+/** It parses the rest of a line again for each quote or list that the line opens. */
+const DEEP_NESTING = /^[ \t]*(?:(?:>|[-+*][ \t]|\d{1,9}[.)][ \t])[ \t]*){100}/m;
 
 const escapeHtml = (text: string) => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
@@ -51,11 +53,11 @@ const parser = new Marked({
 });
 
 function isTooCostly(text: string): boolean {
-  if (text.length > LONGEST_CHARACTERS) return true;
+  if (text.length > LONGEST_CHARACTERS || DEEP_NESTING.test(text)) return true;
   let lookAhead = 0;
   // A row of a table is parsed by itself.
   for (const paragraph of text.split(/\n[\n|]/)) {
-    lookAhead += paragraph.length * (paragraph.match(/[*_~`[<(\\]/g)?.length ?? 0);
+    lookAhead += paragraph.length * (paragraph.match(/[*~`[<(\\]|\b_/g)?.length ?? 0);
   }
   return lookAhead > MOST_LOOK_AHEAD;
 }

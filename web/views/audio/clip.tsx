@@ -57,8 +57,8 @@ function Player({ file, name, colour, onBroken }: Props & { onBroken: () => void
       const { lows, highs } = file.waveform;
       const scale = middle / Math.max(peakOf(file.waveform), 1);
       const width = size.width / lows.length;
-      for (const [i, low] of lows.entries()) {
-        const high = highs[i] ?? low;
+      for (const i of lows.keys()) {
+        const [low, high] = [Math.min(lows[i] ?? 0, 0), Math.max(highs[i] ?? 0, 0)];
         context.rect(i * width, middle - high * scale, width, Math.max((high - low) * scale, 1));
       }
       context.fillStyle = colour;

@@ -81,7 +81,7 @@ function drawHeatMap(context: Context, { chart, layout, colour }: Scene): void {
       snap(values.start + ((values.end - values.start) * bin) / shares.length);
     for (const [bin, share] of shares.entries()) {
       if (share <= 0) continue;
-      context.globalAlpha = 0.07 + 0.93 * (share / peak) ** 0.7;
+      context.globalAlpha = 0.1 + 0.9 * (share / peak) ** 0.7;
       context.fillRect(left, edge(bin + 1), Math.max(right - left, 1), edge(bin) - edge(bin + 1));
     }
   }

@@ -13,9 +13,10 @@ import { isClipped, type Mode, mode, zoom } from "./settings.ts";
 
 const MOST_RIDGES = 25;
 
+/** An odd number of bins puts a constant in the middle of one. */
 function detailFor(shown: Mode, width: number) {
-  if (shown === "ridges") return { slices: MOST_RIDGES, bins: 48, merge: false };
-  return { slices: Math.ceil(width / 2), bins: shown === "heat" ? 64 : 0, merge: true };
+  if (shown === "ridges") return { slices: MOST_RIDGES, bins: 49, merge: false };
+  return { slices: Math.ceil(width / 2), bins: shown === "heat" ? 65 : 0, merge: true };
 }
 
 type FlagProps = { faults: HistogramFaults; name: string; tone: string; meaning: string };

@@ -52,7 +52,9 @@ function Controls() {
         </button>
       )}
       {mode.value === "bands" && (
-        <span class="muted">Bands: min, 7%, 16%, 31%, median, 69%, 84%, 93%, max</span>
+        <span class="muted clipped spacer">
+          Bands: min, 7%, 16%, 31%, median, 69%, 84%, 93%, max
+        </span>
       )}
     </>
   );

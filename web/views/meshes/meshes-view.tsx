@@ -48,7 +48,7 @@ function Caption({ mesh }: { mesh: MeshGeometry }) {
             .join(" · ")}
         </span>
         <span class="clipped" title={box.join("\n")}>
-          {box.join(", ")}
+          {box.length > 0 && `· ${box.join(", ")}`}
         </span>
       </figcaption>
       {faults.length > 0 && <p class="problem-note">Left out: {faults.join(", ")}.</p>}

@@ -20,7 +20,7 @@ class Column {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
-  void Append(const T& value) {
+  void Append(T value) {
     if (size_ == capacity_) Grow();
     pages_.back()[size_ % kPageRows] = value;
     ++size_;

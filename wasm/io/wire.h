@@ -74,7 +74,8 @@ class WireReader {
 // Parses a generated protobuf-lite message.
 template <typename Message>
 [[nodiscard]] bool Parse(Bytes bytes, Message& message) {
-  return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+  // An absent field's view is null, which protobuf would hand to memcpy.
+  return message.ParseFromArray(bytes.empty() ? "" : bytes.data(), static_cast<int>(bytes.size()));
 }
 
 }  // namespace loupe

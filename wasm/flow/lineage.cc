@@ -1,6 +1,7 @@
 #include "flow/lineage.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <tuple>
 

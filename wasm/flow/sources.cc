@@ -44,8 +44,11 @@ class SourceFinder {
     return {input};
   }
 
-  bool Visit(int64_t first, int64_t second) {
-    return seen_.size() < kMostStepsPerInput && seen_.emplace(first, second).second;
+  // Whether to go on from here. Giving up counts as a place where the record ends.
+  bool Visit(int64_t first, int64_t second, const Source& way) {
+    if (seen_.size() < kMostStepsPerInput) return seen_.emplace(first, second).second;
+    AddEnd(way, false);
+    return false;
   }
 
   void Add(Source way, std::optional<Value> value, Route route = Route::kEdge) {
@@ -113,7 +116,7 @@ class SourceFinder {
   }
 
   void FollowPort(Port port, Source way) {
-    if (!Visit(port.op, port.slot)) return;
+    if (!Visit(port.op, port.slot, way)) return;
     const OpFamily family = port.op == kNone ? OpFamily::kCall : flow_.wiring().family(port.op);
     if (family == OpFamily::kCall) return FollowNestedResult(port.slot, way);
     if (!flow_.timeline().MomentsOf(port).empty()) {
@@ -178,14 +181,17 @@ class SourceFinder {
     if (call_ == nullptr || call_->execution == kNone) return;
     way.route = Route::kInferred;
     const Rows inputs = dump_.executions[call_->execution].inputs;
+    // A search of the graph may be under way, and ends only if it remembers where it has been.
+    auto seen_in_graph = std::exchange(seen_, {});
     for (uint32_t row = inputs.begin; row < inputs.end; ++row) {
       seen_.clear();
       FollowId(dump_.executions.input_ids()[row], call_->execution, way);
     }
+    seen_ = std::move(seen_in_graph);
   }
 
   void FollowId(int64_t id, uint32_t consumer, Source way) {
-    if (!Visit(-1, id)) return;
+    if (!Visit(-1, id, way)) return;
     const auto producer = flow_.eager().Producer(id, consumer);
     if (!producer) return AddEnd(way, flow_.eager().IsOlderThanRecord(id));
     const Execution& execution = dump_.executions[producer->execution];

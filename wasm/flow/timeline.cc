@@ -20,7 +20,9 @@ Moments Within(Moments moments, Rows rows) {
 
 }  // namespace
 
-Timeline::Timeline(const Dump& dump) : dump_(dump) {
+Timeline::Timeline(const Dump& dump) : dump_(dump), creation_order_(dump.graphs.ops().size()) {
+  uint32_t created = 0;
+  for (const uint32_t op : dump.graphs.ops_in_file_order()) creation_order_[op] = created++;
   OrderByTime();
   IndexTensors();
   FindCalls();
@@ -146,6 +148,11 @@ Port Timeline::PortOf(uint32_t trace) const {
 
 Moments Timeline::BadMoments(Rows within) const { return Within(bad_moments_, within); }
 
+// An op's inputs exist before it does, unless a loop was closed afterwards.
+bool Timeline::ClosesCycle(uint32_t producer, uint32_t consumer) const {
+  return creation_order_[producer] >= creation_order_[consumer];
+}
+
 // Ops need not be traced in the order of their data, and hosts' clocks differ. So pair traces by
 // count wherever the counts agree, and by time only where they do not.
 uint32_t Timeline::Partner(uint32_t trace, Port tensor, Side side) const {
@@ -154,6 +161,15 @@ uint32_t Timeline::Partner(uint32_t trace, Port tensor, Side side) const {
   if (others.empty()) return kNone;
   const uint32_t moment = MomentOf(trace);
   const bool same_graph = dump_.graphs.ops()[tensor.op].graph == dump_.OpOfTrace(trace).graph;
+  const uint32_t op = PortOf(trace).op;
+  if (same_graph && side == Side::kBefore && ClosesCycle(tensor.op, op)) {
+    const Moments earlier = Within(others, {0, moment});
+    return earlier.empty() ? kNone : TraceAt(earlier.back());
+  }
+  if (same_graph && side == Side::kAfter && ClosesCycle(op, tensor.op)) {
+    const Moments later = Within(others, {moment + 1, dump_.traces.size()});
+    return later.empty() ? kNone : TraceAt(later.front());
+  }
   const bool same_host =
       dump_.traces.place(TraceAt(others[0])).file == dump_.traces.place(trace).file;
   const Call& call = calls_[CallOfTrace(trace)];

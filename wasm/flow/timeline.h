@@ -42,7 +42,8 @@ class Timeline {
   enum class Side { kBefore, kAfter };
 
   // The trace of `tensor` that belongs to the same run of the graph as `trace` does, given that
-  // it feeds that one (kBefore) or is fed by it (kAfter). kNone if it is not on record.
+  // it feeds that one (kBefore) or is fed by it (kAfter). kNone if it is not on record. An edge
+  // that closes a cycle joins one iteration to the next.
   uint32_t Partner(uint32_t trace, Port tensor, Side side) const;
 
  private:
@@ -51,11 +52,13 @@ class Timeline {
   void FindCalls();
   void AddCalls(Call last);
   uint32_t GraphCalledBy(uint32_t execution, Rows moments) const;
+  bool ClosesCycle(uint32_t producer, uint32_t consumer) const;
 
   const Dump& dump_;
   std::vector<uint32_t> traces_;   // By moment. Empty when that is file order.
   std::vector<uint32_t> moments_;  // Its inverse.
   std::vector<uint32_t> bad_moments_;
+  std::vector<uint32_t> creation_order_;  // By op.
   std::map<Port, uint32_t> tensors_;
   std::vector<uint32_t> tensor_of_site_;
   std::vector<std::vector<uint32_t>> moments_by_tensor_;

@@ -39,6 +39,14 @@ std::string SpellFloat(double number, bool is_double) {
   return text.data();
 }
 
+// The start of a string that is too long for a cell, cut between characters.
+std::string Abridged(Bytes text) {
+  constexpr size_t kMostContinuationBytes = 3;
+  size_t size = kLongestCellText;
+  while (size > kLongestCellText - kMostContinuationBytes && (text[size] & 0xC0) == 0x80) --size;
+  return ToUtf8(text.substr(0, size)) + "…";
+}
+
 template <typename Part>
 std::string SpellComplex(const char* at) {
   const auto spell = [](double part) { return SpellFloat(part, sizeof(Part) == sizeof(double)); };
@@ -82,7 +90,7 @@ TensorWindow ReadWindow(const Tensor& tensor, const Slice& slice, GridBox box) {
       const uint64_t index = slice.IndexOf(row * slice.columns() + column);
       if (tensor.info().is_real()) window.numbers.push_back(tensor.Number(index));
       if (tensor.dtype() == DType::kString && tensor.Element(index).size() > kLongestCellText) {
-        window.texts.push_back(ToUtf8(tensor.Element(index).substr(0, kLongestCellText)) + "…");
+        window.texts.push_back(Abridged(tensor.Element(index)));
       } else if (tensor.info().kind != DTypeKind::kFloat) {
         window.texts.push_back(SpellElement(tensor, index));
       }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 #include "base/text.h"
 
@@ -54,7 +55,10 @@ std::string JsonIn::Text() const { return node_->get<std::string>(); }
 size_t JsonIn::size() const { return node_->size(); }
 JsonIn JsonIn::At(size_t index) const { return JsonIn(&node_->at(index)); }
 
+std::string JsonIn::Spelled() const { return is_absent() ? "null" : node_->dump(); }
+
 JsonIn JsonIn::Member(std::string_view key) const {
+  if (!node_->is_object()) throw std::invalid_argument(Spelled() + " is not an object");
   const auto found = node_->find(std::string(key));
   return JsonIn(found == node_->end() ? nullptr : &*found);
 }

@@ -51,6 +51,9 @@ class JsonIn {
   JsonIn At(size_t index) const;
   JsonIn Member(std::string_view key) const;
 
+  // The node as JSON text, whatever its type.
+  std::string Spelled() const;
+
  private:
   const nlohmann::json* node_;
 };

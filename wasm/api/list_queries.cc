@@ -101,8 +101,9 @@ Result<std::optional<Value>> Seek(const Scope& scope, const SeekRequest& request
   const uint32_t step = request.backwards ? UINT32_MAX : 1;  // Wraps round, to beyond size().
   uint32_t row = request.backwards ? selection.size() - 1 : 0;
   if (request.from_record) {
-    row = request.backwards ? selection.RowAtOrAfter(*request.from_record) - 1
-                            : selection.RowAtOrAfter(*request.from_record + 1);
+    row = selection.RowAtOrAfter(*request.from_record);
+    const bool is_on_it = row < selection.size() && selection[row] == *request.from_record;
+    if (request.backwards || is_on_it) row += step;
   }
   for (; row < selection.size(); row += step) {
     if (Passes(request.health, selection.FaultsAt(row))) {

@@ -35,7 +35,7 @@ std::vector<HostFile> SampleRun() {
   const Proto node = Proto().Text(1, "a").Int(2, 5).Int(4, 1).Message(7, output);
   const Proto trace =
       Proto().Message(1, Proto().Message(1, Proto().Text(1, "cpu").Message(2, node)));
-  const Proto histogram = Proto().Double(6, 1).Double(6, 2).Double(7, 3).Double(7, 4);
+  const Proto histogram = Proto().Double(6, 0.1).Double(6, 0.2).Double(7, 0.3).Double(7, 0.4);
   const Proto clips = TensorHead(DType::kString, {1, 2}).Text(4, "\1\1ab");
   std::string content;
   for (const Proto& event :

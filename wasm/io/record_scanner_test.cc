@@ -51,8 +51,9 @@ struct Reading final : RecordSink {
     if (const auto& tail = scanner.tail()) problems.push_back(*tail);
     Strings lines;
     for (const auto& [code, path, offset, message, count] : problems) {
-      lines.push_back(std::to_string(count) + " " + code + " " + path + "@" +
-                      std::to_string(offset) + ": " + message);
+      std::string& line = lines.emplace_back(std::to_string(count));
+      line.append(" ").append(code).append(" ").append(path);
+      line.append("@").append(std::to_string(offset)).append(": ").append(message);
     }
     return lines;
   }

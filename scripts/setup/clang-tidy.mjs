@@ -8,34 +8,20 @@ import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import { NATIVE_BUILD } from "./compile.mjs";
 import { CACHE, output, ROOT, SetupError } from "./shell.mjs";
-import { emscriptenEnvironment } from "./toolchain.mjs";
 
 const execute = promisify(execFile);
 const PASSES = join(CACHE, "clang-tidy-passes");
 
-/** @typedef {{ file: string, command: string, tidyArguments: string[] }} Source */
-
-/** @returns {Source[]} */
-function nativeSources() {
-  /** @type {{ file: string, command: string }[]} */
-  const commands = JSON.parse(readFileSync(join(NATIVE_BUILD, "compile_commands.json"), "utf8"));
-  return commands
-    .filter(({ file }) => file.startsWith(join(ROOT, "wasm")))
-    .map(({ file, command }) => ({ file, command, tidyArguments: ["-p", NATIVE_BUILD, file] }));
-}
+/** @typedef {{ file: string, command: string }} Source */
 
 /**
- * The bindings do not build natively, but they parse so, given Emscripten's own headers.
- * @param {Source} sibling
- * @returns {Source}
+ * These leave out the bindings: clang-tidy 14 cannot parse Emscripten's headers.
+ * @returns {Source[]}
  */
-function bindingsSource(sibling) {
-  const cache = output("em-config", ["CACHE"], { env: emscriptenEnvironment() }).trim();
-  const file = join(ROOT, "wasm", "bindings.cc");
-  const extra = `-idirafter${join(cache, "sysroot", "include")}`;
-  const command = `${sibling.command.replace(sibling.file, file)} "${extra}"`;
-  // clang-tidy takes the other flags from the file's nearest neighbour in the database.
-  return { file, command, tidyArguments: ["-p", NATIVE_BUILD, `--extra-arg=${extra}`, file] };
+function nativeSources() {
+  /** @type {Source[]} */
+  const commands = JSON.parse(readFileSync(join(NATIVE_BUILD, "compile_commands.json"), "utf8"));
+  return commands.filter(({ file }) => file.startsWith(join(ROOT, "wasm")));
 }
 
 /** @type {(source: Source, settings: string) => Promise<string>} */
@@ -59,7 +45,7 @@ export async function runClangTidy(clangTidy) {
     output(clangTidy, ["--version"]) + readFileSync(join(ROOT, ".clang-tidy"), "utf8");
   const sources = nativeSources();
   if (!sources[0]) throw new SetupError("The native build lists no file for clang-tidy.");
-  const waiting = [bindingsSource(sources[0]), ...sources].values();
+  const waiting = sources.values();
   mkdirSync(PASSES, { recursive: true });
   let failures = 0;
 
@@ -69,7 +55,8 @@ export async function runClangTidy(clangTidy) {
       if (existsSync(pass)) continue;
       console.error(`clang-tidy ${relative(ROOT, source.file)}`);
       try {
-        await execute(clangTidy, ["--quiet", ...source.tidyArguments], { maxBuffer: 2 ** 28 });
+        const args = ["--quiet", "-p", NATIVE_BUILD, source.file];
+        await execute(clangTidy, args, { maxBuffer: 2 ** 28 });
         writeFileSync(pass, "");
       } catch (error) {
         failures++;

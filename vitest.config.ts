@@ -6,6 +6,6 @@ export default defineConfig({
     // These catch a hang. Speed is measured in tests/bench/.
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    expect: { poll: { timeout: 8_000 } },
+    expect: { poll: { timeout: 30_000 } },
   },
 });

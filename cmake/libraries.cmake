@@ -12,6 +12,8 @@ add_library(nlohmann_json INTERFACE)
 target_include_directories(nlohmann_json SYSTEM INTERFACE ${JSON_SOURCE}/single_include)
 
 if(NOT EMSCRIPTEN)
+  # It copies zero bytes from a null pointer when it parses an empty packed list.
+  target_compile_options(libprotobuf-lite PRIVATE -fno-sanitize=nonnull-attribute)
   set(INSTALL_GTEST OFF CACHE BOOL "")
   add_subdirectory(${GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
 endif()

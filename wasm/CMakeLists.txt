@@ -11,8 +11,8 @@ target_link_libraries(loupe PUBLIC messages nlohmann_json)
 
 if(EMSCRIPTEN)
   # The page waits for the module, so code that does not run once per record is tuned for size.
-  file(GLOB cold_sources api/*.cc flow/*.cc memory/*.cc workspace/*.cc)
-  list(FILTER cold_sources EXCLUDE REGEX "/timeline\\.cc$")
+  file(GLOB cold_sources api/*.cc flow/*.cc memory/*.cc plugins/*.cc workspace/*.cc)
+  list(FILTER cold_sources EXCLUDE REGEX "/(timeline|histogram_.*)\\.cc$")
   set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
 
   add_executable(core bindings.cc)

@@ -37,6 +37,9 @@ test.each([
   ["cond-branch", "log of a negative number"],
   ["float16-overflow", "float16 overflow"],
   ["gradient", "the gradient of a square root at zero"],
+  ["fully-masked-row", "a row is masked entirely"],
+  ["where-gradient-trap", "the gradient of Log at where_gradient_trap.py:16"],
+  ["argument-behind-mask", "came in with the data"],
   ["fed-data", "came in with the data"],
   ["healthy", "no recorded tensor holds a NaN"],
 ])("%s gives the reason '%s'", async (name, reason) => {
@@ -51,6 +54,10 @@ test("masks are listed as harmless, with the op that absorbed them", async () =>
   expect(await absorptions("two-masks")).toEqual(["Const:17 Softmax", "Log:19 Softmax"]);
   expect(await absorptions("mask-alone")).toEqual(["Const:18 Softmax"]);
   expect(await why("mask-alone")).toMatchObject({ outcome: "harmless", chain: [] });
+});
+
+test("the iterations of a session's loop are not counted as calls", async () => {
+  expect((await why("tf1-while-mask")).call.number).toBe(2);
 });
 
 test("a chain goes through a variable to the first NaN of a later step", async () => {

@@ -9,7 +9,7 @@
 
 namespace loupe {
 
-// All that a host sees of the readers. No exception leaves it.
+// All that a host sees of the readers. A query that throws is answered with a problem.
 class Engine {
  public:
   // Returns JSON with one of three keys: "reply"; "problem"; or "needs", a list of ByteRanges

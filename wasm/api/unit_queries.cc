@@ -28,6 +28,8 @@ Result<uint32_t> Extend(const Scope& scope, const UnitPlan& plan) {
 Result<Nothing> Close(const Scope& scope, const Nothing& /*arguments*/) {
   scope.memo.selection.reset();
   scope.memo.tensor.reset();
+  scope.memo.summary_tensor.reset();
+  scope.memo.histograms = {};
   if (scope.memo.export_stream && scope.memo.export_stream->unit == scope.unit_id) {
     scope.memo.export_stream.reset();
   }

@@ -7,7 +7,7 @@ namespace loupe {
 DataFlow::DataFlow(const Dump& dump)
     : dump_(dump),
       wiring_(dump.graphs),
-      timeline_(dump),
+      timeline_(dump, wiring_),
       eager_(dump.executions),
       reach_by_site_(dump.traces.sites().size()) {
   const auto bad_moments = timeline_.BadMoments({0, dump.traces.size()});
@@ -64,6 +64,21 @@ std::optional<Value> DataFlow::Previous(Value value) const {
     if (SiteOf(dump_, earlier) == site) return earlier;
   }
   return std::nullopt;
+}
+
+std::vector<uint32_t> DataFlow::RecordsOfSite(Value value) const {
+  std::vector<uint32_t> records;
+  if (value.is_trace()) {
+    for (const uint32_t moment : timeline_.MomentsOf(timeline_.PortOf(value.index))) {
+      records.push_back(timeline_.TraceAt(moment));
+    }
+    return records;
+  }
+  const Site site = SiteOf(dump_, value);
+  for (uint32_t i = 0; i < dump_.executions.size(); ++i) {
+    if (SiteOf(dump_, EagerValue(i, value.position)) == site) records.push_back(i);
+  }
+  return records;
 }
 
 bool DataFlow::IsRoutine(Value value, Faults faults) const {

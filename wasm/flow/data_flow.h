@@ -31,6 +31,9 @@ class DataFlow {
   // The call that a trace is part of, or that an execution is. Null for a plain eager op.
   const Call* CallOf(Value value) const;
 
+  // The traces or executions of the same op, in order of time.
+  std::vector<uint32_t> RecordsOfSite(Value value) const;
+
   // The same op's value in the latest earlier call or, for an eager op, the previous time.
   std::optional<Value> Previous(Value value) const;
 

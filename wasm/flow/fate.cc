@@ -48,8 +48,9 @@ Fate FateOf(const DataFlow& flow, Value value) {
   const Uses uses = UsesOf(flow, value);
 
   Fate fate;
-  const auto absorber = std::find_if(uses.values.begin(), uses.values.end(),
-                                     [&dump](Value use) { return IsHealthy(dump, use); });
+  const auto absorber = std::find_if(uses.values.begin(), uses.values.end(), [&](Value use) {
+    return IsHealthy(dump, use) && !CarriesNoElements(flow.FamilyOf(use));
+  });
   if (absorber != uses.values.end()) fate.absorber = *absorber;
   fate.is_absorbed = fate.absorber || (only_inf && uses.is_tested);
   const bool spreads = std::any_of(uses.values.begin(), uses.values.end(),

@@ -31,27 +31,11 @@ Figures FiguresOf(const Health& health) {
           from(HealthLevel::kRange, has_range ? census.max : NAN)};
 }
 
-std::vector<uint32_t> RecordsOfSite(const DataFlow& flow, Value value) {
-  std::vector<uint32_t> records;
-  if (value.is_trace()) {
-    const Timeline& timeline = flow.timeline();
-    for (const uint32_t moment : timeline.MomentsOf(timeline.PortOf(value.index))) {
-      records.push_back(timeline.TraceAt(moment));
-    }
-    return records;
-  }
-  const Site site = SiteOf(flow.dump(), value);
-  for (uint32_t i = 0; i < flow.dump().executions.size(); ++i) {
-    if (SiteOf(flow.dump(), EagerValue(i, value.position)) == site) records.push_back(i);
-  }
-  return records;
-}
-
 }  // namespace
 
 History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t last,
                   uint32_t pixels) {
-  const std::vector<uint32_t> records = RecordsOfSite(flow, value);
+  const std::vector<uint32_t> records = flow.RecordsOfSite(value);
   History history{static_cast<uint32_t>(records.size()),
                   static_cast<uint32_t>(std::find(records.begin(), records.end(), value.index) -
                                         records.begin())};

@@ -32,6 +32,18 @@ bool DivisionPassesOn(const Dump& dump, const std::vector<Source>& sources, cons
          });
 }
 
+// A sum makes NaN of infinities only if both signs meet. With one on record and an input that is
+// not, the NaN came in through that input.
+bool SumLacksASign(const Dump& dump, const std::vector<Source>& sources) {
+  Faults faults = 0;
+  bool has_unseen_input = false;
+  for (const Source& source : sources) {
+    if (source.value) faults |= FaultsOf(dump, *source.value);
+    has_unseen_input = has_unseen_input || (!source.value && !source.skips_ops);
+  }
+  return has_unseen_input && (faults == kPosInf || faults == kNegInf);
+}
+
 // An infinity that the op took without harm last time does not explain a new fault that the op
 // can make by itself: exp() of masked logits overflows because of the other logits.
 bool WasTolerated(const DataFlow& flow, const Link& link, uint32_t input, Faults infinity) {
@@ -54,6 +66,8 @@ std::vector<Link> Parents(const DataFlow& flow, const Link& link,
   const Dump& dump = flow.dump();
   const OpFamily behaviour = Behaviour(flow, link.value);
   std::vector<Link> parents;
+  if (behaviour == OpFamily::kSum && link.fault == kNaN && SumLacksASign(dump, sources))
+    return parents;
   for (const Source& source : sources) {
     if (!source.value) continue;
     const bool is_direct = !source.skips_ops && source.route != Route::kVariable;
@@ -102,7 +116,9 @@ Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin
 auto Suspicion(const DataFlow& flow, const Link& origin) {
   const OpFamily family = flow.FamilyOf(origin.value);
   const bool is_literal = family == OpFamily::kConstant || family == OpFamily::kRearrange;
-  return std::tuple(flow.IsRoutine(origin.value, origin.fault), is_literal, origin.fault == kNegInf,
+  const bool may_be_neg_inf =
+      origin.fault == kNegInf || (origin.fault == kUnspecified && family == OpFamily::kLog);
+  return std::tuple(flow.IsRoutine(origin.value, origin.fault), is_literal, may_be_neg_inf,
                     WallTimeOf(flow.dump(), origin.value));
 }
 

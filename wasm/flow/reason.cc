@@ -88,6 +88,10 @@ Reason Computed(const DataFlow& flow, const Link& origin) {
       return {"the gradient of a square root at zero, which is infinite",
               "Add a small epsilon under the root. tf.norm and standard deviations hold one too."};
     case OpFamily::kPow:
+      if (fault == kUnspecified) {
+        return {"a negative number to a fractional power, zero to a negative one, or an overflow",
+                "Keep the base above zero, and the exponent small."};
+      }
       if (fault == kNaN) {
         return {"a negative number to a fractional power", "Keep the base at or above zero."};
       }
@@ -114,6 +118,26 @@ Reason Computed(const DataFlow& flow, const Link& origin) {
   }
 }
 
+// How the lineage's infinity turned into NaN, as the end of a sentence.
+std::string Conversion(const DataFlow& flow, const Lineage& lineage) {
+  const auto nan = std::find_if(lineage.links.begin(), lineage.links.end(),
+                                [](const Link& link) { return link.fault == kNaN; });
+  if (nan == lineage.links.begin() || nan == lineage.links.end()) return "it was not removed again";
+  const std::string made = TypeOf(flow.dump(), nan->value) + " made NaN of it";
+  switch (flow.FamilyOf(nan->value)) {
+    case OpFamily::kSoftmax:
+      return made + (std::prev(nan)->fault == kNegInf ? ": a row is masked entirely" : "");
+    case OpFamily::kProduct:
+      return made + ": 0 × Inf, or Inf - Inf";
+    case OpFamily::kSum:
+      return made + ": Inf - Inf";
+    case OpFamily::kDivide:
+      return made + ": Inf / Inf";
+    default:
+      return made;
+  }
+}
+
 }  // namespace
 
 Reason ReasonFor(const DataFlow& flow, const Lineage& lineage) {
@@ -121,7 +145,7 @@ Reason ReasonFor(const DataFlow& flow, const Lineage& lineage) {
   switch (lineage.cause) {
     case Cause::kConstant:
       return {
-          "the " + fault + " is a constant of the program, and it was not removed again",
+          "the " + fault + " is a constant of the program, and " + Conversion(flow, lineage),
           "If it is a mask, make sure that no row is masked entirely and that masked values are "
           "not multiplied, or use a large finite number such as -1e9."};
     case Cause::kData:

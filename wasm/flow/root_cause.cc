@@ -4,6 +4,9 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
+
+#include "flow/kinship.h"
 
 namespace loupe {
 namespace {
@@ -27,33 +30,64 @@ class Inquiry {
     });
 
     RootCause found{coverage_};
-    std::set<Site> blamed;
     if (!injuries_.empty()) {
       found.main = Forerunner(Gravest());
-      blamed.insert(OriginSite(*found.main));
+      found.others = OtherCauses(*found.main);
     }
-    for (const Injury& injury : injuries_) {
-      const Cause cause = injury.lineage.cause;
-      const bool is_traceable = cause != Cause::kDropped && cause != Cause::kFiltered;
-      if (injury.harm > Harm::kLooseEnd && blamed.insert(OriginSite(injury)).second &&
-          is_traceable) {
-        found.others.push_back(injury);
-      }
-    }
-    for (const HarmlessOrigin& harmless : harmless_) {
-      const Link& origin = harmless.origin;
-      const bool is_aftermath = found.main &&
-                                WallTimeOf(dump_, origin.value) >= OriginTime(*found.main) &&
-                                !flow_.IsRoutine(origin.value, origin.fault) &&
-                                flow_.FamilyOf(origin.value) != OpFamily::kConstant;
-      if (!is_aftermath && !blamed.contains(SiteOf(dump_, origin.value))) {
-        found.harmless.push_back(harmless);
-      }
-    }
+    ListHarmless(found);
     return found;
   }
 
  private:
+  // Replicas, outputs and traced copies of one line's op are one op to the user.
+  auto LineOf(Value value) const {
+    return std::tuple(TypeOf(dump_, value), dump_.code.UserFrame(StackOf(dump_, value)));
+  }
+
+  std::vector<Injury> OtherCauses(const Injury& main) const {
+    const Value culprit = main.lineage.origin().value;
+    std::set lines = {LineOf(culprit)};
+    std::vector<Injury> others;
+    for (const Injury& injury : injuries_) {
+      const Cause cause = injury.lineage.cause;
+      const Value origin = injury.lineage.origin().value;
+      if (injury.harm > Harm::kLooseEnd && cause != Cause::kDropped && cause != Cause::kFiltered &&
+          lines.insert(LineOf(origin)).second && !IsGradientOf(origin, culprit)) {
+        others.push_back(injury);
+      }
+    }
+    return others;
+  }
+
+  bool IsGradientOf(Value value, Value forward) const {
+    return value.is_trace() &&
+           dump_.OpOfTrace(value.index).name.find("gradient") != std::string::npos &&
+           ShareAnInput(flow_, value, forward);
+  }
+
+  void ListHarmless(RootCause& found) const {
+    std::set<Site> blamed;
+    for (const Injury& injury : injuries_) {
+      if (injury.harm > Harm::kLooseEnd) blamed.insert(OriginSite(injury));
+    }
+    if (found.main) blamed.insert(OriginSite(*found.main));
+    std::set<decltype(LineOf({}))> lines;
+    for (const HarmlessOrigin& harmless : harmless_) {
+      const Link& origin = harmless.origin;
+      if (blamed.contains(SiteOf(dump_, origin.value))) continue;
+      if (found.main && IsGradientOf(found.main->lineage.origin().value, origin.value)) {
+        found.hidden_forward = origin.value;
+        continue;
+      }
+      const bool is_aftermath = found.main &&
+                                WallTimeOf(dump_, origin.value) >= OriginTime(*found.main) &&
+                                !flow_.IsRoutine(origin.value, origin.fault) &&
+                                flow_.FamilyOf(origin.value) != OpFamily::kConstant;
+      if (!is_aftermath && lines.insert(LineOf(origin.value)).second)
+        found.harmless.push_back(harmless);
+    }
+  }
+
   Site OriginSite(const Injury& injury) const {
     return SiteOf(dump_, injury.lineage.origin().value);
   }
@@ -131,22 +165,20 @@ class Inquiry {
         (cause == Cause::kData && flow_.FamilyOf(links[0].value) == OpFamily::kRearrange);
     const Health outcome = HealthOf(dump_, links.back().value);
     if (is_spelled_out) return !was_computed_with || !IsWhollyBad(outcome);
-    return links.back().fault == kNegInf && !IsWhollyBad(outcome) && IsAlwaysBad(links[0].value);
+    return links.back().fault == kNegInf && !IsWhollyBad(outcome) &&
+           (was_absorbed_too || IsChronic(links[0].value));
   }
 
-  bool IsAlwaysBad(Value value) const {
-    if (!value.is_trace()) return false;
-    const Timeline& timeline = flow_.timeline();
-    const auto moments = timeline.MomentsOf(timeline.PortOf(value.index));
-    return moments.size() > 1 && std::all_of(moments.begin(), moments.end(), [&](uint32_t moment) {
-             return dump_.traces.healths().faults(timeline.TraceAt(moment)) != 0;
-           });
+  bool IsChronic(Value value) const {
+    const auto [known, is_new] = chronic_sites_.try_emplace(SiteOf(dump_, value));
+    if (is_new) known->second = IsAlwaysBad(flow_, value);
+    return known->second;
   }
 
   // The first of the gravest, where one that began during the run outweighs one as old as it.
   const Injury& Gravest() const {
     const auto weight = [this](const Injury& injury) {
-      return std::pair(injury.harm, !IsAlwaysBad(injury.lineage.origin().value) ||
+      return std::pair(injury.harm, !IsChronic(injury.lineage.origin().value) ||
                                         injury.harm == Harm::kNaNPersists);
     };
     return *std::max_element(
@@ -155,35 +187,24 @@ class Inquiry {
   }
 
   // One mistake often has two origins: log(0) ruins the loss, and then its gradient 1/0 ruins the
-  // weights. So take the earliest origin among the injuries of the same step.
+  // weights. So take the earliest origin among the injuries of the same step. A mere infinity
+  // must also be akin to the graver origin, as anything may be to a function that was not traced.
   const Injury& Forerunner(const Injury& gravest) const {
+    const Value later = gravest.lineage.origin().value;
     const Injury* first = &gravest;
     for (const Injury& injury : injuries_) {
       const Link& origin = injury.lineage.origin();
-      if (injury.harm > Harm::kLooseEnd && OriginTime(injury) < OriginTime(*first) &&
-          !flow_.IsRoutine(origin.value, origin.fault) &&
-          !RunsAgainBefore(origin.value, gravest.lineage.origin().value)) {
+      if (injury.harm == Harm::kLooseEnd || OriginTime(injury) >= OriginTime(*first) ||
+          flow_.IsRoutine(origin.value, origin.fault) ||
+          RunsAgainBefore(flow_, origin.value, later)) {
+        continue;
+      }
+      if (injury.harm >= std::min(gravest.harm, Harm::kNaNEscapes) ||
+          flow_.FamilyOf(later) == OpFamily::kCall || ShareAnInput(flow_, origin.value, later)) {
         first = &injury;
       }
     }
     return *first;
-  }
-
-  // Whether the op of `value` ran in another step before `later`.
-  bool RunsAgainBefore(Value value, Value later) const {
-    const double time = WallTimeOf(dump_, later);
-    if (value.is_trace()) {
-      const Timeline& timeline = flow_.timeline();
-      const auto again = timeline.MomentsOf(
-          timeline.PortOf(value.index), {flow_.CallOf(value)->moments.end, dump_.traces.size()});
-      return !again.empty() && dump_.traces.wall_time(timeline.TraceAt(again[0])) <= time;
-    }
-    const Site site = SiteOf(dump_, value);
-    for (uint32_t i = value.index + 1; i < dump_.executions.size(); ++i) {
-      if (dump_.executions[i].wall_time >= time) break;
-      if (SiteOf(dump_, EagerValue(i, value.position)) == site) return true;
-    }
-    return false;
   }
 
   const DataFlow& flow_;
@@ -193,6 +214,7 @@ class Inquiry {
   std::vector<HarmlessOrigin> harmless_;
   std::set<Site> harmless_sites_;
   std::set<Site> absorbed_sites_;
+  mutable std::map<Site, bool> chronic_sites_;
 };
 
 }  // namespace

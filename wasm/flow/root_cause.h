@@ -27,6 +27,9 @@ struct RootCause {
   std::optional<Injury> main;
   std::vector<Injury> others;  // With other origins, up to the step in which the NaN took hold.
   std::vector<HarmlessOrigin> harmless;
+
+  // A bad value that was absorbed, but of whose op the main origin is the gradient.
+  std::optional<Value> hidden_forward;
 };
 
 RootCause FindRootCause(const DataFlow& flow);

@@ -99,7 +99,7 @@ TEST(RootCause, EachSessionRunIsACallOfItsOwn) {
     b.Trace("log", run == 1 ? kWithNan : kFine);
     b.Trace("loss", {run == 1 ? kNanValue : 1});
   }
-  const Timeline timeline(b.dump());
+  const Timeline timeline(b.dump(), Wiring(b.dump().graphs));
   EXPECT_EQ(timeline.calls().size(), 3U);
   EXPECT_EQ(timeline.CallOfTrace(3), 1U);
   EXPECT_EQ(timeline.CallOfTrace(5), 1U);

@@ -20,11 +20,13 @@ Moments Within(Moments moments, Rows rows) {
 
 }  // namespace
 
-Timeline::Timeline(const Dump& dump) : dump_(dump), creation_order_(dump.graphs.ops().size()) {
+Timeline::Timeline(const Dump& dump, const Wiring& wiring)
+    : dump_(dump), creation_order_(dump.graphs.ops().size()) {
   uint32_t created = 0;
   for (const uint32_t op : dump.graphs.ops_in_file_order()) creation_order_[op] = created++;
   OrderByTime();
   IndexTensors();
+  FindLoops(wiring);
   FindCalls();
 }
 
@@ -59,6 +61,26 @@ void Timeline::IndexTensors() {
   for (size_t i = 0; i < counts.size(); ++i) moments_by_tensor_[i].reserve(counts[i]);
   for (uint32_t moment = 0; moment < traces.size(); ++moment) {
     moments_by_tensor_[tensor_of_site_[traces.site_id(TraceAt(moment))]].push_back(moment);
+  }
+}
+
+// A session's loops lie in the outermost graph, between Enter and Exit ops. Their constants hang
+// on control inputs, which are not recorded, so those are told by their consumers.
+void Timeline::FindLoops(const Wiring& wiring) {
+  const std::vector<Op>& ops = dump_.graphs.ops();
+  may_repeat_.assign(ops.size(), false);
+  for (const uint32_t op : dump_.graphs.ops_in_file_order()) {
+    const std::vector<Port>& inputs = wiring.inputs(op);
+    const auto repeats = [this](Port input) { return input.op != kNone && may_repeat_[input.op]; };
+    if (ops[op].type == "Exit" || std::none_of(inputs.begin(), inputs.end(), repeats)) {
+      may_repeat_[op] = ops[op].type == "Enter";
+      continue;
+    }
+    may_repeat_[op] = true;
+    for (const Port input : inputs) {
+      if (input.op != kNone && wiring.family(input.op) == OpFamily::kConstant)
+        may_repeat_[input.op] = true;
+    }
   }
 }
 
@@ -97,7 +119,8 @@ void Timeline::AddCalls(Call last) {
   for (uint32_t moment = last.moments.end; moment-- > last.moments.begin;) {
     const uint32_t trace = TraceAt(moment);
     uint32_t& seen_in = last_seen_in_[tensor_of_site_[dump_.traces.site_id(trace)]];
-    if (seen_in == last.moments.end && is_outermost(dump_.OpOfTrace(trace).graph)) {
+    if (seen_in == last.moments.end && is_outermost(dump_.OpOfTrace(trace).graph) &&
+        !may_repeat_[dump_.traces.site(trace).op]) {
       calls_.push_back({last.execution, last.graph, {moment + 1, last.moments.end}});
       last = {kNone, dump_.OpOfTrace(trace).graph, {last.moments.begin, moment + 1}};
     }

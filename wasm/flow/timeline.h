@@ -22,7 +22,7 @@ struct Call {
 // in time. Borrows `dump`.
 class Timeline {
  public:
-  explicit Timeline(const Dump& dump);
+  Timeline(const Dump& dump, const Wiring& wiring);
 
   uint32_t TraceAt(uint32_t moment) const { return traces_.empty() ? moment : traces_[moment]; }
   uint32_t MomentOf(uint32_t trace) const { return moments_.empty() ? trace : moments_[trace]; }
@@ -49,6 +49,7 @@ class Timeline {
  private:
   void OrderByTime();
   void IndexTensors();
+  void FindLoops(const Wiring& wiring);
   void FindCalls();
   void AddCalls(Call last);
   uint32_t GraphCalledBy(uint32_t execution, Rows moments) const;
@@ -64,6 +65,7 @@ class Timeline {
   std::vector<std::vector<uint32_t>> moments_by_tensor_;
   std::vector<Call> calls_;  // Their moments are consecutive and cover all traces.
   std::vector<std::pair<uint32_t, uint32_t>> calls_by_execution_;
+  std::vector<bool> may_repeat_;        // By op: whether it can run several times in one call.
   std::vector<uint32_t> last_seen_in_;  // By tensor; scratch space of AddCalls().
 };
 

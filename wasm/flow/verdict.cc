@@ -117,6 +117,14 @@ Verdict OnInjury(const DataFlow& flow, const RootCause& root, const Injury& inju
   } else {
     verdict.headline = "The " + first + " began in " + op;
   }
+  if (const std::optional<Value> forward = root.hidden_forward) {
+    verdict.reason += ". This is the gradient of " + TypeOf(flow.dump(), *forward) +
+                      AtLine(flow.dump(), StackOf(flow.dump(), *forward)) +
+                      ", whose own bad value was dropped only on the way forward";
+    verdict.remedy =
+        "tf.where does not protect a gradient. Make that op's input safe first, with a second "
+        "tf.where, so that neither branch is ever bad.";
+  }
   WeighEvidence(flow, root, injury, verdict);
   return verdict;
 }

@@ -5,9 +5,21 @@ export type BrowserFile = Blob | string;
 
 const BLOCK_BYTES = 4 << 20;
 
+const LONGEST_TURN_MS = 10;
+
+/** Lets waiting messages in. A timer would too, but costs up to 4 ms. */
+function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
 /** In Chromium this is twice as fast as a plain stream, and three times as fast as slices. */
 async function* streamIntoOneBuffer(reader: ReadableStreamBYOBReader, size: number) {
   let buffer = new ArrayBuffer(Math.min(size, BLOCK_BYTES));
+  let turnBegan = performance.now();
   try {
     // Count the bytes instead of reading on until `done`, which Chromium now and then never says.
     for (let left = size; left > 0; ) {
@@ -16,6 +28,10 @@ async function* streamIntoOneBuffer(reader: ReadableStreamBYOBReader, size: numb
       left -= value.length;
       yield value;
       buffer = value.buffer;
+      // A stream that always has data ready would keep queries and Cancel waiting to its end.
+      if (performance.now() - turnBegan < LONGEST_TURN_MS) continue;
+      await nextTask();
+      turnBegan = performance.now();
     }
   } finally {
     reader.cancel().catch(() => {}); // A stream that failed has said why already.

@@ -1,14 +1,11 @@
-// Lists what was dropped. Entries are preferred to handles, because Chromium's handles silently
-// leave out every name that Windows would not allow, such as "12:00:00". Only on a file:// page,
-// where its entries fail, are handles used.
+// Lists what was dropped. Entries are preferred to handles: Chromium's handles silently leave out
+// every name that Windows would not allow, such as "12:00:00", and are never granted for some
+// folders, such as those under ~/.cache. They serve only on a file:// page, where its entries fail.
 import { unreadable } from "../engine/problem.ts";
 import { type BrowserFolder, FolderListing, LOOSE_FILES } from "./folder.ts";
 
 /** A file or a folder, whichever way the browser gave it. */
 type Item = { name: string } & ({ children(): AsyncIterable<Item> } | { getFile(): Promise<File> });
-
-/** `handle` tells whether two drops are the same folder. */
-type Dropped = { item: Item; handle: FileSystemHandle | undefined };
 
 type ItemWithHandle = DataTransferItem & {
   getAsFileSystemHandle?(): Promise<FileSystemHandle | null>;
@@ -48,15 +45,14 @@ function ofEntry(entry: FileSystemEntry): Item {
 }
 
 /** Asks for everything at once, since the item is emptied when the drop handler returns. */
-async function take(dropped: ItemWithHandle): Promise<Dropped[]> {
+async function take(dropped: ItemWithHandle): Promise<Item[]> {
   const entry = dropped.webkitGetAsEntry();
   const file = dropped.getAsFile();
   const handle =
-    (isSecureContext && (await dropped.getAsFileSystemHandle?.().catch(() => null))) || undefined;
-  if (handle && (!entry || location.protocol === "file:"))
-    return [{ item: ofHandle(handle), handle }];
-  if (entry) return [{ item: ofEntry(entry), handle }];
-  return file ? [{ item: { name: file.name, getFile: async () => file }, handle }] : [];
+    location.protocol === "file:" && (await dropped.getAsFileSystemHandle?.().catch(() => null));
+  if (handle) return [ofHandle(handle)];
+  if (entry) return [ofEntry(entry)];
+  return file ? [{ name: file.name, getFile: async () => file }] : [];
 }
 
 async function list(item: Item, path: string, listing: FolderListing, signal: AbortSignal) {
@@ -74,14 +70,14 @@ async function list(item: Item, path: string, listing: FolderListing, signal: Ab
 }
 
 /** Several items become one folder that holds them. */
-async function folderOf(all: Dropped[], id: number, signal: AbortSignal): Promise<BrowserFolder> {
-  const [only] = all.length === 1 ? all.filter(({ item }) => "children" in item) : [];
-  const listing = new FolderListing(only?.item.name ?? LOOSE_FILES, id);
-  await Promise.all(all.map(({ item }) => list(item, only ? "" : item.name, listing, signal)));
-  // Where there are no handles, a loose file stays as it was when it was dropped.
-  if (!all.every(({ item, handle }) => "children" in item || handle)) return listing;
-  const relist = (again: AbortSignal) => folderOf(all, id, again);
-  return Object.assign(listing, { relist, handle: only?.handle });
+async function folderOf(items: Item[], id: number, signal: AbortSignal): Promise<BrowserFolder> {
+  const [only] = items.length === 1 ? items.filter((item) => "children" in item) : [];
+  const listing = new FolderListing(only?.name ?? LOOSE_FILES, id);
+  await Promise.all(items.map((item) => list(item, only ? "" : item.name, listing, signal)));
+  // Only in Chromium does the entry of a loose file give its new bytes.
+  const isChromium = "getAsFileSystemHandle" in DataTransferItem.prototype;
+  if (!isChromium && items.some((item) => "getFile" in item)) return listing;
+  return Object.assign(listing, { relist: (again: AbortSignal) => folderOf(items, id, again) });
 }
 
 let nextDrop = 0;

@@ -5,8 +5,6 @@ import type { BrowserFile } from "./browser-file.ts";
 export interface BrowserFolder extends Folder<BrowserFile> {
   /** Lists it as it is now. Absent where the browser gave only a snapshot. */
   relist?(signal: AbortSignal): Promise<BrowserFolder>;
-  /** Tells whether two folders are the same, where the browser can. */
-  readonly handle?: FileSystemHandle | undefined;
 }
 
 export const LOOSE_FILES = "Files";

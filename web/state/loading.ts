@@ -52,10 +52,14 @@ export function publish(): void {
   });
 }
 
-async function folderFor(found: Survey, again: OpenFolder | undefined): Promise<OpenFolder> {
+async function folderFor(
+  found: Survey,
+  again: OpenFolder | undefined,
+  signal: AbortSignal,
+): Promise<OpenFolder> {
   const { name } = found.listing;
   if (again?.listing.name === name) return again;
-  for (const folder of folders.value) if (await folder.isSameAs(found)) return folder;
+  for (const folder of folders.value) if (await folder.isSameAs(found, signal)) return folder;
   // A folder that held nothing has made its point once the user tries another.
   const kept = folders.value.filter((folder) => !folder.isEmpty);
   let origin = name;
@@ -83,7 +87,7 @@ export async function addFolder(list: Lister, again?: OpenFolder): Promise<void>
     const found = await survey(await list(controller.signal));
     if (controller.signal.aborted) return;
     latestKinds.value = found.jobs.map((job) => job.plan.kind);
-    await (await folderFor(found, again)).update(found, controller.signal, load);
+    await (await folderFor(found, again, controller.signal)).update(found, controller.signal, load);
   } catch (error) {
     if (!controller.signal.aborted) listingProblem.value = problemOf(error);
   } finally {

@@ -55,11 +55,13 @@ export class OpenFolder {
     return this.#units.size === 0;
   }
 
-  async isSameAs(other: Survey): Promise<boolean> {
-    const [mine, theirs] = [this.listing.handle, other.listing.handle];
-    return mine && theirs
-      ? mine.isSameEntry(theirs)
-      : fingerprintOf(this.#latest) === fingerprintOf(other);
+  /** Browsers give no path, so this goes by names, sizes and times. */
+  async isSameAs(other: Survey, signal: AbortSignal): Promise<boolean> {
+    if (this.listing.name !== other.listing.name) return false;
+    const now = this.listing.relist
+      ? await survey(await this.listing.relist(signal))
+      : this.#latest;
+    return fingerprintOf(now) === fingerprintOf(other);
   }
 
   /** Brings the units up to a survey, counting the bytes in `progress`. Updates take turns. */

@@ -8,24 +8,26 @@ namespace {
 using End = EagerLinks::End;
 
 std::vector<End> SortedEnds(const Executions& executions, Rows Execution::*rows,
-                            const Column<int64_t>& ids) {
+                            const Column<int64_t>& ids, int64_t least_id) {
   std::vector<End> ends;
-  ends.reserve(ids.size());
+
   for (uint32_t execution = 0; execution < executions.size(); ++execution) {
     const Rows own = executions[execution].*rows;
     for (uint32_t slot = 0; slot < own.size(); ++slot) {
-      ends.push_back({ids[own.begin + slot], execution, slot});
+      if (const int64_t id = ids[own.begin + slot]; id >= least_id)
+        ends.push_back({id, execution, slot});
     }
   }
-  std::sort(ends.begin(), ends.end());
+  if (!std::is_sorted(ends.begin(), ends.end())) std::sort(ends.begin(), ends.end());
   return ends;
 }
 
 }  // namespace
 
 EagerLinks::EagerLinks(const Executions& executions)
-    : inputs_(SortedEnds(executions, &Execution::inputs, executions.input_ids())),
-      outputs_(SortedEnds(executions, &Execution::outputs, executions.output_ids())) {}
+    : outputs_(SortedEnds(executions, &Execution::outputs, executions.output_ids(), INT64_MIN)),
+      inputs_(SortedEnds(executions, &Execution::inputs, executions.input_ids(),
+                         outputs_.empty() ? INT64_MAX : outputs_[0].id)) {}
 
 std::optional<End> EagerLinks::Producer(int64_t id, uint32_t before_execution) const {
   const auto next =

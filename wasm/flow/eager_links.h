@@ -32,8 +32,8 @@ class EagerLinks {
   bool IsOlderThanRecord(int64_t id) const { return outputs_.empty() || id < outputs_[0].id; }
 
  private:
-  std::vector<End> inputs_;
   std::vector<End> outputs_;
+  std::vector<End> inputs_;  // Without those that are older than the record.
 };
 
 }  // namespace loupe

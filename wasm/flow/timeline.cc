@@ -59,8 +59,16 @@ void Timeline::IndexTensors() {
   }
   moments_by_tensor_.resize(tensors_.size());
   for (size_t i = 0; i < counts.size(); ++i) moments_by_tensor_[i].reserve(counts[i]);
-  for (uint32_t moment = 0; moment < traces.size(); ++moment) {
-    moments_by_tensor_[tensor_of_site_[traces.site_id(TraceAt(moment))]].push_back(moment);
+  // WebAssembly is optimised between calls, so one long loop would stay slow to its end.
+  constexpr uint32_t kMomentsPerCall = 8192;
+  for (uint32_t begin = 0; begin < traces.size(); begin += kMomentsPerCall) {
+    IndexMoments({begin, std::min(begin + kMomentsPerCall, traces.size())});
+  }
+}
+
+[[gnu::noinline]] void Timeline::IndexMoments(Rows moments) {
+  for (uint32_t moment = moments.begin; moment < moments.end; ++moment) {
+    moments_by_tensor_[tensor_of_site_[dump_.traces.site_id(TraceAt(moment))]].push_back(moment);
   }
 }
 
@@ -97,8 +105,13 @@ void Timeline::FindCalls() {
   for (uint32_t i = 0; i < executions.size(); ++i) {
     if (!is_call_type[executions[i].type]) continue;
     const double returned = executions[i].wall_time;
-    uint32_t end = begin;
-    while (end < count && dump_.traces.wall_time(TraceAt(end)) <= returned) ++end;
+    const auto is_before = [&](uint32_t moment) {
+      return dump_.traces.wall_time(TraceAt(moment)) <= returned;
+    };
+    // Search nearby first, so that a clock that was set back spoils only the calls around it.
+    uint32_t reach = 1;
+    while (reach < count - begin && is_before(begin + reach - 1)) reach *= 2;
+    const uint32_t end = PartitionPoint(begin, begin + std::min(reach, count - begin), is_before);
     AddCalls({i, GraphCalledBy(i, {begin, end}), {begin, end}});
     calls_by_execution_.emplace_back(i, calls_.size() - 1);
     begin = end;

@@ -49,6 +49,7 @@ class Timeline {
  private:
   void OrderByTime();
   void IndexTensors();
+  void IndexMoments(Rows moments);
   void FindLoops(const Wiring& wiring);
   void FindCalls();
   void AddCalls(Call last);

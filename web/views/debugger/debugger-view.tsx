@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { formatCount } from "../../engine/format.ts";
 import { dumps } from "../../state/units.ts";
 import { Dropdown, ProblemNote, Segments } from "../../widgets/controls.tsx";
@@ -34,11 +34,14 @@ function DumpView({ dump }: DumpProps) {
   const { unit, summary, isReading } = dump;
   const session = sessionOf(dump);
   const { value: graphs = [] } = useQuery(() => unit.ask("dump.graphs", {}), [summary]);
-  // A verdict on part of a dump could name the wrong op.
-  const { value: why, problem } = useQuery(
-    () => (isReading ? undefined : unit.ask("dump.why", {})),
-    [summary],
-  );
+  // A verdict on part of a dump could name the wrong op. It is asked for while rendering, so that
+  // it is ahead of the other panes' queries.
+  const verdict = useMemo(() => {
+    const asked = isReading ? undefined : unit.ask("dump.why", {});
+    asked?.catch(() => {}); // useQuery reports it, unless a newer one has taken its place.
+    return asked;
+  }, [summary]);
+  const { value: why, problem } = useQuery(() => verdict, [verdict]);
 
   const hasOnlyExecutions = summary.traces === 0 && summary.executions > 0;
   useEffect(() => {

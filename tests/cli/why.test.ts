@@ -60,6 +60,13 @@ test("the iterations of a session's loop are not counted as calls", async () => 
   expect((await why("tf1-while-mask")).call.number).toBe(2);
 });
 
+test("a NaN that came with the data is to be looked at in FULL_TENSOR mode", async () => {
+  expect(await why("fed-data")).toMatchObject({
+    cause: "data",
+    rerun: expect.stringContaining('"FULL_TENSOR"'),
+  });
+});
+
 test("a chain goes through a variable to the first NaN of a later step", async () => {
   const { chain } = await why("poisoned-variable");
   expect(chain.slice(0, 3)).toMatchObject([

@@ -149,7 +149,7 @@ Reason ReasonFor(const DataFlow& flow, const Lineage& lineage) {
           "If it is a mask, make sure that no row is masked entirely and that masked values are "
           "not multiplied, or use a large finite number such as -1e9."};
     case Cause::kData:
-      return {"the " + fault + " came in with the data: this op is the first to hold it",
+      return {"nothing on record made the " + fault + ", so it came in with the data",
               "Check the batch, or the constant, that is passed in here, for example with "
               "np.isfinite(batch).all()."};
     case Cause::kVariable:

@@ -9,10 +9,13 @@
 namespace loupe {
 namespace {
 
-constexpr const char* kRerun =
-    "tf.debugging.experimental.enable_dump_debug_info(\n"
-    "    \"debug\", tensor_debug_mode=\"FULL_HEALTH\", circular_buffer_size=-1,\n"
-    "    op_regex=None, tensor_dtypes=None)";
+std::string RerunIn(DebugMode mode) {
+  return "tf.debugging.experimental.enable_dump_debug_info(\n"
+         "    \"debug\", tensor_debug_mode=\"" +
+         NameOf(mode) +
+         "\", circular_buffer_size=-1,\n"
+         "    op_regex=None, tensor_dtypes=None)";
+}
 
 constexpr const char* kLostRecords =
     "The circular buffer dropped earlier records: by default only the latest 1000 are kept.";
@@ -25,7 +28,7 @@ void Doubt(Verdict& verdict, Confidence confidence, std::string caveat) {
 
 void DoubtAndRerun(Verdict& verdict, Confidence confidence, std::string caveat) {
   Doubt(verdict, confidence, std::move(caveat));
-  verdict.rerun = kRerun;
+  verdict.rerun = RerunIn(DebugMode::kFullHealth);
 }
 
 // " at train.py:21", or nothing for a value without a stack.
@@ -63,11 +66,11 @@ void WeighEvidence(const DataFlow& flow, const RootCause& root, const Injury& in
   } else if (lineage.cause == Cause::kFiltered) {
     DoubtAndRerun(verdict, Confidence::kUnsure, kFiltered + Suspects(flow, origin));
   } else if (lineage.cause == Cause::kData) {
-    Doubt(verdict, Confidence::kLikely,
-          "A dump does not record tensors that are fed in. FULL_TENSOR mode shows which of this "
-          "op's elements are affected.");
-    verdict.rerun = kRerun;
-    verdict.rerun.replace(verdict.rerun.find("FULL_HEALTH"), 11, "FULL_TENSOR");
+    Doubt(verdict, Confidence::kLikely, "A dump does not record tensors that are fed in.");
+    if (ModeOf(flow.dump(), origin.value) != DebugMode::kFullTensor) {
+      verdict.caveats.back() += " FULL_TENSOR mode shows which of this op's elements are affected.";
+      verdict.rerun = RerunIn(DebugMode::kFullTensor);
+    }
   } else if (lineage.cause == Cause::kVariable) {
     Doubt(verdict, Confidence::kLikely, "A dump does not record a variable until it is read.");
   } else if (std::any_of(sources.begin(), sources.end(),
@@ -111,7 +114,7 @@ Verdict OnInjury(const DataFlow& flow, const RootCause& root, const Injury& inju
   if (is_untraceable) {
     verdict.headline = "The " + first + " began before " + op + ", where the record first shows it";
   } else if (lineage.cause == Cause::kData) {
-    verdict.headline = "The " + first + " came in with the data, at " + op;
+    verdict.headline = "The " + first + " came in with the data, and first shows in " + op;
   } else if (became_nan) {
     verdict.headline = "The NaN began as " + first + " in " + op;
   } else {

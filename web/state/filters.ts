@@ -4,5 +4,3 @@ export const runFilter = addressed("runs", "");
 
 /** Shared by every view that lists tags. */
 export const tagFilter = addressed("tags", "");
-
-export { matcherOf, patternOf } from "./patterns.ts";

@@ -1,7 +1,8 @@
 // Which runs are drawn, and in which colours. All views share this.
 import { computed } from "@preact/signals";
 import { addressed, isTextList } from "./address.ts";
-import { matcherOf, runFilter } from "./filters.ts";
+import { runFilter } from "./filters.ts";
+import { matcherOf } from "./patterns.ts";
 import { type OpenRun, runs } from "./units.ts";
 
 /** More lines than this say nothing, so further runs start out hidden. */

@@ -1,7 +1,8 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
 import type { TagSummary } from "#api";
-import { matcherOf, tagFilter } from "./filters.ts";
+import { tagFilter } from "./filters.ts";
 import { compareNames } from "./natural-order.ts";
+import { matcherOf } from "./patterns.ts";
 import { shownRuns } from "./run-choice.ts";
 import type { OpenRun } from "./units.ts";
 

@@ -1,6 +1,7 @@
 // Linear axes for plots that draw themselves on a canvas.
 import { formatNumber } from "../engine/format.ts";
 import { cssValue } from "./canvas.ts";
+import { linearTicks, type Tick } from "./chart/ticks.ts";
 
 /** Lays the values `from` to `to` over the CSS pixels `start` to `end`. */
 export type Axis = { from: number; to: number; start: number; end: number; isWhole?: boolean };
@@ -17,25 +18,9 @@ export function valueAt({ from, to, start, end }: Axis, pixel: number): number {
 }
 
 /** Round values about `gap` pixels apart or more, each with its label. */
-export function ticksOf(axis: Axis, gap: number): { value: number; label: string }[] {
-  const { from, to, start, end, isWhole } = axis;
-  const room = Math.max(Math.abs(end - start) / gap, 2);
-  const least = Math.max(to / room - from / room, isWhole ? 1 : 0);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const spacing = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-  const values = Array.from({ length: Math.ceil(room) + 1 }, (_, i) =>
-    Number(((Math.ceil(from / spacing) + i) * spacing).toPrecision(15)),
-  );
-  return [...new Set(values)]
-    .filter((value) => value >= from && value <= to)
-    .map((value) => ({ value, label: labelOf(value) }));
-}
-
-function labelOf(value: number): string {
-  const size = Math.abs(value);
-  if (size >= 1e4 && size < 1e6 && value % 100 === 0) return `${value / 1e3}k`;
-  if (size >= 1e6 && size < 1e9 && value % 1e4 === 0) return `${value / 1e6}M`;
-  return formatNumber(value, 13);
+export function ticksOf(axis: Axis, gap: number): Tick[] {
+  if (axis.from === axis.to) return [{ value: axis.from, label: formatNumber(axis.from, 13) }];
+  return linearTicks(axis, Math.abs(axis.end - axis.start) / gap, axis.isWhole ? 1 : 0);
 }
 
 const Y_GAP_PX = 26;

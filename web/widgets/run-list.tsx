@@ -41,7 +41,9 @@ export function RunList() {
             style={{ accentColor: colourOf(run) }}
             onChange={() => showRuns([run], () => !shown.has(run))}
           />
-          <span class="clipped">{run.name}</span>
+          <span class="clipped at-start">
+            <bdi>{run.name}</bdi>
+          </span>
         </label>
         <button type="button" class="link" tabIndex={-1} onClick={showOnly}>
           Only

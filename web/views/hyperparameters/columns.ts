@@ -89,7 +89,7 @@ function columnsOfMetric(name: string): Column[] {
     heading,
     title: `${name} (${heading.toLowerCase()})`,
     about,
-    widthPx: Math.max(kind === "step" ? 96 : 84, Math.ceil(titlePx / 3)),
+    widthPx: Math.max(104, Math.ceil(titlePx / 3)),
     isNumeric: true,
     cellOf: remembered(make),
   });

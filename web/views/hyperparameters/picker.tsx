@@ -1,7 +1,7 @@
 import { ChevronDown } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../../engine/format.ts";
-import { matcherOf } from "../../state/filters.ts";
+import { matcherOf } from "../../state/patterns.ts";
 import { SearchBox } from "../../widgets/controls.tsx";
 import { Popover } from "../../widgets/popover.tsx";
 

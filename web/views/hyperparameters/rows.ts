@@ -2,9 +2,10 @@
 import { computed } from "@preact/signals";
 import type { HparamDeclaration, MetricFigures } from "#api";
 import { type MetricSource, metricName, metricsOf, type Trial } from "../../engine/trials.ts";
-import { matcherOf, runFilter } from "../../state/filters.ts";
+import { runFilter } from "../../state/filters.ts";
 import { trialRuns, trials } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
+import { matcherOf } from "../../state/patterns.ts";
 import { RunAnswers } from "../../state/run-answers.ts";
 import { colourOf, listedRuns, shownRuns, showRuns } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";

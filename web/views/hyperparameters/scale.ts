@@ -1,5 +1,6 @@
 // An axis for a column whose cells may be numbers, texts, NaN or absent, all at once.
 import { formatNumber } from "../../engine/format.ts";
+import { linearTicks, logTicks } from "../../widgets/chart/ticks.ts";
 import { type Cell, compareCells } from "./cells.ts";
 import { exactly } from "./conditions.ts";
 
@@ -22,22 +23,10 @@ function suitsLog(numbers: number[]): boolean {
   return high / low >= LOG_RATIO && Math.abs(logPlace - 0.5) <= Math.abs(linearPlace - 0.5);
 }
 
-function roundTicks(low: number, high: number): number[] {
-  const rough = high / 5 - low / 5;
-  const unit = 10 ** Math.floor(Math.log10(rough));
-  const step = unit * ([1, 2, 5].find((factor) => factor * unit * 1.4 >= rough) ?? 10);
-  const first = Math.ceil(low / step);
-  return Array.from({ length: 9 }, (_, i) => (first + i) * step).filter((tick) => tick <= high);
-}
+const ROUND_TICKS = 7;
 
-function logTicks(low: number, high: number): number[] {
-  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
-  const powers = Array.from({ length: last - first + 1 }, (_, i) => first + i);
-  const ticks = powers
-    .flatMap((power) => (last - first > 4 ? [1] : [1, 3]).map((m) => Number(`${m}e${power}`)))
-    .filter((tick) => tick >= low && tick <= high);
-  return ticks.length > 2 ? ticks : roundTicks(low, high);
-}
+const roundNumbers = (from: number, to: number, isLog: boolean) =>
+  (isLog ? logTicks : linearTicks)({ from, to }, ROUND_TICKS).map((tick) => tick.value);
 
 /** Places run from 0 to 1. Whatever is not a finite number has a slot of its own, below them. */
 export class Scale {
@@ -70,7 +59,7 @@ export class Scale {
     }
 
     const tickNumbers =
-      numbers.length <= FEW_NUMBERS ? numbers : (this.isLog ? logTicks : roundTicks)(low, high);
+      numbers.length <= FEW_NUMBERS ? numbers : roundNumbers(low, high, this.isLog);
     const digits = [3, 4, 6, 9, 17].find(
       (count) => new Set(tickNumbers.map((n) => formatNumber(n, count))).size >= tickNumbers.length,
     );

@@ -1,13 +1,12 @@
-import { useRef, useState } from "preact/hooks";
 import { addressed, addressedChoice } from "../../state/address.ts";
 import { type RunSeries, shownTags } from "../../state/tag-groups.ts";
 import { Segments } from "../../widgets/controls.tsx";
 import { Dashboard } from "../../widgets/dashboard.tsx";
-import { Pager } from "../../widgets/steps/pager.tsx";
+
 import { hasSeveralRuns, PointTile, TileCard } from "../../widgets/steps/run-tiles.tsx";
 import { addressedStep, StepControl } from "../../widgets/steps/step-control.tsx";
-import { usePoint } from "../../widgets/steps/use-point.ts";
-import { useOnScreen } from "../../widgets/use-size.ts";
+import { useBatch } from "../../widgets/steps/use-batch.tsx";
+
 import { Picture } from "./picture.tsx";
 import "./images.css";
 
@@ -30,28 +29,14 @@ const gains = {
 
 function ImageTile({ source }: { source: RunSeries }) {
   const { run } = source;
-  const tile = useRef<HTMLElement>(null);
-  const [first, setFirst] = useState(0);
-  const point = usePoint(
-    source,
-    step.value,
-    useOnScreen(tile),
-    (of) => run.unit.ask("summary.images", { of, first, count: IMAGES_AT_A_TIME }),
-    [first],
-  );
-  const batch = point.value;
-  const pager = batch && (
-    <Pager
-      what="images"
-      first={batch.first}
-      size={IMAGES_AT_A_TIME}
-      total={batch.total}
-      onChange={setFirst}
-    />
-  );
+  const { batch, point, tile } = useBatch(source, step.value, {
+    query: "summary.images",
+    what: "images",
+    pageSize: IMAGES_AT_A_TIME,
+  });
   const filter = `brightness(${gains.Brightness.value}) contrast(${gains.Contrast.value})`;
   return (
-    <PointTile run={run} tileRef={tile} point={point} header={pager}>
+    <PointTile {...tile}>
       {batch?.total === 0 && <p class="muted">This step holds no image.</p>}
       <div
         class={`pictures ${size.value === "fit" ? "is-fitted" : ""}`}

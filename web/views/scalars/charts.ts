@@ -1,7 +1,7 @@
 // Which charts there are: one for each tag, the user's combinations and the program's own layout.
 import { computed } from "@preact/signals";
 import type { LayoutCategory, LayoutChart } from "#api";
-import { patternOf } from "../../state/filters.ts";
+import { patternOf } from "../../state/patterns.ts";
 import { shownTags, type Tag } from "../../state/tag-groups.ts";
 
 /** A tag on a chart, and those that bound its band. */

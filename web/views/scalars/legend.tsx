@@ -70,8 +70,8 @@ export function Legend({ entries, axis, cursor }: Props) {
                       stroke-dasharray={line.dash?.map((px) => px / 1.5).join(" ")}
                     />
                   </svg>
-                  <span class="clipped" title={line.label}>
-                    {line.label}
+                  <span class="clipped at-start" title={line.label}>
+                    <bdi>{line.label}</bdi>
                   </span>
                   <Flags entry={entry} axis={axis} />
                 </div>

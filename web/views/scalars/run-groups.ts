@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
-import { patternOf } from "../../state/filters.ts";
 import { hparamsByRun } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
+import { patternOf } from "../../state/patterns.ts";
 import { nthColour } from "../../state/run-choice.ts";
 import { type OpenRun, runs } from "../../state/units.ts";
 import { BY_HPARAM, groupBy, groupPattern } from "./settings.ts";

@@ -3,7 +3,7 @@ import { Maximize2, Minimize2, ZoomOut } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { LineChart } from "../../widgets/chart/line-chart.tsx";
-import { EmptyState, IconButton, ProblemNote } from "../../widgets/controls.tsx";
+import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
 import { CardHeader } from "../../widgets/dashboard.tsx";
 import { useHotkeys } from "../../widgets/use-hotkeys.ts";
 import { useQuery } from "../../widgets/use-query.ts";
@@ -67,9 +67,10 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
           />
         </span>
       </CardHeader>
-      <div class="scalar-plot">
+      {lineCount === 0 && <p class="muted">The shown runs have none of this chart's tags.</p>}
+      <div class="scalar-plot" hidden={lineCount === 0}>
         <ProblemNote problem={problem} />
-        {lineCount === 0 && <EmptyState>The shown runs have none of this chart's tags.</EmptyState>}
+
         {isOnScreen && drawn && lineCount > 0 && (
           <LineChart
             {...drawn.scene}
@@ -81,6 +82,7 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
       </div>
       <div
         class="scalar-legend"
+        hidden={lineCount === 0}
         style={{ "--rows": Math.min(lineCount, LEGEND_ROWS_IN_VIEW * (isExpanded ? 2 : 1)) + 1 }}
       >
         {drawn && <Legend entries={drawn.entries} axis={drawn.settings.axis} cursor={cursor} />}

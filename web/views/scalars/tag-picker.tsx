@@ -1,6 +1,6 @@
 import { ListPlus } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { matcherOf } from "../../state/filters.ts";
+import { matcherOf } from "../../state/patterns.ts";
 import { SearchBox } from "../../widgets/controls.tsx";
 import { Popover } from "../../widgets/popover.tsx";
 import { scalarTags } from "./charts.ts";

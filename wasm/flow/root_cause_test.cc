@@ -116,7 +116,7 @@ TEST(RootCause, NanFedToASessionCameWithTheData) {
   b.Trace("x", kWithNan);
   b.Trace("root", kWithNan);
   EXPECT_EQ(Finding(b).verdict.headline,
-            "The NaN came in with the data, at Placeholder at train.py:2");
+            "The NaN came in with the data, and first shows in Placeholder at train.py:2");
 }
 
 TEST(RootCause, IsFollowedThroughASessionsVariableToAnEarlierRun) {

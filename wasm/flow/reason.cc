@@ -123,7 +123,7 @@ std::string Conversion(const DataFlow& flow, const Lineage& lineage) {
   const auto nan = std::find_if(lineage.links.begin(), lineage.links.end(),
                                 [](const Link& link) { return link.fault == kNaN; });
   if (nan == lineage.links.begin() || nan == lineage.links.end()) return "it was not removed again";
-  const std::string made = TypeOf(flow.dump(), nan->value) + " made NaN of it";
+  std::string made = TypeOf(flow.dump(), nan->value) + " made NaN of it";
   switch (flow.FamilyOf(nan->value)) {
     case OpFamily::kSoftmax:
       return made + (std::prev(nan)->fault == kNegInf ? ": a row is masked entirely" : "");

@@ -2,6 +2,7 @@ import { Radio, RefreshCwOff } from "lucide-preact";
 import { reloadInterval } from "../state/following.ts";
 import { addFolder, folders } from "../state/loading.ts";
 import type { OpenFolder } from "../state/open-folder.ts";
+import { setter } from "../state/setter.ts";
 import { Dropdown } from "../widgets/controls.tsx";
 import { Popover } from "../widgets/popover.tsx";
 import { chooseFolder } from "./intake.tsx";
@@ -41,9 +42,7 @@ export function FollowButton() {
   const isLive =
     seconds > 0 && folders.value.every((folder) => folder.listing.relist && !folder.wasCancelled);
   const choices = [...new Set([0, ...INTERVALS_S, seconds])].sort((a, b) => a - b);
-  const setInterval = (chosen: number) => {
-    reloadInterval.value = chosen;
-  };
+
   const label = isLive ? "Following" : "Not following";
   return (
     <Popover
@@ -64,7 +63,7 @@ export function FollowButton() {
           options={choices.map(
             (choice) => [choice, choice > 0 ? `every ${choice} s` : "never"] as const,
           )}
-          onChange={setInterval}
+          onChange={setter(reloadInterval)}
         />
       </div>
       {folders.value.map((folder) => (

@@ -1,6 +1,7 @@
 import type { ByteRange, Problem, UnitPlan } from "#api";
 import createCore, { type Engine } from "#core";
 import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
+import { formatCount } from "./format.ts";
 import { makeProblem, ProblemError, unreadable } from "./problem.ts";
 import { parseAnswer } from "./wire.ts";
 import { Witness } from "./witness.ts";
@@ -134,7 +135,7 @@ export class Host<Locator> implements Backend<Locator> {
       if (offset > opened.size || (offset < opened.size && !unit.isStopped))
         throw new Error("it became shorter");
       if (offset < opened.size) {
-        const where = `byte ${offset.toLocaleString("en-US")}`;
+        const where = `byte ${formatCount(offset)}`;
         interruption = makeProblem("cancelled", path, `reading was cancelled at ${where}.`, offset);
       }
     } catch (error) {

@@ -1,4 +1,5 @@
 import type { Problem } from "#api";
+import { formatCount } from "./format.ts";
 
 /** How a query's problem reaches code that awaits it. */
 export class ProblemError extends Error {
@@ -25,7 +26,7 @@ export function problemOf(error: unknown, path = ""): Problem {
 }
 
 export function unreadable(path: string, error: unknown, offset = 0): Problem {
-  const place = offset > 0 ? ` beyond byte ${offset.toLocaleString("en-US")}` : "";
+  const place = offset > 0 ? ` beyond byte ${formatCount(offset)}` : "";
   const advice = "Check that it is still there and may be read, then open it again.";
   const cause = messageOf(error).replace(/\.$/, "");
   return makeProblem("unreadable", path, `cannot be read${place} (${cause}). ${advice}`, offset);
@@ -33,6 +34,6 @@ export function unreadable(path: string, error: unknown, offset = 0): Problem {
 
 /** One line, the same in the page and in a terminal. */
 export function describeProblem({ path, message, count }: Problem): string {
-  const repeats = count > 1 ? ` (and ${(count - 1).toLocaleString("en-US")} more like it)` : "";
+  const repeats = count > 1 ? ` (and ${formatCount(count - 1)} more like it)` : "";
   return `${path ? `${path}: ` : ""}${message}${repeats}`;
 }

@@ -1,6 +1,6 @@
 // Which runs are drawn, and in which colours. All views share this.
 import { computed } from "@preact/signals";
-import { addressed, isTextList } from "./address.ts";
+import { addressedList } from "./address.ts";
 import { runFilter } from "./filters.ts";
 import { matcherOf } from "./patterns.ts";
 import { type OpenRun, runs } from "./units.ts";
@@ -21,7 +21,7 @@ const PALETTE = [
 ];
 
 /** By name: ["only", ...] or ["except", ...], whichever is shorter. Empty before any choice. */
-const choice = addressed<string[]>("shown", [], { accepts: isTextList });
+const choice = addressedList("shown");
 
 export const listedRuns = computed(() => {
   const matches = matcherOf(runFilter.value);

@@ -1,10 +1,12 @@
 // The frame of every view that shows a card for each tag.
+
 import type { ComponentChildren } from "preact";
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { counted, formatCount } from "../engine/format.ts";
 import { tagFilter } from "../state/filters.ts";
 import { shownRuns } from "../state/run-choice.ts";
+import { setter } from "../state/setter.ts";
 import { groupTags, type Tag } from "../state/tag-groups.ts";
 import { EmptyState, SearchBox } from "./controls.tsx";
 import { RunList } from "./run-list.tsx";
@@ -88,9 +90,7 @@ type Props = {
 
 export function Dashboard({ what, tags, controls, lead, isWide, children }: Props) {
   const groups = groupTags(tags);
-  const setFilter = (text: string) => {
-    tagFilter.value = text;
-  };
+
   function whyNoCards(): string {
     if (shownRuns.value.length === 0) return "No run is shown. Tick one in the list of runs.";
     return tags.length > 0
@@ -102,7 +102,12 @@ export function Dashboard({ what, tags, controls, lead, isWide, children }: Prop
       <RunList />
       <div class={`dashboard stack ${isWide ? "is-wide" : ""}`}>
         <div class="toolbar">
-          <SearchBox label="Filter tags" value={tagFilter.value} onChange={setFilter} hasHotkey />
+          <SearchBox
+            label="Filter tags"
+            value={tagFilter.value}
+            onChange={setter(tagFilter)}
+            hasHotkey
+          />
           {controls}
         </div>
         <div class="card-area stack">

@@ -2,16 +2,14 @@ import { useState } from "preact/hooks";
 import { formatCount } from "../engine/format.ts";
 import { runFilter } from "../state/filters.ts";
 import { colourOf, listedRuns, shownRuns, showRuns } from "../state/run-choice.ts";
+import { setter } from "../state/setter.ts";
 import { runs } from "../state/units.ts";
 import { EmptyState, SearchBox } from "./controls.tsx";
 import { Cell, VirtualList } from "./virtual-list.tsx";
 import "./run-list.css";
 
 export function RunFilter() {
-  const onChange = (text: string) => {
-    runFilter.value = text;
-  };
-  return <SearchBox label="Filter runs" value={runFilter.value} onChange={onChange} />;
+  return <SearchBox label="Filter runs" value={runFilter.value} onChange={setter(runFilter)} />;
 }
 
 /** The side bar in which runs are chosen. */

@@ -36,7 +36,7 @@ function chartsOf(history: Figures): [string, Line[]][] {
   const lineOf = ([key, label, colour]: Figure): Line => {
     const recorded = [...history[key].keys()].filter((i) => !Number.isNaN(history[key][i]));
     const pick = (all: Float64Array) => Float64Array.from(recorded, (i) => all[i] ?? 0);
-    return { label, colour: cssValue(colour), x: pick(x), y: pick(history[key]), rules: [] };
+    return { label, colour: cssValue(colour), x: pick(x), y: pick(history[key]) };
   };
   const charts = Object.entries(CHARTS).flatMap(([title, figures]): [string, Line[]][] => {
     const lines = figures.map(lineOf).filter(({ y }) => y.length > 0);

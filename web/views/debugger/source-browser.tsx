@@ -1,4 +1,5 @@
 import type { RecordList } from "#api";
+import { formatCount } from "../../engine/format.ts";
 import { Dropdown, EmptyState, ProblemNote } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import { HealthFlag } from "./labels.tsx";
@@ -26,7 +27,7 @@ function LineReport({ dump, file, line }: DumpProps & { file: number; line: numb
           type="button"
           class="link"
           onClick={show}
-        >{`List its ${list} (${count.toLocaleString("en-US")})`}</button>
+        >{`List its ${list} (${formatCount(count)})`}</button>
       )
     );
   }

@@ -1,5 +1,6 @@
 import { ZoomOut } from "lucide-preact";
 import { formatCount } from "../../engine/format.ts";
+import { setter } from "../../state/setter.ts";
 import { shownTags } from "../../state/tag-groups.ts";
 import { Segments } from "../../widgets/controls.tsx";
 import { Dashboard } from "../../widgets/dashboard.tsx";
@@ -19,14 +20,7 @@ const tags = shownTags((tag) => tag.plugin === "histograms");
 function Controls() {
   return (
     <>
-      <Segments
-        label="Display"
-        value={mode.value}
-        options={MODES}
-        onChange={(choice) => {
-          mode.value = choice;
-        }}
-      />
+      <Segments label="Display" value={mode.value} options={MODES} onChange={setter(mode)} />
       <button
         type="button"
         class="button"

@@ -1,6 +1,7 @@
 // Which columns the plots draw, and the parts of an axis.
+
 import { computed } from "@preact/signals";
-import { toneOf } from "./cells.ts";
+import { toneOf } from "../../widgets/tone.ts";
 import { type Column, differingColumns, metricColumns, valueColumns } from "./columns.ts";
 import { leadColumn } from "./ranking.ts";
 import { namedRows } from "./rows.ts";

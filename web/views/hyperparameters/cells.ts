@@ -36,9 +36,3 @@ export function compareCells(a: Cell | undefined, b: Cell | undefined, direction
   if (a.number === null || b.number === null) return direction * compareNames(a.text, b.text);
   return direction * (a.number - b.number) || 0;
 }
-
-/** The class that colours NaN and the infinities, as in every view. */
-export function toneOf(number: number | null | undefined): string {
-  if (typeof number !== "number" || Number.isFinite(number)) return "";
-  return Number.isNaN(number) ? "is-nan" : "is-inf";
-}

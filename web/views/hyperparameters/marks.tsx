@@ -1,9 +1,11 @@
 // Draws one mark for each run, as a line through points or as a dot, and tells which is pointed at.
+
 import { computed } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { cssValue, useCanvas } from "../../widgets/canvas.ts";
+import { toneOf } from "../../widgets/tone.ts";
 import type { Size } from "../../widgets/use-size.ts";
-import { compareCells, toneOf } from "./cells.ts";
+import { compareCells } from "./cells.ts";
 import type { Column } from "./columns.ts";
 import { bestFirst, hoveredId, leadColumn, matchingRows, selectedId } from "./ranking.ts";
 import { colouring, colourOfRow, type Row, shownStateOf } from "./rows.ts";

@@ -1,11 +1,12 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a <table>
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid takes the focus as a whole
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid takes the keys as a whole
+
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { visibleItems } from "../../widgets/scroll-axis.ts";
+import { toneOf } from "../../widgets/tone.ts";
 import { useSize } from "../../widgets/use-size.ts";
 import { ROW_PX } from "../../widgets/virtual-list.tsx";
-import { toneOf } from "./cells.ts";
 import { type Column, nameColumn, tableColumns } from "./columns.ts";
 import { hoveredId, selectedId, sortedRows, winners } from "./ranking.ts";
 import { colourOfRow, type Row, shownStateOf, showOnlyRows, toggleRow } from "./rows.ts";

@@ -1,4 +1,5 @@
 import { addressed, addressedChoice } from "../../state/address.ts";
+import { setter } from "../../state/setter.ts";
 import { type RunSeries, shownTags } from "../../state/tag-groups.ts";
 import { Segments } from "../../widgets/controls.tsx";
 import { Dashboard } from "../../widgets/dashboard.tsx";
@@ -93,14 +94,7 @@ export function ImagesView() {
   const controls = (
     <>
       <StepControl tags={tags.value} step={step} />
-      <Segments
-        label="Size"
-        value={size.value}
-        options={SIZES}
-        onChange={(choice) => {
-          size.value = choice;
-        }}
-      />
+      <Segments label="Size" value={size.value} options={SIZES} onChange={setter(size)} />
       <GainControls />
     </>
   );

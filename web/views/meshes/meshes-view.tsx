@@ -4,6 +4,7 @@ import type { MeshGeometry } from "#api";
 import { counted, formatCount, formatNumber } from "../../engine/format.ts";
 import { addressedChoice } from "../../state/address.ts";
 import { colourOf } from "../../state/run-choice.ts";
+import { setter } from "../../state/setter.ts";
 import { type RunSeries, shownTags, type Tag } from "../../state/tag-groups.ts";
 import { IconButton, Segments } from "../../widgets/controls.tsx";
 import { Dashboard } from "../../widgets/dashboard.tsx";
@@ -116,9 +117,7 @@ export function MeshesView() {
         label="Display"
         value={display.value}
         options={DISPLAYS}
-        onChange={(choice) => {
-          display.value = choice;
-        }}
+        onChange={setter(display)}
       />
     </>
   );

@@ -2,14 +2,15 @@ import type { Signal } from "@preact/signals";
 import { counted, formatCount, formatExact, formatNumber } from "../../engine/format.ts";
 import { type Line, nearestIndex } from "../../widgets/chart/lines.ts";
 import { X_FORMATS } from "../../widgets/chart/ticks.ts";
+import { toneOf } from "../../widgets/tone.ts";
 import type { Entry } from "./entries.ts";
 import type { Axis } from "./settings.ts";
 
 function Figure({ value }: { value: number | null }) {
   if (value === null) return <td class="muted">–</td>;
-  const kind = Number.isNaN(value) ? "is-nan" : Number.isFinite(value) ? "" : "is-inf";
+
   return (
-    <td class={kind} title={formatExact(value, "")}>
+    <td class={toneOf(value)} title={formatExact(value, "")}>
       {formatNumber(value, 4)}
     </td>
   );

@@ -5,6 +5,7 @@ import { counted } from "../../engine/format.ts";
 import { hparamsByRun } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
 import { patternOf } from "../../state/patterns.ts";
+import { setter } from "../../state/setter.ts";
 import { purge } from "../../state/settings.ts";
 import { Dropdown } from "../../widgets/controls.tsx";
 import { ExportMenu } from "../../widgets/export-menu.tsx";
@@ -14,12 +15,6 @@ import { runGroups } from "./run-groups.ts";
 import * as settings from "./settings.ts";
 
 type Option = readonly [string, string];
-
-function setter<T>(target: Signal<T>): (value: T) => void {
-  return (value) => {
-    target.value = value;
-  };
-}
 
 /** The options, among which the current one always is, since a link may name what is not here. */
 function including(current: string, options: Option[]): Option[] {

@@ -1,5 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { addressedChoice } from "../../state/address.ts";
+import { setter } from "../../state/setter.ts";
 import { purge } from "../../state/settings.ts";
 import { type RunSeries, shownTags } from "../../state/tag-groups.ts";
 import { ProblemNote, Segments } from "../../widgets/controls.tsx";
@@ -78,9 +79,7 @@ export function TextView() {
         label="Display"
         value={display.value}
         options={DISPLAYS}
-        onChange={(choice) => {
-          display.value = choice;
-        }}
+        onChange={setter(display)}
       />
     </>
   );

@@ -4,6 +4,7 @@ import { formatNumber } from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { ProblemNote } from "../controls.tsx";
 import { visibleItems } from "../scroll-axis.ts";
+import { toneOf } from "../tone.ts";
 import { useQuery } from "../use-query.ts";
 import { useViewport, Viewport } from "../viewport.tsx";
 import type { SliceRequest } from "./address.ts";
@@ -38,10 +39,6 @@ function shadeOf(number: number | undefined, largest: number): string | undefine
   if (!number || !Number.isFinite(number) || !(largest > 0)) return undefined;
   const share = Math.round((Math.abs(number) / largest) * 30);
   return `color-mix(in srgb, var(--${number < 0 ? "negative" : "positive"}) ${share}%, transparent)`;
-}
-
-function classOf(number = 0): string {
-  return Number.isNaN(number) ? "is-nan" : Number.isFinite(number) ? "" : "is-inf";
 }
 
 const range = ({ begin, end }: { begin: number; end: number }) =>
@@ -110,7 +107,7 @@ export function TensorGrid({ unit, address, layout, largest, chosen, onChoose }:
       <span
         key={column}
         role="gridcell"
-        class={classOf(number)}
+        class={toneOf(number)}
         aria-selected={row === chosen?.row && column === chosen.column}
         style={{ ...place(column), background: shadeOf(number, largest) }}
         onClick={() => onChoose({ row, column })}

@@ -1,5 +1,5 @@
-import { copyFileSync } from "node:fs";
 import { defineConfig, type Plugin, type UserConfig } from "vite";
+import { forNode } from "./vite.node.config.ts";
 
 // The page may load its own files and nothing else, whatever a log or a dump holds.
 const CONTENT_SECURITY_POLICY = [
@@ -35,16 +35,4 @@ const site: UserConfig = {
   build: { outDir: "../dist/site", emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
 };
 
-const commandLine: UserConfig = {
-  publicDir: false,
-  plugins: [
-    {
-      name: "copy-wasm",
-      closeBundle: () => copyFileSync("build/wasm/core.wasm", "dist/node/core.wasm"),
-    },
-  ],
-  ssr: { noExternal: true },
-  build: { ssr: "web/node/cli.ts", outDir: "dist/node", target: "node20" },
-};
-
-export default defineConfig(({ mode }) => (mode === "node" ? commandLine : site));
+export default defineConfig(({ mode }) => (mode === "node" ? forNode : site));

@@ -11,6 +11,14 @@ target_compile_options(libprotobuf-lite PRIVATE -w $<$<BOOL:${EMSCRIPTEN}>:-Os>)
 add_library(nlohmann_json INTERFACE)
 target_include_directories(nlohmann_json SYSTEM INTERFACE ${JSON_SOURCE}/single_include)
 
+# Only what inflating needs. zlib's own CMakeLists.txt would write into its source folder.
+set(zlib_sources adler32.c crc32.c inffast.c inflate.c inftrees.c zutil.c)
+list(TRANSFORM zlib_sources PREPEND ${ZLIB_SOURCE}/)
+add_library(zlib STATIC ${zlib_sources})
+target_include_directories(zlib SYSTEM PUBLIC ${ZLIB_SOURCE})
+target_compile_options(zlib PRIVATE -w)
+target_compile_definitions(zlib PRIVATE DYNAMIC_CRC_TABLE)
+
 if(NOT EMSCRIPTEN)
   # It copies zero bytes from a null pointer when it parses an empty packed list.
   target_compile_options(libprotobuf-lite PRIVATE -fno-sanitize=nonnull-attribute)

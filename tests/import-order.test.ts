@@ -7,16 +7,24 @@ const LAYERS = {
   wasm: [
     ["base"],
     ["io"],
-    ["tensor"],
+    ["tensor", "archive"],
     ["graph"],
-    ["events", "debug", "memory"],
-    ["flow", "plugins"],
+    ["events", "debug", "memory", "checkpoint"],
+    ["flow", "plugins", "projector"],
     ["workspace"],
     ["api"],
     ["testing"],
     ["."],
   ],
-  web: [["engine"], ["sources", "node"], ["worker"], ["state"], ["widgets"], ["views"], ["app"]],
+  web: [
+    ["engine"],
+    ["sources", "node"],
+    ["worker", "library"],
+    ["state"],
+    ["widgets"],
+    ["views"],
+    ["app"],
+  ],
 };
 
 const sourcesIn = (root) =>

@@ -5,14 +5,20 @@ list(REMOVE_ITEM sources ${test_sources} ${CMAKE_CURRENT_SOURCE_DIR}/bindings.cc
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
-add_library(loupe STATIC ${sources})
+# Objects, because the linker would leave out of an archive the files that register queries.
+add_library(loupe OBJECT ${sources})
 target_include_directories(loupe PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(loupe PUBLIC messages nlohmann_json)
+target_link_libraries(loupe PUBLIC messages nlohmann_json zlib)
 
 if(EMSCRIPTEN)
-  # The page waits for the module, so code that does not run once per record is tuned for size.
-  file(GLOB cold_sources api/*.cc flow/*.cc memory/*.cc plugins/*.cc workspace/*.cc)
-  list(FILTER cold_sources EXCLUDE REGEX "/(timeline|histogram_.*)\\.cc$")
+  # The page waits for the module, so only code that runs once per record, point or element is
+  # tuned for speed. Name such a file *_kernel.cc, or list it here.
+  set(hot_names "_kernel" "crc32c" "record_scanner" "scalar_scan" "run_reader" "series" "track"
+      "curve" "band" "records" "dump_reader" "traces" "executions" "health" "selection" "timeline"
+      "tensor/tensor" "statistics" "slice" "window" "histogram_.*")
+  list(JOIN hot_names "|" hot_pattern)
+  set(cold_sources ${sources})
+  list(FILTER cold_sources EXCLUDE REGEX "(${hot_pattern})\\.cc$")
   set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
 
   add_executable(core bindings.cc)
@@ -23,6 +29,9 @@ if(EMSCRIPTEN)
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker -sINCOMING_MODULE_JS_API=instantiateWasm
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB -sFILESYSTEM=0
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT "SHELL:--emit-tsd core.d.mts")
+  if(QUICK_LINK)
+    target_link_options(core PRIVATE -O1)
+  endif()
   add_custom_command(TARGET core POST_BUILD
     COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})
 else()

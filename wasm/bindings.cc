@@ -17,6 +17,7 @@ ByteView ViewOf(std::span<const char> bytes) {
 }
 
 ByteView Attachment(Engine& engine) { return ViewOf(engine.attachment()); }
+ByteView Attach(Engine& engine, uint32_t size) { return ViewOf(engine.Attach(size)); }
 ByteView Input(Engine& engine) { return ViewOf(engine.Input()); }
 
 ByteView Supply(Engine& engine, uint32_t file, double offset, uint32_t size) {
@@ -30,6 +31,7 @@ EMSCRIPTEN_BINDINGS(tensorloupe) {
   emscripten::class_<Engine>("Engine")
       .constructor<>()
       .function("ask", &Engine::Ask)
+      .function("attach", &Attach)
       .function("attachment", &Attachment)
       .function("supply", &Supply)
       .function("refuse", &Engine::Refuse)

@@ -36,6 +36,7 @@ function configure(folder, cmake, definitions, tools, env) {
     `-DPROTOC=${protoc(tools)}`,
     `-DPROTOBUF_SOURCE=${librarySource(LIBRARIES.protobuf)}`,
     `-DJSON_SOURCE=${librarySource(LIBRARIES.json)}`,
+    `-DZLIB_SOURCE=${librarySource(LIBRARIES.zlib)}`,
     ...definitions,
   ];
   const stamp = join(folder, "configured-by");
@@ -59,7 +60,11 @@ export function compileWasm() {
   if (!existsSync(join(WASM_BUILD, "core.wasm"))) {
     announce("The first link on a machine also compiles libc++: allow it two silent minutes");
   }
-  const definitions = ["-DCMAKE_BUILD_TYPE=Release", `-DNODE=${process.execPath}`];
+  const definitions = [
+    "-DCMAKE_BUILD_TYPE=Release",
+    `-DNODE=${process.execPath}`,
+    `-DQUICK_LINK=${process.env.TENSORLOUPE_QUICK_LINK ? "ON" : "OFF"}`,
+  ];
   configure(WASM_BUILD, ["emcmake", cmake], definitions, tools, env);
   run(cmake, ["--build", WASM_BUILD, ...KEEP_GOING], { env });
 }

@@ -178,13 +178,12 @@ Result<History> HistoryQuery(const Scope& scope, const HistoryRequest& request) 
                    request.pixels);
 }
 
-}  // namespace
-
-void AddDetailQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("record.detail", Detail);
   table.Add("record.stack", StackTrace);
   table.Add("record.neighbourhood", Neighbourhood);
   table.Add("record.history", HistoryQuery);
-}
+});
 
+}  // namespace
 }  // namespace loupe

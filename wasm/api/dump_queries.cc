@@ -179,14 +179,13 @@ Result<std::vector<OpOfLine>> OpsOfLine(const Scope& scope, const LineRequest& r
   return ops;
 }
 
-}  // namespace
-
-void AddDumpQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("dump.summary", Summarise);
   table.Add("dump.graphs", GraphTree);
   table.Add("dump.alerts", Alerts);
   table.Add("dump.source", SourceOf);
   table.Add("dump.ops_of_line", OpsOfLine);
-}
+});
 
+}  // namespace
 }  // namespace loupe

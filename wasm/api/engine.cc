@@ -9,31 +9,23 @@ namespace {
 
 constexpr size_t kInputBytes = 1 << 20;
 
-const std::map<std::string, Query>& Queries() {
-  static const QueryTable kTable = [] {
-    QueryTable table;
-    for (const auto add :
-         {AddUnitQueries, AddRunQueries, AddSummaryQueries, AddHparamQueries, AddTableQueries,
-          AddDumpQueries, AddListQueries, AddDetailQueries, AddWhyQueries, AddTensorQueries}) {
-      add(table);
-    }
-    return table;
-  }();
-  return kTable.queries();
+Problem OutOfMemory() {
+  return {.code = "out_of_memory",
+          .message = "This needs more than the 4 GB that WebAssembly can address."};
 }
 
 std::optional<Problem> Answer(const std::string& name, const Scope& scope,
-                              const std::string& arguments, JsonOut reply) {
-  const auto query = Queries().find(name);
-  if (query == Queries().end()) return BadRequest("There is no query '" + name + "'.");
+                              const std::string& arguments, Bytes attachment, JsonOut reply) {
+  const auto& queries = AllQueries().queries();
+  const auto query = queries.find(name);
+  if (query == queries.end()) return BadRequest("There is no query '" + name + "'.");
   try {
     std::optional<Problem> problem;
-    JsonIn::Document(arguments,
-                     [&](JsonIn in) { problem = query->second.answer(scope, in, reply); });
+    const auto answer = [&](JsonIn in) { problem = query->second.Answer(scope, in, reply); };
+    JsonIn::Document(arguments, answer, attachment);
     return problem;
   } catch (const std::bad_alloc&) {
-    return Problem{.code = "out_of_memory",
-                   .message = "This needs more than the 4 GB that WebAssembly can address."};
+    return OutOfMemory();
   } catch (const std::exception& error) {
     return BadRequest("Query '" + name + "' was refused: " + error.what() + ".");
   }
@@ -43,17 +35,34 @@ std::optional<Problem> Answer(const std::string& name, const Scope& scope,
 
 std::string Engine::Ask(const std::string& query, uint32_t unit, const std::string& arguments) {
   attachment_.clear();
-  return JsonOut::Document(attachment_, [&](JsonOut out) {
-    const auto problem = Answer(query, {workspace_, memo_, unit}, arguments, out.Member("reply"));
-    const std::vector<ByteRange> needs = workspace_.cache().EndAttempt();
-    if (!needs.empty()) {
-      out.MakeObject();
-      Encode(needs, out.Member("needs"));
-    } else if (problem) {
+  try {
+    return JsonOut::Document(attachment_, [&](JsonOut out) {
+      const auto problem = Answer(query, {workspace_, memo_, unit}, arguments, request_attachment_,
+                                  out.Member("reply"));
+      const std::vector<ByteRange> needs = workspace_.cache().EndAttempt();
+      if (!needs.empty()) {
+        out.MakeObject();
+        return Encode(needs, out.Member("needs"));
+      }
+      std::string().swap(request_attachment_);
+      if (!problem) return;
       out.MakeObject();
       Encode(*problem, out.Member("problem"));
-    }
-  });
+    });
+  } catch (const std::bad_alloc&) {
+    std::string().swap(attachment_);
+    return JsonOut::Document(attachment_,
+                             [](JsonOut out) { Encode(OutOfMemory(), out.Member("problem")); });
+  }
+}
+
+std::span<char> Engine::Attach(size_t size) {
+  try {
+    request_attachment_.resize(size);
+    return request_attachment_;
+  } catch (const std::exception&) {
+    return {};
+  }
 }
 
 std::span<char> Engine::Supply(ByteRange range) {
@@ -84,10 +93,14 @@ bool Engine::Feed(uint32_t unit, uint32_t file, size_t size) {
 
 std::string Engine::DescribeQueries() {
   TypeDefinitions types;
-  Describe<ByteRange>(types);
+  Describe(kLayout<ByteRange>, types);
   std::string text = "// Written by the build from the C++ structs.\nexport type Queries = {\n";
-  for (const auto& [name, query] : Queries()) {
-    text.append("  \"").append(name).append("\": ").append(query.describe(types)) += ";\n";
+  for (const auto& [name, query] : AllQueries().queries()) {
+    text.append("  \"")
+        .append(name)
+        .append("\": { args: ")
+        .append(Describe(*query.arguments, types));
+    text.append("; reply: ").append(Describe(*query.reply, types)) += " };\n";
   }
   text += "};\n";
   for (const auto& [name, definition] : types) {

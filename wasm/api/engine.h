@@ -16,6 +16,9 @@ class Engine {
   // for each of which the host calls Supply() or Refuse() before it asks again.
   std::string Ask(const std::string& query, uint32_t unit, const std::string& arguments);
 
+  // Returns memory for the typed arrays of the next request, which is empty if there is none.
+  std::span<char> Attach(size_t size);
+
   // The typed arrays of the last reply.
   Bytes attachment() const { return attachment_; }
 
@@ -35,6 +38,7 @@ class Engine {
   Workspace workspace_;
   Memo memo_;
   std::string input_;
+  std::string request_attachment_;
   std::string attachment_;
 };
 

@@ -132,11 +132,10 @@ Result<std::vector<MetricFigures>> Figures(const Scope& scope,
   return figures;
 }
 
-}  // namespace
-
-void AddHparamQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("run.hparams", HparamsOf);
   table.Add("run.figures", Figures);
-}
+});
 
+}  // namespace
 }  // namespace loupe

@@ -43,24 +43,36 @@ void JsonOut::MakeObject() { node_ = json::object(); }
 JsonOut JsonOut::Append() { return {node_.emplace_back(), attachment_}; }
 JsonOut JsonOut::Member(std::string_view key) { return {node_[std::string(key)], attachment_}; }
 
-void JsonIn::Document(std::string_view text, const std::function<void(JsonIn)>& read) {
+void JsonIn::Document(std::string_view text, const std::function<void(JsonIn)>& read,
+                      Bytes attachment) {
   const json root = json::parse(text);
-  read(JsonIn(&root));
+  read(JsonIn(&root, attachment));
 }
 
 bool JsonIn::is_absent() const { return node_ == nullptr || node_->is_null(); }
 bool JsonIn::Bool() const { return node_->get<bool>(); }
-double JsonIn::Number() const { return node_->get<double>(); }
+
+double JsonIn::Number() const {
+  if (!node_->is_object()) return node_->get<double>();
+  const std::string spelling = node_->at("$number").get<std::string>();
+  if (spelling == "NaN") return NAN;
+  return spelling == "Infinity" ? INFINITY : -INFINITY;
+}
+
+Bytes JsonIn::Binary() const {
+  return attachment_.substr(node_->at("at").get<size_t>(), node_->at("bytes").get<size_t>());
+}
+
 std::string JsonIn::Text() const { return node_->get<std::string>(); }
 size_t JsonIn::size() const { return node_->size(); }
-JsonIn JsonIn::At(size_t index) const { return JsonIn(&node_->at(index)); }
+JsonIn JsonIn::At(size_t index) const { return {&node_->at(index), attachment_}; }
 
 std::string JsonIn::Spelled() const { return is_absent() ? "null" : node_->dump(); }
 
 JsonIn JsonIn::Member(std::string_view key) const {
   if (!node_->is_object()) throw std::invalid_argument(Spelled() + " is not an object");
   const auto found = node_->find(std::string(key));
-  return JsonIn(found == node_->end() ? nullptr : &*found);
+  return {found == node_->end() ? nullptr : &*found, attachment_};
 }
 
 void AppendDouble(std::string& out, double value) {

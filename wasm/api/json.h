@@ -36,17 +36,20 @@ class JsonOut {
   std::string& attachment_;
 };
 
-// Reads one node of a request. A node of the wrong type throws, and the engine refuses the request.
+// Reads one node of a request, in the same spellings. A node of the wrong type throws, and the
+// engine refuses the request.
 class JsonIn {
  public:
-  explicit JsonIn(const nlohmann::json* node) : node_(node) {}
+  JsonIn(const nlohmann::json* node, Bytes attachment) : node_(node), attachment_(attachment) {}
 
-  static void Document(std::string_view text, const std::function<void(JsonIn)>& read);
+  static void Document(std::string_view text, const std::function<void(JsonIn)>& read,
+                       Bytes attachment = {});
 
   bool is_absent() const;
   bool Bool() const;
   double Number() const;
   std::string Text() const;
+  Bytes Binary() const;
   size_t size() const;
   JsonIn At(size_t index) const;
   JsonIn Member(std::string_view key) const;
@@ -56,6 +59,7 @@ class JsonIn {
 
  private:
   const nlohmann::json* node_;
+  Bytes attachment_;
 };
 
 // The shortest text that reads back as the same double. Requires a finite one.

@@ -123,13 +123,12 @@ Result<HealthStrip> Strip(const Scope& scope, const StripRequest& request) {
   return DrawHealthStrip(Select(scope, request.filter), request.pixels);
 }
 
-}  // namespace
-
-void AddListQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("list.page", Page);
   table.Add("list.locate", Locate);
   table.Add("list.seek", Seek);
   table.Add("list.strip", Strip);
-}
+});
 
+}  // namespace
 }  // namespace loupe

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,45 +18,48 @@ struct Nothing {
 };
 
 struct Query {
-  std::function<std::optional<Problem>(const Scope&, JsonIn arguments, JsonOut reply)> answer;
-  std::string (*describe)(TypeDefinitions&);
+  using AnyFunction = void (*)();
+
+  std::optional<Problem> Answer(const Scope& scope, JsonIn in, JsonOut out) const {
+    return call(function, scope, in, out);
+  }
+
+  const TypeLayout* arguments;
+  const TypeLayout* reply;
+  AnyFunction function;
+  std::optional<Problem> (*call)(AnyFunction, const Scope&, JsonIn, JsonOut);
 };
 
 class QueryTable {
  public:
   template <typename Arguments, typename Reply>
-  void Add(const std::string& name, Result<Reply> (*function)(const Scope&, const Arguments&)) {
-    const auto answer = [function](const Scope& scope, JsonIn in,
-                                   JsonOut out) -> std::optional<Problem> {
-      Arguments arguments;
+  void Add(const char* name, Result<Reply> (*function)(const Scope&, const Arguments&)) {
+    const auto call = [](Query::AnyFunction any, const Scope& scope, JsonIn in,
+                         JsonOut out) -> std::optional<Problem> {
+      Arguments arguments{};
       Decode(in, arguments);
-      const Result<Reply> reply = function(scope, arguments);
+      const Result<Reply> reply = reinterpret_cast<decltype(function)>(any)(scope, arguments);
       if (!reply) return reply.problem();
       Encode(*reply, out);
       return std::nullopt;
     };
-    const auto describe = [](TypeDefinitions& types) {
-      return "{ args: " + Describe<Arguments>(types) + "; reply: " + Describe<Reply>(types) + " }";
-    };
-    queries_[name] = {answer, describe};
+    Insert(name, {&kLayout<Arguments, Use::kDecoded>, &kLayout<Reply>,
+                  reinterpret_cast<Query::AnyFunction>(function), call});
   }
 
   const std::map<std::string, Query>& queries() const { return queries_; }
 
  private:
+  void Insert(const char* name, const Query& query);
+
   std::map<std::string, Query> queries_;
 };
 
-// One for each *_queries.cc.
-void AddUnitQueries(QueryTable& table);
-void AddRunQueries(QueryTable& table);
-void AddSummaryQueries(QueryTable& table);
-void AddHparamQueries(QueryTable& table);
-void AddTableQueries(QueryTable& table);
-void AddDumpQueries(QueryTable& table);
-void AddListQueries(QueryTable& table);
-void AddDetailQueries(QueryTable& table);
-void AddWhyQueries(QueryTable& table);
-void AddTensorQueries(QueryTable& table);
+QueryTable& AllQueries();
+
+// Each *_queries.cc makes its queries known by defining one of these.
+struct QueryGroup {
+  explicit QueryGroup(void (*add)(QueryTable&)) { add(AllQueries()); }
+};
 
 }  // namespace loupe

@@ -77,15 +77,14 @@ Result<std::vector<LayoutCategory>> ChartLayout(const Scope& scope, const Layout
   return ReadChartLayout(scope.run(), scope.series(request.series));
 }
 
-}  // namespace
-
-void AddRunQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("run.summary", Summarise);
   table.Add("run.totals", Totals);
   table.Add("run.curve", CurveOf);
   table.Add("run.profile", ProfileQuery);
   table.Add("run.chart_layout", ChartLayout);
   table.Add("band", BandQuery);
-}
+});
 
+}  // namespace
 }  // namespace loupe

@@ -97,9 +97,7 @@ Result<MeshGeometry> Mesh(const Scope& scope, const MeshRequest& request) {
   return ReadMesh(scope.run(), series, point, request.member);
 }
 
-}  // namespace
-
-void AddSummaryQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("summary.steps", Steps);
   table.Add("summary.points", Points);
   table.Add("summary.histograms", Histograms);
@@ -108,6 +106,7 @@ void AddSummaryQueries(QueryTable& table) {
   table.Add("summary.text", Text);
   table.Add("summary.pr_curve", PrCurveOf);
   table.Add("summary.mesh", Mesh);
-}
+});
 
+}  // namespace
 }  // namespace loupe

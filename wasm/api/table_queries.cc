@@ -120,11 +120,10 @@ Result<ColumnsPiece> Columns(const Scope& scope, const TableRequest& request) {
   return piece;
 }
 
-}  // namespace
-
-void AddTableQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("run.csv", CsvRows);
   table.Add("run.columns", Columns);
-}
+});
 
+}  // namespace
 }  // namespace loupe

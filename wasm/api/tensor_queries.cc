@@ -1,4 +1,5 @@
 // What the tensor viewer asks.
+#include "api/graph_constant.h"
 #include "api/query.h"
 #include "tensor/save.h"
 #include "tensor/statistics.h"
@@ -13,7 +14,8 @@ constexpr size_t kHistogramBuckets = 64;
 struct TensorAddress {
   Value dump_value;
   std::optional<SeriesPoint> summary;
-  LOUPE_FIELDS(TensorAddress, dump_value, summary)
+  std::optional<ConstantAddress> constant;
+  LOUPE_FIELDS(TensorAddress, dump_value, summary, constant)
 };
 
 struct SliceAddress {
@@ -24,6 +26,7 @@ struct SliceAddress {
 
 Result<Tensor> Find(const Scope& scope, const TensorAddress& address) {
   if (address.summary) return SummaryTensor(scope, *address.summary);
+  if (address.constant) return GraphConstant(scope, *address.constant);
   return StoredTensor(scope, scope.Checked(address.dump_value));
 }
 
@@ -119,15 +122,14 @@ Result<FilePiece> Save(const Scope& scope, const SaveRequest& request) {
                  });
 }
 
-}  // namespace
-
-void AddTensorQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("tensor.layout", Layout);
   table.Add("tensor.statistics", Statistics);
   table.Add("tensor.window", Window);
   table.Add("tensor.heat_map", HeatMapQuery);
   table.Add("tensor.find", FindQuery);
   table.Add("tensor.save", Save);
-}
+});
 
+}  // namespace
 }  // namespace loupe

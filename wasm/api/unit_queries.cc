@@ -87,9 +87,7 @@ Result<Uint8Array> Export(const Scope& scope, const ExportOptions& options) {
   return Uint8Array{std::move(*piece)};
 }
 
-}  // namespace
-
-void AddUnitQueries(QueryTable& table) {
+const QueryGroup kQueries([](QueryTable& table) {
   table.Add("discover", DiscoverUnits);
   table.Add("unit.open", Open);
   table.Add("unit.extend", Extend);
@@ -98,6 +96,7 @@ void AddUnitQueries(QueryTable& table) {
   table.Add("unit.end_file", EndFile);
   table.Add("unit.problems", Problems);
   table.Add("unit.export", Export);
-}
+});
 
+}  // namespace
 }  // namespace loupe

@@ -113,8 +113,7 @@ Result<Why> Explain(const Scope& scope, const Nothing& /*arguments*/) {
   return why;
 }
 
+const QueryGroup kQueries([](QueryTable& table) { table.Add("dump.why", Explain); });
+
 }  // namespace
-
-void AddWhyQueries(QueryTable& table) { table.Add("dump.why", Explain); }
-
 }  // namespace loupe

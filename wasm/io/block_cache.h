@@ -70,6 +70,7 @@ class CachedFile final : public File {
   ~CachedFile() override { cache_.Forget(id_); }
 
   const std::string& path() const override { return path_; }
+  uint64_t size() const override { return size_; }
   Result<SharedBytes> Read(uint64_t offset, size_t size) const override;
 
   void set_size(uint64_t size) { size_ = size; }

@@ -14,6 +14,7 @@ class File {
   virtual ~File() = default;
 
   virtual const std::string& path() const = 0;
+  virtual uint64_t size() const = 0;
 
   // Returns exactly `size` bytes. WebAssembly cannot wait for a read, so bytes that are not at
   // hand give a problem for which IsPending() holds: the host fetches them and repeats the whole

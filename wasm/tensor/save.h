@@ -19,9 +19,8 @@ struct FilePiece {
 
 // Writes a slice as a file, a few megabytes at a time, starting with `from` = 0.
 //
-// NumPy has no bfloat16, float8 or 4-bit types, so .npy widens them, exactly, to float32 or to
-// 8 bits. CSV has the slice's grid without labels; a string that a spreadsheet would take for a
-// formula gets an apostrophe in front.
+// CSV has the slice's grid without labels; a string that a spreadsheet would take for a formula
+// gets an apostrophe in front.
 FilePiece SaveSlice(const Tensor& tensor, const Slice& slice, TensorFormat format, uint64_t from);
 
 }  // namespace loupe

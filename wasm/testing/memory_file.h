@@ -24,6 +24,7 @@ class MemoryFile final : public File {
   explicit MemoryFile(std::string path) : path_(std::move(path)) {}
 
   const std::string& path() const override { return path_; }
+  uint64_t size() const override { return content.size(); }
   Result<SharedBytes> Read(uint64_t offset, size_t size) const override {
     return SharedBytes::Own(content.substr(offset, size));
   }

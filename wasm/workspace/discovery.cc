@@ -9,22 +9,14 @@
 #include "base/text.h"
 #include "debug/dump_reader.h"
 #include "debug/file_set.h"
+#include "workspace/finders.h"
 
 namespace loupe {
 namespace {
 
-using Paths = std::set<std::string>;
-
-std::string_view NameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-std::string FolderOf(std::string_view path) {
-  const size_t slash = path.rfind('/');
-  return slash == std::string_view::npos ? "." : std::string(path.substr(0, slash));
-}
-
 // macOS adds a namesake of every file to archives and to foreign disks.
 bool IsMacSidecar(std::string_view path) {
-  return NameOf(path).starts_with("._") || path.starts_with("__MACOSX/") ||
+  return FileNameOf(path).starts_with("._") || path.starts_with("__MACOSX/") ||
          path.find("/__MACOSX/") != std::string_view::npos;
 }
 
@@ -49,7 +41,7 @@ std::vector<PluginAssets> AssetsOf(const std::string& run, const Paths& paths) {
 void FindRuns(const Paths& paths, Discovery& found) {
   std::map<std::string, std::vector<std::string>> runs;
   for (const std::string& path : paths) {
-    if (NameOf(path).find("tfevents") == std::string_view::npos) continue;
+    if (FileNameOf(path).find("tfevents") == std::string_view::npos) continue;
     std::vector<std::string>& files = runs[FolderOf(path)];
     if (!path.ends_with(".profile-empty")) files.push_back(path);
   }
@@ -63,7 +55,7 @@ struct FileSet {
   DumpMetadata metadata;  // With no run id, and last in time, if it cannot be read.
 };
 
-std::vector<FileSet> SetsByTime(const Paths& prefixes, const std::map<Bytes, Bytes>& heads) {
+std::vector<FileSet> SetsByTime(const Paths& prefixes, const Heads& heads) {
   std::vector<FileSet> sets;
   for (const std::string& prefix : prefixes) {
     const auto head = heads.find(prefix + ".metadata");
@@ -104,11 +96,7 @@ void PlanDumps(const std::string& folder, const std::vector<FileSet>& sets, cons
   }
 }
 
-void FindDumps(const Paths& paths, const std::vector<FileHead>& file_heads, Discovery& found) {
-  std::map<Bytes, Bytes> heads;
-  for (const auto& [path, bytes] : file_heads) {
-    heads[path] = Bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  }
+void FindDumps(const Paths& paths, const Heads& heads, Discovery& found) {
   std::map<std::string, Paths> prefixes_by_folder;
   for (const std::string& path : paths) {
     const std::optional<DumpFile> kind = ClassifyDumpFile(path);
@@ -139,8 +127,9 @@ std::string WhyNothing(const Paths& paths) {
            ".";
   }
   return seen +
-         " Looked at every depth for event files, whose names contain \"tfevents\", and for "
-         "debugger dumps, whose files are named tfdbg_events.*.metadata and the like.";
+         " Looked at every depth for event files, whose names contain \"tfevents\"; for "
+         "debugger dumps (tfdbg_events.*); for checkpoints (*.index); for graphs (*.pb); and for "
+         "projector_config.pbtxt.";
 }
 
 }  // namespace
@@ -150,9 +139,13 @@ Discovery Discover(const Listing& listing) {
   for (const std::string& path : listing.paths) {
     if (!IsMacSidecar(path)) paths.insert(path);
   }
+  Heads heads;
+  for (const auto& [path, bytes] : listing.heads) heads[path] = bytes.bytes;
   Discovery found;
   FindRuns(paths, found);
-  FindDumps(paths, listing.heads, found);
+  for (const auto find : {FindDumps, FindCheckpoints, FindModels, FindProjectors}) {
+    find(paths, heads, found);
+  }
   if (found.units.empty()) found.why_nothing = WhyNothing(paths);
   return found;
 }

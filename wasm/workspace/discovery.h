@@ -1,4 +1,4 @@
-// Finds the runs and dumps in a list of paths. A unit is what one worker reads and answers for.
+// Finds the units in a list of paths. A unit is what one worker reads and answers for.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@
 
 namespace loupe {
 
-enum class UnitKind { kRun, kDump };
-LOUPE_ENUM(UnitKind, "run, dump")
+enum class UnitKind { kRun, kDump, kCheckpoint, kModel, kProjector };
+LOUPE_ENUM(UnitKind, "run, dump, checkpoint, model, projector")
 
 struct PluginAssets {
   std::string plugin;
@@ -30,7 +30,7 @@ struct UnitPlan {
 
 struct FileHead {
   std::string path;
-  std::vector<uint8_t> bytes;
+  Uint8Array bytes;
   LOUPE_FIELDS(FileHead, path, bytes)
 };
 
@@ -41,10 +41,11 @@ struct Listing {
 };
 
 struct Discovery {
-  std::vector<UnitPlan> units;            // Runs, then dumps, each by name.
+  std::vector<UnitPlan> units;            // By kind, and then by name.
   std::vector<std::string> wanted_heads;  // If any, ask again with these: `units` is not final.
   std::string why_nothing;                // If there are no units: what was seen and looked for.
-  LOUPE_FIELDS(Discovery, units, wanted_heads, why_nothing)
+  std::vector<Problem> problems;          // Of files that belong to no unit.
+  LOUPE_FIELDS(Discovery, units, wanted_heads, why_nothing, problems)
 };
 
 Discovery Discover(const Listing& listing);

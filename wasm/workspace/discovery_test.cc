@@ -21,7 +21,7 @@ void AddSet(Listing& listing, const std::string& prefix, double time, Bytes run_
   for (const auto suffix : kDumpSuffixes) listing.paths.push_back(prefix + std::string(suffix));
   const std::string head =
       Framed(Proto().Double(1, time).Message(3, Proto().Text(3, run_id)).bytes());
-  listing.heads.push_back({prefix + ".metadata", {head.begin(), head.end()}});
+  listing.heads.push_back({prefix + ".metadata", {head}});
 }
 
 TEST(Discovery, RunIsAnyFolderThatDirectlyHoldsAnEventFile) {

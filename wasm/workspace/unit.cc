@@ -11,7 +11,7 @@ Unit::Unit(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) {
   if (plan.kind == UnitKind::kRun) {
     run_ = std::make_unique<Run>();
     reader_ = std::make_unique<RunReader>(*run_, diagnostics_);
-  } else {
+  } else if (plan.kind == UnitKind::kDump) {
     dump_ = std::make_unique<Dump>();
     reader_ = std::make_unique<DumpReader>(*dump_, diagnostics_);
   }
@@ -20,9 +20,10 @@ Unit::Unit(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) {
 
 void Unit::Extend(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) {
   plan_ = std::move(plan);
-  RecordFiles& record_files = run_ ? run_->files : dump_->files;
   for (auto i = static_cast<uint32_t>(files_.size()); i < plan_.files.size(); ++i) {
-    record_files.Add(files_.emplace_back(cache, first_file_id++, plan_.files[i]));
+    const File& file = files_.emplace_back(cache, first_file_id++, plan_.files[i]);
+    if (!reader_) continue;
+    (run_ ? run_->files : dump_->files).Add(file);
     scanners_.emplace_back(i, plan_.files[i], *reader_, diagnostics_);
   }
 }
@@ -37,14 +38,20 @@ const DataFlow& Unit::flow() {
 }
 
 uint64_t Unit::BeginFile(uint32_t file, uint64_t size) {
+  if (files_.at(file).size() != size) kept_.clear();
   files_.at(file).set_size(size);
   interruptions_.erase(file);
-  return scanners_.at(file).Begin(size);
+  return reader_ ? scanners_.at(file).Begin(size) : size;
 }
 
-void Unit::Feed(uint32_t file, Bytes block) { scanners_.at(file).Feed(block); }
+void Unit::Feed(uint32_t file, Bytes block) {
+  kept_.clear();
+  scanners_.at(file).Feed(block);
+}
 
-void Unit::EndFile(uint32_t file) { scanners_.at(file).End(); }
+void Unit::EndFile(uint32_t file) {
+  if (reader_) scanners_.at(file).End();
+}
 
 void Unit::InterruptFile(uint32_t file, Problem problem) {
   interruptions_[file] = std::move(problem);

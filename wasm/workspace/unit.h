@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/diagnostics.h"
@@ -16,7 +17,8 @@
 
 namespace loupe {
 
-// One run or dump with its files, as far as they have been read.
+// One unit with its files. Those of a run or a dump are scanned from end to end. Those of the other
+// kinds are only read by range, when a query needs them.
 class Unit {
  public:
   // The files get the ids `first_file_id`, `first_file_id + 1`, ... in `cache`, which is borrowed.
@@ -29,9 +31,21 @@ class Unit {
 
   const UnitPlan& plan() const { return plan_; }
 
-  // Null for a unit of the other kind.
+  // Null for a unit of another kind.
   const Run* run() const { return run_.get(); }
   const Dump* dump() const { return dump_.get(); }
+
+  // In the order of the plan. Their sizes are known once a pass over each has begun.
+  const std::deque<CachedFile>& files() const { return files_; }
+
+  // Where queries keep what they have worked out from the files, one value of each type. It is
+  // emptied when more has been read.
+  template <typename T>
+  std::optional<T>& Kept() {
+    std::shared_ptr<void>& slot = kept_[&kKeyOf<T>];
+    if (!slot) slot = std::make_shared<std::optional<T>>();
+    return *static_cast<std::optional<T>*>(slot.get());
+  }
 
   // Requires dump(). Built on first use, and again once more records have been read.
   const DataFlow& flow();
@@ -48,6 +62,9 @@ class Unit {
   std::vector<Problem> Problems() const;
 
  private:
+  template <typename T>
+  static constexpr char kKeyOf = 0;
+
   UnitPlan plan_;
   Diagnostics diagnostics_;
   std::deque<CachedFile> files_;
@@ -58,6 +75,7 @@ class Unit {
   std::map<uint32_t, Problem> interruptions_;
   std::unique_ptr<DataFlow> flow_;
   uint64_t flow_record_count_ = 0;
+  std::map<const char*, std::shared_ptr<void>> kept_;  // Last, since it may borrow the rest.
 };
 
 }  // namespace loupe

@@ -2,6 +2,7 @@ import "./theme.css";
 import { effect } from "@preact/signals";
 import { render } from "preact";
 import { followFolders } from "../state/following.ts";
+import { openLaunchedFolders } from "../state/launcher.ts";
 import { pageState } from "../state/loading.ts";
 import { pool } from "../state/pool.ts";
 import { theme } from "../state/settings.ts";
@@ -17,3 +18,4 @@ effect(() => {
 render(<App />, document.body);
 pool.warmUp();
 followFolders();
+openLaunchedFolders();

@@ -2,12 +2,13 @@ import { FilePlus, FolderPlus, Moon, Sun, X } from "lucide-preact";
 import { formatBytes } from "../engine/format.ts";
 import { cancelLoading, progress } from "../state/loading.ts";
 import { theme, toggleTheme } from "../state/settings.ts";
+import { chosenView } from "../state/view.ts";
 import { IconButton } from "../widgets/controls.tsx";
 import { useHotkeys } from "../widgets/use-hotkeys.ts";
 import { FollowButton } from "./follow-button.tsx";
 import { chooseFiles, chooseFolder } from "./intake.tsx";
 import { NoticesButton } from "./notices.tsx";
-import { availableViews, chosenView, currentView } from "./views.ts";
+import { availableViews, currentView } from "./views.ts";
 
 function Tabs() {
   const views = availableViews.value;

@@ -1,7 +1,6 @@
 import { computed, effect } from "@preact/signals";
-import { addressed } from "../state/address.ts";
 import { latestKinds } from "../state/loading.ts";
-import type { View } from "../state/view.ts";
+import { chosenView, type View } from "../state/view.ts";
 
 const VIEWS = Object.values(
   import.meta.glob<View>("../views/*/view.ts", { eager: true, import: "view" }),
@@ -9,20 +8,19 @@ const VIEWS = Object.values(
 
 export const availableViews = computed(() => VIEWS.filter((view) => view.hasData()));
 
-/** The name of the user's choice, which holds until a folder is added that it cannot show. */
-export const chosenView = addressed("view", "");
+const suitsLatest = (view: View) => view.kinds.some((kind) => latestKinds.value.includes(kind));
+
 effect(() => {
-  const kinds = latestKinds.value;
   const chosen = VIEWS.find((view) => view.name === chosenView.peek());
-  if (chosen && kinds.length > 0 && !kinds.includes(chosen.kind)) chosenView.value = "";
+  if (latestKinds.value.length > 0 && chosen && !suitsLatest(chosen)) chosenView.value = "";
   // Fetch the likely view while the folder is read.
-  VIEWS.find((view) => kinds.includes(view.kind))
+  VIEWS.find(suitsLatest)
     ?.load()
     .catch(() => {});
 });
 
 export const currentView = computed(() => {
   const views = availableViews.value;
-  const forLatest = views.find((view) => latestKinds.value.includes(view.kind));
+  const forLatest = views.find(suitsLatest);
   return views.find((view) => view.name === chosenView.value) ?? forLatest ?? views[0];
 });

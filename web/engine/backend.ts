@@ -4,7 +4,7 @@ export type QueryName = keyof Queries;
 export type Reply<Name extends QueryName> = Queries[Name]["reply"];
 
 /** A member that is left out takes its default in C++. */
-export type Partly<T> = T extends readonly unknown[]
+export type Partly<T> = T extends readonly unknown[] | ArrayBufferView
   ? T
   : T extends object
     ? { [Key in keyof T]?: Partly<T[Key]> | undefined }
@@ -23,7 +23,7 @@ export interface Backend<Locator> {
   ): Promise<Reply<Name>>;
 
   /** The first few kilobytes of a file. */
-  head(file: Locator): Promise<Uint8Array>;
+  head(file: Locator): Promise<Uint8Array<ArrayBuffer>>;
 
   /** Returns the id of a new, unread unit. `files` matches `plan.files`. */
   open(plan: UnitPlan, files: Locator[]): Promise<number>;
@@ -47,7 +47,7 @@ export interface Backend<Locator> {
 export interface OpenFile {
   readonly size: number;
   /** Returns fewer bytes only at the end of the file. */
-  read(offset: number, size: number): Promise<Uint8Array>;
+  read(offset: number, size: number): Promise<Uint8Array<ArrayBuffer>>;
   /** Streams the file from an offset. A block is valid until the next is asked for. */
   blocks(offset: number): AsyncIterable<Uint8Array>;
 }

@@ -3,7 +3,7 @@ import createCore, { type Engine } from "#core";
 import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
 import { formatCount } from "./format.ts";
 import { makeProblem, ProblemError, unreadable } from "./problem.ts";
-import { parseAnswer } from "./wire.ts";
+import { type Answer, fromWire, toWire, type Wire } from "./wire.ts";
 import { Witness } from "./witness.ts";
 
 const HEAD_BYTES = 4096;
@@ -44,12 +44,12 @@ export class Host<Locator> implements Backend<Locator> {
     unit: number,
     args: Arguments<Name>,
   ): Promise<Reply<Name>> {
-    const reply = this.#lastQuery.then(() => this.#answer(name, unit, JSON.stringify(args)));
+    const reply = this.#lastQuery.then(() => this.#answer(name, unit, toWire(args)));
     this.#lastQuery = reply.catch(() => {});
     return reply as Promise<Reply<Name>>;
   }
 
-  async head(file: Locator): Promise<Uint8Array> {
+  async head(file: Locator): Promise<Uint8Array<ArrayBuffer>> {
     return (await this.#openFile(file)).read(0, HEAD_BYTES);
   }
 
@@ -123,7 +123,9 @@ export class Host<Locator> implements Backend<Locator> {
     try {
       const opened = await this.#open(hosted.id);
       offset = await this.ask("unit.begin_file", id, { file, size: opened.size });
-      for await (const block of unit.isStopped ? [] : opened.blocks(offset)) {
+      for await (const block of unit.isStopped || offset >= opened.size
+        ? []
+        : opened.blocks(offset)) {
         if (unit.isStopped) break;
         // Some browsers stream past the size that the file had when it was opened.
         const wanted = block.subarray(0, Math.max(opened.size - offset, 0));
@@ -160,9 +162,15 @@ export class Host<Locator> implements Backend<Locator> {
     }
   }
 
-  async #answer(name: string, unit: number, args: string): Promise<unknown> {
+  async #answer(name: string, unit: number, args: Wire): Promise<unknown> {
+    const room = this.#engine.attach(args.attachment.length);
+    if (room.length < args.attachment.length) {
+      throw new ProblemError(makeProblem("out_of_memory", "", OUT_OF_MEMORY));
+    }
+    room.set(args.attachment);
     for (;;) {
-      const answer = parseAnswer(this.#engine.ask(name, unit, args), this.#engine.attachment());
+      const json = this.#engine.ask(name, unit, args.json);
+      const answer = fromWire({ json, attachment: this.#engine.attachment() }) as Answer;
       if ("reply" in answer) return answer.reply;
       if ("problem" in answer) throw new ProblemError(answer.problem);
       await Promise.all(answer.needs.map((range) => this.#supply(range)));

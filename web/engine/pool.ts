@@ -1,6 +1,6 @@
 import type { Problem, UnitPlan } from "#api";
 import type { Backend } from "./backend.ts";
-import { makeProblem, ProblemError, unreadable } from "./problem.ts";
+import { describeProblem, makeProblem, ProblemError, unreadable } from "./problem.ts";
 import { Unit } from "./unit.ts";
 
 export type FoundFile<Locator> = { locator: Locator; size: number; modified: number };
@@ -10,7 +10,7 @@ export interface Folder<Locator> {
   readonly name: string;
   /** Relative, with "/". That of an empty folder ends in "/". */
   readonly paths: string[];
-  /** What could not be listed. */
+  /** What could not be listed. Discovery adds the files that it knows and cannot open. */
   readonly problems: Problem[];
   find(path: string): Promise<FoundFile<Locator>>;
 }
@@ -48,15 +48,17 @@ export class Pool<Locator> {
         // A file that cannot be read now is reported when its unit is read.
         found.wanted_heads.map(async (path) => ({
           path,
-          bytes: [...(await headOf(path).catch(() => []))],
+          bytes: await headOf(path).catch(() => new Uint8Array()),
         })),
       );
       found = await backend.ask("discover", 0, { paths: folder.paths, heads });
     }
     if (found.units.length === 0) {
-      const message = `no run or dump here. ${found.why_nothing}`;
+      const reasons = found.problems.map(describeProblem);
+      const message = ["nothing to open here.", ...reasons, found.why_nothing].join(" ");
       throw new ProblemError(makeProblem("nothing_found", folder.name, message));
     }
+    folder.problems.push(...found.problems);
     return Promise.all(found.units.map((plan) => jobOf(plan, folder)));
   }
 

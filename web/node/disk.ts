@@ -15,7 +15,7 @@ const DUMP_PREFIX = "tfdbg_events.";
 export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   const { size } = await stat(path);
 
-  async function* readInto(buffer: Uint8Array, offset: number): AsyncGenerator<Uint8Array> {
+  async function* readInto(buffer: Uint8Array<ArrayBuffer>, offset: number) {
     const handle = await open(path, "r");
     try {
       for (let at = offset; at < size; ) {

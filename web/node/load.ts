@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
-import type { Problem } from "#api";
+import type { Problem, UnitKind } from "#api";
+import type { QueryName } from "../engine/backend.ts";
 import { Host } from "../engine/host.ts";
 import { Pool } from "../engine/pool.ts";
 import { problemOf } from "../engine/problem.ts";
@@ -11,6 +12,9 @@ export type Loaded = {
   runs: Unit[];
   /** By name. */
   dumps: Unit[];
+  checkpoints: Unit[];
+  /** Of every kind. */
+  units: Unit[];
   /** Everything that went wrong so far. */
   problems(): Promise<Problem[]>;
 };
@@ -22,15 +26,15 @@ export function localPool(wasmFile: URL | string): Pool<DiskPath> {
   );
 }
 
-/** Reads every unit under `path`, or those of one kind. Rejects if the path holds none at all. */
+/** Reads every unit under `path`, or those of some kinds. Rejects if the path holds none at all. */
 export async function load(
   pool: Pool<DiskPath>,
   path: string,
-  only?: "run" | "dump",
+  kinds?: UnitKind[],
 ): Promise<Loaded> {
   const folder = await diskFolder(path);
   const jobs = (await pool.discover(folder)).filter(
-    ({ plan }) => plan.kind === (only ?? plan.kind),
+    ({ plan }) => kinds?.includes(plan.kind) ?? true,
   );
   const failures = [...folder.problems];
   const read = new Map<unknown, { unit: Unit; start: number }>();
@@ -38,7 +42,10 @@ export async function load(
     try {
       const unit = await open();
       await unit.read();
-      const start = job.plan.kind === "run" ? (await unit.ask("run.summary", {})).start_time : null;
+      const isRun = job.plan.kind === "run";
+      // A unit that is read by range finds out here whether it can be opened.
+      if (!isRun) await unit.ask(`${job.plan.kind}.summary` as QueryName, {});
+      const start = isRun ? (await unit.ask("run.summary", {})).start_time : null;
       read.set(job, { unit, start: start ?? Number.POSITIVE_INFINITY });
     } catch (error) {
       failures.push(problemOf(error, job.plan.name));
@@ -52,6 +59,8 @@ export async function load(
   return {
     runs: units.filter((unit) => unit.plan.kind === "run"),
     dumps: units.filter((unit) => unit.plan.kind === "dump"),
+    checkpoints: units.filter((unit) => unit.plan.kind === "checkpoint"),
+    units,
     async problems() {
       const own = await Promise.all(units.map((unit) => unit.ask("unit.problems", {})));
       return [...failures, ...own.flat()];

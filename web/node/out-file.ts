@@ -4,7 +4,7 @@ import { open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
 import { CSV_HEADER, PARQUET_CREATOR } from "../engine/scalar-table.ts";
-import { UsageError } from "./arguments.ts";
+import { UsageError } from "./command.ts";
 
 export const JSON_START = '{"runs":[';
 

@@ -1,10 +1,10 @@
 // The open folders, and what the page shows while they are read.
 import { batch, computed, signal } from "@preact/signals";
-import type { Problem } from "#api";
+import type { Problem, UnitKind } from "#api";
 import { problemOf } from "../engine/problem.ts";
 import type { BrowserFolder } from "../sources/folder.ts";
 import { OpenFolder, type Progress, type Survey, survey } from "./open-folder.ts";
-import { dumps, publishUnits, runs } from "./units.ts";
+import { openUnits, publishUnits } from "./units.ts";
 
 const PUBLISH_INTERVAL_MS = 100;
 
@@ -12,7 +12,7 @@ const PUBLISH_INTERVAL_MS = 100;
 export const progress = signal<Progress | null>(null);
 
 /** The kinds of unit in the latest folder, which are known before any is read. */
-export const latestKinds = signal<string[]>([]);
+export const latestKinds = signal<UnitKind[]>([]);
 
 export const folders = signal<readonly OpenFolder[]>([]);
 
@@ -26,12 +26,12 @@ const folderProblems = computed(() => [
 
 export const problems = computed(() => [
   ...folderProblems.value,
-  ...[...runs.value, ...dumps.value].flatMap((open) => open.problems),
+  ...openUnits.value.flatMap((open) => open.problems),
 ]);
 
 export const pageState = computed(() => {
   if (progress.value) return "loading";
-  if (runs.value.length + dumps.value.length > 0) return "ready";
+  if (openUnits.value.length > 0) return "ready";
   return folderProblems.value.some(({ code }) => code !== "cancelled") ? "error" : "empty";
 });
 

@@ -82,7 +82,7 @@ export class OpenFolder {
       this.#units.delete(key);
     }
     const due = found.jobs.flatMap((job) => {
-      const unit = this.#units.get(keyOf(job)) ?? new OpenUnit(job.plan.kind);
+      const unit = this.#units.get(keyOf(job)) ?? new OpenUnit();
       this.#units.set(keyOf(job), unit);
       return unit.isUpToDate(job) ? [] : [{ ...job, unit }];
     });

@@ -1,7 +1,8 @@
+import type { QueryName } from "../engine/backend.ts";
 import type { Job } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
-import { type Snapshot, stageDump, stageRun } from "./units.ts";
+import { type Snapshot, stageUnit } from "./units.ts";
 
 const FIRST_SNAPSHOT_MS = 50;
 const SNAPSHOT_INTERVAL_MS = 500;
@@ -30,16 +31,11 @@ function growthOf(old: BrowserJob, job: BrowserJob): number[] | null {
   return changed;
 }
 
-/** Keeps one run or dump up with its files, under an id that stays when they are replaced. */
+/** Keeps one unit up with its files, under an id that stays when they are replaced. */
 export class OpenUnit {
   static #nextId = 0;
   readonly #id = OpenUnit.#nextId++;
-  readonly #kind: "run" | "dump";
   #current: { unit: Unit<BrowserFile>; job: BrowserJob; isWhole: boolean } | undefined;
-
-  constructor(kind: "run" | "dump") {
-    this.#kind = kind;
-  }
 
   isUpToDate(job: BrowserJob): boolean {
     const current = this.#current;
@@ -73,7 +69,7 @@ export class OpenUnit {
   }
 
   close(): void {
-    (this.#kind === "run" ? stageRun : stageDump)(this.#id, null);
+    stageUnit(this.#id, null);
     if (this.#current) closeSoon(this.#current.unit);
     this.#current = undefined;
   }
@@ -91,12 +87,12 @@ export class OpenUnit {
   }
 
   async #stage(unit: Unit, around: Surroundings, isReading: boolean) {
+    const summary = await unit.ask(`${unit.plan.kind}.summary` as QueryName, {});
     // Until the end, a record that is missing may only be unread.
     const problems = isReading ? [] : await unit.ask("unit.problems", {});
-    const common = { ...around, id: this.#id, revision: nextRevision++, unit, isReading, problems };
-    if (this.#kind === "run")
-      stageRun(this.#id, { ...common, summary: await unit.ask("run.summary", {}) });
-    else stageDump(this.#id, { ...common, summary: await unit.ask("dump.summary", {}) });
+    const id = this.#id;
+    const revision = nextRevision++;
+    stageUnit(id, { ...around, id, revision, unit, summary, isReading, problems });
     return problems;
   }
 }

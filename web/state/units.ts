@@ -1,6 +1,7 @@
-// The runs and dumps that are open.
-import { computed, type Signal, signal } from "@preact/signals";
-import type { DumpSummary, Problem, RunSummary } from "#api";
+// The units that are open.
+import { computed, signal } from "@preact/signals";
+import type { DumpSummary, Problem, RunSummary, UnitKind } from "#api";
+import type { QueryName, Reply } from "../engine/backend.ts";
 import type { Unit } from "../engine/unit.ts";
 
 /** A unit as far as it has been read. It is replaced as more is, so views can depend on it. */
@@ -24,50 +25,55 @@ export type Snapshot<Summary> = {
 export type Named<Summary> = Snapshot<Summary> & { name: string };
 export type OpenRun = Named<RunSummary>;
 export type OpenDump = Named<DumpSummary>;
+export type OpenCheckpoint = Named<SummaryOf<"checkpoint">>;
 
-const runSnapshots = signal<ReadonlyMap<number, Snapshot<RunSummary>>>(new Map());
-const dumpSnapshots = signal<ReadonlyMap<number, Snapshot<DumpSummary>>>(new Map());
+type SummaryOf<Kind extends UnitKind> = Reply<`${Kind}.summary` & QueryName>;
 
-const hasSeveralOrigins = computed(() => {
-  const all = [...runSnapshots.value.values(), ...dumpSnapshots.value.values()];
-  return all.some(({ origin }) => origin !== all[0]?.origin);
+const snapshots = signal<ReadonlyMap<number, Snapshot<unknown>>>(new Map());
+
+/** Of every kind, in the order in which they were added. */
+export const openUnits = computed(() => {
+  const all = [...snapshots.value.values()].sort((a, b) => a.id - b.id);
+  const hasSeveralOrigins = all.some(({ origin }) => origin !== all[0]?.origin);
+  return all.map((snapshot): Named<unknown> => {
+    const { origin, unit } = snapshot;
+    const path = unit.plan.name;
+    const isRoot = /^\.(#\d+)?$/.test(path);
+    if (isRoot) return { ...snapshot, name: origin + path.slice(1) };
+    return { ...snapshot, name: hasSeveralOrigins ? `${origin}/${path}` : path };
+  });
 });
 
-function namedInOrder<Summary>(snapshots: Signal<ReadonlyMap<number, Snapshot<Summary>>>) {
-  return computed(() =>
-    [...snapshots.value.values()]
-      .sort((a, b) => a.id - b.id)
-      .map((snapshot): Named<Summary> => {
-        const { origin, unit } = snapshot;
-        const path = unit.plan.name;
-        const isRoot = /^\.(#\d+)?$/.test(path);
-        if (isRoot) return { ...snapshot, name: origin + path.slice(1) };
-        return { ...snapshot, name: hasSeveralOrigins.value ? `${origin}/${path}` : path };
-      }),
-  );
+/** Changes only when a unit of its own kind does. */
+function unitsOf<Kind extends UnitKind>(kind: Kind) {
+  let last: Named<SummaryOf<Kind>>[] = [];
+  return computed(() => {
+    const now = openUnits.value.filter(({ unit }) => unit.plan.kind === kind) as typeof last;
+    const isSame = (open: Named<unknown>, i: number) =>
+      open.revision === last[i]?.revision && open.name === last[i].name;
+    if (now.length !== last.length || !now.every(isSame)) last = now;
+    return last;
+  });
 }
 
-export const runs = namedInOrder(runSnapshots);
-export const dumps = namedInOrder(dumpSnapshots);
+export const runs = unitsOf("run");
+export const dumps = unitsOf("dump");
+export const checkpoints = unitsOf("checkpoint");
+export const models = unitsOf("model");
+export const projectors = unitsOf("projector");
 
-const pendingRuns = new Map<number, Snapshot<RunSummary> | null>();
-const pendingDumps = new Map<number, Snapshot<DumpSummary> | null>();
+const pending = new Map<number, Snapshot<unknown> | null>();
 
 /** Notes a unit's latest state, or with null its end. Views see it at the next `publishUnits()`. */
-export const stageRun = (id: number, run: Snapshot<RunSummary> | null) => pendingRuns.set(id, run);
-export const stageDump = (id: number, dump: Snapshot<DumpSummary> | null) =>
-  pendingDumps.set(id, dump);
-
-function publish<T>(pending: Map<number, T | null>, published: Signal<ReadonlyMap<number, T>>) {
-  if (pending.size === 0) return;
-  const next = new Map(published.peek());
-  for (const [id, snapshot] of pending) snapshot ? next.set(id, snapshot) : next.delete(id);
-  pending.clear();
-  published.value = next;
+export function stageUnit(id: number, snapshot: Snapshot<unknown> | null): void {
+  pending.set(id, snapshot);
 }
 
 /** A thousand runs that each redrew the page on arrival would keep it busy. */
 export function publishUnits(): void {
-  publish(pendingRuns, runSnapshots);
-  publish(pendingDumps, dumpSnapshots);
+  if (pending.size === 0) return;
+  const next = new Map(snapshots.peek());
+  for (const [id, snapshot] of pending) snapshot ? next.set(id, snapshot) : next.delete(id);
+  pending.clear();
+  snapshots.value = next;
 }

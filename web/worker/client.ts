@@ -1,13 +1,14 @@
 import wasmAddress from "#core.wasm?url";
 import type { Backend } from "../engine/backend.ts";
 import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
+import { remoteBackend } from "../engine/remote.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { fetchFile } from "../sources/folder.ts";
 import EngineWorker from "./main.ts?worker";
 import type { FromWorker, ToWorker } from "./messages.ts";
 
 type Waiter = {
-  resolve(result: never): void;
+  resolve(result: unknown): void;
   reject(error: Error): void;
   onProgress: ((bytes: number) => void) | undefined;
 };
@@ -39,7 +40,7 @@ export async function startWorker(): Promise<Backend<BrowserFile>> {
     if ("progress" in data) return waiter?.onProgress?.(data.progress);
     waiters.delete(data.id);
     if ("problem" in data) return waiter?.reject(new ProblemError(data.problem));
-    waiter?.resolve(data.result as never);
+    waiter?.resolve(data.result);
   });
   worker.addEventListener("error", ({ message }) => {
     const text = `the worker that read this stopped (${message || "no reason given"}). Reload the page.`;
@@ -48,28 +49,15 @@ export async function startWorker(): Promise<Backend<BrowserFile>> {
     waiters.clear();
   });
 
-  function call<Result>(
-    method: keyof Backend<BrowserFile>,
-    args: unknown[],
-    onProgress?: Waiter["onProgress"],
-  ) {
-    return new Promise<Result>((resolve, reject) => {
-      if (death) return reject(death);
-      const id = nextId++;
-      waiters.set(id, { resolve, reject, onProgress });
-      worker.postMessage({ id, method, args } satisfies ToWorker);
-    });
-  }
-
   compiled ??= compile();
   worker.postMessage(await compiled);
-  return {
-    ask: (...args) => call("ask", args),
-    head: (file) => call("head", [file]),
-    open: (plan, files) => call("open", [plan, files]),
-    extend: (...args) => call("extend", args),
-    read: (unit, onProgress) => call("read", [unit], onProgress),
-    stop: (unit) => call("stop", [unit]),
-    close: (unit) => call("close", [unit]),
-  };
+  return remoteBackend(
+    (method, args, onProgress) =>
+      new Promise((resolve, reject) => {
+        if (death) return reject(death);
+        const id = nextId++;
+        waiters.set(id, { resolve, reject, onProgress });
+        worker.postMessage({ id, method, args } satisfies ToWorker);
+      }),
+  );
 }

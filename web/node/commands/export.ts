@@ -1,9 +1,15 @@
 import { scalarTable } from "../../engine/scalar-table.ts";
 import type { Unit } from "../../engine/unit.ts";
-import type { Options } from "../arguments.ts";
+import { booleanOption, type Call, type Command, UsageError } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import { JSON_START, refuseInputFile, writeOutFile } from "../out-file.ts";
 import { write } from "../terminal.ts";
+import { withUnits } from "../with-units.ts";
+
+const FORMATS = ["json", "csv", "parquet"] as const;
+
+/** `out` is null for standard output. */
+type Options = { format: (typeof FORMATS)[number]; purge: boolean; out: string | null };
 
 async function* jsonOfUnits(units: Unit[], purge: boolean) {
   for (const [i, unit] of units.entries()) {
@@ -12,23 +18,67 @@ async function* jsonOfUnits(units: Unit[], purge: boolean) {
   }
 }
 
-async function* jsonDocument({ runs, dumps }: Loaded, purge: boolean) {
+async function* jsonDocument({ runs, dumps, checkpoints }: Loaded, purge: boolean) {
   yield JSON_START;
   yield* jsonOfUnits(runs, purge);
   yield '],"dumps":[';
   yield* jsonOfUnits(dumps, purge);
-  yield '],"checkpoints":[]}\n';
+  yield '],"checkpoints":[';
+  yield* jsonOfUnits(checkpoints, purge);
+  yield "]}\n";
 }
 
-export async function exportCommand(loaded: Loaded, options: Options, path: string): Promise<void> {
+async function exportUnits(loaded: Loaded, options: Options, path: string): Promise<void> {
   const { format, purge, out } = options;
   const runs = loaded.runs.map((unit) => ({ name: unit.plan.name, unit }));
   const pieces = format === "json" ? jsonDocument(loaded, purge) : scalarTable(format, runs, purge);
   if (out === null) {
     for await (const piece of pieces) await write(piece);
   } else {
-    const files = [...loaded.runs, ...loaded.dumps].flatMap((unit) => unit.plan.files);
+    const files = loaded.units.flatMap((unit) => unit.plan.files);
     await refuseInputFile(out, path, files);
     await writeOutFile(out, pieces);
   }
 }
+
+function parseFormat(text: string | undefined, out: string | null): Options["format"] {
+  if (text === undefined) {
+    return FORMATS.find((format) => out?.toLowerCase().endsWith(`.${format}`)) ?? "json";
+  }
+  const format = FORMATS.find((known) => known === text);
+  if (!format) throw new UsageError(`--format must be json, csv or parquet, not '${text}'.`);
+  return format;
+}
+
+function parseOptions(call: Call): Options {
+  const named = call.text("out");
+  if (named === "") throw new UsageError("--out needs the name of a file.");
+  const out = named === "-" ? null : (named ?? null);
+  const format = parseFormat(call.text("format"), out);
+  if (format === "parquet" && out === null && process.stdout.isTTY) {
+    throw new UsageError("Parquet is not text. Add --out FILE, or redirect the output.");
+  }
+  return { format, out, purge: booleanOption(call, "purge_orphaned_data", true) };
+}
+
+export const command: Command = {
+  name: "export",
+  operands: ["PATH"],
+  options: { format: "text", out: "text", purge_orphaned_data: "text" },
+  usage: [
+    ["export PATH --format json [--out FILE]", "Print everything, with nothing sampled."],
+    [
+      "export PATH --format csv|parquet [--out FILE]",
+      "Print all scalars as run,tag,step,wall_time,value. FILE's ending gives the default format.",
+    ],
+    ["export|inspect PATH --purge_orphaned_data=false", "Keep the points that a restart replaced."],
+  ],
+  run(call) {
+    const [path = ""] = call.operands;
+    const options = parseOptions(call);
+    const ifNone = "no run, dump or checkpoint was read.";
+    return withUnits({ path, kinds: ["run", "dump", "checkpoint"], ifNone }, (loaded) =>
+      exportUnits(loaded, options, path),
+    );
+  },
+};

@@ -1,8 +1,9 @@
 import { counted, formatCount, formatNumber } from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
-import type { Options } from "../arguments.ts";
+import { booleanOption, type Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import { table, writeJson, writeLines } from "../terminal.ts";
+import { withUnits } from "../with-units.ts";
 
 type TagReport = { plugin: string; count: number; min?: number; max?: number; non_finite?: number };
 
@@ -47,7 +48,7 @@ function dumpLines(dump: Awaited<ReturnType<typeof inspectDump>>): string[] {
   return [`Dump ${dump.name}: ${facts.filter(Boolean).join(", ")}`, ""];
 }
 
-export async function inspectCommand(loaded: Loaded, { json, purge }: Options): Promise<void> {
+async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<void> {
   const runs = await Promise.all(loaded.runs.map((run) => inspectRun(run, purge)));
   const dumps = await Promise.all(loaded.dumps.map(inspectDump));
   if (!json)
@@ -59,3 +60,18 @@ export async function inspectCommand(loaded: Loaded, { json, purge }: Options): 
     diagnostics: await loaded.problems(),
   });
 }
+
+export const command: Command = {
+  name: "inspect",
+  operands: ["PATH"],
+  options: { json: "flag", purge_orphaned_data: "text" },
+  usage: [["inspect PATH [--json]", "Read every record, and summarise what is there."]],
+  run(call) {
+    const [path = ""] = call.operands;
+    const purge = booleanOption(call, "purge_orphaned_data", true);
+    const ifNone = "no run, dump or checkpoint was read.";
+    return withUnits({ path, kinds: ["run", "dump", "checkpoint"], ifNone }, (loaded) =>
+      inspect(loaded, call.flag("json"), purge),
+    );
+  },
+};

@@ -7,9 +7,10 @@ import {
   formatPlace,
   opLabel,
 } from "../../engine/format.ts";
-import type { Options } from "../arguments.ts";
+import type { Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import { table, writeJson, writeLines } from "../terminal.ts";
+import { withUnits } from "../with-units.ts";
 
 function opJson({ op_type, op_name, place, value, health }: Digest) {
   const isTrace = value.list === "traces";
@@ -110,7 +111,7 @@ function whyLines({ verdict, origin, chain, others, harmless }: Why): string[] {
   ];
 }
 
-export async function whyCommand({ dumps }: Loaded, { json }: Options): Promise<void> {
+async function explain({ dumps }: Loaded, json: boolean): Promise<void> {
   const answers = await Promise.all(
     dumps.map(async (dump) => ({ name: dump.plan.name, why: await dump.ask("dump.why", {}) })),
   );
@@ -120,3 +121,14 @@ export async function whyCommand({ dumps }: Loaded, { json }: Options): Promise<
     answers.flatMap(({ name, why }) => ["", ...title(name), ...whyLines(why)]).slice(1),
   );
 }
+
+export const command: Command = {
+  name: "why",
+  operands: ["PATH"],
+  options: { json: "flag" },
+  usage: [["why PATH [--json]", "Say where a dump's NaN or Inf began."]],
+  run({ operands: [path = ""], flag }) {
+    const ifNone = "no debugger dump was read. Record one with enable_dump_debug_info().";
+    return withUnits({ path, kinds: ["dump"], ifNone }, (loaded) => explain(loaded, flag("json")));
+  },
+};

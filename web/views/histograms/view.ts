@@ -3,7 +3,7 @@ import { someTag, type View } from "../../state/view.ts";
 export const view: View = {
   name: "Histograms",
   rank: 20,
-  kind: "run",
+  kinds: ["run"],
   hasData: () => someTag((tag) => tag.plugin === "histograms"),
   load: async () => (await import("./histograms-view.tsx")).HistogramsView,
 };

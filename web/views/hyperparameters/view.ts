@@ -3,7 +3,7 @@ import { someTag, type View } from "../../state/view.ts";
 export const view: View = {
   name: "Hyperparameters",
   rank: 60,
-  kind: "run",
+  kinds: ["run"],
   hasData: () => someTag((tag) => tag.is_scalar || tag.plugin === "hparams"),
   load: async () => (await import("./hyperparameters-view.tsx")).HyperparametersView,
 };

@@ -4,7 +4,7 @@ import { holdsVertices } from "./parts.ts";
 export const view: View = {
   name: "Meshes",
   rank: 80,
-  kind: "run",
+  kinds: ["run"],
   hasData: () => someTag(holdsVertices),
   load: async () => (await import("./meshes-view.tsx")).MeshesView,
 };

@@ -3,7 +3,7 @@ import { someTag, type View } from "../../state/view.ts";
 export const view: View = {
   name: "PR Curves",
   rank: 70,
-  kind: "run",
+  kinds: ["run"],
   hasData: () => someTag((tag) => tag.plugin === "pr_curves"),
   load: async () => (await import("./pr-curves-view.tsx")).PrCurvesView,
 };

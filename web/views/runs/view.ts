@@ -4,7 +4,7 @@ import type { View } from "../../state/view.ts";
 export const view: View = {
   name: "Runs",
   rank: 100,
-  kind: "run",
+  kinds: ["run"],
   hasData: () => runs.value.length > 0,
   load: async () => (await import("./runs-view.tsx")).RunsView,
 };

@@ -4,7 +4,7 @@ import { isPlainTensor } from "./plain-tensors.ts";
 export const view: View = {
   name: "Tensors",
   rank: 90,
-  kind: "run",
+  kinds: ["run"],
   hasData: () => someTag(isPlainTensor),
   load: async () => (await import("./tensors-view.tsx")).TensorsView,
 };

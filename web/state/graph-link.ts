@@ -1,4 +1,5 @@
-import { addressed } from "./address.ts";
+import { batch } from "@preact/signals";
+import { addressed, addressedList } from "./address.ts";
 import { chosenView } from "./view.ts";
 
 /** The name of the unit whose graph is shown, which of its graphs, and the selected node. */
@@ -6,10 +7,32 @@ export const graphOwner = addressed("graph_of", "");
 export const graphName = addressed("graph", "");
 export const graphNode = addressed("node", "");
 
-/** Shows a node in the Graph view. `graph` may be left out for the unit's main graph. */
-export function showInGraph(owner: string, node: string, graph = ""): void {
-  graphOwner.value = owner;
-  graphName.value = graph;
-  graphNode.value = node;
-  chosenView.value = "Graph";
+/** The functions that were entered, outermost first. */
+export const graphFunctions = addressedList("graph_functions");
+
+/** The scopes that are folded or unfolded against their default. */
+export const graphToggled = addressedList("graph_toggled");
+
+/**
+ * Shows a node or a scope in the Graph view. `graph` may be left out for the unit's main graph, and
+ * `functions` for a node that is not inside one.
+ */
+export function showInGraph(
+  owner: string,
+  node: string,
+  graph = "",
+  functions: string[] = [],
+): void {
+  const isSame =
+    owner === graphOwner.peek() &&
+    graph === graphName.peek() &&
+    String(functions) === String(graphFunctions.peek());
+  batch(() => {
+    if (!isSame) graphToggled.value = [];
+    graphOwner.value = owner;
+    graphName.value = graph;
+    graphFunctions.value = functions;
+    graphNode.value = node;
+    chosenView.value = "Graph";
+  });
 }

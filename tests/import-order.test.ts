@@ -18,8 +18,9 @@ const LAYERS = {
   ],
   web: [
     ["engine"],
+    ["library"],
     ["sources", "node"],
-    ["worker", "library"],
+    ["worker"],
     ["state"],
     ["widgets"],
     ["views"],

@@ -9,8 +9,11 @@
 
 namespace loupe {
 
+struct Checkpoint;
+
 void ExportRun(Unit& unit, bool purge, JsonStream& out);
 void ExportDump(Unit& unit, JsonStream& out);
+void ExportCheckpoint(Unit& unit, const Checkpoint& checkpoint, JsonStream& out);
 
 // Writes the value with `write`, or null. Returns false if its bytes have yet to arrive.
 template <typename T, typename Writer>

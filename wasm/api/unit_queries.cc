@@ -1,5 +1,6 @@
 // Finding, reading, exporting and closing units of any kind.
 #include "api/export.h"
+#include "api/open_checkpoint.h"
 #include "api/query.h"
 
 namespace loupe {
@@ -45,6 +46,10 @@ struct FilePass {
 
 // Replies with the offset from which to feed.
 Result<uint64_t> BeginFile(const Scope& scope, const FilePass& pass) {
+  // It borrows from what the unit keeps, which a file of another size makes it forget.
+  if (scope.memo.export_stream && scope.memo.export_stream->unit == scope.unit_id) {
+    scope.memo.export_stream.reset();
+  }
   return scope.unit().BeginFile(pass.file, pass.size);
 }
 
@@ -64,7 +69,11 @@ Result<Nothing> EndFile(const Scope& scope, const PassEnd& end) {
 }
 
 Result<std::vector<Problem>> Problems(const Scope& scope, const Nothing& /*arguments*/) {
-  return scope.unit().Problems();
+  std::vector<Problem> problems = scope.unit().Problems();
+  if (const std::optional<Checkpoint>& checkpoint = scope.unit().Kept<Checkpoint>()) {
+    problems.insert(problems.begin(), checkpoint->problems.begin(), checkpoint->problems.end());
+  }
+  return problems;
 }
 
 struct ExportOptions {
@@ -77,9 +86,17 @@ Result<Uint8Array> Export(const Scope& scope, const ExportOptions& options) {
   Unit& unit = scope.unit();
   auto& memo = scope.memo.export_stream;
   if (!memo || memo->unit != scope.unit_id || memo->key != options.purge) {
-    memo = {scope.unit_id, options.purge, {}};
-    unit.run() != nullptr ? ExportRun(unit, options.purge, memo->value)
-                          : ExportDump(unit, memo->value);
+    JsonStream stream;
+    if (unit.run() != nullptr) {
+      ExportRun(unit, options.purge, stream);
+    } else if (unit.dump() != nullptr) {
+      ExportDump(unit, stream);
+    } else {
+      const Result<const Checkpoint*> checkpoint = CheckpointOf(unit);
+      if (!checkpoint) return checkpoint.problem();
+      ExportCheckpoint(unit, **checkpoint, stream);
+    }
+    memo = {scope.unit_id, options.purge, std::move(stream)};
   }
   std::optional<std::string> piece = memo->value.Drain(kExportPieceBytes);
   if (!piece) return Pending();

@@ -1,0 +1,85 @@
+#include "checkpoint/checkpoint.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/proto_text.h"
+#include "checkpoint/read_tensor.h"
+
+namespace loupe {
+namespace {
+
+constexpr uint64_t kMaxStateBytes = 16 << 20;
+
+// The state file's paths may be those of another machine, and of Windows.
+Bytes LastPart(Bytes path) { return path.substr(path.find_last_of("/\\") + 1); }
+
+Result<SeriesPlace> ReadPlace(const File& state, Bytes index_path) {
+  const auto unusable = [&state](uint64_t offset, const std::string& why) {
+    return Problem{"bad_state_file", state.path(), offset,
+                   why + " The order of the checkpoints is taken from their names."};
+  };
+  if (state.size() == 0) return SeriesPlace{};
+  if (state.size() > kMaxStateBytes) return unusable(0, "this is too large for a state file.");
+  const Result<SharedBytes> bytes = state.Read(0, static_cast<size_t>(state.size()));
+  if (!bytes) return bytes.problem();
+  const Result<TextField> text = ParseProtoText(bytes->bytes);
+  if (!text) return unusable(text.problem().offset, text.problem().message);
+
+  const Bytes name = LastPart(index_path.substr(0, index_path.rfind('.')));
+  SeriesPlace place{LastPart(text->Text("model_checkpoint_path")) == name};
+  const auto paths = text->All("all_model_checkpoint_paths");
+  const auto times = text->All("all_model_checkpoint_timestamps");
+  for (uint32_t i = 0; i < paths.size(); ++i) {
+    if (LastPart(paths[i]->value) != name) continue;
+    place.position = i;
+    const auto time = times.size() == paths.size() ? times[i]->AsNumber() : std::nullopt;
+    if (time && std::isfinite(*time)) place.saved_at = time;
+  }
+  return place;
+}
+
+Result<ObjectNodes> ReadObjectGraph(const Bundle& bundle, const BundleEntry& entry) {
+  if (entry.dtype != DType::kString || entry.elements != 1) {
+    return Problem{"bad_object_graph", bundle.index->path(), 0,
+                   "the object graph is not one string. Tensors are listed by their keys."};
+  }
+  const Result<Tensor> tensor = ReadTensor(bundle, entry);
+  if (!tensor) return tensor.problem();
+  Result<ObjectNodes> nodes = ParseObjectGraph(tensor->Element(0));
+  if (nodes) return nodes;
+  Problem problem = nodes.problem();
+  problem.path = entry.pieces[0].file->path();
+  problem.offset = entry.pieces[0].offset;
+  return problem;
+}
+
+}  // namespace
+
+Result<Checkpoint> OpenCheckpoint(const std::vector<const File*>& files) {
+  const File& index = *files.front();
+  const bool has_state = LastPart(files.back()->path()) == "checkpoint";
+  const Result<SeriesPlace> place =
+      has_state ? ReadPlace(*files.back(), index.path()) : SeriesPlace{};
+  Result<Bundle> bundle = OpenBundle(index, files);
+  if (!bundle) return bundle.problem();
+  if (!place && IsPending(place.problem())) return Pending();
+
+  Checkpoint checkpoint{std::move(*bundle)};
+  checkpoint.problems = checkpoint.bundle.problems;
+  place ? void(checkpoint.place = *place) : checkpoint.problems.push_back(place.problem());
+  const BundleEntry* entry = checkpoint.bundle.Find(kObjectGraphKey);
+  if (entry == nullptr || entry->problem) return checkpoint;
+  Result<ObjectNodes> nodes = ReadObjectGraph(checkpoint.bundle, *entry);
+  if (!nodes) {
+    if (IsPending(nodes.problem())) return Pending();
+    checkpoint.problems.push_back(nodes.problem());
+    return checkpoint;
+  }
+  checkpoint.nodes = std::move(*nodes);
+  checkpoint.routes = FindRoutes(checkpoint.nodes);
+  checkpoint.owners = OwnersOfEntries(checkpoint.nodes, checkpoint.bundle);
+  return checkpoint;
+}
+
+}  // namespace loupe

@@ -58,6 +58,9 @@ Result<ObjectNodes> ReadObjectGraph(const Bundle& bundle, const BundleEntry& ent
 
 Result<Checkpoint> OpenCheckpoint(const std::vector<const File*>& files) {
   const File& index = *files.front();
+  if (!index.path().ends_with(".index")) {
+    return Problem{"missing_file", index.path(), 0, "the index of its checkpoint cannot be read."};
+  }
   const bool has_state = LastPart(files.back()->path()) == "checkpoint";
   const Result<SeriesPlace> place =
       has_state ? ReadPlace(*files.back(), index.path()) : SeriesPlace{};

@@ -1,6 +1,6 @@
 // The files of a local disk, which are only ever opened for reading.
 import { open, readdir, stat } from "node:fs/promises";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Problem } from "#api";
 import type { OpenFile } from "../engine/backend.ts";
 import type { Folder } from "../engine/pool.ts";
@@ -67,20 +67,50 @@ async function walk(
   await visit(root, "", []);
 }
 
-/** `path` is a folder or one file. A file of a dump brings the dump's other files with it. */
-export async function diskFolder(path: string): Promise<Folder<DiskPath>> {
+const CHECKPOINT_FILE = /\.(index|data-\d{5,}-of-\d{5,})$/;
+const SAVED_MODEL = /^saved_model\.pb(txt)?$/;
+
+/** Whether the file `name`, or the checkpoint of that prefix, needs its neighbour `other`. */
+function belongsWith(name: string, other: string, isPrefix: boolean): boolean {
+  if (name.startsWith(DUMP_PREFIX)) return other.startsWith(DUMP_PREFIX);
+  if (name === "checkpoint" && !isPrefix) return CHECKPOINT_FILE.test(other);
+  if (!isPrefix && !CHECKPOINT_FILE.test(name)) return false;
+  const prefix = isPrefix ? name : name.replace(CHECKPOINT_FILE, "");
+  const isOwn = CHECKPOINT_FILE.test(other) && other.replace(CHECKPOINT_FILE, "") === prefix;
+  return isOwn || other === "checkpoint";
+}
+
+/** Lists one file, or a checkpoint's prefix, with the files that it cannot be read without. */
+async function listAround(path: string, problems: Problem[], notFound: unknown) {
+  const name = basename(path);
   const files = new Map<string, DiskPath>();
+  await walk(Buffer.from(dirname(path)), files, problems, 0);
+  for (const other of files.keys()) {
+    if (other !== name && !belongsWith(name, other, Boolean(notFound))) files.delete(other);
+  }
+  if (notFound && ![...files.keys()].some((other) => CHECKPOINT_FILE.test(other))) throw notFound;
+  if (SAVED_MODEL.test(name)) {
+    const variables = new Map<string, DiskPath>();
+    // A model may have no variables.
+    await walk(Buffer.from(join(dirname(path), "variables")), variables, [], 0).catch(() => {});
+    for (const [other, locator] of variables) files.set(`variables/${other}`, locator);
+  }
+  return files;
+}
+
+/** `path` is a folder, one file or a checkpoint's prefix. */
+export async function diskFolder(path: string): Promise<Folder<DiskPath>> {
+  let files = new Map<string, DiskPath>();
   const problems: Problem[] = [];
   try {
-    if ((await stat(path)).isDirectory()) {
+    let notFound: unknown;
+    const found = await stat(path).catch((error) => {
+      notFound = error;
+    });
+    if (found?.isDirectory()) {
       await walk(Buffer.from(path), files, problems, Number.POSITIVE_INFINITY);
     } else {
-      const name = basename(path);
-      await walk(Buffer.from(dirname(path)), files, problems, 0);
-      for (const other of files.keys()) {
-        const isSameDump = name.startsWith(DUMP_PREFIX) && other.startsWith(DUMP_PREFIX);
-        if (other !== name && !isSameDump) files.delete(other);
-      }
+      files = await listAround(path, problems, notFound);
     }
   } catch (error) {
     throw new ProblemError(unreadable(path, error));

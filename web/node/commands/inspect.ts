@@ -1,4 +1,10 @@
-import { counted, formatCount, formatNumber } from "../../engine/format.ts";
+import {
+  counted,
+  formatBytes,
+  formatCount,
+  formatNumber,
+  formatShape,
+} from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { booleanOption, type Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
@@ -26,6 +32,13 @@ async function inspectDump(dump: Unit) {
   return { name, executions, graph_execution_traces: traces, alerts, mode, tensorflow_version };
 }
 
+async function inspectCheckpoint(checkpoint: Unit) {
+  const { place, ...summary } = await checkpoint.ask("checkpoint.summary", {});
+  const { tensors, bytes, elements, unreadable, shards, objects } = summary;
+  const name = checkpoint.plan.name;
+  return { name, tensors, bytes, elements, unreadable, shards, objects, latest: place.is_latest };
+}
+
 function runLines({ name, tags }: Awaited<ReturnType<typeof inspectRun>>): string[] {
   const spell = (value: number | undefined) => (value === undefined ? "" : formatNumber(value));
   const rows = [...tags].map(([tag, { plugin, count, min, max, non_finite }]) => [
@@ -48,15 +61,52 @@ function dumpLines(dump: Awaited<ReturnType<typeof inspectDump>>): string[] {
   return [`Dump ${dump.name}: ${facts.filter(Boolean).join(", ")}`, ""];
 }
 
+type CheckpointReport = Awaited<ReturnType<typeof inspectCheckpoint>>;
+
+function checkpointLine(checkpoint: CheckpointReport): string {
+  const facts = [
+    counted(checkpoint.tensors, "tensor"),
+    counted(checkpoint.elements, "number"),
+    `${formatBytes(checkpoint.bytes)} in ${counted(checkpoint.shards, "data file")}`,
+    checkpoint.objects !== null && counted(checkpoint.objects, "object"),
+    checkpoint.unreadable > 0 && `${formatCount(checkpoint.unreadable)} unreadable`,
+  ];
+  const name = checkpoint.name + (checkpoint.latest ? " (latest)" : "");
+  return `Checkpoint ${name}: ${facts.filter(Boolean).join(", ")}`;
+}
+
+async function tensorLines(checkpoint: Unit): Promise<string[]> {
+  const rows = [["key", "dtype", "shape", "size"]];
+  for (;;) {
+    const page = await checkpoint.ask("checkpoint.tensors", { from: rows.length - 1 });
+    if (page.length === 0) return table(rows, "lllr");
+    for (const { key, dtype, shape, bytes } of page) {
+      rows.push([key, dtype, formatShape(shape), formatBytes(bytes)]);
+    }
+  }
+}
+
+/** A checkpoint on its own has its tensors listed. */
+async function checkpointLines(units: Unit[], reports: CheckpointReport[]): Promise<string[]> {
+  const [only, second] = units;
+  if (!only) return [];
+  return [...reports.map(checkpointLine), ...(second ? [] : await tensorLines(only)), ""];
+}
+
 async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<void> {
   const runs = await Promise.all(loaded.runs.map((run) => inspectRun(run, purge)));
   const dumps = await Promise.all(loaded.dumps.map(inspectDump));
-  if (!json)
-    return writeLines([...runs.flatMap(runLines), ...dumps.flatMap(dumpLines)].slice(0, -1));
+  const checkpoints = await Promise.all(loaded.checkpoints.map(inspectCheckpoint));
+  if (!json) {
+    const last = await checkpointLines(loaded.checkpoints, checkpoints);
+    return writeLines(
+      [...runs.flatMap(runLines), ...dumps.flatMap(dumpLines), ...last].slice(0, -1),
+    );
+  }
   return writeJson({
     runs: runs.map(({ name, tags }) => ({ name, tags: Object.fromEntries(tags) })),
     dumps,
-    checkpoints: [],
+    checkpoints,
     diagnostics: await loaded.problems(),
   });
 }

@@ -30,7 +30,7 @@ if(EMSCRIPTEN)
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB -sFILESYSTEM=0
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT "SHELL:--emit-tsd core.d.mts")
   if(QUICK_LINK)
-    target_link_options(core PRIVATE -O1)
+    target_link_options(core PRIVATE -O1 --profiling-funcs)
   endif()
   add_custom_command(TARGET core POST_BUILD
     COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})

@@ -30,9 +30,26 @@ bool DoubleHoldsExactly(const Tensor& scalar) {
 }  // namespace
 
 void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
+  if (!AddExpectedScalar(SplitAfterStep(payload), place.file)) AddUnexpected(payload, place);
+}
+
+inline bool RunReader::AddExpectedScalar(const SplitEvent& event, uint32_t file) {
+  if (tags_.empty()) return false;
+  const uint32_t id = tags_[last_tag_].usual_successor;
+  const TagState& tag = tags_[id];
+  if (tag.plain_in_file != file || !tag.mould.Fits(event.rest)) return false;
+  last_tag_ = id;
+  if (GoesBack(event.step)) PurgeTag(tag.series->tag(), event.step);
+  tag.series->AppendScalar(event.step, event.wall_time, tag.mould.dtype(),
+                           tag.mould.NumberIn(event.rest));
+  return true;
+}
+
+[[gnu::noinline]] void RunReader::AddUnexpected(Bytes payload, const RecordPlace& place) {
   if (!ScanScalarEvent(payload, scanned_) || !AddFamiliarScalars(place.file)) {
-    Decode(payload, place);
+    return Decode(payload, place);
   }
+  tags_[last_tag_].mould.Learn(SplitAfterStep(payload).rest, scanned_);
 }
 
 bool RunReader::AddFamiliarScalars(uint32_t file) {

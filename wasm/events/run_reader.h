@@ -7,7 +7,7 @@
 
 #include "base/diagnostics.h"
 #include "events/run.h"
-#include "events/scalar_scan.h"
+#include "events/scalar_mould.h"
 #include "io/record.h"
 
 namespace loupe {
@@ -33,8 +33,11 @@ class RunReader final : public RecordSink {
     Series* series = nullptr;
     uint32_t plain_in_file = kNone;  // A file in which its values need no fix-up.
     uint32_t usual_successor = 0;    // Writers log the same tags in the same order every step.
+    ScalarMould mould;
   };
 
+  bool AddExpectedScalar(const SplitEvent& event, uint32_t file);
+  void AddUnexpected(Bytes payload, const RecordPlace& place);
   bool AddFamiliarScalars(uint32_t file);
   uint32_t FindTag(Bytes tag);
   uint32_t InternTag(Bytes tag);

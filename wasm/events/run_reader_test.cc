@@ -289,5 +289,44 @@ TEST(ScanScalarEvent, GivesTheSameRunAsProtobuf) {
   EXPECT_GT(scanned_count, 1000);
 }
 
+TEST(ScalarMould, GivesTheSameRunAsProtobuf) {
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    Log fast;
+    Log slow;
+    std::vector<Proto> cycle(1 + random.Below(3));
+    for (Proto& value : cycle) value = RandomValue(random);
+    for (int i = 0; i < 80; ++i) {
+      if (random.OneIn(30)) {
+        fast.NextFile();
+        slow.NextFile();
+      }
+      const int64_t step = random.OneIn(8) ? i - 9 : i * 50;
+      Proto event = SummaryEvent(step, {cycle[i % cycle.size()]});
+      if (seed % 10 == 0) event.Int(2, 7);  // A later field overrides the step.
+      std::string payload = event.bytes();
+      if (random.OneIn(3)) payload[random.Below(payload.size())] ^= 1 << random.Below(8);
+      fast.reader.OnRecord(payload, fast.Write(payload));
+      slow.reader.Decode(payload, slow.Write(payload));
+    }
+    ASSERT_EQ(Describe(fast), Describe(slow)) << seed;
+  }
+}
+
+TEST(ScalarMould, FitsAnotherNumberButNotAnotherTag) {
+  const auto event = [](Bytes tag, float number) {
+    return SummaryEvent(300, {SimpleValue(tag, number)}).bytes();
+  };
+  const std::string first = event("loss", 1);
+  ScalarEvent scanned;
+  ASSERT_TRUE(ScanScalarEvent(first, scanned));
+  ScalarMould mould;
+  mould.Learn(SplitAfterStep(first).rest, scanned);
+  const std::string second = event("loss", -0.3F);
+  ASSERT_TRUE(mould.Fits(SplitAfterStep(second).rest));
+  EXPECT_EQ(mould.NumberIn(SplitAfterStep(second).rest), -0.3F);
+  EXPECT_FALSE(mould.Fits(SplitAfterStep(event("lost", 1)).rest));
+}
+
 }  // namespace
 }  // namespace loupe

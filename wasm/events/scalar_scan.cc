@@ -10,6 +10,7 @@ bool ScanFloatTensor(Bytes proto, ScannedScalar& scalar) {
   ScannedTensor tensor;
   if (!ScanTensor(proto, tensor) || tensor.rank != 0) return false;
   scalar.dtype = tensor.dtype;
+  scalar.number_at = tensor.elements.data();
   if (tensor.dtype == DType::kFloat32) {
     scalar.number = Load<float>(tensor.elements.data());
   } else if (tensor.dtype == DType::kFloat64) {
@@ -28,7 +29,10 @@ bool ScanValue(Bytes value, ScannedScalar& scalar) {
     if (key == BytesField(1)) {
       scalar.tag = in.Delimited();
     } else if (key == Fixed32Field(2) && !has_number) {
-      scalar.number = in.Fixed<float>();
+      const Bytes number = in.Take(sizeof(float));
+      if (!in.ok()) return false;
+      scalar.number_at = number.data();
+      scalar.number = Load<float>(number.data());
       scalar.dtype = DType::kFloat32;
       scalar.brings_metadata = true;
     } else if (key == BytesField(8) && !has_number) {
@@ -49,7 +53,7 @@ bool ScanScalarEvent(Bytes payload, ScalarEvent& event) {
   event.wall_time = 0;
   event.step = 0;
   event.scalars.clear();
-  Bytes summary;
+  event.summary = {};
   WireReader in(payload);
   while (in.more()) {
     const uint32_t key = in.Key();
@@ -58,12 +62,12 @@ bool ScanScalarEvent(Bytes payload, ScalarEvent& event) {
     } else if (key == VarintField(2)) {
       event.step = static_cast<int64_t>(in.Varint());
     } else if (key == BytesField(5)) {
-      in.DelimitedOnce(summary);
+      in.DelimitedOnce(event.summary);
     } else {
       return false;
     }
   }
-  WireReader values(summary);
+  WireReader values(event.summary);
   while (values.more()) {
     if (values.Key() != BytesField(1)) return false;
     if (!ScanValue(values.Delimited(), event.scalars.emplace_back())) return false;

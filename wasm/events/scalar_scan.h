@@ -12,6 +12,7 @@ namespace loupe {
 struct ScannedScalar {
   Bytes tag;
   double number = 0;
+  const char* number_at = nullptr;
   DType dtype = DType::kInvalid;
   bool brings_metadata = false;  // Its own, or that of a migrated simple_value.
 };
@@ -19,6 +20,7 @@ struct ScannedScalar {
 struct ScalarEvent {
   double wall_time = 0;
   int64_t step = 0;
+  Bytes summary;
   std::vector<ScannedScalar> scalars;
 };
 

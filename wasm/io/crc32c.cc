@@ -1,11 +1,11 @@
 #include "io/crc32c.h"
 
+#include <algorithm>
 #include <array>
 
 namespace loupe {
 namespace {
 
-constexpr uint32_t kPolynomial = 0x82F63B78;
 using Tables = std::array<std::array<uint32_t, 256>, 16>;
 
 // tables[n][b] is the checksum's change from byte b followed by n zero bytes.
@@ -14,7 +14,7 @@ Tables MakeTables() noexcept {
   for (uint32_t byte = 0; byte < 256; ++byte) {
     uint32_t crc = byte;
     for (auto& table : tables) {
-      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) * kPolynomial);
+      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) * kCrc32cPolynomial);
       table[byte] = crc;
     }
   }
@@ -30,13 +30,8 @@ uint32_t Fold(uint32_t word) {
          kTables[kFollowing + 1][(word >> 16) & 255] ^ kTables[kFollowing][word >> 24];
 }
 
-}  // namespace
-
-uint32_t Crc32c(Bytes bytes) {
-  const char* at = bytes.data();
+uint32_t ByTables(uint32_t crc, const char* at, size_t left) {
   const auto word = [&at](int index) { return Load<uint32_t>(at + sizeof(uint32_t) * index); };
-  size_t left = bytes.size();
-  uint32_t crc = UINT32_MAX;
   for (; left >= 16; left -= 16, at += 16) {
     crc = Fold<12>(word(0) ^ crc) ^ Fold<8>(word(1)) ^ Fold<4>(word(2)) ^ Fold<0>(word(3));
   }
@@ -53,7 +48,52 @@ uint32_t Crc32c(Bytes bytes) {
   for (; left > 0; --left, ++at) {
     crc = (crc >> 8) ^ kTables[0][(crc ^ static_cast<uint8_t>(*at)) & 255];
   }
-  return ~crc;
+  return crc;
+}
+
+// WebAssembly has no instruction for checksums, but it can XOR 16 bytes at once. The polynomial
+// divides x^209 + x^144 + x^54 + x^39 + x^14 + 1, and so also that with x^128 in place of x.
+// Dividing by this multiple takes five XORs a lane, and leaves 209 lanes for the tables.
+using Lane = uint32_t __attribute__((vector_size(16)));
+constexpr size_t kDegree = 209;
+constexpr std::array<size_t, 5> kLags = {kDegree - 144, kDegree - 54, kDegree - 39, kDegree - 14,
+                                         kDegree};
+
+uint32_t ByLanes(uint32_t crc, const char* at, size_t lanes) {
+  constexpr size_t kBatch = 1024;
+  std::array<Lane, kDegree + kBatch> window;  // The quotient's latest lanes.
+  std::fill_n(window.begin(), kDegree, Lane{});
+  window[0][0] = crc;  // Only the first lane looks this far back.
+  const auto next_lane = [&](size_t i) {
+    const Lane* here = &window[kDegree + i];
+    return Load<Lane>(at + i * sizeof(Lane)) ^ *(here - kLags[0]) ^ *(here - kLags[1]) ^
+           *(here - kLags[2]) ^ *(here - kLags[3]) ^ *(here - kLags[4]);
+  };
+  for (size_t left = lanes - kDegree; left > 0;) {
+    const size_t count = std::min(left, kBatch);
+    for (size_t i = 0; i < count; ++i) window[kDegree + i] = next_lane(i);
+    std::memmove(window.data(), &window[count], kDegree * sizeof(Lane));
+    at += count * sizeof(Lane);
+    left -= count;
+  }
+  std::fill_n(&window[kDegree], kDegree, Lane{});
+  std::array<Lane, kDegree> remainder;
+  for (size_t i = 0; i < kDegree; ++i) remainder[i] = next_lane(i);
+  return ByTables(0, reinterpret_cast<const char*>(remainder.data()), sizeof(remainder));
+}
+
+// Kept apart, so that a short record does not pay for its stack frame.
+[[gnu::noinline]] uint32_t ByLanesAndTables(uint32_t crc, Bytes bytes) {
+  const size_t tail = bytes.size() % sizeof(Lane);
+  crc = ByLanes(crc, bytes.data(), bytes.size() / sizeof(Lane));
+  return ByTables(crc, bytes.data() + bytes.size() - tail, tail);
+}
+
+}  // namespace
+
+uint32_t Crc32c(Bytes bytes, uint32_t before) {
+  if (bytes.size() >= 2 * kDegree * sizeof(Lane)) return ~ByLanesAndTables(~before, bytes);
+  return ~ByTables(~before, bytes.data(), bytes.size());
 }
 
 }  // namespace loupe

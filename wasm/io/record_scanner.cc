@@ -1,6 +1,7 @@
 #include "io/record_scanner.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/limits.h"
@@ -12,6 +13,26 @@ namespace {
 
 bool ChecksumFollows(const char* at, size_t size) {
   return Load<uint32_t>(at + size) == MaskedCrc32c(Bytes(at, size));
+}
+
+constexpr size_t kShortLengths = 1024;
+
+const auto kChecksumsOfShortLengths = []() noexcept {
+  std::array<uint32_t, kShortLengths> checksums{};
+  for (uint64_t length = 0; length < kShortLengths; ++length) {
+    uint32_t crc = UINT32_MAX;  // Bit by bit, since the tables may not have been made yet.
+    for (int bit = 0; bit < 64; ++bit) {
+      crc = (crc >> 1) ^ (((crc ^ (length >> bit)) & 1) * kCrc32cPolynomial);
+    }
+    checksums[length] = MaskCrc(~crc);
+  }
+  return checksums;
+}();
+
+bool IsHeader(const char* at, uint64_t length) {
+  if (length >= kShortLengths)
+    return length <= kMaxRecordBytes && ChecksumFollows(at, kLengthBytes);
+  return Load<uint32_t>(at + kLengthBytes) == kChecksumsOfShortLengths[length];
 }
 
 }  // namespace
@@ -50,7 +71,7 @@ size_t RecordScanner::Scan(Bytes data) {
   while (data.size() - done >= kHeaderBytes) {
     const char* header = data.data() + done;
     const auto length = Load<uint64_t>(header);
-    if (length > kMaxRecordBytes || !ChecksumFollows(header, kLengthBytes)) {
+    if (!IsHeader(header, length)) {
       ++done;
       continue;
     }

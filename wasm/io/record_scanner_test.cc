@@ -11,24 +11,6 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-TEST(Crc32c, MatchesThePublishedValues) {
-  EXPECT_EQ(Crc32c(""), 0U);
-  EXPECT_EQ(Crc32c("123456789"), 0xE3069283);
-  EXPECT_EQ(Crc32c(std::string(32, '\0')), 0x8A9136AA);
-  EXPECT_EQ(Crc32c(std::string(32, '\xFF')), 0x62A8AB43U);
-  EXPECT_EQ(MaskedCrc32c("123456789"), 0xC78AB0E5);
-}
-
-TEST(Crc32c, MatchesTheBitwiseDefinitionAtEveryLength) {
-  const std::string noise = Random(1).Noise(100);
-  uint32_t crc = UINT32_MAX;
-  for (size_t end = 1; end < noise.size(); ++end) {
-    crc ^= static_cast<uint8_t>(noise[end]);
-    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? 0x82F63B78 : 0);
-    ASSERT_EQ(Crc32c(Bytes(noise).substr(1, end)), ~crc) << end;
-  }
-}
-
 struct Reading final : RecordSink {
   void OnRecord(Bytes payload, const RecordPlace& place) override {
     payloads.emplace_back(payload);

@@ -3,25 +3,6 @@
 #include <algorithm>
 
 namespace loupe {
-namespace {
-
-// Multiplies two polynomials modulo CRC-32C's, with the bits reflected.
-uint32_t Multiply(uint32_t a, uint32_t b) {
-  uint32_t product = 0;
-  for (; a != 0; a <<= 1, b = (b >> 1) ^ ((b & 1) * 0x82F63B78U)) product ^= (a >> 31) * b;
-  return product;
-}
-
-}  // namespace
-
-void Checksum::Add(Bytes bytes) {
-  uint32_t power = 1U << 23;
-  for (size_t left = bytes.size(); left != 0 && crc_ != 0; left >>= 1) {
-    if ((left & 1) != 0) crc_ = Multiply(crc_, power);
-    power = Multiply(power, power);
-  }
-  crc_ ^= Crc32c(bytes);
-}
 
 PieceChecksum::PieceChecksum(DType dtype, uint64_t elements, bool is_big_endian)
     : dtype_(dtype), is_big_endian_(is_big_endian), lengths_left_(elements) {

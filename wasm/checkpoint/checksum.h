@@ -14,8 +14,8 @@ constexpr auto kVariantDType = static_cast<DType>(21);
 // A running CRC-32C.
 class Checksum {
  public:
-  void Add(Bytes bytes);
-  uint32_t masked() const { return std::rotr(crc_, 15) + 0xA282EAD8U; }
+  void Add(Bytes bytes) { crc_ = Crc32c(bytes, crc_); }
+  uint32_t masked() const { return MaskCrc(crc_); }
 
  private:
   uint32_t crc_ = 0;

@@ -1,6 +1,7 @@
 #include "events/scalar_scan.h"
 
 #include "io/wire.h"
+#include "proto/event.pb.h"
 #include "tensor/tensor_proto.h"
 
 namespace loupe {
@@ -21,7 +22,15 @@ bool ScanFloatTensor(Bytes proto, ScannedScalar& scalar) {
   return true;
 }
 
-bool ScanValue(Bytes value, ScannedScalar& scalar) {
+bool IsSoundMetadata(Bytes metadata, std::string& last_sound) {
+  if (metadata == last_sound) return true;
+  pb::SummaryMetadata parsed;
+  if (!Parse(metadata, parsed)) return false;
+  last_sound = metadata;
+  return true;
+}
+
+bool ScanValue(Bytes value, ScannedScalar& scalar, std::string& sound_metadata) {
   WireReader in(value);
   while (in.more()) {
     const uint32_t key = in.Key();
@@ -38,7 +47,7 @@ bool ScanValue(Bytes value, ScannedScalar& scalar) {
     } else if (key == BytesField(8) && !has_number) {
       if (!ScanFloatTensor(in.Delimited(), scalar)) return false;
     } else if (key == BytesField(9)) {
-      in.Delimited();
+      if (!IsSoundMetadata(in.Delimited(), sound_metadata)) return false;
       scalar.brings_metadata = true;
     } else {
       return false;
@@ -70,7 +79,8 @@ bool ScanScalarEvent(Bytes payload, ScalarEvent& event) {
   WireReader values(event.summary);
   while (values.more()) {
     if (values.Key() != BytesField(1)) return false;
-    if (!ScanValue(values.Delimited(), event.scalars.emplace_back())) return false;
+    ScannedScalar& scalar = event.scalars.emplace_back();
+    if (!ScanValue(values.Delimited(), scalar, event.sound_metadata)) return false;
   }
   return in.ok() && values.ok() && !event.scalars.empty();
 }

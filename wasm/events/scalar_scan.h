@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "base/bytes.h"
@@ -22,6 +23,7 @@ struct ScalarEvent {
   int64_t step = 0;
   Bytes summary;
   std::vector<ScannedScalar> scalars;
+  std::string sound_metadata;  // The last that parsed, since every value may repeat it.
 };
 
 // Returns false for every other event. Does not allocate once `event` has been used.

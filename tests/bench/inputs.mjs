@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
-function generated(data, program, generator, argumentsFor) {
+export function generated(data, program, generator, argumentsFor) {
   const script = join(import.meta.dirname, generator);
   const hash = createHash("sha256").update(readFileSync(script)).update(argumentsFor("").join(" "));
   const folder = join(data, hash.digest("hex").slice(0, 12));

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "api/export.h"
+#include "events/sample.h"
 #include "memory/traced_peak.h"
 #include "proto/graph.pb.h"
 #include "proto/run_metadata.pb.h"
@@ -28,11 +29,11 @@ void WriteSeries(Unit& unit, const Series& series, bool purge, JsonStream& out) 
   out.Key("display_name").Text(metadata.display_name);
   out.Key("description").Text(metadata.description);
   out.Key("plugin_content").Base64(metadata.plugin_content);
-  out.Key("events").ArrayLater(
-      series.size(), [&unit, &series, purge](JsonStream& item, uint64_t i) {
-        const auto point = static_cast<uint32_t>(i);
-        return (purge && series.IsPurged(point)) || WritePoint(unit, series, point, item);
-      });
+  out.Key("events").ArrayLater(series.size(), [&unit, &series, kept = KeptPoints(series, purge)](
+                                                  JsonStream& item, uint64_t i) {
+    const auto point = static_cast<uint32_t>(i);
+    return !kept.Has(point) || WritePoint(unit, series, point, item);
+  });
   out.Raw("}");
 }
 

@@ -50,6 +50,25 @@ Result<SeriesTotals> Totals(const Scope& scope, const TotalsRequest& request) {
   return TotalsOf(scope.series(request.series), request.purge);
 }
 
+struct PluginSample {
+  std::string plugin;
+  uint32_t size = 0;
+  LOUPE_FIELDS(PluginSample, plugin, size)
+};
+
+struct SampleRequest {
+  std::vector<PluginSample> samples;
+  LOUPE_FIELDS(SampleRequest, samples)
+};
+
+// Holds for all later views and exports of the run, and for tags that have yet to be read.
+Result<Nothing> SetSampleSizes(const Scope& scope, const SampleRequest& request) {
+  SampleSizes& sizes = scope.run().series.sample_sizes();
+  sizes.clear();
+  for (const auto& [plugin, size] : request.samples) sizes[plugin] = size;
+  return Nothing{};
+}
+
 const Run& RunOf(const Scope& scope, const TrackRequest& request) {
   scope.series(request.series);
   if (request.x_series) scope.series(*request.x_series);
@@ -80,6 +99,7 @@ Result<std::vector<LayoutCategory>> ChartLayout(const Scope& scope, const Layout
 const QueryGroup kQueries([](QueryTable& table) {
   table.Add("run.summary", Summarise);
   table.Add("run.totals", Totals);
+  table.Add("run.sample", SetSampleSizes);
   table.Add("run.curve", CurveOf);
   table.Add("run.profile", ProfileQuery);
   table.Add("run.chart_layout", ChartLayout);

@@ -5,6 +5,7 @@
 
 #include "api/csv_cell.h"
 #include "api/query.h"
+#include "events/sample.h"
 
 namespace loupe {
 namespace {
@@ -31,8 +32,9 @@ std::optional<TableCursor> WalkRows(const Run& run, const TableRequest& request,
   for (TableCursor at = request.from; at.series < run.series.size(); at = {at.series + 1, 0}) {
     const Series& series = run.series[at.series];
     if (!series.metadata || !series.metadata->is_scalar()) continue;
+    const KeptPoints kept(series, request.purge);
     for (bool is_new_tag = true; at.point < series.size(); ++at.point) {
-      if (!series.IsNumber(at.point) || (request.purge && series.IsPurged(at.point))) continue;
+      if (!series.IsNumber(at.point) || !kept.Has(at.point)) continue;
       if (!add(series, at.point, std::exchange(is_new_tag, false))) {
         return TableCursor{at.series, at.point + 1};
       }

@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "events/sample.h"
+
 namespace loupe {
 namespace {
 
@@ -53,6 +55,8 @@ ShownPoints::ShownPoints(const Series& series, bool purge, Of of) : size_(series
   if (!std::is_sorted(points_.begin(), points_.end(), by_step)) {
     std::stable_sort(points_.begin(), points_.end(), by_step);
   }
+  const PointSample sample(points_, series.SampleSize());
+  std::erase_if(points_, [&sample](uint32_t point) { return !sample.Has(point); });
   size_ = static_cast<uint32_t>(points_.size());
 }
 

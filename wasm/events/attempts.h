@@ -11,7 +11,8 @@ namespace loupe {
 //
 // After purging, if that is on, a step that goes back starts a new attempt, which replaces earlier
 // points over the steps that it covers and no others. So a curve never runs backwards, and one
-// late write hides nothing. Points of one attempt that share a step all stay.
+// late write hides nothing. Points of one attempt that share a step all stay. If the user has asked
+// for a sample, it is drawn from what is left.
 class ShownPoints {
  public:
   enum class Of { kNumbers, kAnything };

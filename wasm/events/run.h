@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -23,7 +24,7 @@ class SeriesTable {
  public:
   uint32_t Intern(Bytes tag) {
     const uint32_t id = tags_.Intern(tag);
-    if (id == series_.size()) series_.emplace_back(std::string(tag));
+    if (id == series_.size()) series_.emplace_back(std::string(tag), sample_sizes_);
     return id;
   }
   uint32_t Find(Bytes tag) const { return tags_.Find(tag); }
@@ -32,7 +33,11 @@ class SeriesTable {
   Series& operator[](uint32_t id) { return series_[id]; }
   const Series& operator[](uint32_t id) const { return series_[id]; }
 
+  // A choice of the user's, which may change at any time: every point is kept all the same.
+  SampleSizes& sample_sizes() const { return *sample_sizes_; }
+
  private:
+  std::shared_ptr<SampleSizes> sample_sizes_ = std::make_shared<SampleSizes>();
   StringPool tags_;
   std::deque<Series> series_;
 };

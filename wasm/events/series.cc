@@ -23,6 +23,13 @@ bool Series::IsPurged(uint32_t point) const {
   return mark != purges_.end() && steps_[point] >= mark->step;
 }
 
+uint32_t Series::SampleSize() const {
+  if (!sample_sizes_ || !metadata) return size();
+  const auto entry = sample_sizes_->find(metadata->plugin);
+  if (entry == sample_sizes_->end() || entry->second == 0) return size();
+  return std::min(entry->second, size());
+}
+
 bool Series::IsNumber(uint32_t point) const {
   const StoredValue* stored = is_all_numbers_ ? nullptr : Stored(point);
   return stored == nullptr || stored->is_number;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -21,11 +23,15 @@ struct StoredValue {
   bool is_number;  // It has one real element, which Series::number() then gives.
 };
 
+// How many points of a tag are shown and exported, by plugin. 0, or no entry, stands for all.
+using SampleSizes = std::map<std::string, uint32_t>;
+
 // The points of one tag in reading order. A scalar that a double holds exactly takes 24 bytes;
 // any other tensor stays in its file.
 class Series {
  public:
-  explicit Series(std::string tag) : tag_(std::move(tag)) {}
+  explicit Series(std::string tag, std::shared_ptr<const SampleSizes> sample_sizes = nullptr)
+      : tag_(std::move(tag)), sample_sizes_(std::move(sample_sizes)) {}
 
   void AppendScalar(int64_t step, double wall_time, DType dtype, double number) {
     if (forms_.empty() || forms_.back().dtype != dtype) {
@@ -55,8 +61,13 @@ class Series {
   const StoredValue* Stored(uint32_t point) const;
   DType ScalarDType(uint32_t point) const { return FormOf(point).dtype; }
 
-  // Whether every point is a number, none is purged and the steps never go back.
-  bool is_plain() const { return is_ordered_ && is_all_numbers_ && purges_.empty(); }
+  // How many points to show at most: size(), unless the user has asked for a sample.
+  uint32_t SampleSize() const;
+
+  // Whether every point is a number, none is purged or sampled out and the steps never go back.
+  bool is_plain() const {
+    return is_ordered_ && is_all_numbers_ && purges_.empty() && SampleSize() == size();
+  }
 
   // The first that the run saw for this tag.
   std::optional<TagMetadata> metadata;
@@ -85,6 +96,7 @@ class Series {
   int64_t last_step_ = INT64_MIN;
   bool is_ordered_ = true;
   bool is_all_numbers_ = true;
+  std::shared_ptr<const SampleSizes> sample_sizes_;
 };
 
 // Figures over the points that purging leaves, or over all.

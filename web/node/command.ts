@@ -1,3 +1,6 @@
+import type { PluginSample } from "#api";
+import { parseSamples } from "../engine/samples.ts";
+
 export class UsageError extends Error {}
 
 export type Call = {
@@ -27,4 +30,11 @@ export function booleanOption(call: Call, name: string, fallback: boolean): bool
   if (text === undefined) return fallback;
   if (/^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
   throw new UsageError(`--${name} must be true or false, not '${text}'.`);
+}
+
+/** `text` is the value of --samples_per_plugin. */
+export function samplesOption(text = ""): PluginSample[] {
+  const samples = parseSamples(text);
+  if (samples) return samples;
+  throw new UsageError(`--samples_per_plugin must look like scalars=500,images=0, not '${text}'.`);
 }

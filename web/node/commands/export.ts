@@ -1,6 +1,7 @@
+import type { PluginSample } from "#api";
 import { scalarTable } from "../../engine/scalar-table.ts";
 import type { Unit } from "../../engine/unit.ts";
-import { booleanOption, type Call, type Command, UsageError } from "../command.ts";
+import { booleanOption, type Call, type Command, samplesOption, UsageError } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import { JSON_START, refuseInputFile, writeOutFile } from "../out-file.ts";
 import { write } from "../terminal.ts";
@@ -9,7 +10,12 @@ import { withUnits } from "../with-units.ts";
 const FORMATS = ["json", "csv", "parquet"] as const;
 
 /** `out` is null for standard output. */
-type Options = { format: (typeof FORMATS)[number]; purge: boolean; out: string | null };
+type Options = {
+  format: (typeof FORMATS)[number];
+  purge: boolean;
+  out: string | null;
+  samples: PluginSample[];
+};
 
 async function* jsonOfUnits(units: Unit[], purge: boolean) {
   for (const [i, unit] of units.entries()) {
@@ -29,7 +35,8 @@ async function* jsonDocument({ runs, dumps, checkpoints }: Loaded, purge: boolea
 }
 
 async function exportUnits(loaded: Loaded, options: Options, path: string): Promise<void> {
-  const { format, purge, out } = options;
+  const { format, purge, out, samples } = options;
+  for (const run of loaded.runs) await run.ask("run.sample", { samples });
   const runs = loaded.runs.map((unit) => ({ name: unit.plan.name, unit }));
   const pieces = format === "json" ? jsonDocument(loaded, purge) : scalarTable(format, runs, purge);
   if (out === null) {
@@ -58,13 +65,14 @@ function parseOptions(call: Call): Options {
   if (format === "parquet" && out === null && process.stdout.isTTY) {
     throw new UsageError("Parquet is not text. Add --out FILE, or redirect the output.");
   }
-  return { format, out, purge: booleanOption(call, "purge_orphaned_data", true) };
+  const purge = booleanOption(call, "purge_orphaned_data", true);
+  return { format, out, purge, samples: samplesOption(call.text("samples_per_plugin")) };
 }
 
 export const command: Command = {
   name: "export",
   operands: ["PATH"],
-  options: { format: "text", out: "text", purge_orphaned_data: "text" },
+  options: { format: "text", out: "text", purge_orphaned_data: "text", samples_per_plugin: "text" },
   usage: [
     ["export PATH --format json [--out FILE]", "Print everything, with nothing sampled."],
     [
@@ -72,6 +80,7 @@ export const command: Command = {
       "Print all scalars as run,tag,step,wall_time,value. FILE's ending gives the default format.",
     ],
     ["export|inspect PATH --purge_orphaned_data=false", "Keep the points that a restart replaced."],
+    ["export PATH --samples_per_plugin scalars=500", "Keep a repeatable sample of each tag."],
   ],
   run(call) {
     const [path = ""] = call.operands;

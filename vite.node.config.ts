@@ -11,5 +11,14 @@ export const forNode: UserConfig = {
     },
   ],
   ssr: { noExternal: true },
-  build: { ssr: "web/node/cli.ts", outDir: "dist/node", target: "node20" },
+  build: {
+    ssr: true,
+    outDir: "dist/node",
+    target: "node20",
+    rolldownOptions: {
+      input: ["web/node/cli.ts", "web/node/launcher/engine-thread.ts"],
+      // Flat, so that any chunk finds core.wasm beside itself.
+      output: { chunkFileNames: "[name]-[hash].js" },
+    },
+  },
 };

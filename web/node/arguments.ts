@@ -1,17 +1,23 @@
 import { parseArgs } from "node:util";
 import { messageOf } from "../engine/problem.ts";
 import { type Call, type Command, UsageError } from "./command.ts";
+import { LAUNCHER_HELP } from "./launcher/help.ts";
 
 const COMMANDS = Object.values(
   import.meta.glob<Command>("./commands/*.ts", { eager: true, import: "command" }),
 );
 
-export const usage = () => `Usage: tensorloupe COMMAND PATH [options]
+export const usage =
+  () => `Usage: tensorloupe PATH [flags]             Serve the page, and read PATH for it.
+       tensorloupe COMMAND PATH [options]
 
 PATH is a folder or one file. It is searched at every depth.
 
+Commands:
 ${COMMANDS.flatMap((command) => command.usage.map(([call, effect]) => `  ${call}\n      ${effect}`)).join("\n")}
   --help, --version
+
+${LAUNCHER_HELP}
 
 Exit status: 0 if something was read, even with damage; 1 if nothing could be; 2 for a wrong call.
 `;
@@ -28,12 +34,17 @@ function parseWords(args: string[], command: Command) {
   }
 }
 
-export function parseCall(args: string[]): "help" | "version" | [Command, Call] {
-  if (args.includes("--help") || args.includes("-h")) return "help";
-  if (args.includes("--version")) return "version";
-  if (args.length === 0) throw new UsageError("No command was given.");
+/** "launch" is any call that names no command. */
+export function parseCall(args: string[]): "help" | "version" | "launch" | [Command, Call] {
+  if (args.some((word) => /^(-h|--help(full)?)$/.test(word))) return "help";
+  if (args.some((word) => /^--version(_tb)?$/.test(word))) return "version";
   const command = COMMANDS.find(({ name }) => name.split(" ").every((word, i) => args[i] === word));
-  if (!command) throw new UsageError(`There is no command '${args[0]}'.`);
+  if (!command) {
+    const family = COMMANDS.filter(({ name }) => name.startsWith(`${args[0]} `));
+    if (family.length === 0) return "launch";
+    const choices = family.map(({ name }) => name.split(" ")[1]).join(", ");
+    throw new UsageError(`${args[0]} needs one of ${choices}. For a folder, write ./${args[0]}.`);
+  }
   const { name, operands } = command;
   const { values, positionals } = parseWords(args.slice(name.split(" ").length), command);
   const missing = operands.find((_, i) => !positionals[i]);

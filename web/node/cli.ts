@@ -7,6 +7,7 @@ import { warn, write } from "./terminal.ts";
 
 async function main(args: string[]): Promise<number> {
   const parsed = parseCall(args);
+  if (parsed === "launch") return (await import("./launcher/main.ts")).launch(args);
   if (typeof parsed === "string") {
     await write(parsed === "help" ? usage() : `${version}\n`);
     return 0;

@@ -1,16 +1,16 @@
 // Looks at the open folders again and again, to follow a job that is still writing.
 import { effect } from "@preact/signals";
-import { addressed } from "./address.ts";
+import { launch, launchedSetting } from "./launch.ts";
 import { folders, progress, publish } from "./loading.ts";
 import { survey } from "./open-folder.ts";
 
 /** In seconds. 0 or less reads once, as TensorBoard's flag of this name does. */
-export const reloadInterval = addressed("reload_interval", 5, { persists: true });
+export const reloadInterval = launchedSetting("reload_interval", launch?.reload_interval, 5);
 
 const SHORTEST_INTERVAL_S = 0.2;
 const LONGEST_INTERVAL_S = 86_400;
 
-async function lookAgain(): Promise<void> {
+async function lookAtFolders(): Promise<void> {
   const { signal } = new AbortController();
   for (const folder of folders.peek()) {
     if (!folder.listing.relist || folder.wasCancelled || progress.peek()) continue;
@@ -21,7 +21,7 @@ async function lookAgain(): Promise<void> {
 }
 
 /** The wait starts when a look ends, so that a slow folder never piles looks up. */
-export function followFolders(): void {
+export function follow(lookAgain: () => Promise<void>): void {
   effect(() => {
     if (reloadInterval.value <= 0) return undefined;
     const waitMs =
@@ -41,3 +41,5 @@ export function followFolders(): void {
     };
   });
 }
+
+export const followFolders = (): void => follow(lookAtFolders);

@@ -1,2 +1,132 @@
+// The folder of the launcher that served this page. It is read over there, once for all pages.
+import { signal } from "@preact/signals";
+import type { Backend, QueryName } from "../engine/backend.ts";
+import { makeProblem, messageOf, problemOf } from "../engine/problem.ts";
+import { remoteBackend } from "../engine/remote.ts";
+import { startWorker } from "../worker/client.ts";
+import { follow, reloadInterval } from "./following.ts";
+import { launch } from "./launch.ts";
+import { LauncherLink } from "./launcher-link.ts";
+import { LauncherMirror } from "./launcher-mirror.ts";
+import { launcherProblems, publish, whileLoading } from "./loading.ts";
+import type { Progress } from "./open-folder.ts";
+
+const RETRY_MS = 2000;
+/** How long the launcher may wait for a look to end, with and without a progress bar. */
+const WATCHED_WAIT_MS = 250;
+const QUIET_WAIT_MS = 2000;
+/** An age that no look reaches. */
+const ANY_AGE = Number.POSITIVE_INFINITY;
+
+type LaunchedFolder = { name: string; isConnected: boolean; wasCancelled: boolean };
+
+/** Null on a static page. */
+export const launchedFolder = signal<LaunchedFolder | null>(null);
+
+function note(change: Partial<LaunchedFolder>): void {
+  const now = launchedFolder.peek() ?? { name: "", isConnected: true, wasCancelled: false };
+  const next = { ...now, ...change };
+  if (JSON.stringify(next) !== JSON.stringify(launchedFolder.peek())) launchedFolder.value = next;
+}
+
+let isChecking = false;
+let retry: ReturnType<typeof setTimeout> | undefined;
+
+/** Finds out how things stand, without having the folder looked at. */
+function checkOnLauncher(): void {
+  if (isChecking) return;
+  isChecking = true;
+  void takeNews(ANY_AGE, 0).finally(() => {
+    isChecking = false;
+  });
+}
+
+const link = new LauncherLink(checkOnLauncher);
+let localEngine: Promise<Backend<unknown>> | undefined;
+
+async function ask(name: QueryName, handle: number, args: never): Promise<unknown> {
+  // It only combines what the page has, which need not cross the connection again.
+  if (name === "band") {
+    localEngine ??= startWorker();
+    return (await localEngine).ask(name, 0, args);
+  }
+  return link.ask({ handle, name, args }).catch((error) => {
+    if (problemOf(error).code === "replaced") checkOnLauncher();
+    throw error;
+  });
+}
+
+const mirror = new LauncherMirror(
+  remoteBackend(async (method, args) => {
+    if (method !== "ask") throw new Error("Only the launcher reads its units.");
+    return ask(...(args as Parameters<typeof ask>));
+  }),
+);
+
+function noteLoss(error: unknown): void {
+  const cause = error instanceof TypeError ? "" : ` (${messageOf(error)})`;
+  const message =
+    `The connection to the launcher is lost${cause}. Check that tensorloupe, and any SSH tunnel, ` +
+    "is still running. This page keeps trying, and goes on by itself.";
+  launcherProblems.value = [makeProblem("failed", "", message)];
+  note({ isConnected: false });
+  clearTimeout(retry);
+  retry = setTimeout(() => catchUp(ANY_AGE), RETRY_MS);
+}
+
+/** Returns the progress of a look that is still under way. */
+async function takeNews(maxAge: number, waitMs: number): Promise<Progress | null> {
+  const { session, revision } = mirror;
+  try {
+    const news = await link.news({ session, revision, max_age_s: maxAge, wait_ms: waitMs });
+    mirror.take(news);
+    note({ name: mirror.contents.name, isConnected: true });
+    if (JSON.stringify(news.problems) !== JSON.stringify(launcherProblems.peek())) {
+      launcherProblems.value = news.problems;
+    }
+    publish();
+    // A launcher that has been started again is reading everything anew.
+    if (news.progress && session && news.session !== session) void watch(ANY_AGE);
+    return news.progress;
+  } catch (error) {
+    noteLoss(error);
+    return null;
+  }
+}
+
+async function catchUp(maxAge: number): Promise<void> {
+  for (let age = maxAge; await takeNews(age, QUIET_WAIT_MS); ) age = ANY_AGE;
+}
+
+/** Catches up behind a progress bar. Cancelling ends the waiting; the launcher reads on. */
+function watch(maxAge: number): Promise<void> {
+  return whileLoading(async (load, cancel) => {
+    note({ wasCancelled: false });
+    for (let age = maxAge; !cancel.aborted; age = ANY_AGE) {
+      const progress = await takeNews(age, WATCHED_WAIT_MS);
+      if (!progress) return;
+      Object.assign(load, progress);
+    }
+    note({ wasCancelled: true });
+    const message = "loading was cancelled, and some of it is not shown. Reload to see it all.";
+    const cancelled = makeProblem("cancelled", mirror.contents.name, message);
+    launcherProblems.value = [...launcherProblems.peek(), cancelled];
+  });
+}
+
+/** Pages that follow at the same pace so share their looks. */
+const usualAge = () => (reloadInterval.peek() > 0 ? reloadInterval.peek() / 2 : ANY_AGE);
+
+/** Has the launcher look at its folder now. */
+export const readLaunchedFolder = (): Promise<void> => watch(0);
+
 /** If the page was served by the launcher, opens the launcher's folder. Called once, at start. */
-export function openLaunchedFolders(): void {}
+export function openLaunchedFolders(): void {
+  if (!launch) return;
+  void watch(usualAge()).then(() =>
+    follow(async () => {
+      const folder = launchedFolder.peek();
+      if (folder?.isConnected && !folder.wasCancelled) await catchUp(usualAge());
+    }),
+  );
+}

@@ -19,7 +19,11 @@ export const folders = signal<readonly OpenFolder[]>([]);
 /** Why the latest folder could not even be listed. */
 const listingProblem = signal<Problem | null>(null);
 
+/** Those of a launcher's folder that belong to no unit, and that of a lost connection. */
+export const launcherProblems = signal<Problem[]>([]);
+
 const folderProblems = computed(() => [
+  ...launcherProblems.value,
   ...(listingProblem.value ? [listingProblem.value] : []),
   ...folders.value.flatMap((folder) => folder.problems),
 ]);
@@ -70,31 +74,42 @@ async function folderFor(
   return added;
 }
 
+/** Calls `work` at once, and until it ends shows the progress that it counts and a way to cancel. */
+export async function whileLoading(
+  work: (load: Progress, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const load: Progress = { current: "", bytes: 0, bytesRead: 0 };
+  const controller = new AbortController();
+  loads.set(load, controller);
+  publish();
+  const timer = setInterval(publish, PUBLISH_INTERVAL_MS);
+  try {
+    await work(load, controller.signal);
+  } finally {
+    clearInterval(timer);
+    loads.delete(load);
+    publish();
+  }
+}
+
 type Lister = (signal: AbortSignal) => BrowserFolder | Promise<BrowserFolder>;
 
 /**
  * Adds a folder to what is open, or updates it if it is open already or has the name of `again`.
  * `list` is called at once, as a drop requires.
  */
-export async function addFolder(list: Lister, again?: OpenFolder): Promise<void> {
-  const load: Progress = { current: "", bytes: 0, bytesRead: 0 };
-  const controller = new AbortController();
-  loads.set(load, controller);
-  listingProblem.value = null;
-  publish();
-  const timer = setInterval(publish, PUBLISH_INTERVAL_MS);
-  try {
-    const found = await survey(await list(controller.signal));
-    if (controller.signal.aborted) return;
-    latestKinds.value = found.jobs.map((job) => job.plan.kind);
-    await (await folderFor(found, again, controller.signal)).update(found, controller.signal, load);
-  } catch (error) {
-    if (!controller.signal.aborted) listingProblem.value = problemOf(error);
-  } finally {
-    clearInterval(timer);
-    loads.delete(load);
-    publish();
-  }
+export function addFolder(list: Lister, again?: OpenFolder): Promise<void> {
+  return whileLoading(async (load, signal) => {
+    listingProblem.value = null;
+    try {
+      const found = await survey(await list(signal));
+      if (signal.aborted) return;
+      latestKinds.value = found.jobs.map((job) => job.plan.kind);
+      await (await folderFor(found, again, signal)).update(found, signal, load);
+    } catch (error) {
+      if (!signal.aborted) listingProblem.value = problemOf(error);
+    }
+  });
 }
 
 /** Stops reading. What has been read stays open, with a notice of where it ends. */

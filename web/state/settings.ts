@@ -1,12 +1,19 @@
 // What the user prefers in every view.
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { addressed } from "./address.ts";
+import { launch, launchedSetting } from "./launch.ts";
 import { readSettings, writeSetting } from "./storage.ts";
 
 export type Theme = "light" | "dark";
 
 /** Whether to leave out the points that TensorBoard's rules for restarts drop. */
-export const purge = addressed("purge", true, { persists: true });
+export const purge = launchedSetting("purge", launch?.purge, true);
+
+const windowTitle = addressed("window_title", launch?.window_title ?? "");
+const ownTitle = document.title;
+effect(() => {
+  document.title = windowTitle.value || ownTitle;
+});
 
 const storedTheme = readSettings().theme;
 const chosenTheme = signal<Theme | null>(

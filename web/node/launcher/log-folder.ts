@@ -1,0 +1,110 @@
+// The launcher's folders as one listing, which is all that its engines can reach.
+import { existsSync } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { basename, resolve, sep } from "node:path";
+import type { Problem } from "#api";
+import type { Folder, FoundFile, Job } from "../../engine/pool.ts";
+import { problemOf } from "../../engine/problem.ts";
+import { type DiskPath, diskFolder } from "../disk.ts";
+import type { Root } from "./roots.ts";
+
+/** A file is read only as far as it was when it was looked at. */
+export type LogFile = { path: DiskPath; size: number };
+export type LogJob = Job<LogFile>;
+
+/** One character for each byte, since a name need not be valid UTF-8. */
+const realOf = (path: DiskPath | string) => realpath(path, "latin1");
+const isWithin = (folder: string, path: string) =>
+  `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+export class LogFolder implements Folder<LogFile> {
+  readonly name: string;
+  readonly paths: string[] = [];
+  readonly problems: Problem[] = [];
+  readonly #finders = new Map<string, () => Promise<FoundFile<DiskPath>>>();
+  readonly #unlisted: string[] = [];
+  readonly #realRoots: string[] = [];
+  readonly #unfollowed: ReadonlyMap<string, FoundFile<LogFile>>;
+
+  /** The files in `unfollowed` are taken to be as it says, and are not looked at. */
+  static async list(roots: Root[], unfollowed: ReadonlyMap<string, FoundFile<LogFile>>) {
+    const names = roots.map(({ name, path }) => name || basename(resolve(path)) || path);
+    const folder = new LogFolder(names.join(", "), unfollowed);
+    for (const root of roots) {
+      await folder.#add(root).catch((error) => {
+        folder.problems.push(problemOf(error, root.path));
+        if (existsSync(root.path)) folder.#unlisted.push(root.name && `${root.name}/`);
+      });
+    }
+    return folder;
+  }
+
+  private constructor(name: string, unfollowed: ReadonlyMap<string, FoundFile<LogFile>>) {
+    this.name = name;
+    this.#unfollowed = unfollowed;
+  }
+
+  async #add(root: Root): Promise<void> {
+    const listed = await diskFolder(root.path);
+    this.#realRoots.push(await realOf(root.path));
+    const prefix = root.name && `${root.name}/`;
+    for (const path of listed.paths) {
+      this.paths.push(prefix + path);
+      this.#finders.set(prefix + path, () => listed.find(path));
+    }
+    for (const problem of listed.problems) {
+      this.problems.push({ ...problem, path: prefix + problem.path });
+      this.#unlisted.push(`${prefix}${problem.path}/`);
+    }
+  }
+
+  /** Whether `path` lies in a folder that is there and could not be listed. */
+  mayHide(path: string): boolean {
+    return this.#unlisted.some((folder) => `${path}/`.startsWith(folder));
+  }
+
+  async find(path: string): Promise<FoundFile<LogFile>> {
+    const known = this.#unfollowed.get(path);
+    if (known) return known;
+    const find = this.#finders.get(path);
+    if (!find) throw new Error("it is not in the folder");
+    const { locator, size, modified } = await find();
+    return { locator: { path: locator, size }, size, modified };
+  }
+
+  /**
+   * Whether links lead `path` out of both the launcher's folders and the folder that holds
+   * `sibling`, a file of the same unit. A link to a run brings that run, and nothing else.
+   */
+  async strays(path: string, sibling: string | undefined): Promise<boolean> {
+    const real = await realOf(await this.#onDisk(path));
+    if (this.#realRoots.some((root) => isWithin(root, real))) return false;
+    if (sibling === undefined) return true;
+    const link = await this.#onDisk(sibling);
+    return !isWithin(await realOf(link.subarray(0, link.lastIndexOf("/"))), real);
+  }
+
+  /** The file itself, or the archive that holds it. */
+  async #onDisk(path: string): Promise<DiskPath> {
+    for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const find = this.#finders.get(path.slice(0, end));
+      if (find) return (await find()).locator;
+    }
+    throw new Error("it is not in the folder");
+  }
+}
+
+/** The event files of `jobs` that the next look leaves alone. */
+export function unfollowedFiles(jobs: LogJob[], inactiveSeconds: number, lookedAt: number) {
+  const unfollowed = new Map<string, FoundFile<LogFile>>();
+  for (const { plan, files } of jobs.filter((job) => job.plan.kind === "run")) {
+    for (const [i, file] of files.entries()) {
+      const isInactive =
+        inactiveSeconds === 0
+          ? i < files.length - 1
+          : lookedAt - file.modified > inactiveSeconds * 1000;
+      if (isInactive) unfollowed.set(plan.files[i] ?? "", file);
+    }
+  }
+  return unfollowed;
+}

@@ -1,0 +1,85 @@
+// What the page asks. It names units by handles and files by their paths in the offer: nothing
+// that it sends is ever used as a path on the disk.
+import { PassThrough } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import type { QueryName } from "../../engine/backend.ts";
+import {
+  type Call,
+  FRAMES_TYPE,
+  MOST_CALLS_IN_A_REQUEST,
+  MOST_REQUEST_BYTES,
+  type NewsRequest,
+  type Outcome,
+  toFrame,
+} from "../../engine/launcher-wire.ts";
+import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
+import type { Catalog } from "./catalog.ts";
+import { type Exchange, Refusal, receive, sendPieces } from "./http.ts";
+
+const SMALL = { bytes: 1 << 16, values: 1 };
+const LONGEST_WAIT_MS = 10_000;
+/** Keeps the engines busy, and bounds the replies that wait for a slow connection. */
+const CALLS_AT_ONCE = 32;
+
+/** These change what every page sees, or concern files and not a unit. */
+const LAUNCHERS_OWN = /^(discover|archive|unit\.(?!problems$)|run\.(sample|census)$)/;
+
+type Untrusted<T> = { [Key in keyof T]?: unknown } | null | undefined;
+
+async function sendNews(exchange: Exchange, catalog: Catalog): Promise<void> {
+  const [asked] = (await receive(exchange, SMALL)) as Untrusted<NewsRequest>[];
+  const { session, revision, max_age_s, wait_ms } = asked ?? {};
+  if (
+    typeof session !== "string" ||
+    typeof revision !== "number" ||
+    typeof max_age_s !== "number" ||
+    typeof wait_ms !== "number"
+  ) {
+    throw new Refusal(400, "This is no request for news.");
+  }
+  await Promise.race([catalog.refresh(max_age_s), delay(Math.min(wait_ms, LONGEST_WAIT_MS))]);
+  await sendPieces(exchange, FRAMES_TYPE, [toFrame(catalog.newsSince(session, revision))]);
+}
+
+async function replyTo(call: Untrusted<Call>, catalog: Catalog): Promise<unknown> {
+  const { handle, name, args } = call ?? {};
+  if (typeof handle !== "number" || typeof name !== "string" || LAUNCHERS_OWN.test(name)) {
+    throw new ProblemError(makeProblem("bad_request", "", "A page cannot ask that."));
+  }
+  return catalog.unit(handle).ask(name as QueryName, (args ?? {}) as never);
+}
+
+async function sendOutcomes(exchange: Exchange, catalog: Catalog): Promise<void> {
+  const most = { bytes: MOST_REQUEST_BYTES, values: MOST_CALLS_IN_A_REQUEST };
+  const waiting = ((await receive(exchange, most)) as Untrusted<Call>[]).entries();
+  const frames = new PassThrough({ highWaterMark: 1 << 20 });
+  const closed = new Promise((resolve) => frames.once("close", resolve));
+  async function lane() {
+    for (const [call, asked] of waiting) {
+      const outcome: Outcome = await replyTo(asked, catalog).then(
+        (reply) => ({ call, reply }),
+        (error) => ({ call, problem: problemOf(error) }),
+      );
+      if (frames.destroyed) return; // The page has gone.
+      await Promise.race([new Promise((taken) => frames.write(toFrame(outcome), taken)), closed]);
+    }
+  }
+  await Promise.all([
+    sendPieces(exchange, FRAMES_TYPE, frames),
+    Promise.all(Array.from({ length: CALLS_AT_ONCE }, lane)).finally(() => frames.end()),
+  ]);
+}
+
+async function sendFile(exchange: Exchange, catalog: Catalog): Promise<void> {
+  const [path] = await receive(exchange, SMALL);
+  const pieces = typeof path === "string" && (await catalog.offer?.open(path));
+  if (!pieces) throw new Refusal(404, "The launcher offers no such file.");
+  await sendPieces(exchange, "application/octet-stream", pieces);
+}
+
+export const pageRoutes = (catalog: Catalog) =>
+  new Map<string, (exchange: Exchange) => Promise<void>>([
+    ["/engine/news", (exchange) => sendNews(exchange, catalog)],
+    ["/engine/ask", (exchange) => sendOutcomes(exchange, catalog)],
+    ["/engine/file", (exchange) => sendFile(exchange, catalog)],
+  ]);

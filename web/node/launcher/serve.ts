@@ -1,0 +1,99 @@
+import type { RequestListener } from "node:http";
+import { hostname } from "node:os";
+import { dirname, join } from "node:path";
+import { version } from "../../../package.json";
+import { counted } from "../../engine/format.ts";
+import { describeProblem, messageOf } from "../../engine/problem.ts";
+import { warn, writeLines } from "../terminal.ts";
+import { WASM_FILE } from "../with-units.ts";
+import { assetRoutes } from "./assets.ts";
+import { Catalog } from "./catalog.ts";
+import { checkHost, checkOrigin } from "./guards.ts";
+import { type Exchange, Refusal, send } from "./http.ts";
+import { addressesOf, isLoopback, listen } from "./listen.ts";
+import type { ServeOptions } from "./options.ts";
+import { pageRoutes } from "./page-routes.ts";
+import { OLD_PAGES, tensorboardRoutes } from "./tensorboard-routes.ts";
+import { threadPool } from "./threads.ts";
+
+const SITE = join(dirname(WASM_FILE), "..", "site");
+const PAGES = new Set(["", "/", "/index.html", ...OLD_PAGES]);
+const MOST_PROBLEMS_PRINTED = 10;
+
+const COMMON_HEADERS = {
+  "Cache-Control": "no-store",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+};
+
+type Routes = ReadonlyMap<string, (exchange: Exchange) => Promise<void>>;
+type Site = { get: Routes; post: Routes; prefix: string; loopbackName: string | null };
+
+async function route(exchange: Exchange, { get, post, prefix, loopbackName }: Site) {
+  const { request, response } = exchange;
+  const [whole = ""] = (request.url ?? "").split("?");
+  const path = whole.startsWith(prefix) ? whole.slice(prefix.length) : whole;
+  if (loopbackName !== null) checkHost(request, loopbackName);
+  checkOrigin(request, PAGES.has(path));
+  const answer = whole.startsWith(prefix) && (get.get(path) ?? post.get(path));
+  // A service worker would outlive the launcher, and stand in for whatever uses its port next.
+  if (!answer || request.headers["service-worker"]) {
+    throw new Refusal(404, `There is nothing here. The page is at ${prefix}/.`);
+  }
+  const methods = get.has(path) ? ["GET", "HEAD"] : ["POST"];
+  if (!methods.includes(request.method ?? "")) {
+    response.setHeader("Allow", methods.join(", "));
+    throw new Refusal(405, `This takes ${methods.join(" or ")}.`);
+  }
+  await answer(exchange);
+}
+
+const listenerFor =
+  (site: Site): RequestListener =>
+  (request, response) => {
+    for (const [name, value] of Object.entries(COMMON_HEADERS)) response.setHeader(name, value);
+    route({ request, response }, site).catch((error) => {
+      if (response.headersSent || response.destroyed) return void response.destroy();
+      response.removeHeader("Content-Encoding");
+      const status = error instanceof Refusal ? error.status : 500;
+      const headers = { "Content-Type": "text/plain; charset=utf-8", Connection: "close" };
+      send({ request, response }, status, headers, `${messageOf(error)}\n`);
+    });
+  };
+
+async function reportFirstLook(catalog: Catalog): Promise<void> {
+  await catalog.refresh(0);
+  const problems = [...catalog.problems, ...catalog.units.flatMap((unit) => unit.problems)];
+  for (const problem of problems.slice(0, MOST_PROBLEMS_PRINTED)) warn(describeProblem(problem));
+  const unprinted = problems.length - MOST_PROBLEMS_PRINTED;
+  if (unprinted > 0) warn(`The page lists ${counted(unprinted, "more notice")}.`);
+}
+
+/** Resolves once it listens. The process then lives until it is told to end. */
+export async function serve(options: ServeOptions): Promise<void> {
+  const { host, prefix } = options;
+  const catalog = new Catalog(await threadPool(options.threads), options);
+  const assets = await assetRoutes(SITE, options.launch);
+  const addresses = await addressesOf(host);
+  const isLocal = addresses.every((address) => isLoopback(address ?? ""));
+  const site = {
+    get: new Map([...assets, ...tensorboardRoutes(catalog, options)]),
+    post: pageRoutes(catalog),
+    prefix,
+    loopbackName: isLocal ? host : null,
+  };
+  const port = await listen(addresses, options.port, listenerFor(site));
+  // There is nothing to save. As process 1 of a container it would otherwise ignore these.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
+
+  const name = host === null || /^[0.:]+$/.test(host) ? hostname() : host;
+  const address = `http://${name.includes(":") ? `[${name}]` : name}:${port}${prefix}/`;
+  await writeLines([`Tensorloupe ${version} at ${address} (Ctrl+C ends it)`]);
+  warn(
+    isLocal
+      ? `From another machine: ssh -L ${port}:${name}:${port} ${hostname()}, or use --bind_all.`
+      : "Whoever can reach this port can see these logs, and the source code in any dump.",
+  );
+  reportFirstLook(catalog).catch((error) => warn(`Unexpected failure: ${messageOf(error)}`));
+}

@@ -1,0 +1,95 @@
+import { randomInt } from "node:crypto";
+import type { QueryName } from "../../engine/backend.ts";
+import { growthOf, isUnchanged } from "../../engine/growth.ts";
+import type { UnitNews } from "../../engine/launcher-wire.ts";
+import type { Unit } from "../../engine/unit.ts";
+import type { LogFile, LogJob } from "./log-folder.ts";
+
+const NEWS_INTERVAL_MS = 500;
+/** Pages go on asking a unit until they have heard of its successor. */
+const LINGER_MS = 10_000;
+
+/** So that a page which outlived another launcher finds none of its handles here. */
+let nextHandle = randomInt(2 ** 47);
+
+/** What the units of one launcher share. */
+export type Register = { byHandle: Map<number, Unit<LogFile>>; revision: number };
+
+type Reading = { handle: number; unit: Unit<LogFile>; job: LogJob; isWhole: boolean };
+
+/** Keeps one unit up with its files, for every page at once. */
+export class ServedUnit {
+  /** Absent until something has been read. */
+  news: UnitNews | undefined;
+  /** That of the register when `news` last changed. */
+  revision = 0;
+  readonly #register: Register;
+  #current: Reading | undefined;
+
+  constructor(register: Register) {
+    this.#register = register;
+  }
+
+  isUpToDate(job: LogJob): boolean {
+    const current = this.#current;
+    return current?.isWhole === true && isUnchanged(current.job, job);
+  }
+
+  /** Reads the new bytes, or everything again if a file was replaced. */
+  async update(
+    job: LogJob,
+    open: () => Promise<Unit<LogFile>>,
+    onProgress: (bytes: number) => void,
+  ): Promise<void> {
+    const old = this.#current;
+    const changed = old && growthOf(old.job, job);
+    const locators = job.files.map((file) => file.locator);
+    const grew = changed && (await old.unit.extend(job.plan, locators, changed).catch(() => false));
+    const { handle, unit } = grew ? old : { unit: await open(), handle: nextHandle++ };
+    const current = { handle, unit, job, isWhole: false };
+    this.#current = current;
+    this.#register.byHandle.set(handle, unit);
+    try {
+      // What pages show already stays until its successor is complete.
+      await (old ? unit.read(onProgress) : this.#readInView(current, onProgress));
+      const { problems } = await this.#announce(current, false);
+      current.isWhole = !problems.some(({ code }) => code === "unreadable");
+    } finally {
+      if (old && !grew) this.#closeSoon(old);
+    }
+  }
+
+  close(): void {
+    if (this.#current) this.#closeSoon(this.#current);
+    this.#current = undefined;
+    this.news = undefined;
+  }
+
+  async #readInView(reading: Reading, onProgress: (bytes: number) => void): Promise<void> {
+    let dueAt = performance.now() + NEWS_INTERVAL_MS;
+    let announced: Promise<unknown> = Promise.resolve();
+    const showProgress = (bytes: number) => {
+      onProgress(bytes);
+      if (performance.now() < dueAt) return;
+      dueAt = performance.now() + NEWS_INTERVAL_MS;
+      announced = this.#announce(reading, true).catch(() => {}); // The read fails too, and says why.
+    };
+    await reading.unit.read(showProgress).finally(() => announced);
+  }
+
+  async #announce({ handle, unit }: Reading, isReading: boolean): Promise<UnitNews> {
+    const summary = await unit.ask(`${unit.plan.kind}.summary` as QueryName, {});
+    // Until the end, a record that is missing may only be unread.
+    const problems = isReading ? [] : await unit.ask("unit.problems", {});
+    this.news = { handle, plan: unit.plan, summary, problems, isReading };
+    this.revision = ++this.#register.revision;
+    return this.news;
+  }
+
+  #closeSoon({ handle, unit }: Reading): void {
+    setTimeout(() => {
+      this.#register.byHandle.delete(handle);
+      unit.close().catch(() => {});
+    }, LINGER_MS);
+  }
+}

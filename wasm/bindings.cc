@@ -3,11 +3,16 @@
 #include <emscripten/val.h>
 
 #include "api/engine.h"
+#include "api/unpacking.h"
+#include "archive/tar_lister.h"
+#include "archive/zip_lister.h"
 
 namespace {
 
 using emscripten::val;
 using loupe::Engine;
+using loupe::Inflater;
+using loupe::Lister;
 
 EMSCRIPTEN_DECLARE_VAL_TYPE(ByteView);
 
@@ -24,6 +29,29 @@ ByteView Supply(Engine& engine, uint32_t file, double offset, uint32_t size) {
   return ViewOf(engine.Supply({file, static_cast<uint64_t>(offset), size}));
 }
 
+Inflater* NewInflater(const std::string& stream) {
+  return new Inflater(loupe::InflaterOfJson(stream));
+}
+Inflater Fork(const Inflater& inflater) { return inflater; }
+double Consumed(const Inflater& inflater) { return static_cast<double>(inflater.consumed()); }
+
+ByteView Inflate(Inflater& inflater, const std::string& input, uint32_t most_bytes) {
+  return ViewOf(loupe::InflateSome(inflater, input, most_bytes));
+}
+
+Lister* NewLister(bool is_zip, double size) {
+  if (is_zip) return new loupe::ZipLister(static_cast<uint64_t>(size));
+  return new loupe::TarLister();
+}
+double WantedOffset(const Lister& lister) { return static_cast<double>(lister.wanted_offset()); }
+void Give(Lister& lister, const std::string& bytes) { lister.Give(bytes); }
+
+std::string Finish(Lister& lister, double size) {
+  return loupe::ListingAsJson(lister, static_cast<uint64_t>(size));
+}
+
+uint32_t ZipHeaderBytes(const std::string& bytes) { return loupe::LocalHeaderBytes(bytes); }
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(tensorloupe) {
@@ -37,5 +65,20 @@ EMSCRIPTEN_BINDINGS(tensorloupe) {
       .function("refuse", &Engine::Refuse)
       .function("input", &Input)
       .function("feed", &Engine::Feed);
+  emscripten::class_<Inflater>("Inflater")
+      .constructor(&NewInflater, emscripten::allow_raw_pointers())
+      .function("fork", &Fork)
+      .function("inflate", &Inflate)
+      .function("consumed", &Consumed)
+      .function("isDone", &Inflater::is_done)
+      .function("problem", &loupe::ProblemAsJson);
+  emscripten::class_<Lister>("Lister")
+      .constructor(&NewLister, emscripten::allow_raw_pointers())
+      .function("wantedOffset", &WantedOffset)
+      .function("wantedSize", &Lister::wanted_size)
+      .function("give", &Give)
+      .function("finish", &Finish);
+  emscripten::function("packingOf", &loupe::PackingAsJson);
+  emscripten::function("zipHeaderBytes", &ZipHeaderBytes);
   emscripten::function("describeQueries", &Engine::DescribeQueries);
 }

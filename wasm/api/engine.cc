@@ -3,6 +3,7 @@
 #include <new>
 
 #include "api/query.h"
+#include "api/unpacking.h"
 
 namespace loupe {
 namespace {
@@ -94,6 +95,7 @@ bool Engine::Feed(uint32_t unit, uint32_t file, size_t size) {
 std::string Engine::DescribeQueries() {
   TypeDefinitions types;
   Describe(kLayout<ByteRange>, types);
+  DescribeUnpacking(types);
   std::string text = "// Written by the build from the C++ structs.\nexport type Queries = {\n";
   for (const auto& [name, query] : AllQueries().queries()) {
     text.append("  \"")

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "archive/packing.h"
 #include "base/text.h"
 #include "debug/dump_reader.h"
 #include "debug/file_set.h"
@@ -18,6 +19,17 @@ namespace {
 bool IsMacSidecar(std::string_view path) {
   return FileNameOf(path).starts_with("._") || path.starts_with("__MACOSX/") ||
          path.find("/__MACOSX/") != std::string_view::npos;
+}
+
+// `gzip --keep` leaves both, and they would give every point twice.
+bool HasPlainTwin(const std::string& path, const Paths& paths) {
+  return path.ends_with(".gz") && paths.contains(std::string(WithoutGz(path)));
+}
+
+// The path under which a file is there, plain or gzipped. Empty if it is not.
+std::string Present(const std::string& path, const Paths& paths) {
+  if (paths.contains(path)) return path;
+  return paths.contains(path + ".gz") ? path + ".gz" : "";
 }
 
 std::vector<PluginAssets> AssetsOf(const std::string& run, const Paths& paths) {
@@ -43,7 +55,8 @@ void FindRuns(const Paths& paths, Discovery& found) {
   for (const std::string& path : paths) {
     if (FileNameOf(path).find("tfevents") == std::string_view::npos) continue;
     std::vector<std::string>& files = runs[FolderOf(path)];
-    if (!path.ends_with(".profile-empty")) files.push_back(path);
+    if (WithoutGz(path).ends_with(".profile-empty") || HasPlainTwin(path, paths)) continue;
+    files.push_back(path);
   }
   for (const auto& [name, files] : runs) {
     found.units.push_back({UnitKind::kRun, name, files, AssetsOf(name, paths)});
@@ -55,10 +68,10 @@ struct FileSet {
   DumpMetadata metadata;  // With no run id, and last in time, if it cannot be read.
 };
 
-std::vector<FileSet> SetsByTime(const Paths& prefixes, const Heads& heads) {
+std::vector<FileSet> SetsByTime(const Paths& prefixes, const Paths& paths, const Heads& heads) {
   std::vector<FileSet> sets;
   for (const std::string& prefix : prefixes) {
-    const auto head = heads.find(prefix + ".metadata");
+    const auto head = heads.find(Present(prefix + ".metadata", paths));
     std::optional<DumpMetadata> metadata;
     if (head != heads.end()) metadata = PeekDumpMetadata(head->second);
     if (!metadata || std::isnan(metadata->wall_time)) metadata = DumpMetadata{INFINITY};
@@ -71,7 +84,8 @@ std::vector<FileSet> SetsByTime(const Paths& prefixes, const Heads& heads) {
 }
 
 void AddFile(const std::string& path, const Paths& paths, UnitPlan& dump) {
-  if (paths.contains(path)) return dump.files.push_back(path);
+  const std::string present = Present(path, paths);
+  if (!present.empty()) return dump.files.push_back(present);
   dump.problems.push_back({"missing_file", path, 0,
                            "this file of the dump is missing. The others were read; open the "
                            "whole folder to see everything."});
@@ -99,14 +113,15 @@ void PlanDumps(const std::string& folder, const std::vector<FileSet>& sets, cons
 void FindDumps(const Paths& paths, const Heads& heads, Discovery& found) {
   std::map<std::string, Paths> prefixes_by_folder;
   for (const std::string& path : paths) {
-    const std::optional<DumpFile> kind = ClassifyDumpFile(path);
+    const std::string_view plain = WithoutGz(path);
+    const std::optional<DumpFile> kind = ClassifyDumpFile(plain);
     if (!kind) continue;
-    prefixes_by_folder[FolderOf(path)].insert(path.substr(0, path.rfind('.')));
+    prefixes_by_folder[FolderOf(path)].emplace(plain.substr(0, plain.rfind('.')));
     if (kind == DumpFile::kMetadata && !heads.contains(path)) found.wanted_heads.push_back(path);
   }
   std::vector<UnitPlan> dumps;
   for (const auto& [folder, prefixes] : prefixes_by_folder) {
-    PlanDumps(folder, SetsByTime(prefixes, heads), paths, dumps);
+    PlanDumps(folder, SetsByTime(prefixes, paths, heads), paths, dumps);
   }
   std::sort(dumps.begin(), dumps.end(),
             [](const UnitPlan& a, const UnitPlan& b) { return a.name < b.name; });

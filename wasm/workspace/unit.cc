@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "archive/packing.h"
 #include "debug/dump_reader.h"
 #include "events/run_reader.h"
 
@@ -21,7 +22,9 @@ Unit::Unit(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) {
 void Unit::Extend(UnitPlan plan, BlockCache& cache, uint32_t first_file_id) {
   plan_ = std::move(plan);
   for (auto i = static_cast<uint32_t>(files_.size()); i < plan_.files.size(); ++i) {
-    const File& file = files_.emplace_back(cache, first_file_id++, plan_.files[i]);
+    // The reader of a dump tells its files apart by their endings.
+    const std::string_view path = dump_ ? WithoutGz(plan_.files[i]) : plan_.files[i];
+    const File& file = files_.emplace_back(cache, first_file_id++, std::string(path));
     if (!reader_) continue;
     (run_ ? run_->files : dump_->files).Add(file);
     scanners_.emplace_back(i, plan_.files[i], *reader_, diagnostics_);

@@ -1,4 +1,5 @@
 import type { Queries, UnitPlan } from "#api";
+import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
 
 export type QueryName = keyof Queries;
 export type Reply<Name extends QueryName> = Queries[Name]["reply"];
@@ -13,7 +14,9 @@ export type Arguments<Name extends QueryName> = Partly<Queries[Name]["args"]>;
 
 /**
  * One engine, wherever it runs. A `Locator` is whatever finds a file from there: a path under
- * Node, a `File` or its key in a browser. Methods reject with a `ProblemError`.
+ * Node, a `File` or its key in a browser. It is a `Blob`, or JSON tells it from all others.
+ * A `Source` may also be a file in the archive that a locator finds. Methods reject with a
+ * `ProblemError`.
  */
 export interface Backend<Locator> {
   ask<Name extends QueryName>(
@@ -22,17 +25,28 @@ export interface Backend<Locator> {
     args: Arguments<Name>,
   ): Promise<Reply<Name>>;
 
-  /** The first few kilobytes of a file. */
-  head(file: Locator): Promise<Uint8Array<ArrayBuffer>>;
+  /** The first few kilobytes of a file, inflated if it is gzipped. */
+  head(file: Source<Locator>): Promise<Uint8Array<ArrayBuffer>>;
+
+  /** A range of a file, with fewer bytes only at its end. */
+  bytes(file: Source<Locator>, offset: number, size: number): Promise<Uint8Array<ArrayBuffer>>;
+
+  /** Works on the listing of an archive for a moment. Call it again until it gives the entries. */
+  list(archive: ArchiveFile<Locator>, ending: Ending): Promise<ListingStep>;
 
   /** Returns the id of a new, unread unit. `files` matches `plan.files`. */
-  open(plan: UnitPlan, files: Locator[]): Promise<number>;
+  open(plan: UnitPlan, files: Source<Locator>[]): Promise<number>;
 
   /**
    * Gives a unit a newer plan, whose files begin with the old ones, and fresh locators for all.
    * Returns false, and changes nothing, if bytes that were read are no longer in one of `changed`.
    */
-  extend(unit: number, plan: UnitPlan, files: Locator[], changed: number[]): Promise<boolean>;
+  extend(
+    unit: number,
+    plan: UnitPlan,
+    files: Source<Locator>[],
+    changed: number[],
+  ): Promise<boolean>;
 
   /** Reads what is new in the unit's files. Queries are answered meanwhile. */
   read(unit: number, onProgress: (bytes: number) => void): Promise<void>;

@@ -1,24 +1,33 @@
 import type { ByteRange, Problem, UnitPlan } from "#api";
 import createCore, { type Engine } from "#core";
+import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
+import { Unpacker } from "./archive/unpacker.ts";
 import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
 import { formatCount } from "./format.ts";
-import { makeProblem, ProblemError, unreadable } from "./problem.ts";
+import { HostedFile } from "./hosted-file.ts";
+import { makeProblem, ProblemError, problemOf, unreadable } from "./problem.ts";
 import { type Answer, fromWire, toWire, type Wire } from "./wire.ts";
-import { Witness } from "./witness.ts";
 
 const HEAD_BYTES = 4096;
 const PROGRESS_INTERVAL_MS = 100;
 const OUT_OF_MEMORY = "needs more than the 4 GB that WebAssembly can address. Open fewer runs.";
 
-type HostedFile = { id: number; path: string; witness: Witness };
-type HostedUnit = { files: HostedFile[]; isStopped: boolean };
+/** What the unpacking of a file reports. Reading it again would not help. */
+const FAULTS_OF_PACKING = ["damaged", "truncated", "too_large"];
+
+type HostedUnit<Locator> = { files: Map<number, HostedFile<Locator>>; isStopped: boolean };
+
+function problemOfReading(path: string, error: unknown, offset = 0): Problem {
+  const problem = problemOf(error, path);
+  return FAULTS_OF_PACKING.includes(problem.code) ? problem : unreadable(path, error, offset);
+}
 
 /** Runs the WebAssembly module in this thread, and gives it the bytes that it asks for. */
 export class Host<Locator> implements Backend<Locator> {
   readonly #engine: Engine;
-  readonly #openFile: (file: Locator) => Promise<OpenFile>;
-  readonly #units = new Map<number, HostedUnit>();
-  readonly #files = new Map<number, Locator>();
+  readonly #unpacker: Unpacker<Locator>;
+  readonly #units = new Map<number, HostedUnit<Locator>>();
+  readonly #files = new Map<number, HostedFile<Locator>>();
   #lastQuery: Promise<unknown> = Promise.resolve();
 
   static async start<Locator>(
@@ -30,12 +39,12 @@ export class Host<Locator> implements Backend<Locator> {
         done(new WebAssembly.Instance(compiled, imports));
       },
     });
-    return new Host(new core.Engine(), openFile);
+    return new Host(new core.Engine(), new Unpacker(core, openFile));
   }
 
-  private constructor(engine: Engine, openFile: (file: Locator) => Promise<OpenFile>) {
+  private constructor(engine: Engine, unpacker: Unpacker<Locator>) {
     this.#engine = engine;
-    this.#openFile = openFile;
+    this.#unpacker = unpacker;
   }
 
   /** Queries take turns, because the engine keeps the blocks of one query at a time. */
@@ -49,39 +58,66 @@ export class Host<Locator> implements Backend<Locator> {
     return reply as Promise<Reply<Name>>;
   }
 
-  async head(file: Locator): Promise<Uint8Array<ArrayBuffer>> {
-    return (await this.#openFile(file)).read(0, HEAD_BYTES);
+  async head(source: Source<Locator>): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#unpacker.inflateHead(await this.bytes(source, 0, HEAD_BYTES), HEAD_BYTES);
   }
 
-  async open(plan: UnitPlan, files: Locator[]): Promise<number> {
+  async bytes(
+    source: Source<Locator>,
+    offset: number,
+    size: number,
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    const file = await this.#unpacker.open(source);
+    const wanted = Math.min(size, file.size - offset);
+    return wanted > 0 ? file.read(offset, wanted) : new Uint8Array();
+  }
+
+  list(archive: ArchiveFile<Locator>, ending: Ending): Promise<ListingStep> {
+    return this.#unpacker.list(archive, ending);
+  }
+
+  async open(plan: UnitPlan, sources: Source<Locator>[]): Promise<number> {
     const { unit, first_file } = await this.ask("unit.open", 0, plan);
-    const hosted: HostedUnit = { files: [], isStopped: false };
+    const hosted: HostedUnit<Locator> = { files: new Map(), isStopped: false };
     this.#units.set(unit, hosted);
-    this.#attach(hosted, plan, files, first_file);
+    this.#attach(hosted, plan, sources, first_file);
     return unit;
   }
 
-  async extend(id: number, plan: UnitPlan, files: Locator[], changed: number[]): Promise<boolean> {
+  async extend(
+    id: number,
+    plan: UnitPlan,
+    sources: Source<Locator>[],
+    changed: number[],
+  ): Promise<boolean> {
     const unit = this.#units.get(id);
     if (!unit) return false;
-    for (const file of changed) {
-      const locator = files[file];
-      const witness = unit.files[file]?.witness;
-      if (locator && witness && !(await witness.recognises(await this.#openFile(locator))))
-        return false;
+    const files = [...unit.files.values()];
+    for (const position of changed) {
+      const [file, source] = [files[position], sources[position]];
+      if (file && source && !(await file.isContinuedBy(source))) return false;
     }
-    this.#attach(unit, plan, files, await this.ask("unit.extend", id, plan));
+    this.#attach(unit, plan, sources, await this.ask("unit.extend", id, plan));
     return true;
   }
 
-  #attach(unit: HostedUnit, plan: UnitPlan, locators: Locator[], firstNewId: number): void {
-    const added = plan.files.slice(unit.files.length);
-    unit.files.push(
-      ...added.map((path, i) => ({ id: firstNewId + i, path, witness: new Witness() })),
-    );
-    for (const [i, { id }] of unit.files.entries()) {
-      const locator = locators[i];
-      if (locator !== undefined) this.#files.set(id, locator);
+  #attach(
+    unit: HostedUnit<Locator>,
+    plan: UnitPlan,
+    sources: Source<Locator>[],
+    firstNewId: number,
+  ): void {
+    const old = [...unit.files.values()];
+    for (const [i, source] of sources.entries()) {
+      const known = old[i];
+      if (known) {
+        known.source = source;
+        continue;
+      }
+      const id = firstNewId + i - old.length;
+      const file = new HostedFile(id, plan.files[i] ?? "", source, this.#unpacker);
+      unit.files.set(id, file);
+      this.#files.set(id, file);
     }
   }
 
@@ -96,7 +132,9 @@ export class Host<Locator> implements Backend<Locator> {
       reportedAt = Date.now();
       onProgress(bytes);
     };
-    for (const file of unit.files.keys()) await this.#readFile(id, unit, file, advance);
+    for (const [position, file] of [...unit.files.values()].entries()) {
+      await this.#readFile(id, unit, position, file, advance);
+    }
     unit.isStopped = false;
   }
 
@@ -111,41 +149,40 @@ export class Host<Locator> implements Backend<Locator> {
     unit.isStopped = true;
     this.#units.delete(id);
     await this.ask("unit.close", id, {});
-    for (const file of unit.files) this.#files.delete(file.id);
+    for (const file of unit.files.keys()) this.#files.delete(file);
   }
 
-  async #readFile(id: number, unit: HostedUnit, file: number, advance: (bytes: number) => void) {
-    const hosted = unit.files[file];
-    if (!hosted) return;
-    const { path, witness } = hosted;
+  async #readFile(
+    id: number,
+    unit: HostedUnit<Locator>,
+    file: number,
+    hosted: HostedFile<Locator>,
+    advance: (bytes: number) => void,
+  ) {
+    const { path } = hosted;
     let offset = 0;
     let interruption: Problem | null = null;
+    const begin = async (size: number) => {
+      offset = await this.ask("unit.begin_file", id, { file, size });
+      return offset;
+    };
     try {
-      const opened = await this.#open(hosted.id);
-      offset = await this.ask("unit.begin_file", id, { file, size: opened.size });
-      for await (const block of unit.isStopped || offset >= opened.size
-        ? []
-        : opened.blocks(offset)) {
-        if (unit.isStopped) break;
-        // Some browsers stream past the size that the file had when it was opened.
-        const wanted = block.subarray(0, Math.max(opened.size - offset, 0));
-        this.#feed(id, file, wanted, path);
-        witness.note(offset, wanted);
-        offset += wanted.length;
-        advance(wanted.length);
-      }
-      if (offset > opened.size || (offset < opened.size && !unit.isStopped))
-        throw new Error("it became shorter");
-      if (offset < opened.size) {
-        const where = `byte ${formatCount(offset)}`;
-        interruption = makeProblem("cancelled", path, `reading was cancelled at ${where}.`, offset);
+      for await (const { bytes, fileBytes } of hosted.newBlocks(begin)) {
+        if (unit.isStopped) {
+          const message = `reading was cancelled at byte ${formatCount(offset)}.`;
+          interruption = makeProblem("cancelled", path, message, offset);
+          break;
+        }
+        this.#feed(id, file, bytes, path);
+        offset += bytes.length;
+        advance(fileBytes);
       }
     } catch (error) {
       if (error instanceof ProblemError && error.problem.code === "out_of_memory") {
         await this.close(id);
         throw error;
       }
-      interruption = unreadable(path, error, offset);
+      interruption = problemOfReading(path, error, offset);
     }
     if (this.#units.has(id)) await this.ask("unit.end_file", id, { file, interruption });
   }
@@ -179,19 +216,15 @@ export class Host<Locator> implements Backend<Locator> {
 
   async #supply({ file, offset, size }: ByteRange): Promise<void> {
     try {
-      const bytes = await (await this.#open(file)).read(offset, size);
+      const hosted = this.#files.get(file);
+      if (!hosted) throw new Error("it was closed");
+      const bytes = await (await hosted.open()).read(offset, size);
       if (bytes.length < size) throw new Error("it became shorter");
       const block = this.#engine.supply(file, offset, size);
       if (block.length < size) throw new Error("there is no memory left for it");
       block.set(bytes);
     } catch (error) {
-      this.#engine.refuse(file, unreadable("", error).message);
+      this.#engine.refuse(file, problemOfReading("", error).message);
     }
-  }
-
-  async #open(file: number): Promise<OpenFile> {
-    const locator = this.#files.get(file);
-    if (locator === undefined) throw new Error("it was closed");
-    return this.#openFile(locator);
   }
 }

@@ -1,4 +1,18 @@
-import type { Problem, UnitPlan } from "#api";
+import type { Discovery, Problem, UnitPlan } from "#api";
+import {
+  chosenArchives,
+  type ListArchive,
+  otherArchives,
+  withArchivesOpen,
+} from "./archive/folder.ts";
+import { Lru } from "./archive/lru.ts";
+import {
+  type ArchiveFile,
+  isMember,
+  type Listed,
+  type Member,
+  type Source,
+} from "./archive/source.ts";
 import type { Backend } from "./backend.ts";
 import { describeProblem, makeProblem, ProblemError, unreadable } from "./problem.ts";
 import { Unit } from "./unit.ts";
@@ -16,16 +30,30 @@ export interface Folder<Locator> {
 }
 
 /** A unit that has been found and has yet to be read. */
-export type Job<Locator> = { plan: UnitPlan; files: FoundFile<Locator>[]; bytes: number };
+export type Job<Locator> = { plan: UnitPlan; files: FoundFile<Source<Locator>>[]; bytes: number };
+
+/** `folder` has the files of its open archives in their place. */
+export type Surveyed<Locator> = { folder: Folder<Source<Locator>>; jobs: Job<Locator>[] };
+
+export type SurveyOptions = {
+  /** The folder is files that the user picked one by one, so that its archives are wanted. */
+  isLoose?: boolean;
+  signal?: AbortSignal | undefined;
+  /** Hears how far the listing of an archive has come. */
+  onProgress?(path: string, bytesRead: number, bytes: number): void;
+};
 
 /** While one unit of an engine waits for a file, another is scanned. */
 const UNITS_AT_ONCE = 2;
+const PIECE_BYTES = 4 << 20;
+const MOST_KEPT_ENTRIES = 200_000;
 
 /** Engines that share no memory, each with its own units. They are started as they are needed. */
 export class Pool<Locator> {
   readonly #size: number;
   readonly #start: () => Promise<Backend<Locator>>;
   readonly #backends: Promise<Backend<Locator>>[] = [];
+  readonly #listings = new Lru<Listed>(MOST_KEPT_ENTRIES);
   #nextFirst = 0;
 
   constructor(size: number, start: () => Promise<Backend<Locator>>) {
@@ -38,12 +66,88 @@ export class Pool<Locator> {
     this.#backend(0).catch(() => {}); // Its first user hears of a failure.
   }
 
-  /** Rejects if the folder holds no unit, saying what was seen and what was looked for. */
+  /**
+   * Finds the units of a folder. The archives that merely lie in it are searched only if it has
+   * none. Rejects if there is no unit, saying what was seen and what was looked for.
+   */
+  async survey(listing: Folder<Locator>, options: SurveyOptions = {}): Promise<Surveyed<Locator>> {
+    const list = this.#lister(options);
+    const chosen = chosenArchives(listing.paths, options.isLoose ?? false);
+    let { folder, problems } = await withArchivesOpen(
+      listing,
+      { archives: chosen, areChosen: true },
+      list,
+    );
+    let found = await this.#plan(folder);
+    const archives = found.units.length + chosen.length > 0 ? [] : otherArchives(listing.paths);
+    if (archives.length > 0) {
+      ({ folder, problems } = await withArchivesOpen(
+        listing,
+        { archives, areChosen: false },
+        list,
+      ));
+      found = await this.#plan(folder);
+    }
+    problems = problems.concat(found.problems);
+    if (found.units.length === 0) {
+      const reasons = problems.map(describeProblem);
+      const message = ["nothing to open here.", ...reasons, found.why_nothing].join(" ");
+      throw new ProblemError(makeProblem("nothing_found", folder.name, message));
+    }
+    folder.problems.push(...problems);
+    return { folder, jobs: await Promise.all(found.units.map((plan) => jobOf(plan, folder))) };
+  }
+
+  /** The jobs of `survey()`. */
   async discover(folder: Folder<Locator>): Promise<Job<Locator>[]> {
+    return (await this.survey(folder)).jobs;
+  }
+
+  /** A whole file, wherever it lies, in pieces of a few megabytes. */
+  async *bytesOf({
+    locator,
+    size,
+  }: FoundFile<Source<Locator>>): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+    const backend = await this.#backend(this.#homeOf(locator) ?? 0);
+    for (let at = 0; at < size; ) {
+      const piece = await backend.bytes(locator, at, Math.min(PIECE_BYTES, size - at));
+      if (piece.length === 0) throw new Error("it became shorter");
+      at += piece.length;
+      yield piece;
+    }
+  }
+
+  #lister({ signal, onProgress }: SurveyOptions): ListArchive<Locator> {
+    return async (archive, ending, path) => {
+      const backend = await this.#backend(ending === "zip" ? 0 : this.#engineFor(archive));
+      let step = this.#listings.get(archive.key) ?? (await backend.list(archive, ending));
+      while ("bytesRead" in step) {
+        signal?.throwIfAborted();
+        onProgress?.(path, step.bytesRead, archive.size);
+        step = await backend.list(archive, ending);
+      }
+      this.#listings.set(archive.key, step, step.entries.length + 1);
+      return step;
+    };
+  }
+
+  #engineFor({ key }: ArchiveFile<Locator>): number {
+    return [...key].reduce((sum, character) => sum + character.charCodeAt(0), 0) % this.#size;
+  }
+
+  /** The engine that listed a .tar.gz has its restart points. Any other would start over. */
+  #homeOf(source: Source<Locator> | undefined): number | undefined {
+    return isInGzippedTar(source) ? this.#engineFor(source.archive) : undefined;
+  }
+
+  async #plan(folder: Folder<Source<Locator>>): Promise<Discovery> {
     const backend = await this.#backend(0);
     let found = await backend.ask("discover", 0, { paths: folder.paths });
     if (found.wanted_heads.length > 0) {
-      const headOf = async (path: string) => backend.head((await folder.find(path)).locator);
+      const headOf = async (path: string) => {
+        const { locator } = await folder.find(path);
+        return (await this.#backend(this.#homeOf(locator) ?? 0)).head(locator);
+      };
       const heads = await Promise.all(
         // A file that cannot be read now is reported when its unit is read.
         found.wanted_heads.map(async (path) => ({
@@ -53,13 +157,7 @@ export class Pool<Locator> {
       );
       found = await backend.ask("discover", 0, { paths: folder.paths, heads });
     }
-    if (found.units.length === 0) {
-      const reasons = found.problems.map(describeProblem);
-      const message = ["nothing to open here.", ...reasons, found.why_nothing].join(" ");
-      throw new ProblemError(makeProblem("nothing_found", folder.name, message));
-    }
-    folder.problems.push(...found.problems);
-    return Promise.all(found.units.map((plan) => jobOf(plan, folder)));
+    return found;
   }
 
   /**
@@ -70,14 +168,15 @@ export class Pool<Locator> {
     jobs: J[],
     work: (job: J, open: () => Promise<Unit<Locator>>) => Promise<void>,
   ): Promise<void> {
-    const waiting = jobs.values();
+    const waiting = jobs.toSorted((a, b) => placeInStream(a) - placeInStream(b)).values();
     const first = this.#nextFirst;
     this.#nextFirst += jobs.length; // So that drop after drop does not fill one engine's memory.
     const lane = async (_: unknown, number: number) => {
       for (const job of waiting) {
         await work(job, async () => {
-          const backend = await this.#backend((first + number) % this.#size);
           const locators = job.files.map((file) => file.locator);
+          const engine = this.#homeOf(locators[0]) ?? (first + number) % this.#size;
+          const backend = await this.#backend(engine);
           return new Unit(job.plan, backend, await backend.open(job.plan, locators));
         });
       }
@@ -93,10 +192,23 @@ export class Pool<Locator> {
   }
 }
 
-async function jobOf<Locator>(planned: UnitPlan, folder: Folder<Locator>): Promise<Job<Locator>> {
+function isInGzippedTar<Locator>(source: Source<Locator> | undefined): source is Member<Locator> {
+  return source !== undefined && isMember(source) && source.archive.packing === "gzip";
+}
+
+/** Units that are read in the order in which they lie share the chunks that are inflated. */
+function placeInStream<Locator>({ files }: Job<Locator>): number {
+  const source = files[0]?.locator;
+  return isInGzippedTar(source) ? source.entry.offset : 0;
+}
+
+async function jobOf<Locator>(
+  planned: UnitPlan,
+  folder: Folder<Source<Locator>>,
+): Promise<Job<Locator>> {
   const results = await Promise.allSettled(planned.files.map((path) => folder.find(path)));
   const plan: UnitPlan = { ...planned, files: [], problems: [...planned.problems] };
-  const files: FoundFile<Locator>[] = [];
+  const files: FoundFile<Source<Locator>>[] = [];
   for (const [i, result] of results.entries()) {
     const path = planned.files[i] ?? "";
     if (result.status === "fulfilled") {

@@ -13,6 +13,8 @@ export type Transport = (
 const METHODS: Record<Method, true> = {
   ask: true,
   head: true,
+  bytes: true,
+  list: true,
   open: true,
   extend: true,
   read: true,

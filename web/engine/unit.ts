@@ -1,4 +1,5 @@
 import type { UnitPlan } from "#api";
+import type { Source } from "./archive/source.ts";
 import type { Arguments, Backend, QueryName, Reply } from "./backend.ts";
 
 /** A run or a dump, in whichever engine owns it. */
@@ -14,7 +15,7 @@ export class Unit<Locator = unknown> {
   }
 
   /** As `Backend.extend`. */
-  async extend(plan: UnitPlan, files: Locator[], changed: number[]): Promise<boolean> {
+  async extend(plan: UnitPlan, files: Source<Locator>[], changed: number[]): Promise<boolean> {
     const isExtended = await this.#backend.extend(this.#id, plan, files, changed);
     if (isExtended) this.plan = plan;
     return isExtended;

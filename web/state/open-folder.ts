@@ -1,6 +1,10 @@
 import type { Problem } from "#api";
+import { isArchiveName } from "../engine/archive/folder.ts";
+import type { Source } from "../engine/archive/source.ts";
+import type { Folder } from "../engine/pool.ts";
 import { makeProblem, problemOf } from "../engine/problem.ts";
-import { type BrowserFolder, fetchFile } from "../sources/folder.ts";
+import type { BrowserFile } from "../sources/browser-file.ts";
+import { type BrowserFolder, LOOSE_FILES } from "../sources/folder.ts";
 import { compareNames } from "./natural-order.ts";
 import { type BrowserJob, OpenUnit } from "./open-unit.ts";
 import { pool } from "./pool.ts";
@@ -10,17 +14,40 @@ export type Progress = { current: string; bytesRead: number; bytes: number };
 const keyOf = ({ plan }: BrowserJob) => `${plan.kind} ${plan.name}`;
 
 /** A listing, and the units in it with the runs first. A failure to find any is one of `problems`. */
-export type Survey = { listing: BrowserFolder; jobs: BrowserJob[]; problems: Problem[] };
+export type Survey = {
+  listing: BrowserFolder;
+  /** The listing with the files of its open archives. */
+  contents: Folder<Source<BrowserFile>>;
+  jobs: BrowserJob[];
+  problems: Problem[];
+};
 
-export async function survey(listing: BrowserFolder): Promise<Survey> {
+/** `progress` follows the listing of an archive, which for a .tar.gz is a pass over all of it. */
+export async function survey(
+  listing: BrowserFolder,
+  signal?: AbortSignal,
+  progress?: Progress,
+): Promise<Survey> {
+  const isLoose = listing.name === LOOSE_FILES;
+  const [only = ""] = listing.paths.length === 1 ? listing.paths : [];
+  if (isLoose && isArchiveName(only)) Object.assign(listing, { name: only });
+  const show = (current: string, bytesRead: number, bytes: number) => {
+    if (progress) Object.assign(progress, { current, bytesRead, bytes });
+  };
   try {
-    const jobs = await pool.discover(listing);
+    const { folder, jobs } = await pool.survey(listing, { isLoose, signal, onProgress: show });
+    show("", 0, 0);
     jobs.sort(
       (a, b) => b.plan.kind.localeCompare(a.plan.kind) || compareNames(a.plan.name, b.plan.name),
     );
-    return { listing, jobs, problems: listing.problems };
+    return { listing, contents: folder, jobs, problems: listing.problems };
   } catch (error) {
-    return { listing, jobs: [], problems: [...listing.problems, problemOf(error)] };
+    return {
+      listing,
+      contents: listing,
+      jobs: [],
+      problems: [...listing.problems, problemOf(error)],
+    };
   }
 }
 
@@ -90,7 +117,7 @@ export class OpenFolder {
 
     const around = {
       origin: this.origin,
-      paths: found.listing.paths,
+      paths: found.contents.paths,
       readFile: (path: string) => this.#readFile(path),
     };
     const skipped: string[] = [];
@@ -119,6 +146,10 @@ export class OpenFolder {
   }
 
   async #readFile(path: string): Promise<Blob> {
-    return fetchFile((await this.listing.find(path)).locator);
+    const file = await this.#latest.contents.find(path);
+    if (file.locator instanceof Blob) return file.locator;
+    const pieces: Blob[] = []; // The browser may keep these on disk.
+    for await (const bytes of pool.bytesOf(file)) pieces.push(new Blob([bytes]));
+    return new Blob(pieces);
   }
 }

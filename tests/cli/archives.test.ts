@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { filesOf, tar, zip } from "../support/archives.mjs";
+import { tensorloupe } from "../support/engine.mjs";
+import { makeFolder } from "../support/records.mjs";
+
+const fileOf = (name, bytes) => join(makeFolder({ [name]: bytes }), name);
+
+test("runs, dumps and checkpoints export alike from a folder and from its archives", async () => {
+  const folder = makeFolder({
+    ...filesOf("tests/fixtures/logs/keras", "keras/"),
+    ...filesOf("tests/fixtures/dumps/gradient", "dump/"),
+    ...filesOf("tests/fixtures/checkpoints/series", "saved/"),
+  });
+  const expected = await tensorloupe("export", folder);
+  const { runs, dumps, checkpoints } = expected.json();
+  expect([runs.length, dumps.length, checkpoints.length]).toEqual([2, 1, 3]);
+  const files = filesOf(folder, "logs/");
+  for (const path of [
+    fileOf("logs.zip", zip(files)),
+    fileOf("logs.tar.gz", gzipSync(tar(files))),
+  ]) {
+    const { status, stdout, stderr } = await tensorloupe("export", path);
+    expect([status, stderr, stdout === expected.stdout]).toEqual([0, "", true]);
+  }
+});
+
+test("why reads a zipped dump", async () => {
+  const path = fileOf("dump.zip", zip(filesOf("tests/fixtures/dumps/gradient")));
+  expect((await tensorloupe("why", path)).stdout).toContain("SqrtGrad at gradient.py:16");
+});
+
+test("a zip with a password says so", async () => {
+  const path = fileOf("logs.zip", zip(filesOf("tests/fixtures/logs/keras"), { flags: 1 }));
+  const { status, stderr } = await tensorloupe("inspect", path);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/logs\.zip: entry '.*' is encrypted\. Unpack the archive/);
+});

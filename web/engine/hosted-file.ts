@@ -1,0 +1,91 @@
+import type { PackedStream } from "#api";
+import type { Ranges } from "./archive/inflations.ts";
+import { isMember, type Source } from "./archive/source.ts";
+import type { Unpacker } from "./archive/unpacker.ts";
+import { chunksFrom, inflatedRecords } from "./archive/views.ts";
+import type { OpenFile } from "./backend.ts";
+import { ProblemError } from "./problem.ts";
+import { Witness } from "./witness.ts";
+
+/** `fileBytes` is how much of the file as it is stored the block stands for. */
+export type Block = { bytes: Uint8Array; fileBytes: number };
+
+/** Enough to tell compressed records from plain ones. */
+const TELLING_BYTES = 12;
+
+/** One file of a unit, which may turn out to be compressed when it is first scanned. */
+export class HostedFile<Locator> {
+  readonly path: string;
+  source: Source<Locator>;
+  readonly #unpacker: Unpacker<Locator>;
+  readonly #key: string;
+  readonly #witness = new Witness();
+  #stream: PackedStream | null = null;
+  #isScanned = false;
+
+  /** `id` is unique within the engine. */
+  constructor(id: number, path: string, source: Source<Locator>, unpacker: Unpacker<Locator>) {
+    this.path = path;
+    this.source = source;
+    this.#unpacker = unpacker;
+    this.#key = `file ${id}`;
+  }
+
+  async open(): Promise<Ranges> {
+    const file = await this.#unpacker.open(this.source);
+    if (!this.#stream) return file;
+    return inflatedRecords(this.#unpacker.inflate(this.#key, this.#stream, file), file.size);
+  }
+
+  /** Whether the bytes that were read begin another source too, so that reading can go on. */
+  async isContinuedBy(source: Source<Locator>): Promise<boolean> {
+    if (this.#stream || isMember(source) || isMember(this.source)) return false;
+    return this.#witness.recognises(await this.#unpacker.open(source));
+  }
+
+  /**
+   * Yields the bytes that the engine has yet to see. `begin` tells it the size, and returns the
+   * offset from which it wants them. That is called anew if the file proves to be compressed.
+   */
+  async *newBlocks(begin: (size: number) => Promise<number>): AsyncGenerator<Block> {
+    if (!this.#stream) {
+      const file = await this.#unpacker.open(this.source);
+      const offset = await begin(file.size);
+      if (offset > file.size) throw new Error("it became shorter");
+      if (offset < file.size) yield* this.#plainBlocks(file, offset);
+      // Records have checksums of their own, and a file that is read by range may have none.
+      else if (!this.#isScanned) await this.#unpacker.verify(this.source);
+    }
+    if (this.#stream) yield* this.#inflatedBlocks(this.#stream, begin);
+  }
+
+  async *#plainBlocks(file: OpenFile, start: number): AsyncGenerator<Block> {
+    this.#isScanned = true;
+    let offset = start;
+    for await (const block of file.blocks(offset)) {
+      if (offset === 0) {
+        const isTelling = block.length >= Math.min(TELLING_BYTES, file.size);
+        this.#stream = this.#unpacker.streamOf(isTelling ? block : await file.read(0, 1024));
+        if (this.#stream) return;
+      }
+      // Some browsers stream past the size that the file had when it was opened.
+      const bytes = block.subarray(0, Math.max(file.size - offset, 0));
+      yield { bytes, fileBytes: bytes.length };
+      this.#witness.note(offset, bytes);
+      offset += bytes.length;
+    }
+    if (offset < file.size) throw new Error("it became shorter");
+  }
+
+  async *#inflatedBlocks(stream: PackedStream, begin: (size: number) => Promise<number>) {
+    const file = await this.#unpacker.open(this.source);
+    const chunkAt = this.#unpacker.inflate(this.#key, stream, file);
+    const offset = await begin(inflatedRecords(chunkAt, file.size).size);
+    let counted = 0;
+    for await (const { bytes, consumed, end } of chunksFrom(chunkAt, offset)) {
+      yield { bytes, fileBytes: consumed - counted };
+      counted = consumed;
+      if (end?.problem) throw new ProblemError(end.problem);
+    }
+  }
+}

@@ -1,13 +1,13 @@
 import type { QueryName } from "../engine/backend.ts";
+import { growthOf, isUnchanged } from "../engine/growth.ts";
 import type { Job } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
+import { newRevision, newUnitId } from "./unit-ids.ts";
 import { type Snapshot, stageUnit } from "./units.ts";
 
 const FIRST_SNAPSHOT_MS = 50;
 const SNAPSHOT_INTERVAL_MS = 500;
-
-let nextRevision = 0;
 
 export type BrowserJob = Job<BrowserFile>;
 export type Surroundings = Pick<Snapshot<never>, "origin" | "paths" | "readFile">;
@@ -18,29 +18,14 @@ export type Reading = {
   onProgress(bytes: number): void;
 };
 
-/** The positions of the files that grew or are new, or null if the unit must be read afresh. */
-function growthOf(old: BrowserJob, job: BrowserJob): number[] | null {
-  const changed: number[] = [];
-  if (old.plan.files.some((path, i) => job.plan.files[i] !== path)) return null;
-  for (const [i, { size, modified }] of job.files.entries()) {
-    const before = old.files[i];
-    if (before?.size === size && before.modified === modified) continue;
-    if (before && size <= before.size) return null;
-    changed.push(i);
-  }
-  return changed;
-}
-
 /** Keeps one unit up with its files, under an id that stays when they are replaced. */
 export class OpenUnit {
-  static #nextId = 0;
-  readonly #id = OpenUnit.#nextId++;
+  readonly #id = newUnitId();
   #current: { unit: Unit<BrowserFile>; job: BrowserJob; isWhole: boolean } | undefined;
 
   isUpToDate(job: BrowserJob): boolean {
     const current = this.#current;
-    if (!current?.isWhole || growthOf(current.job, job)?.length !== 0) return false;
-    return JSON.stringify(current.job.plan) === JSON.stringify(job.plan);
+    return current?.isWhole === true && isUnchanged(current.job, job);
   }
 
   /** Reads the new bytes, or everything again if a file was replaced. After a failure it is closed. */
@@ -91,7 +76,7 @@ export class OpenUnit {
     // Until the end, a record that is missing may only be unread.
     const problems = isReading ? [] : await unit.ask("unit.problems", {});
     const id = this.#id;
-    const revision = nextRevision++;
+    const revision = newRevision();
     stageUnit(id, { ...around, id, revision, unit, summary, isReading, problems });
     return problems;
   }

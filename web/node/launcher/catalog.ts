@@ -86,10 +86,15 @@ export class Catalog {
   async #lookAtFolder(progress: Progress): Promise<void> {
     const lookedAt = Date.now();
     const folder = await LogFolder.list(this.#options.roots, this.#unfollowed);
-    const jobs = await this.#pool.discover(folder).catch((error) => {
+    const onProgress = (current: string, bytesRead: number, bytes: number) =>
+      void Object.assign(progress, { current, bytesRead, bytes });
+    const surveyed = await this.#pool.survey(folder, { onProgress }).catch((error) => {
       folder.problems.push(problemOf(error));
-      return [];
+      return { folder, jobs: [] };
     });
+    onProgress("", 0, 0);
+    const { jobs } = surveyed;
+    folder.contents = surveyed.folder;
     // A unit whose folder could not be listed may still be there.
     const present = new Set(jobs.map((job) => keyOf(job.plan)));
     for (const [key, { news }] of this.#units) {
@@ -100,7 +105,7 @@ export class Catalog {
       this.#units.set(keyOf(job.plan), served);
       return served.isUpToDate(job) ? [] : [{ ...job, served }];
     });
-    const offer = new Offer(folder, jobs);
+    const offer = new Offer(folder, jobs, this.#pool);
     this.offer = offer;
     const isFirst = ({ served }: Due) => !served.news && !this.#failed.has(served);
     this.#noteContents(folder.name, offer, due.filter(isFirst));

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, resolve, sep } from "node:path";
 import type { Problem } from "#api";
+import { isMember, type Source } from "../../engine/archive/source.ts";
 import type { Folder, FoundFile, Job } from "../../engine/pool.ts";
 import { problemOf } from "../../engine/problem.ts";
 import { type DiskPath, diskFolder } from "../disk.ts";
@@ -21,6 +22,8 @@ export class LogFolder implements Folder<LogFile> {
   readonly name: string;
   readonly paths: string[] = [];
   readonly problems: Problem[] = [];
+  /** With the files of its open archives, once it has been surveyed. */
+  contents: Folder<Source<LogFile>> = this;
   readonly #finders = new Map<string, () => Promise<FoundFile<DiskPath>>>();
   readonly #unlisted: string[] = [];
   readonly #realRoots: string[] = [];
@@ -86,11 +89,8 @@ export class LogFolder implements Folder<LogFile> {
 
   /** The file itself, or the archive that holds it. */
   async #onDisk(path: string): Promise<DiskPath> {
-    for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
-      const find = this.#finders.get(path.slice(0, end));
-      if (find) return (await find()).locator;
-    }
-    throw new Error("it is not in the folder");
+    const { locator } = await this.contents.find(path);
+    return (isMember(locator) ? locator.archive.locator : locator).path;
   }
 }
 
@@ -103,7 +103,9 @@ export function unfollowedFiles(jobs: LogJob[], inactiveSeconds: number, lookedA
         inactiveSeconds === 0
           ? i < files.length - 1
           : lookedAt - file.modified > inactiveSeconds * 1000;
-      if (isInactive) unfollowed.set(plan.files[i] ?? "", file);
+      const { locator } = file;
+      if (isInactive && !isMember(locator))
+        unfollowed.set(plan.files[i] ?? "", { ...file, locator });
     }
   }
   return unfollowed;

@@ -1,22 +1,24 @@
 // Which files leave the launcher. A log folder may be a home folder, and may hold any link.
+import type { Pool } from "../../engine/pool.ts";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
-import { openDiskFile } from "../disk.ts";
-import type { LogFolder, LogJob } from "./log-folder.ts";
+import type { LogFile, LogFolder, LogJob } from "./log-folder.ts";
 
 /** The files that a page may have whole: those of the units, and the plugins' assets of runs. */
 export class Offer {
   readonly #folder: LogFolder;
+  readonly #pool: Pool<LogFile>;
   /** From each to the first file of its unit. */
   readonly #siblings = new Map<string, string | undefined>();
 
-  constructor(folder: LogFolder, jobs: LogJob[]) {
+  constructor(folder: LogFolder, jobs: LogJob[], pool: Pool<LogFile>) {
+    this.#pool = pool;
     this.#folder = folder;
     const runs = new Map<string, string | undefined>();
     for (const { plan } of jobs) {
       for (const path of plan.files) this.#siblings.set(path, plan.files[0]);
       if (plan.kind === "run") runs.set(plan.name === "." ? "" : `${plan.name}/`, plan.files[0]);
     }
-    for (const path of folder.paths) {
+    for (const path of folder.contents.paths) {
       for (const { index } of path.matchAll(/(?<=^|\/)plugins\//g)) {
         const run = path.slice(0, index);
         if (runs.has(run)) this.#siblings.set(path, runs.get(run));
@@ -32,10 +34,7 @@ export class Offer {
   async open(path: string): Promise<AsyncIterable<Uint8Array> | null> {
     if (!this.#siblings.has(path) || path.endsWith("/")) return null;
     if (await this.#folder.strays(path, this.#siblings.get(path)).catch(() => true)) return null;
-    const file = await openDiskFile((await this.#folder.find(path)).locator.path);
-    return (async function* () {
-      for await (const block of file.blocks(0)) yield block.slice();
-    })();
+    return this.#pool.bytesOf(await this.#folder.contents.find(path));
   }
 }
 

@@ -11,10 +11,12 @@ struct CheckpointSummary {
   uint64_t bytes = 0;       // Of the tensors, as stored.
   uint64_t elements = 0;    // Of the tensors that hold numbers.
   uint32_t unreadable = 0;  // Tensors whose bytes are missing or wrongly described.
+  uint32_t matrices = 0;    // Of floats, and at least 2 by 2: what could be embeddings.
   uint32_t shards = 0;
   std::optional<uint32_t> objects;  // None without an object graph.
   SeriesPlace place;
-  LOUPE_FIELDS(CheckpointSummary, tensors, bytes, elements, unreadable, shards, objects, place)
+  LOUPE_FIELDS(CheckpointSummary, tensors, bytes, elements, unreadable, matrices, shards, objects,
+               place)
 };
 
 Result<CheckpointSummary> Summary(const Scope& scope, const Nothing& /*arguments*/) {
@@ -27,6 +29,8 @@ Result<CheckpointSummary> Summary(const Scope& scope, const Nothing& /*arguments
     summary.bytes += entry.bytes;
     if (InfoOf(entry.dtype).bytes > 0) summary.elements += entry.elements;
     if (entry.problem) ++summary.unreadable;
+    const bool is_matrix = entry.shape.size() == 2 && entry.shape[0] > 1 && entry.shape[1] > 1;
+    if (is_matrix && InfoOf(entry.dtype).kind == DTypeKind::kFloat) ++summary.matrices;
   }
   if (!checkpoint.nodes.empty()) summary.objects = checkpoint.nodes.size();
   return summary;

@@ -50,6 +50,7 @@ struct StringMarks {
     uint64_t text_at = 0;    // From the start of the first string.
   };
   std::vector<Mark> marks{1};  // Of every so many strings, and finally of the end.
+  uint64_t longest = 0;
 };
 
 // Borrows its files.

@@ -117,20 +117,31 @@ Result<std::vector<uint64_t>> ReadLengths(const BundleEntry& entry, const Stored
 }
 
 // No string can be found before all the lengths have been passed, so that is done only once.
-Result<std::vector<std::string>> ReadStringPart(const Bundle& bundle, const BundleEntry& entry,
-                                                const Part& part) {
-  const StoredPiece& piece = *part.piece;
-  std::vector<StringMarks::Mark>& marks = bundle.string_marks[&piece].marks;
+Result<const StringMarks*> MarksOf(const Bundle& bundle, const BundleEntry& entry,
+                                   const StoredPiece& piece) {
+  StringMarks& found = bundle.string_marks[&piece];
+  std::vector<StringMarks::Mark>& marks = found.marks;
   for (uint64_t passed = 0; (passed = (marks.size() - 1) * kStringsPerMark) < piece.elements;) {
     StringMarks::Mark mark = marks.back();
     const auto lengths =
         ReadLengths(entry, piece, std::min(kStringsPerMark, piece.elements - passed), mark);
     if (!lengths) return lengths.problem();
+    for (const uint64_t length : *lengths) found.longest = std::max(found.longest, length);
     marks.push_back(mark);
   }
-  const uint64_t text_start = marks.back().length_at + sizeof(uint32_t);
-  if (text_start + marks.back().text_at != piece.size) return BadLengths(entry, piece);
+  if (marks.back().length_at + sizeof(uint32_t) + marks.back().text_at != piece.size) {
+    return BadLengths(entry, piece);
+  }
+  return &found;
+}
 
+Result<std::vector<std::string>> ReadStringPart(const Bundle& bundle, const BundleEntry& entry,
+                                                const Part& part) {
+  const StoredPiece& piece = *part.piece;
+  const Result<const StringMarks*> found = MarksOf(bundle, entry, piece);
+  if (!found) return found.problem();
+  const std::vector<StringMarks::Mark>& marks = (*found)->marks;
+  const uint64_t text_start = marks.back().length_at + sizeof(uint32_t);
   StringMarks::Mark mark = marks[static_cast<size_t>(part.begin / kStringsPerMark)];
   const auto skipped = ReadLengths(entry, piece, part.begin % kStringsPerMark, mark);
   if (!skipped) return skipped.problem();
@@ -180,6 +191,18 @@ Result<Tensor> ReadElements(const Bundle& bundle, const BundleEntry& entry, uint
   count = std::min(count, entry.elements - first);
   return (entry.dtype == DType::kString ? ReadStrings : ReadFixedWidth)(bundle, entry, first,
                                                                         count);
+}
+
+Result<uint64_t> FindLongestString(const Bundle& bundle, const BundleEntry& entry) {
+  if (entry.problem) return *entry.problem;
+  uint64_t longest = 0;
+  for (const StoredPiece& piece : entry.pieces) {
+    const Result<const StringMarks*> marks = MarksOf(bundle, entry, piece);
+    if (!marks) return marks.problem();
+    longest = std::max(longest, (*marks)->longest);
+  }
+  if (longest > kMaxReadBytes) return TooLarge(bundle, entry);
+  return longest;
 }
 
 Result<Tensor> ReadTensor(const Bundle& bundle, const BundleEntry& entry) {

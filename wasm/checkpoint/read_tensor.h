@@ -19,6 +19,9 @@ Result<Tensor> ReadElements(const Bundle& bundle, const BundleEntry& entry, uint
 // The whole tensor in its shape, with its checksums verified. For tensors that fit in memory.
 Result<Tensor> ReadTensor(const Bundle& bundle, const BundleEntry& entry);
 
+// In bytes, for a string tensor. Reads only the lengths.
+Result<uint64_t> FindLongestString(const Bundle& bundle, const BundleEntry& entry);
+
 // Why ReadElements() will fail for that entry, if it will.
 std::optional<Problem> WhyNoValues(const Bundle& bundle, const BundleEntry& entry);
 

@@ -26,16 +26,25 @@ void AppendCsvCell(const Tensor& tensor, uint64_t index, std::string& out) {
 
 }  // namespace
 
-FilePiece SaveSlice(const Tensor& tensor, const Slice& slice, TensorFormat format, uint64_t from) {
+Result<FilePiece> SaveSlice(const TensorSource& source, const Slice& slice, TensorFormat format,
+                            uint64_t from) {
+  const Result<Tensor> block =
+      from < slice.size() ? Gather(source, slice, from, UINT64_MAX) : source.Read(0, 0);
+  if (!block) return block.problem();
+  size_t width = NpyWidth(*block);
+  if (format == TensorFormat::kNpy && source.dtype() == DType::kString) {
+    const Result<uint64_t> longest = source.LongestString();
+    if (!longest) return longest.problem();
+    width = std::max(width, static_cast<size_t>(*longest));
+  }
   FilePiece piece;
   std::string& out = piece.bytes.bytes;
-  const size_t width = NpyWidth(tensor);
-  if (format == TensorFormat::kNpy && from == 0) out = NpyHeader(tensor, slice.shape(), width);
-  for (; from < slice.size() && out.size() < kPieceBytes; ++from) {
+  if (format == TensorFormat::kNpy && from == 0) out = NpyHeader(*block, slice.shape(), width);
+  for (uint64_t i = 0; i < block->size() && out.size() < kPieceBytes; ++i, ++from) {
     if (format == TensorFormat::kNpy) {
-      AppendNpyElement(tensor, slice.IndexOf(from), width, out);
+      AppendNpyElement(*block, i, width, out);
     } else {
-      AppendCsvCell(tensor, slice.IndexOf(from), out);
+      AppendCsvCell(*block, i, out);
       out += (from + 1) % slice.columns() == 0 ? '\n' : ',';
     }
   }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/reflect.h"
-#include "tensor/slice.h"
+#include "tensor/source.h"
 
 namespace loupe {
 
@@ -21,6 +21,7 @@ struct FilePiece {
 //
 // CSV has the slice's grid without labels; a string that a spreadsheet would take for a formula
 // gets an apostrophe in front.
-FilePiece SaveSlice(const Tensor& tensor, const Slice& slice, TensorFormat format, uint64_t from);
+Result<FilePiece> SaveSlice(const TensorSource& source, const Slice& slice, TensorFormat format,
+                            uint64_t from);
 
 }  // namespace loupe

@@ -107,20 +107,14 @@ uint64_t Slice::IndexOf(uint64_t position) const {
   return index;
 }
 
-void Slice::Widen(const Tensor& tensor, uint64_t first, std::span<double> out) const {
+uint64_t Slice::together() const {
   // Trailing axes that are taken whole, and one more taken in steps of 1, lie together.
   uint64_t together = 1;
   for (size_t axis = picks_.size(); axis-- > 0 && picks_[axis].step == 1;) {
     together *= picks_[axis].count;
     if (picks_[axis].count != whole_[axis]) break;
   }
-  while (!out.empty()) {
-    const auto count =
-        static_cast<size_t>(std::min<uint64_t>(together - first % together, out.size()));
-    tensor.Widen(IndexOf(first), out.first(count));
-    out = out.subspan(count);
-    first += count;
-  }
+  return together;
 }
 
 }  // namespace loupe

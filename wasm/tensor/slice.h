@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,8 +35,8 @@ class Slice {
   // The index in the whole tensor of the slice's element at a row-major position.
   uint64_t IndexOf(uint64_t position) const;
 
-  // As Tensor::Widen, for the slice's elements from position `first` on.
-  void Widen(const Tensor& tensor, uint64_t first, std::span<double> out) const;
+  // The slice is made of runs of this many elements that lie side by side in the tensor.
+  uint64_t together() const;
 
  private:
   std::vector<AxisPick> picks_;

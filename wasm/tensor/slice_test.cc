@@ -25,11 +25,40 @@ Tensor Counting(const Shape& shape) {
 
 Slice Whole(const Tensor& tensor) { return *Slice::Parse("", tensor.shape()); }
 
-Numbers Picked(std::string_view notation, const Shape& shape) {
-  const Slice slice = *Slice::Parse(notation, shape);
-  Numbers numbers(slice.size());
-  slice.Widen(Counting(shape), 0, numbers);
+Numbers Gathered(const Tensor& tensor, const Slice& slice, uint64_t first = 0) {
+  Numbers numbers;
+  while (first + numbers.size() < slice.size()) {
+    const Tensor block = *Gather(MemorySource(tensor), slice, first + numbers.size(), UINT64_MAX);
+    for (uint64_t i = 0; i < block.size(); ++i) numbers.push_back(block.Number(i));
+  }
   return numbers;
+}
+
+Numbers Picked(std::string_view notation, const Shape& shape) {
+  return Gathered(Counting(shape), *Slice::Parse(notation, shape));
+}
+
+TensorWindow ReadWindow(const Tensor& tensor, const Slice& slice, GridBox box) {
+  return *ReadWindow(MemorySource(tensor), slice, box);
+}
+
+HeatMap DrawHeatMap(const Tensor& tensor, const Slice& slice, uint32_t rows, uint32_t columns) {
+  HeatMap map = BlankHeatMap(slice, rows, columns);
+  while (map.drawn < slice.size()) EXPECT_FALSE(DrawMore(MemorySource(tensor), slice, map));
+  return map;
+}
+
+std::optional<uint64_t> FindNext(const Tensor& tensor, const Slice& slice, uint64_t from,
+                                 bool nan) {
+  SearchStep step;
+  while (!step.found && step.searched < slice.size()) {
+    step = *FindNext(MemorySource(tensor), slice, from, step.searched, nan);
+  }
+  return step.found;
+}
+
+FilePiece SaveSlice(const Tensor& tensor, const Slice& slice, TensorFormat format, uint64_t from) {
+  return *SaveSlice(MemorySource(tensor), slice, format, from);
 }
 
 TEST(Slice, RangesFollowNumPy) {
@@ -90,15 +119,25 @@ std::string RandomNotation(Random& random, const Shape& shape) {
   return notation;
 }
 
-TEST(Slice, WideningFromAnyPositionAgreesWithIndexing) {
+TEST(Slice, GatheringFromAnyPositionAgreesWithIndexing) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
     Random random(seed);
     const Shape shape = {2 + random.Below(3), 2 + random.Below(3), 2 + random.Below(3)};
     const Slice slice = *Slice::Parse(RandomNotation(random, shape), shape);
     const uint64_t first = random.Below(slice.size());
-    Numbers numbers(slice.size() - first);
-    slice.Widen(Counting(shape), first, numbers);
+    const Numbers numbers = Gathered(Counting(shape), slice, first);
+    ASSERT_EQ(numbers.size(), slice.size() - first);
     for (size_t i = 0; i < numbers.size(); ++i) ASSERT_EQ(numbers[i], slice.IndexOf(first + i));
+  }
+}
+
+TEST(Slice, GatheringStopsAfterAFewMegabytesHoweverFarApartTheElementsLie) {
+  const Tensor tensor = Counting({100, 10'000});
+  for (const Bytes notation : {":", ":, 7", "::-1, ::-3", ":, 5:9000"}) {
+    const Slice slice = *Slice::Parse(notation, tensor.shape());
+    EXPECT_LT(Gather(MemorySource(tensor), slice, 0, UINT64_MAX)->size(), slice.size()) << notation;
+    const Numbers numbers = Gathered(tensor, slice);
+    for (size_t i = 0; i < numbers.size(); i += 7) ASSERT_EQ(numbers[i], slice.IndexOf(i));
   }
 }
 
@@ -219,7 +258,7 @@ TEST(Save, NpyPadsStringsToTheLongest) {
 TEST(Save, LargeFileComesInPiecesThatJoinUp) {
   const std::string element(1 << 20, 'x');
   const Tensor tensor = *Tensor::OfStrings({6}, {element});
-  EXPECT_EQ(SaveSlice(tensor, Whole(tensor), TensorFormat::kNpy, 0).next, 4U);
+  EXPECT_EQ(SaveSlice(tensor, Whole(tensor), TensorFormat::kNpy, 0).next, 3U);
   EXPECT_TRUE(Saved(tensor, TensorFormat::kNpy) ==
               Npy("|S1048576", "(6,)", std::string(6 << 20, 'x')));
 }

@@ -2,7 +2,33 @@
 
 #include <cmath>
 
+#include "tensor/statistics_passes.h"
+
 namespace loupe {
+namespace {
+
+// Scaling by a power of two is exact, and keeps sums of huge values and squares of tiny ones in
+// range.
+double ScaleFor(const Census& census) {
+  return std::ldexp(1.0, -std::max(std::ilogb(std::max(-census.min, census.max)), -1000));
+}
+
+// Summing block by block keeps the rounding error small.
+template <typename Term>
+double SumOverFinite(const Tensor& tensor, double scale, Term term) {
+  double total = 0;
+  tensor.VisitNumbers([&](std::span<const double> numbers, uint64_t repeats) {
+    const auto weight = static_cast<double>(repeats);
+    double sum = 0;
+    for (const double number : numbers) {
+      if (std::isfinite(number)) sum += term(number * scale, weight);
+    }
+    total += sum * weight;
+  });
+  return total;
+}
+
+}  // namespace
 
 Census TakeCensus(const Tensor& tensor) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -37,39 +63,44 @@ Census TakeCensus(const Tensor& tensor) {
   return census;
 }
 
-TensorStatistics ComputeStatistics(const Tensor& tensor, size_t buckets) {
-  const Census census = TakeCensus(tensor);
-  if (census.finite() == 0) return {census, std::nan(""), std::nan("")};
-  const auto count = static_cast<double>(census.finite());
-  if (census.min == census.max) return {census, census.min, 0, {count}};
+void StatisticsPasses::AddToFirst(const Tensor& block) {
+  const Census more = TakeCensus(block);
+  census_ = {census_.nan + more.nan,          census_.pos_inf + more.pos_inf,
+             census_.neg_inf + more.neg_inf,  census_.negative + more.negative,
+             census_.zero + more.zero,        census_.positive + more.positive,
+             std::min(census_.min, more.min), std::max(census_.max, more.max)};
+  if (more.finite() == more.zero) return;
+  const double scale = ScaleFor(more);
+  const long double sum = SumOverFinite(block, scale, [](double scaled, double) { return scaled; });
+  sum_ += sum / scale;
+}
 
-  // Scaling by a power of two is exact, and keeps sums of huge values and squares of tiny ones
-  // in range. Summing block by block keeps the rounding error small.
-  const int exponent = std::max(std::ilogb(std::max(-census.min, census.max)), -1000);
-  const double scale = std::ldexp(1.0, -exponent);
-  const auto sum_over_finite = [&](auto term) {
-    double total = 0;
-    tensor.VisitNumbers([&](std::span<const double> numbers, uint64_t repeats) {
-      const auto weight = static_cast<double>(repeats);
-      double sum = 0;
-      for (const double number : numbers) {
-        if (std::isfinite(number)) sum += term(number * scale, weight);
-      }
-      total += sum * weight;
-    });
-    return total;
-  };
-
-  const double mean = sum_over_finite([](double scaled, double) { return scaled; }) / count;
-  const double low = census.min * scale;
-  const double buckets_per_unit = static_cast<double>(buckets) / (census.max * scale - low);
-  Float64Array histogram(buckets);
-  const double squares = sum_over_finite([&](double scaled, double weight) {
-    const auto bucket = static_cast<size_t>((scaled - low) * buckets_per_unit);
-    histogram[std::min(bucket, buckets - 1)] += weight;
-    return (scaled - mean) * (scaled - mean);
+void StatisticsPasses::AddToSecond(const Tensor& block) {
+  const double scale = ScaleFor(census_);
+  const double centre = static_cast<double>(sum_ * scale / census_.finite());
+  const double low = census_.min * scale;
+  const auto last = static_cast<double>(histogram_.size() - 1);
+  const double buckets_per_unit = (last + 1) / (census_.max * scale - low);
+  scaled_squares_ += SumOverFinite(block, scale, [&](double scaled, double weight) {
+    // A file may change between the passes.
+    histogram_[static_cast<size_t>(std::clamp((scaled - low) * buckets_per_unit, 0.0, last))] +=
+        weight;
+    return (scaled - centre) * (scaled - centre);
   });
-  return {census, mean / scale, std::sqrt(squares / count) / scale, std::move(histogram)};
+}
+
+TensorStatistics StatisticsPasses::Finish() const {
+  if (census_.finite() == 0) return {census_, std::nan(""), std::nan("")};
+  const auto count = static_cast<double>(census_.finite());
+  if (!needs_second()) return {census_, census_.min, 0, {count}};
+  return {census_, mean(), std::sqrt(scaled_squares_ / count) / ScaleFor(census_), histogram_};
+}
+
+TensorStatistics ComputeStatistics(const Tensor& tensor, size_t buckets) {
+  StatisticsPasses passes(buckets);
+  passes.AddToFirst(tensor);
+  if (passes.needs_second()) passes.AddToSecond(tensor);
+  return passes.Finish();
 }
 
 }  // namespace loupe

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/text.h"
+#include "io/file.h"
 
 namespace loupe {
 namespace {
@@ -14,15 +15,14 @@ namespace {
 constexpr uint32_t kLongestSide = 2048;
 constexpr size_t kLongestCellText = 2000;
 
-// Calls `visit(position, numbers)` block by block over [first, end) until it returns false.
+// Calls `visit(index, numbers)` over a tensor, a little at a time, until it returns false.
 template <typename Visitor>
-void VisitSlice(const Tensor& tensor, const Slice& slice, uint64_t first, uint64_t end,
-                Visitor visit) {
+void VisitWidened(const Tensor& tensor, Visitor visit) {
   std::array<double, 2048> buffer;
-  for (; first < end; first += buffer.size()) {
-    const std::span numbers(buffer.data(),
-                            static_cast<size_t>(std::min<uint64_t>(end - first, buffer.size())));
-    slice.Widen(tensor, first, numbers);
+  for (uint64_t first = 0; first < tensor.size(); first += buffer.size()) {
+    const std::span numbers(buffer.data(), static_cast<size_t>(std::min<uint64_t>(
+                                               tensor.size() - first, buffer.size())));
+    tensor.Widen(first, numbers);
     if (!visit(first, numbers)) return;
   }
 }
@@ -54,6 +54,17 @@ std::string SpellComplex(const char* at) {
   return spell(Load<Part>(at)) + (imaginary.starts_with('-') ? "" : "+") + imaginary + "j";
 }
 
+void AppendCells(const Tensor& cells, TensorWindow& window) {
+  for (uint64_t i = 0; i < cells.size(); ++i) {
+    if (cells.info().is_real()) window.numbers.push_back(cells.Number(i));
+    if (cells.dtype() == DType::kString && cells.Element(i).size() > kLongestCellText) {
+      window.texts.push_back(Abridged(cells.Element(i)));
+    } else if (cells.info().kind != DTypeKind::kFloat) {
+      window.texts.push_back(SpellElement(cells, i));
+    }
+  }
+}
+
 }  // namespace
 
 std::string SpellElement(const Tensor& tensor, uint64_t index) {
@@ -77,7 +88,7 @@ std::string SpellElement(const Tensor& tensor, uint64_t index) {
   }
 }
 
-TensorWindow ReadWindow(const Tensor& tensor, const Slice& slice, GridBox box) {
+Result<TensorWindow> ReadWindow(const TensorSource& source, const Slice& slice, GridBox box) {
   const auto clip = [](uint64_t first, uint32_t count, uint64_t extent) {
     const uint64_t left = extent - std::min(first, extent);
     return static_cast<uint32_t>(std::min<uint64_t>({count, left, kLongestSide}));
@@ -85,30 +96,42 @@ TensorWindow ReadWindow(const Tensor& tensor, const Slice& slice, GridBox box) {
   box.rows = clip(box.row, box.rows, slice.rows());
   box.columns = clip(box.column, box.columns, slice.columns());
   TensorWindow window{box};
-  for (uint64_t row = box.row; row < box.row + box.rows; ++row) {
-    for (uint64_t column = box.column; column < box.column + box.columns; ++column) {
-      const uint64_t index = slice.IndexOf(row * slice.columns() + column);
-      if (tensor.info().is_real()) window.numbers.push_back(tensor.Number(index));
-      if (tensor.dtype() == DType::kString && tensor.Element(index).size() > kLongestCellText) {
-        window.texts.push_back(Abridged(tensor.Element(index)));
-      } else if (tensor.info().kind != DTypeKind::kFloat) {
-        window.texts.push_back(SpellElement(tensor, index));
-      }
+  // Whole rows follow each other, and so can be read as one.
+  const bool is_one_line = box.columns == slice.columns();
+  const uint64_t line = is_one_line ? uint64_t{box.rows} * box.columns : box.columns;
+  bool is_pending = false;
+  for (uint64_t row = box.row; row < box.row + (is_one_line ? 1 : box.rows); ++row) {
+    for (uint64_t done = 0; done < line;) {
+      const Result<Tensor> cells =
+          Gather(source, slice, row * slice.columns() + box.column + done, line - done);
+      if (!cells && !IsPending(cells.problem())) return cells.problem();
+      is_pending |= !cells;
+      if (!cells) break;
+      AppendCells(*cells, window);
+      done += cells->size();
     }
   }
+  if (is_pending) return Pending();
   return window;
 }
 
-HeatMap DrawHeatMap(const Tensor& tensor, const Slice& slice, uint32_t most_rows,
-                    uint32_t most_columns) {
+HeatMap BlankHeatMap(const Slice& slice, uint32_t most_rows, uint32_t most_columns) {
   const auto fit = [](uint64_t extent, uint32_t most) {
     return static_cast<uint32_t>(std::min<uint64_t>(extent, std::clamp(most, 1U, kLongestSide)));
   };
   HeatMap map{fit(slice.rows(), most_rows), fit(slice.columns(), most_columns)};
   map.cells.resize(size_t{map.rows} * map.columns);
-  uint64_t cell_end = 0;  // The position at which the current cell is left.
+  return map;
+}
+
+std::optional<Problem> DrawMore(const TensorSource& source, const Slice& slice, HeatMap& map) {
+  if (map.drawn >= slice.size()) return std::nullopt;
+  const Result<Tensor> block = Gather(source, slice, map.drawn, UINT64_MAX);
+  if (!block) return block.problem();
+  uint64_t position = map.drawn;
+  uint64_t cell_end = position;  // The position at which the current cell is left.
   double* cell = nullptr;
-  VisitSlice(tensor, slice, 0, slice.size(), [&](uint64_t position, std::span<double> numbers) {
+  VisitWidened(*block, [&](uint64_t /*index*/, std::span<double> numbers) {
     for (const double number : numbers) {
       if (position == cell_end) {
         const uint64_t row = position / slice.columns();
@@ -121,23 +144,25 @@ HeatMap DrawHeatMap(const Tensor& tensor, const Slice& slice, uint32_t most_rows
     }
     return true;
   });
-  return map;
+  map.drawn = position;
+  return std::nullopt;
 }
 
-std::optional<uint64_t> FindNext(const Tensor& tensor, const Slice& slice, uint64_t from,
-                                 bool nan) {
-  std::optional<uint64_t> found;
-  const auto search = [&](uint64_t position, std::span<double> numbers) {
+Result<SearchStep> FindNext(const TensorSource& source, const Slice& slice, uint64_t from,
+                            uint64_t searched, bool nan) {
+  if (searched >= slice.size()) return SearchStep{std::nullopt, slice.size()};
+  const uint64_t first = (std::min(from, slice.size()) + searched) % slice.size();
+  const Result<Tensor> block = Gather(source, slice, first, slice.size() - searched);
+  if (!block) return block.problem();
+  SearchStep step{std::nullopt, searched + block->size()};
+  VisitWidened(*block, [&](uint64_t index, std::span<double> numbers) {
     const auto hit = std::find_if(numbers.begin(), numbers.end(), [nan](double number) {
       return nan ? std::isnan(number) : std::isinf(number);
     });
-    if (hit != numbers.end()) found = position + (hit - numbers.begin());
-    return !found;
-  };
-  from = std::min(from, slice.size());
-  VisitSlice(tensor, slice, from, slice.size(), search);
-  if (!found) VisitSlice(tensor, slice, 0, from, search);
-  return found;
+    if (hit != numbers.end()) step.found = first + index + (hit - numbers.begin());
+    return !step.found;
+  });
+  return step;
 }
 
 }  // namespace loupe

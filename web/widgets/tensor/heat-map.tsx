@@ -4,10 +4,11 @@ import { formatNumber } from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { cssValue, useCanvas } from "../canvas.ts";
 import { ProblemNote } from "../controls.tsx";
-import { useQuery } from "../use-query.ts";
 import { useSize } from "../use-size.ts";
+import { useSteps } from "../use-steps.ts";
 import type { SliceRequest } from "./address.ts";
 import type { GridCell } from "./axes.ts";
+import { Working } from "./working.tsx";
 
 /** A lone NaN must stay visible, so no cell is smaller. */
 const SMALLEST_CELL_PX = 3;
@@ -45,8 +46,10 @@ export function HeatMap({ unit, address, layout, largest, onChoose }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
   const [rows, columns] = [size.height, size.width].map((px) => Math.floor(px / SMALLEST_CELL_PX));
-  const { value: cells, problem } = useQuery(
-    () => (rows ? unit.ask("tensor.heat_map", { of: address, rows, columns }) : undefined),
+  const elements = layout.rows * layout.columns;
+  const { value: cells, problem } = useSteps(
+    async () => (rows ? unit.ask("tensor.heat_map", { of: address, rows, columns }) : undefined),
+    ({ drawn }) => drawn >= elements,
     [address, rows, columns],
   );
   const draw = (context: CanvasRenderingContext2D) => {
@@ -63,7 +66,7 @@ export function HeatMap({ unit, address, layout, largest, onChoose }: Props) {
       column: along(offsetX / size.width, layout.columns),
     });
   };
-  const isReduced = cells && cells.cells.length < layout.rows * layout.columns;
+  const isReduced = cells && cells.cells.length < elements;
   return (
     <div class="heat-map stack">
       <ProblemNote problem={problem} />
@@ -73,6 +76,9 @@ export function HeatMap({ unit, address, layout, largest, onChoose }: Props) {
         <span class="flag is-nan">NaN</span>
         <span class="flag is-inf">Inf</span>
         {isReduced && "Each cell shows its area's largest magnitude."}
+        {cells && cells.drawn < elements && (
+          <Working label="Drawing" share={cells.drawn / elements} />
+        )}
       </p>
     </div>
   );

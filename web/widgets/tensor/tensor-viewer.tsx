@@ -1,19 +1,21 @@
-import { Download, Maximize2, Minimize2 } from "lucide-preact";
+import { Maximize2, Minimize2 } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Problem, SliceLayout, TensorFormat, TensorStatistics } from "#api";
+import type { Problem, SliceLayout, StatisticsSoFar } from "#api";
 import { formatCount, formatExact, formatNumber, formatShape } from "../../engine/format.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { CopyButton, EmptyState, Facts, IconButton, ProblemNote, Segments } from "../controls.tsx";
 import { useHotkeys } from "../use-hotkeys.ts";
 import { useQuery } from "../use-query.ts";
+import { useSteps } from "../use-steps.ts";
 import type { SliceRequest, TensorRequest } from "./address.ts";
 import { type GridCell, indicesOf } from "./axes.ts";
 import { HeatMap } from "./heat-map.tsx";
 import { Histogram } from "./histogram.tsx";
-import { saveSlice } from "./save.ts";
+import { SliceActions } from "./slice-actions.tsx";
 import { SliceControls } from "./slice-controls.tsx";
 import { cellOf, TensorGrid } from "./tensor-grid.tsx";
+import { Working } from "./working.tsx";
 import "./tensor-viewer.css";
 
 const DISPLAYS = [
@@ -21,7 +23,6 @@ const DISPLAYS = [
   ["heat", "Heat map"],
   ["histogram", "Histogram"],
 ] as const;
-const WIDENED = /^(bfloat16|float8)/;
 
 type Slice = { unit: Unit; address: SliceRequest; layout: SliceLayout };
 
@@ -29,7 +30,7 @@ function Statistics({
   statistics: { census, mean, deviation },
   dtype,
 }: {
-  statistics: TensorStatistics;
+  statistics: StatisticsSoFar;
   dtype: string;
 }) {
   const hasFinite = census.min <= census.max;
@@ -78,41 +79,19 @@ function ChosenElement({ unit, address, layout, cell }: Slice & { cell: GridCell
   );
 }
 
-function SaveButtons({
-  unit,
-  address,
-  layout,
-  name,
-  onProblem,
-}: Slice & { name: string; onProblem: (problem: Problem) => void }) {
-  const [isSaving, setSaving] = useState(false);
-  async function save(format: TensorFormat) {
-    setSaving(true);
-    await saveSlice(unit, address, format, name).catch((error) => onProblem(problemOf(error)));
-    setSaving(false);
-  }
-  const note = WIDENED.test(layout.dtype) ? `, as float32 since NumPy has no ${layout.dtype}` : "";
-  return (["npy", "csv"] as const).map((format) => (
-    <button
-      key={format}
-      type="button"
-      class="button"
-      disabled={isSaving}
-      title={`Save this slice${format === "npy" ? note : ""}`}
-      onClick={() => save(format)}
-    >
-      <Download size={13} /> {format === "npy" ? ".npy" : "CSV"}
-    </button>
-  ));
-}
-
-type Props = { unit: Unit; tensor: TensorRequest; name: string };
+type Props = {
+  unit: Unit;
+  tensor: TensorRequest;
+  name: string;
+  /** The height that it asks for, if the tensor can fill it. */
+  mostRows?: number;
+};
 
 /**
  * Shows a tensor of any size, asking only for what is on screen. Given another tensor it keeps
  * its slice and its display, so key it by its tensor unless the two are steps of one series.
  */
-export function TensorViewer({ unit, tensor, name }: Props) {
+export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
   const [notation, setNotation] = useState("");
   const [display, setDisplay] = useState<(typeof DISPLAYS)[number][0]>("grid");
   const [chosen, setChosen] = useState<GridCell | null>(null);
@@ -144,43 +123,41 @@ export function TensorViewer({ unit, tensor, name }: Props) {
   }, [slice]);
 
   const isReal = slice?.layout.is_real ?? false;
-  const { value: statistics } = useQuery(
+  const { value: soFar, problem: unread } = useSteps(
     async () =>
       slice && isReal ? slice.unit.ask("tensor.statistics", slice.address.tensor) : null,
+    (answer) => !answer || answer.progress === 1,
     [slice?.unit, slice?.address.tensor],
+  );
+  const statistics = soFar?.progress === 1 ? soFar : undefined;
+  const working = soFar && !statistics && (
+    <Working label="Reading every element" share={soFar.progress} />
   );
   if (!slice)
     return asked.problem ? <ProblemNote problem={asked.problem} /> : <p class="muted">Reading…</p>;
 
-  const { layout, address } = slice;
-  const { census } = statistics ?? {};
+  const { layout } = slice;
+  const census = soFar?.census;
   const largest = Math.max(-(census?.min ?? 0), census?.max ?? 0, 0);
   const showCell = (cell: GridCell) => {
     setChosen(cell);
     setDisplay("grid");
   };
 
-  async function findNext(nan: boolean) {
-    const from = chosen ? chosen.row * layout.columns + chosen.column + 1 : 0;
-    try {
-      const at = await unit.ask("tensor.find", { of: address, from, nan });
-      if (at === null) throw new Error(`This slice holds no ${nan ? "NaN" : "infinity"}.`);
-      showCell({ row: Math.floor(at / layout.columns), column: at % layout.columns });
-    } catch (error) {
-      setNote(problemOf(error));
-    }
-  }
-
   function renderDisplay(shown: Slice) {
     if (layout.rows === 0) return <EmptyState>There are no elements.</EmptyState>;
     if (isReal && display === "heat")
       return <HeatMap {...shown} largest={largest} onChoose={showCell} />;
     if (isReal && display === "histogram")
-      return statistics && <Histogram statistics={statistics} />;
+      return statistics ? (
+        <Histogram statistics={statistics} />
+      ) : (
+        <EmptyState>{working}</EmptyState>
+      );
     return <TensorGrid {...shown} largest={largest} chosen={chosen} onChoose={setChosen} />;
   }
 
-  const rowsInView = display === "grid" ? Math.min(layout.rows + 1.6, 12) : 12;
+  const rowsInView = display === "grid" ? Math.min(layout.rows + 1.6, mostRows) : mostRows;
   return (
     <section class={`tensor-viewer ${isExpanded ? "is-expanded" : ""}`} aria-label="Tensor viewer">
       <div class="tensor-bar">
@@ -195,29 +172,24 @@ export function TensorViewer({ unit, tensor, name }: Props) {
         />
       </div>
       <SliceControls notation={notation} layout={layout} onChange={setNotation} />
-      <ProblemNote problem={asked.value?.problem ?? note} />
+      <ProblemNote problem={asked.value?.problem ?? note ?? unread} />
       <div class="tensor-display stack" style={{ "--rows": Math.max(rowsInView, 2.6) }}>
         {renderDisplay(slice)}
       </div>
-      <div class="tensor-bar">
-        {!!census?.nan && (
-          <button type="button" class="button" onClick={() => findNext(true)}>
-            Next NaN
-          </button>
-        )}
-        {!!(census?.pos_inf || census?.neg_inf) && (
-          <button type="button" class="button" onClick={() => findNext(false)}>
-            Next Inf
-          </button>
-        )}
-        <span class="spacer" />
-        <SaveButtons {...slice} name={name} onProblem={setNote} />
-      </div>
+      <SliceActions
+        {...slice}
+        name={name}
+        census={census}
+        chosen={chosen}
+        onFound={showCell}
+        onProblem={setNote}
+      />
       {chosen && (
         <div class="tensor-bar">
           <ChosenElement {...slice} cell={chosen} />
         </div>
       )}
+      {working}
       {statistics && <Statistics statistics={statistics} dtype={layout.dtype} />}
     </section>
   );

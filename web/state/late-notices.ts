@@ -1,0 +1,12 @@
+import type { Unit } from "../engine/unit.ts";
+import { openUnits, publishUnits, stageUnit } from "./units.ts";
+
+/** A unit that is read by range meets damage long after it was opened. This lists what it has. */
+export async function refreshNotices(unit: Unit): Promise<void> {
+  const problems = await unit.ask("unit.problems", {}).catch(() => null);
+  publishUnits();
+  const open = openUnits.peek().find((other) => other.unit === unit);
+  if (!open || !problems) return;
+  stageUnit(open.id, { ...open, problems });
+  publishUnits();
+}

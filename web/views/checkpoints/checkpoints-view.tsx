@@ -1,0 +1,94 @@
+import { ChevronLeft, ChevronRight } from "lucide-preact";
+import {
+  checkpointName,
+  checkpointPanel,
+  checkpointsInOrder,
+  chosenCheckpoint,
+} from "../../state/checkpoint-link.ts";
+import type { OpenCheckpoint } from "../../state/units.ts";
+import {
+  Dropdown,
+  EmptyState,
+  IconButton,
+  ProblemNote,
+  Segments,
+} from "../../widgets/controls.tsx";
+import { ObjectDetails } from "./object-details.tsx";
+import { ObjectTree } from "./object-tree.tsx";
+import { useSelection } from "./selection.ts";
+import "./checkpoints.css";
+
+const PANELS = [["objects", "Objects"]] as const;
+
+function CheckpointChoice({ chosen }: { chosen: OpenCheckpoint }) {
+  const all = checkpointsInOrder.value;
+  if (all.length === 1) return <h2 class="clipped">{chosen.name}</h2>;
+  const choose = (name: string | undefined) => {
+    checkpointName.value = name ?? chosen.name;
+  };
+  const [before, after] = [-1, 1].map((step) => all[all.indexOf(chosen) + step]?.name);
+  return (
+    <div class="checkpoint-choice">
+      <Dropdown
+        label="Checkpoint"
+        value={chosen.name}
+        options={all.map(
+          ({ name, summary }) =>
+            [name, summary.place.is_latest ? `${name} (latest)` : name] as const,
+        )}
+        onChange={choose}
+      />
+      <IconButton
+        icon={ChevronLeft}
+        label="Previous checkpoint"
+        disabled={!before}
+        onClick={() => choose(before)}
+      />
+      <IconButton
+        icon={ChevronRight}
+        label="Next checkpoint"
+        disabled={!after}
+        onClick={() => choose(after)}
+      />
+    </div>
+  );
+}
+
+function OneCheckpoint({ checkpoint }: { checkpoint: OpenCheckpoint }) {
+  const { value: selection, problem } = useSelection(checkpoint);
+  const panel = checkpointPanel.value;
+
+  function renderPanel() {
+    if (!selection)
+      return <EmptyState>{problem ? <ProblemNote problem={problem} /> : "Reading…"}</EmptyState>;
+    return (
+      <div class="objects">
+        <ObjectTree selection={selection} />
+        <ObjectDetails selection={selection} />
+      </div>
+    );
+  }
+
+  return (
+    <div class="checkpoints stack">
+      <div class="toolbar">
+        <CheckpointChoice chosen={checkpoint} />
+        <Segments
+          label="Panel"
+          value={panel}
+          options={PANELS}
+          onChange={(next) => {
+            checkpointPanel.value = next;
+          }}
+        />
+        <span class="spacer" />
+      </div>
+      {renderPanel()}
+    </div>
+  );
+}
+
+export function CheckpointsView() {
+  const checkpoint = chosenCheckpoint.value;
+  return checkpoint ? <OneCheckpoint checkpoint={checkpoint} /> : null;
+}

@@ -1,0 +1,176 @@
+import { useEffect } from "preact/hooks";
+import type { ItemName } from "#api";
+import {
+  baseName,
+  counted,
+  formatBytes,
+  formatCount,
+  formatShape,
+  formatTime,
+} from "../../engine/format.ts";
+import { refreshNotices } from "../../state/late-notices.ts";
+import { CopyButton, EmptyState, Facts, ProblemNote } from "../../widgets/controls.tsx";
+import { TensorViewer } from "../../widgets/tensor/tensor-viewer.tsx";
+import { Working } from "../../widgets/tensor/working.tsx";
+import { useSteps } from "../../widgets/use-steps.ts";
+import { ByteMap } from "./byte-map.tsx";
+import { ROOT_NAME } from "./object-row.tsx";
+import { type Selection, select } from "./selection.ts";
+
+/** More than any screen has, so that the viewer fills the pane. */
+const VIEWER_ROWS = 200;
+
+function ItemLink({ to }: { to: ItemName }) {
+  return (
+    <button type="button" class="link mono" onClick={() => select(to.id)}>
+      {to.name || ROOT_NAME}
+    </button>
+  );
+}
+
+function sharedFacts({ details: { links, link_count } }: Selection) {
+  const more = link_count - links.length;
+  return {
+    "Also named": links.length > 0 && (
+      <div class="object-links">
+        {links.map((link) => (
+          <ItemLink key={link.item} to={link} />
+        ))}
+        {more > 0 && `and ${formatCount(more)} more`}
+      </div>
+    ),
+  };
+}
+
+function TensorDetails({ selection }: { selection: Selection }) {
+  const { checkpoint, details } = selection;
+  const { unit } = checkpoint;
+  const { id: key, dtype, shape } = details.row;
+  const { value: check, problem } = useSteps(
+    async () => ({ details, share: await unit.ask("checkpoint.check_tensor", { key }) }),
+    ({ share }) => share === 1,
+    [details],
+  );
+  useEffect(() => {
+    if (problem) void refreshNotices(unit);
+  }, [problem]);
+  const share = check?.details === details ? check.share : 0;
+  const verdict = share === 1 ? "checksum verified" : <Working label="Verifying" share={share} />;
+  const slices = details.slices > 0 && ` in ${counted(details.slices, "slice")}`;
+  return (
+    <>
+      <Facts
+        entries={{
+          Key: <span class="mono">{key}</span>,
+          Variable: details.full_name && <span class="mono">{details.full_name}</span>,
+          "Slot of": details.relative && <ItemLink to={details.relative} />,
+          ...sharedFacts(selection),
+          Stored: (
+            <span title={details.files.join("\n")}>
+              {formatBytes(details.bytes)}
+              {slices}
+              {!problem && <>, {verdict}</>}
+            </span>
+          ),
+        }}
+      />
+      <ProblemNote problem={problem} />
+      {details.has_values ? (
+        <TensorViewer
+          key={key}
+          unit={unit}
+          tensor={{ checkpoint_key: key }}
+          name={`${baseName(checkpoint.name)} ${details.path}`}
+          mostRows={VIEWER_ROWS}
+        />
+      ) : (
+        <EmptyState>
+          <span class="mono">{`${dtype} ${formatShape(shape ?? [])}`}</span>
+          {dtype === "variant"
+            ? "A variant is opaque state, such as that of a dataset's iterator."
+            : "Its values cannot be shown."}
+        </EmptyState>
+      )}
+    </>
+  );
+}
+
+function rootFacts({ checkpoint: { summary } }: Selection) {
+  const { objects, shards, place } = summary;
+  return {
+    Objects:
+      objects === null ? "no object graph: the tree is made from the keys" : formatCount(objects),
+    "Data files": formatCount(shards),
+    Saved: place.saved_at !== null && formatTime(place.saved_at),
+  };
+}
+
+function SubtreeDetails({ selection }: { selection: Selection }) {
+  const { checkpoint, details } = selection;
+  const { totals, item } = details.row;
+  const ofSlots =
+    totals.slot_bytes > 0 ? `, of which optimizer slots ${formatBytes(totals.slot_bytes)}` : "";
+  return (
+    <>
+      <Facts
+        entries={{
+          Parameters: formatCount(totals.parameters),
+          Tensors: formatCount(totals.tensors),
+          Size: formatBytes(totals.bytes) + ofSlots,
+          Slots:
+            details.slot_count > 0 &&
+            `${formatCount(details.slot_count)} more, ${formatBytes(details.slot_bytes)}, listed under their variables`,
+          "Saved by": details.saver && <span class="mono">{details.saver}</span>,
+          ...sharedFacts(selection),
+          ...(item === 0 && rootFacts(selection)),
+        }}
+      />
+      {totals.bytes > 0 ? (
+        <ByteMap unit={checkpoint.unit} item={item} />
+      ) : (
+        <EmptyState>No bytes are stored under this object.</EmptyState>
+      )}
+    </>
+  );
+}
+
+export function ObjectDetails({ selection }: { selection: Selection }) {
+  const { checkpoint, details, missing } = selection;
+  const { row, ancestors, relative } = details;
+
+  function renderBody() {
+    if (row.shape) return <TensorDetails selection={selection} />;
+    if (row.kind !== "link" || !relative) return <SubtreeDetails selection={selection} />;
+    return (
+      <EmptyState>
+        This is another name of one object, which is stored once, as
+        <ItemLink to={relative} />
+      </EmptyState>
+    );
+  }
+
+  return (
+    <section class="object-details stack" aria-label="Details">
+      {missing !== null && (
+        <p class="object-missing" role="status">
+          {checkpoint.name} has no <span class="mono">{missing}</span>.
+        </p>
+      )}
+      <nav class="object-path" aria-label="Path">
+        {ancestors.map((above) => (
+          <span key={above.item}>
+            <ItemLink to={above} /> /
+          </span>
+        ))}
+        <h3 class="mono">{row.item === 0 ? checkpoint.name : row.name}</h3>
+        {row.item > 0 && (
+          <CopyButton
+            label={row.shape ? "Copy the key" : "Copy the path"}
+            text={() => (row.shape ? row.id : details.key_path)}
+          />
+        )}
+      </nav>
+      {renderBody()}
+    </section>
+  );
+}

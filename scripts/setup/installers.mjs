@@ -55,3 +55,16 @@ export function chromium() {
     systemProgram(names, "chromium", "for the browser tests (or set CHROMIUM to its path)")
   );
 }
+
+/** Returns the path of a Firefox. The FIREFOX variable names a particular one. */
+export function firefox() {
+  return (
+    process.env.FIREFOX ??
+    findProgram(["firefox"], "/Applications/Firefox.app/Contents/MacOS") ??
+    systemProgram(
+      ["firefox-esr", "firefox"],
+      "firefox-esr",
+      "for the tests of the single file (or set FIREFOX to its path)",
+    )
+  );
+}

@@ -27,6 +27,7 @@ export function usePages() {
     const context = await browser.newContext({
       viewport: { width: 1400, height: 900 },
       permissions: ["clipboard-read", "clipboard-write"],
+      serviceWorkers: "block", // Or every test would fetch the whole site.
       ...options,
     });
     context.on("request", (request) => {

@@ -1,35 +1,12 @@
 // The built page in Chromium, served as a plain static host would: under a subpath, with no
 // special headers.
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { extname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { chromium } from "playwright-core";
+import { serveFolder } from "./static-host.mjs";
 
-const SITE = resolve(import.meta.dirname, "../../dist/site");
-const SUBPATH = "/some/sub/path/";
-const TYPES = {
-  ".html": "text/html",
-  ".js": "text/javascript",
-  ".css": "text/css",
-  ".svg": "image/svg+xml",
-};
+export const SITE = resolve(import.meta.dirname, "../../dist/site");
 
-export async function serveSite() {
-  const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, "http://localhost");
-    const file = join(SITE, pathname.slice(SUBPATH.length) || "index.html");
-    const body = pathname.startsWith(SUBPATH) && (await readFile(file).catch(() => null));
-    response.writeHead(body ? 200 : 404, {
-      "Content-Type": TYPES[extname(file)] ?? "application/octet-stream",
-    });
-    response.end(body || "");
-  });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  return {
-    address: `http://127.0.0.1:${server.address().port}${SUBPATH}`,
-    close: () => server.close(),
-  };
-}
+export const serveSite = () => serveFolder(SITE);
 
 export function launchChromium() {
   if (!process.env.CHROMIUM) throw new Error("Run this through npm test, or set CHROMIUM.");

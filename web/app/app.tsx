@@ -1,6 +1,7 @@
 import type { View } from "../state/view.ts";
 import { EmptyState, ProblemNote } from "../widgets/controls.tsx";
 import { useQuery } from "../widgets/use-query.ts";
+import { ConsentDialog } from "./consent.tsx";
 import { Intake } from "./intake.tsx";
 import { TopBar } from "./top-bar.tsx";
 import { currentView } from "./views.ts";
@@ -29,6 +30,7 @@ export function App() {
       <TopBar />
       <main class="stack">{view ? <ViewPanel key={view.name} view={view} /> : <Welcome />}</main>
       <Intake />
+      <ConsentDialog />
     </>
   );
 }

@@ -1,5 +1,7 @@
 import { Radio, RefreshCwOff } from "lucide-preact";
+import { HANDLE_GAP } from "../sources/drop.ts";
 import { reloadInterval } from "../state/following.ts";
+import { launchedFolder, readLaunchedFolder } from "../state/launcher.ts";
 import { addFolder, folders } from "../state/loading.ts";
 import type { OpenFolder } from "../state/open-folder.ts";
 import { setter } from "../state/setter.ts";
@@ -10,7 +12,24 @@ import { chooseFolder } from "./intake.tsx";
 const INTERVALS_S = [1, 5, 15, 60];
 
 function FolderStatus({ folder }: { folder: OpenFolder }) {
-  const { relist } = folder.listing;
+  const { relist, refetch, noRefresh, isByHandles } = folder.listing;
+  if (refetch) {
+    return (
+      <p>
+        <b>{folder.origin}</b> is on the web, and is read once.{" "}
+        <button type="button" class="link" onClick={() => addFolder(refetch, folder)}>
+          Fetch what is new
+        </button>
+      </p>
+    );
+  }
+  if (noRefresh) {
+    return (
+      <p>
+        <b>{folder.origin}</b> {noRefresh}
+      </p>
+    );
+  }
   if (!relist) {
     return (
       <p>
@@ -33,17 +52,37 @@ function FolderStatus({ folder }: { folder: OpenFolder }) {
       <button type="button" class="link" onClick={() => addFolder(relist, folder)}>
         Read what is new
       </button>
+      {isByHandles && <span class="muted"> {HANDLE_GAP}</span>}
+    </p>
+  );
+}
+
+function LauncherStatus() {
+  if (!launchedFolder.value) return null;
+  const { name, isConnected, wasCancelled } = launchedFolder.value;
+  const followed = reloadInterval.value > 0 ? "is followed by the launcher" : "is read once";
+  return (
+    <p>
+      <b>{name}</b>{" "}
+      {isConnected ? (wasCancelled ? "was cancelled" : followed) : "cannot be reached"}.{" "}
+      <button type="button" class="link" onClick={readLaunchedFolder}>
+        Read what is new
+      </button>
     </p>
   );
 }
 
 export function FollowButton() {
   const seconds = Math.max(reloadInterval.value, 0);
+  const { isConnected = true, wasCancelled = false } = launchedFolder.value ?? {};
   const isLive =
-    seconds > 0 && folders.value.every((folder) => folder.listing.relist && !folder.wasCancelled);
+    seconds > 0 &&
+    isConnected &&
+    !wasCancelled &&
+    folders.value.every((folder) => folder.listing.relist && !folder.wasCancelled);
   const choices = [...new Set([0, ...INTERVALS_S, seconds])].sort((a, b) => a - b);
 
-  const label = isLive ? "Following" : "Not following";
+  const label = isLive ? "Following" : isConnected ? "Not following" : "Reconnecting";
   return (
     <Popover
       label={label}
@@ -66,6 +105,7 @@ export function FollowButton() {
           onChange={setter(reloadInterval)}
         />
       </div>
+      <LauncherStatus />
       {folders.value.map((folder) => (
         <FolderStatus key={folder.origin} folder={folder} />
       ))}

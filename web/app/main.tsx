@@ -6,7 +6,9 @@ import { openLaunchedFolders } from "../state/launcher.ts";
 import { pageState } from "../state/loading.ts";
 import { pool } from "../state/pool.ts";
 import { theme } from "../state/settings.ts";
+import { openNamedData } from "./addresses.ts";
 import { App } from "./app.tsx";
+import { keepForOfflineUse } from "./offline.ts";
 
 effect(() => {
   document.documentElement.dataset.state = pageState.value;
@@ -19,3 +21,5 @@ render(<App />, document.body);
 pool.warmUp();
 followFolders();
 openLaunchedFolders();
+openNamedData();
+keepForOfflineUse();

@@ -2,10 +2,28 @@ import { TriangleAlert } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { counted, formatCount } from "../engine/format.ts";
 import { describeProblem } from "../engine/problem.ts";
-import { problems } from "../state/loading.ts";
+import { addFolder, folders, problems, progress } from "../state/loading.ts";
 import { CopyButton } from "../widgets/controls.tsx";
 
 const MOST_LISTED = 200;
+
+/** Reading goes on from where it stopped. */
+function RetryButton() {
+  const onWeb = folders.value.filter((folder) => folder.listing.refetch);
+  const hasFailed = problems.value.some(({ code }) =>
+    /^(unreadable|cancelled|failed|nothing_found)$/.test(code),
+  );
+  if (onWeb.length === 0 || !hasFailed) return null;
+  function retry() {
+    for (const folder of onWeb)
+      if (folder.listing.refetch) void addFolder(folder.listing.refetch, folder);
+  }
+  return (
+    <button type="button" class="button" disabled={progress.value !== null} onClick={retry}>
+      Try again
+    </button>
+  );
+}
 
 export function NoticeList() {
   const lines = problems.value.map(describeProblem);
@@ -19,6 +37,7 @@ export function NoticeList() {
           <li>And {formatCount(lines.length - MOST_LISTED)} more. Copy to see all.</li>
         )}
       </ul>
+      <RetryButton />
       <CopyButton label="Copy the notices" text={() => lines.join("\n")} />
     </div>
   );

@@ -1,51 +1,28 @@
-import { FilePlus, FolderPlus, Moon, Sun, X } from "lucide-preact";
+import { signal } from "@preact/signals";
+import { FilePlus, FolderPlus, Moon, RotateCcw, Sun, X } from "lucide-preact";
 import { formatBytes } from "../engine/format.ts";
 import { cancelLoading, progress } from "../state/loading.ts";
 import { theme, toggleTheme } from "../state/settings.ts";
-import { chosenView } from "../state/view.ts";
 import { IconButton } from "../widgets/controls.tsx";
-import { useHotkeys } from "../widgets/use-hotkeys.ts";
+import { downloadedBytes, HAS_OWN_DATA } from "./addresses.ts";
 import { FollowButton } from "./follow-button.tsx";
 import { chooseFiles, chooseFolder } from "./intake.tsx";
 import { NoticesButton } from "./notices.tsx";
-import { availableViews, currentView } from "./views.ts";
+import { hasUpdate } from "./offline.ts";
+import { SaveButton } from "./save-button.tsx";
+import { Tabs, tabsWidth } from "./tabs.tsx";
+import { availableViews } from "./views.ts";
 
-function Tabs() {
-  const views = availableViews.value;
-  const show = (position: number) => {
-    chosenView.value = views.at(position % views.length)?.name ?? "";
-  };
-  useHotkeys(Object.fromEntries(views.map((_, i) => [i + 1, () => show(i)])));
+/** The single file has no address for it but this one. */
+const ICON = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
 
-  function onKeyDown(event: KeyboardEvent, position: number) {
-    const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!move) return;
-    show(position + move);
-    [...document.querySelectorAll<HTMLElement>("[role=tab]")]
-      .at((position + move) % views.length)
-      ?.focus();
-  }
+/** The brand and the buttons, with a notice. It is fixed, so that the bar does not jump. */
+const REST_OF_BAR_PX = 520;
 
-  return (
-    <div class="tabs" role="tablist" aria-label="Views">
-      {views.map((view, i) => (
-        <button
-          key={view.name}
-          type="button"
-          role="tab"
-          title={`Key ${i + 1}`}
-          aria-controls="view"
-          aria-selected={view === currentView.value}
-          tabIndex={view === currentView.value ? 0 : -1}
-          onClick={() => show(i)}
-          onKeyDown={(event) => onKeyDown(event, i)}
-        >
-          {view.name}
-        </button>
-      ))}
-    </div>
-  );
-}
+const windowWidth = signal(innerWidth);
+addEventListener("resize", () => {
+  windowWidth.value = innerWidth;
+});
 
 function LoadProgress() {
   if (!progress.value) return null;
@@ -53,9 +30,11 @@ function LoadProgress() {
   return (
     <div class="load-progress">
       <span class="clipped muted">
-        {current
-          ? `Reading ${current}: ${formatBytes(bytesRead)} of ${formatBytes(bytes)}`
-          : "Looking for runs and dumps…"}
+        {downloadedBytes.value > 0
+          ? `Downloading: ${formatBytes(downloadedBytes.value)}`
+          : current
+            ? `Reading ${current}: ${formatBytes(bytesRead)} of ${formatBytes(bytes)}`
+            : "Looking for data…"}
       </span>
       <progress aria-label="Loading" max={1} {...(bytes > 0 && { value: bytesRead / bytes })} />
       <button type="button" class="button" onClick={cancelLoading}>
@@ -67,26 +46,38 @@ function LoadProgress() {
 
 export function TopBar() {
   const hasData = availableViews.value.length > 0;
+  const isCrowded = hasData && tabsWidth(availableViews.value) + REST_OF_BAR_PX > windowWidth.value;
   const isDark = theme.value === "dark";
   return (
-    <header class="top-bar">
+    <header class={isCrowded ? "top-bar is-crowded" : "top-bar"}>
       <span class="brand">
-        <img src="./icon.svg" alt="" width={18} height={18} />
+        <img src={ICON} alt="" width={18} height={18} />
         <span>Tensorloupe</span>
       </span>
       {hasData && <Tabs />}
       <span class="spacer" />
       <LoadProgress />
+      {hasUpdate.value && (
+        <button
+          type="button"
+          class="button is-on"
+          title="A new version is ready. Dropped folders must be opened again."
+          onClick={() => location.reload()}
+        >
+          Reload to update
+        </button>
+      )}
       {hasData && (
         <>
           <NoticesButton />
           <FollowButton />
           <IconButton icon={FolderPlus} label="Add a folder" onClick={() => chooseFolder()} />
           <IconButton icon={FilePlus} label="Add files" onClick={chooseFiles} />
+          <SaveButton />
           {/* Only a reload gives WebAssembly's memory back. */}
           <IconButton
-            icon={X}
-            label="Close everything"
+            icon={HAS_OWN_DATA ? RotateCcw : X}
+            label={HAS_OWN_DATA ? "Start afresh" : "Close everything"}
             onClick={() => location.assign(location.pathname)}
           />
         </>

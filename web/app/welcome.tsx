@@ -1,10 +1,15 @@
 import { Files, FolderOpen, Lock, Play } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { exampleFolder } from "../sources/example.ts";
-import { addFolder, pageState } from "../state/loading.ts";
-import { CodeBlock, Segments } from "../widgets/controls.tsx";
+import { exampleFolder } from "../sources/carried.ts";
+import { DROPS_USE_HANDLES, HANDLE_GAP } from "../sources/drop.ts";
+import { IS_SINGLE_FILE, pageMark } from "../sources/page-marks.ts";
+import { launchedFolder } from "../state/launcher.ts";
+import { addFolder, folders, pageState } from "../state/loading.ts";
+import { CodeBlock, EmptyState, Segments } from "../widgets/controls.tsx";
+import { HAS_OWN_DATA, latestAddress, openTypedAddress } from "./addresses.ts";
 import { chooseFiles, chooseFolder } from "./intake.tsx";
 import { NoticeList } from "./notices.tsx";
+import { RecentFolders } from "./recent-folders.tsx";
 import "./welcome.css";
 
 const DUMP_CODE = `import tensorflow as tf
@@ -60,19 +65,54 @@ function Recipes() {
   );
 }
 
+function AddressForm() {
+  const [text, setText] = useState(latestAddress.value);
+  function onSubmit(event: Event) {
+    event.preventDefault();
+    void openTypedAddress(text.trim());
+  }
+  return (
+    <form class="address-form" onSubmit={onSubmit}>
+      <input
+        class="text-box"
+        inputMode="url"
+        aria-label="Address"
+        placeholder="https://… of a published folder, an archive or an event file"
+        spellcheck={false}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      <button type="submit" class="button" disabled={!text.trim()}>
+        Open address
+      </button>
+    </form>
+  );
+}
+
 export function Welcome() {
   const state = pageState.value;
+  const singleFile = pageMark("single-file");
+  if (HAS_OWN_DATA && state === "loading") return <EmptyState>Reading…</EmptyState>;
+  const wasLocal = folders.value.some(({ listing }) => !listing.refetch && !listing.noRefresh);
   return (
     <div class="welcome">
       <div>
         <h1>See what happened in training, and why</h1>
         <p class="lead">
-          Tensorloupe opens TensorBoard log folders and TensorFlow debugger dumps. It draws every
-          point, and names the line where a NaN began.
+          Tensorloupe opens TensorBoard logs, TensorFlow debugger dumps and checkpoints. It draws
+          every point, and names the line where a NaN began.
         </p>
+        {launchedFolder.value?.isConnected && (
+          <p class="welcome-waiting" role="status">
+            Waiting for logs in <b>{launchedFolder.value.name}</b>. They appear here as soon as a
+            job writes them.
+          </p>
+        )}
         <div class="drop-zone">
           <h2>
-            {state === "loading" ? "Reading…" : "Drop a log folder or a dump anywhere on this page"}
+            {state === "loading"
+              ? "Reading…"
+              : "Drop a folder, or a zip or tar archive, anywhere on this page"}
           </h2>
           <div class="drop-actions">
             <button type="button" class="button primary" onClick={() => chooseFolder()}>
@@ -85,20 +125,34 @@ export function Welcome() {
               <Play size={16} /> Try an example
             </button>
           </div>
+          {!IS_SINGLE_FILE && <AddressForm key={latestAddress.value} />}
           <p class="muted">
             <Lock size={13} /> Nothing is uploaded. Your files are read in this tab, even if the
             browser's folder dialog says “upload”.
           </p>
+          {DROPS_USE_HANDLES && <p class="muted">{HANDLE_GAP}</p>}
         </div>
         {state === "error" && (
           <div class="welcome-error" role="alert">
             <NoticeList />
-            <p class="muted">
-              Browsers leave symbolic links out. Open the folder that a link points to.
-            </p>
+            {wasLocal && (
+              <p class="muted">
+                Browsers leave symbolic links out. Open the folder that a link points to.
+              </p>
+            )}
           </div>
         )}
+        <RecentFolders />
         <Recipes />
+        {singleFile && (
+          <p class="welcome-foot muted">
+            The whole app is also{" "}
+            <a href={singleFile} download="tensorloupe.html">
+              one HTML file
+            </a>
+            , for a machine with no network.
+          </p>
+        )}
       </div>
     </div>
   );

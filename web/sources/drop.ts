@@ -1,8 +1,22 @@
 // Lists what was dropped. Entries are preferred to handles: Chromium's handles silently leave out
 // every name that Windows would not allow, such as "12:00:00", and are never granted for some
-// folders, such as those under ~/.cache. They serve only on a file:// page, where its entries fail.
-import { unreadable } from "../engine/problem.ts";
+// folders, such as those under ~/.cache. They serve only on a file:// page, where its entries fail,
+// and for recent folders, since entries cannot be stored.
+import { makeProblem, ProblemError, unreadable } from "../engine/problem.ts";
 import { type BrowserFolder, FolderListing, LOOSE_FILES } from "./folder.ts";
+import { KEEPS_HANDLES, type RecentFolder, rememberFolder } from "./recent.ts";
+
+/** A refused handle may never arrive. */
+const HANDLE_WAIT_MS = 5000;
+
+/** Matches most paths that handles leave out. */
+const HIDDEN_FROM_HANDLES = /[:*?"<>|\\]|[. ](\/|$)|(^|\/)(con|prn|aux|nul|com\d|lpt\d)([./]|$)/i;
+
+export const HANDLE_GAP =
+  "Here the browser leaves out of a dropped folder the names that Windows would not allow, such " +
+  "as 12:00:00. Choose folder finds them.";
+
+export const DROPS_USE_HANDLES = KEEPS_HANDLES && location.protocol === "file:";
 
 /** A file or a folder, whichever way the browser gave it. */
 type Item = { name: string } & ({ children(): AsyncIterable<Item> } | { getFile(): Promise<File> });
@@ -44,15 +58,27 @@ function ofEntry(entry: FileSystemEntry): Item {
   };
 }
 
+type Taken = { item: Item; handle: Promise<FileSystemHandle | null | undefined> };
+
 /** Asks for everything at once, since the item is emptied when the drop handler returns. */
-async function take(dropped: ItemWithHandle): Promise<Item[]> {
+async function take(dropped: ItemWithHandle): Promise<Taken[]> {
   const entry = dropped.webkitGetAsEntry();
   const file = dropped.getAsFile();
-  const handle =
-    location.protocol === "file:" && (await dropped.getAsFileSystemHandle?.().catch(() => null));
-  if (handle) return [ofHandle(handle)];
-  if (entry) return [ofEntry(entry)];
-  return file ? [{ name: file.name, getFile: async () => file }] : [];
+  const wantsHandle = DROPS_USE_HANDLES || entry?.isDirectory;
+  const handle = Promise.resolve(wantsHandle ? dropped.getAsFileSystemHandle?.() : null).catch(
+    () => null,
+  );
+  if (DROPS_USE_HANDLES) {
+    const tooLate = new Promise<null>((resolve) => setTimeout(resolve, HANDLE_WAIT_MS, null));
+    const granted = await Promise.race([handle, tooLate]);
+    if (granted) return [{ item: ofHandle(granted), handle }];
+    if (entry?.isDirectory) {
+      const why =
+        "the browser does not let a page on file:// read this folder when it is dropped. Use Choose folder.";
+      throw new ProblemError(makeProblem("failed", entry.name, why));
+    }
+  } else if (entry) return [{ item: ofEntry(entry), handle }];
+  return file ? [{ item: { name: file.name, getFile: async () => file }, handle }] : [];
 }
 
 async function list(item: Item, path: string, listing: FolderListing, signal: AbortSignal) {
@@ -69,15 +95,25 @@ async function list(item: Item, path: string, listing: FolderListing, signal: Ab
   await Promise.all(listings);
 }
 
+type Drop = { items: Item[]; id: number; isByHandles: boolean; hiddenPath?: string | undefined };
+
 /** Several items become one folder that holds them. */
-async function folderOf(items: Item[], id: number, signal: AbortSignal): Promise<BrowserFolder> {
+async function folderOf(drop: Drop, signal: AbortSignal): Promise<BrowserFolder> {
+  const { items, id, isByHandles } = drop;
   const [only] = items.length === 1 ? items.filter((item) => "children" in item) : [];
   const listing = new FolderListing(only?.name ?? LOOSE_FILES, id);
   await Promise.all(items.map((item) => list(item, only ? "" : item.name, listing, signal)));
+  if (drop.hiddenPath && !listing.paths.includes(drop.hiddenPath)) {
+    const why =
+      "is left out of a recent folder by the browser, as are other names that Windows would not allow. Drop the folder to see everything.";
+    listing.problems.push(makeProblem("hidden_name", drop.hiddenPath, why));
+  }
   // Only in Chromium does the entry of a loose file give its new bytes.
-  const isChromium = "getAsFileSystemHandle" in DataTransferItem.prototype;
-  if (!isChromium && items.some((item) => "getFile" in item)) return listing;
-  return Object.assign(listing, { relist: (again: AbortSignal) => folderOf(items, id, again) });
+  if (!KEEPS_HANDLES && items.some((item) => "getFile" in item)) return listing;
+  return Object.assign(listing, {
+    isByHandles,
+    relist: (again: AbortSignal) => folderOf(drop, again),
+  });
 }
 
 let nextDrop = 0;
@@ -88,5 +124,33 @@ export async function folderOfDrop(
   signal: AbortSignal,
 ): Promise<BrowserFolder> {
   const asked = [...data.items].filter((item) => item.kind === "file").map(take);
-  return folderOf((await Promise.all(asked)).flat(), nextDrop++, signal);
+  const taken = (await Promise.all(asked)).flat();
+  const items = taken.map(({ item }) => item);
+  const folder = await folderOf({ items, id: nextDrop++, isByHandles: DROPS_USE_HANDLES }, signal);
+  const hiddenPath = folder.paths.find((path) => HIDDEN_FROM_HANDLES.test(path));
+  for (const { handle: granted } of taken.length === 1 ? taken : []) {
+    void granted.then(async (handle) => {
+      if (handle && handle instanceof FileSystemDirectoryHandle)
+        await rememberFolder({ handle, hiddenPath });
+    });
+  }
+  return folder;
+}
+
+type Guarded = { requestPermission(options: { mode: "read" }): Promise<PermissionState> };
+
+/** Call this in a click's handler, since the browser may ask the user. */
+export async function folderOfRecent(
+  { handle, hiddenPath }: RecentFolder,
+  signal: AbortSignal,
+): Promise<BrowserFolder> {
+  const asked = (handle as unknown as Guarded).requestPermission({ mode: "read" });
+  const cancelled = new Promise((resolve) => signal.addEventListener("abort", resolve));
+  if ((await Promise.race([asked, cancelled])) !== "granted") {
+    const why = "the browser was not allowed to read it again. Allow that, or drop the folder.";
+    throw new ProblemError(makeProblem("failed", handle.name, why));
+  }
+  void rememberFolder({ handle, hiddenPath });
+  const drop = { items: [ofHandle(handle)], id: nextDrop++, isByHandles: true, hiddenPath };
+  return folderOf(drop, signal);
 }

@@ -1,21 +1,38 @@
 import type { Problem } from "#api";
+import type { OpenFile } from "../engine/backend.ts";
 import type { Folder, FoundFile } from "../engine/pool.ts";
 import type { BrowserFile } from "./browser-file.ts";
 
 export interface BrowserFolder extends Folder<BrowserFile> {
   /** Lists it as it is now. Absent where the browser gave only a snapshot. */
   relist?(signal: AbortSignal): Promise<BrowserFolder>;
+  /** As `relist`, for a folder on the web, which is asked only when the user says so. */
+  refetch?(signal: AbortSignal): Promise<BrowserFolder>;
+  /** With neither: why picking it again would not help. Completes a sentence after its name. */
+  readonly noRefresh?: string;
+  /** Whether Chromium's handles listed it, which leave some names out. */
+  readonly isByHandles?: boolean;
 }
+
+/** A file that is not at hand, and is read a range at a time. */
+export type RangedFile = Pick<OpenFile, "size" | "read">;
 
 export const LOOSE_FILES = "Files";
 
+type Opener = () => Blob | RangedFile | Promise<Blob | RangedFile>;
+
 /** By a key that stays the same from one listing of a drop to the next. */
-const droppedFiles = new Map<string, () => File | Promise<File>>();
+const openers = new Map<string, Opener>();
+
+/** Returns `key`, which is then a locator. */
+export function registerFile(key: string, open: Opener): string {
+  openers.set(key, open);
+  return key;
+}
 
 /** A `File` cannot be read once it has grown, so a dropped one is fetched anew for every read. */
-export async function fetchFile(file: BrowserFile): Promise<Blob> {
-  if (file instanceof Blob) return file;
-  return droppedFiles.get(file)?.() ?? Promise.reject(new Error("it is no longer listed"));
+export async function openKey(key: string): Promise<Blob | RangedFile> {
+  return openers.get(key)?.() ?? Promise.reject(new Error("it is no longer listed"));
 }
 
 /** Collects a folder's files without touching them, since most of them are never needed. */
@@ -45,7 +62,7 @@ export class FolderListing implements BrowserFolder {
     if (!getFile) throw new Error("it is not in the folder");
     const file = await getFile();
     const key = this.#drop === undefined ? null : `${this.#drop}/${path}`;
-    if (key) droppedFiles.set(key, getFile);
+    if (key) registerFile(key, getFile);
     return { locator: key ?? file, size: file.size, modified: file.lastModified };
   }
 }

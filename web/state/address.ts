@@ -2,6 +2,7 @@
 // #v=1&view=Scalars&smoothing=0.6. Text stands as it is and other values as JSON. A released
 // name must keep its meaning, since people keep links.
 import { batch, type Signal, signal } from "@preact/signals";
+import { savedView } from "../sources/page-marks.ts";
 import { readSettings, writeSetting } from "./storage.ts";
 
 const VERSION = "1";
@@ -19,7 +20,10 @@ type Options<T> = {
 };
 
 const readers = new Set<() => void>();
-let parameters = new URLSearchParams(location.hash.slice(1));
+/** The present values of the names that are also settings. */
+const settings = new Map<string, () => string>();
+const readParameters = () => new URLSearchParams(location.hash.slice(1) || savedView());
+let parameters = readParameters();
 let lastChange = { name: "", time: 0 };
 let pendingWrite: ReturnType<typeof setTimeout> | undefined;
 
@@ -48,11 +52,19 @@ addEventListener("popstate", () => {
   clearTimeout(pendingWrite);
   pendingWrite = undefined;
   lastChange = { name: "", time: 0 };
-  parameters = new URLSearchParams(location.hash.slice(1));
+  parameters = readParameters();
   batch(() => {
     for (const read of readers) read();
   });
 });
+
+/** The view as it is, spelled so that it does not depend on anyone's settings. */
+export function wholeView(): URLSearchParams {
+  const whole = new URLSearchParams(parameters);
+  whole.set("v", VERSION);
+  for (const [name, spelling] of settings) whole.set(name, spelling());
+  return whole;
+}
 
 function parseJson(text: string): unknown {
   try {
@@ -78,6 +90,7 @@ export function addressed<T>(name: string, fallback: T, options: Options<T> = {}
 
   let known = fromAddress();
   const state = signal(known);
+  if (persists) settings.set(name, () => spell(known));
   readers.add(() => {
     const value = fromAddress();
     if (spell(value) === spell(known)) return;

@@ -1,11 +1,11 @@
-import wasmAddress from "#core.wasm?url";
 import type { Backend } from "../engine/backend.ts";
 import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
 import { remoteBackend } from "../engine/remote.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
-import { fetchFile } from "../sources/folder.ts";
+import { engineBytes } from "../sources/carried.ts";
+import { openKey } from "../sources/folder.ts";
 import EngineWorker from "./main.ts?worker";
-import type { FromWorker, ToWorker } from "./messages.ts";
+import type { FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
 
 type Waiter = {
   resolve(result: unknown): void;
@@ -17,9 +17,14 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Compiles once for all workers, and not by streaming, which fails on a wrong MIME type. */
 async function compile(): Promise<WebAssembly.Module> {
-  const response = await fetch(wasmAddress);
-  if (!response.ok) throw new Error(`the server answered ${response.status} for the page's engine`);
-  return WebAssembly.compile(await response.arrayBuffer());
+  return WebAssembly.compile(await engineBytes());
+}
+
+async function meet({ wantedFile, range }: Want): Promise<Supplied> {
+  const file = await openKey(wantedFile);
+  if (!(file instanceof Blob)) return range ? file.read(...range) : file.size;
+  if (!range) return file;
+  return new Uint8Array(await file.slice(range[0], range[0] + range[1]).arrayBuffer());
 }
 
 /** Starts a worker. If it dies, its calls reject and the other workers go on. */
@@ -29,13 +34,16 @@ export async function startWorker(): Promise<Backend<BrowserFile>> {
   let nextId = 0;
   let death: ProblemError | undefined;
 
-  async function supply(id: number, key: string) {
-    const file = await fetchFile(key).catch((error) => new Error(messageOf(error)));
-    worker.postMessage({ id, file } satisfies ToWorker);
+  async function supply(id: number, want: Want) {
+    const file = await meet(want).catch((error) => new Error(messageOf(error)));
+    worker.postMessage(
+      { id, file } satisfies ToWorker,
+      file instanceof Uint8Array ? [file.buffer] : [],
+    );
   }
 
   worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => {
-    if ("wantedFile" in data) return void supply(data.id, data.wantedFile);
+    if ("wantedFile" in data) return void supply(data.id, data);
     const waiter = waiters.get(data.id);
     if ("progress" in data) return waiter?.onProgress?.(data.progress);
     waiters.delete(data.id);

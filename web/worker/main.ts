@@ -2,25 +2,32 @@
 import { Host } from "../engine/host.ts";
 import { problemOf } from "../engine/problem.ts";
 import { type BrowserFile, openBlob } from "../sources/browser-file.ts";
-import type { FromWorker, ToWorker } from "./messages.ts";
+import { openRanged } from "../sources/ranged-file.ts";
+import type { FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
 
 const post = (message: FromWorker) => postMessage(message);
 
 let started: Promise<Host<BrowserFile>> | undefined;
 
-const awaitedFiles = new Map<number, (file: Blob | Error) => void>();
+const awaitedFiles = new Map<number, (file: Supplied | Error) => void>();
 let nextFileId = 0;
+
+async function askPage<Answer extends Supplied>(want: Want): Promise<Answer> {
+  const id = nextFileId++;
+  const answer = await new Promise<Supplied | Error>((resolve) => {
+    awaitedFiles.set(id, resolve);
+    post({ id, ...want });
+  });
+  awaitedFiles.delete(id);
+  if (answer instanceof Error) throw answer;
+  return answer as Answer;
+}
 
 async function openFile(file: BrowserFile) {
   if (file instanceof Blob) return openBlob(file);
-  const id = nextFileId++;
-  const fresh = await new Promise<Blob | Error>((resolve) => {
-    awaitedFiles.set(id, resolve);
-    post({ id, wantedFile: file });
-  });
-  awaitedFiles.delete(id);
+  const fresh = await askPage<Blob | number>({ wantedFile: file });
   if (fresh instanceof Blob) return openBlob(fresh);
-  throw fresh;
+  return openRanged({ size: fresh, read: (...range) => askPage({ wantedFile: file, range }) });
 }
 
 addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {

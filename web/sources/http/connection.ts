@@ -1,0 +1,114 @@
+// The page's side of the fetching worker.
+import type { RangedFile } from "../folder.ts";
+import { HttpFailure } from "./request.ts";
+import type { Ranges } from "./transfer.ts";
+import type { FromFetcher, Task, ToFetcher } from "./worker.ts";
+import Fetcher from "./worker.ts?worker";
+
+/** What fetching needs from the page. */
+export type Attendant = {
+  /** Whether the user lets this address send its requests on to others. */
+  allowsRedirects(): Promise<boolean>;
+  /** The bytes so far of the files that must be downloaded whole; 0 when there are none. */
+  onDownload(bytes: number): void;
+};
+
+const listeners = new Map<number, (message: FromFetcher) => void>();
+let fetcher: Worker | undefined;
+let nextId = 0;
+
+function startFetcher(): Worker {
+  const worker = new Fetcher();
+  worker.onmessage = ({ data }: MessageEvent<FromFetcher>) => listeners.get(data.id)?.(data);
+  worker.onerror = () => {
+    fetcher = undefined;
+    const message = "the page's downloader did not start. Reload the page";
+    for (const [id, listener] of listeners) listener({ id, failure: "final", message });
+  };
+  return worker;
+}
+
+function post(message: ToFetcher): void {
+  fetcher ??= startFetcher();
+  fetcher.postMessage(message);
+}
+
+/** The requests for one address that the user opened. */
+export class Connection {
+  readonly #attendant: Attendant;
+  /** By task, the bytes that it has downloaded. */
+  readonly #running = new Map<number, number>();
+  #redirectConsent: Promise<boolean> | undefined;
+  #followsRedirects = false;
+
+  constructor(attendant: Attendant) {
+    this.#attendant = attendant;
+  }
+
+  /** Ends what is under way. Later requests, such as for an image, are made as usual. */
+  cancel(): void {
+    for (const id of this.#running.keys()) post({ id, cancel: true });
+  }
+
+  /** Lets the user be asked again about redirects that they refused. */
+  forgetRefusal(): void {
+    if (!this.#followsRedirects) this.#redirectConsent = undefined;
+  }
+
+  download(url: string): Promise<Blob> {
+    return this.#perform(url, { kind: "download" });
+  }
+
+  /** A file that came whole is a Blob. */
+  async open(url: string): Promise<(Blob | RangedFile) & { stamp?: string }> {
+    const found = await this.#perform<Blob | Ranges>(url, { kind: "probe" });
+    if (found instanceof Blob) return found;
+    const { head, ...file } = found;
+    const read = async (offset: number, wanted: number) => {
+      const size = Math.max(Math.min(wanted, file.size - offset), 0);
+      const known = head.slice(offset, offset + size);
+      if (known.length === size) return known;
+      const rest = { offset: offset + known.length, size: size - known.length };
+      const fetched = await this.#perform<typeof head>(url, { kind: "read", file, ...rest });
+      return known.length === 0 ? fetched : joined([known, fetched]);
+    };
+    return { ...file, read };
+  }
+
+  async #perform<Result>(url: string, task: Task): Promise<Result> {
+    try {
+      return await this.#send(url, task);
+    } catch (error) {
+      if (!(error instanceof HttpFailure) || error.kind !== "redirect") throw error;
+      this.#redirectConsent ??= this.#attendant.allowsRedirects();
+      this.#followsRedirects = await this.#redirectConsent;
+      if (this.#followsRedirects) return this.#send(url, task);
+      throw new HttpFailure("final", `${error.message}, which was not followed`);
+    }
+  }
+
+  #send<Result>(url: string, task: Task): Promise<Result> {
+    const id = nextId++;
+    this.#running.set(id, 0);
+    return new Promise((resolve, reject) => {
+      listeners.set(id, (message) => {
+        if ("bytes" in message) this.#running.set(id, message.bytes);
+        else for (const map of [this.#running, listeners]) map.delete(id);
+        this.#attendant.onDownload([...this.#running.values()].reduce((sum, n) => sum + n, 0));
+        if ("result" in message) resolve(message.result as Result);
+        if ("failure" in message) reject(new HttpFailure(message.failure, message.message));
+      });
+      post({ id, task, url, followsRedirects: this.#followsRedirects });
+    });
+  }
+}
+
+export function joined(pieces: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let offset = 0;
+  for (const piece of pieces) {
+    whole.set(piece, offset);
+    offset += piece.length;
+  }
+  return whole;
+}

@@ -1,0 +1,21 @@
+/** What the build, `publish` or the launcher wrote in `<meta name="tensorloupe-NAME">`. */
+export function pageMark(name: string): string | undefined {
+  return document.querySelector<HTMLMetaElement>(`meta[name="tensorloupe-${name}"]`)?.content;
+}
+
+export const IS_SINGLE_FILE = import.meta.env.MODE === "single";
+
+export const SAVED_LIST_ID = "tensorloupe-saved";
+
+/** The list of files in a page that "Save as HTML" wrote. */
+export const savedListText = (): string | undefined =>
+  document.getElementById(SAVED_LIST_ID)?.textContent ?? undefined;
+
+/** The fragment that a saved page opens on. */
+export function savedView(): string {
+  try {
+    return String(JSON.parse(savedListText() ?? "{}").view ?? "");
+  } catch {
+    return ""; // Opening its files says what is wrong.
+  }
+}

@@ -1,7 +1,7 @@
 import { statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { FRAMES_TYPE, MOST_REQUEST_BYTES } from "../../web/engine/launcher-wire.ts";
+import { FRAMES_TYPE, MOST_REQUEST_BYTES, REQUEST_ID } from "../../web/engine/launcher-wire.ts";
 import { startLauncher } from "../support/launcher.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
 
@@ -109,5 +109,7 @@ test("requests are bounded, and a bad one harms no other", async () => {
   expect(await statusOf("ask", Buffer.alloc(20, 255))).toBe(400);
   expect(await statusOf("ask", Buffer.from([1, 0, 0, 0, 0, 0, 0, 0, 123]))).toBe(400);
   expect((await post("news", [{ session: 1 }])).status).toBe(400);
+  const repeated = () => statusOf("ask", "", { [REQUEST_ID]: "same" });
+  expect([await repeated(), await repeated()]).toEqual([200, 503]);
   expect((await get("/data/runs")).json()).toEqual(["run"]);
 });

@@ -4,6 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { version } from "../../package.json";
 import { parseOptions } from "../../web/node/launcher/options.ts";
+import { zip } from "../support/archives.mjs";
 import { tensorloupe } from "../support/engine.mjs";
 import { startLauncher } from "../support/launcher.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
@@ -136,6 +137,13 @@ describe("the server", () => {
     const plain = await startLauncher(["--logdir=~/y", "--host", "127.0.0.1"], { HOME: home });
     expect(plain.address).toMatch(/^http:\/\/127\.0\.0\.1:/);
     expect((await plain.get("/data/runs")).json()).toEqual(["r"]);
+  });
+
+  test("serves an archive", async () => {
+    const packed = zip({ [EVENT_FILE]: ramp(0, 9), "plugins/p/a.txt": "an asset" });
+    const { news, post } = await startLauncher([join(makeFolder({ "a.zip": packed }), "a.zip")]);
+    expect(pointsIn(await news())).toEqual({ ".": 10 });
+    expect((await post("file", ["plugins/p/a.txt"])).text).toBe("an asset");
   });
 
   test("takes the next port by default, and refuses a busy one that was named", async () => {

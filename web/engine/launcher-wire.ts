@@ -14,6 +14,8 @@ export type Launch = {
 
 /** No form can send this type, so another origin would have to ask the browser's leave first. */
 export const FRAMES_TYPE = "application/x-tensorloupe-frames";
+/** A header that is distinct for every request. */
+export const REQUEST_ID = "x-tensorloupe-request";
 export const MOST_REQUEST_BYTES = 64 << 20;
 export const MOST_CALLS_IN_A_REQUEST = 2048;
 

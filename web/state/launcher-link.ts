@@ -8,6 +8,7 @@ import {
   type News,
   type NewsRequest,
   type Outcome,
+  REQUEST_ID,
   toFrame,
 } from "../engine/launcher-wire.ts";
 import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
@@ -20,9 +21,18 @@ const MOST_ATTEMPTS = 3;
 /** A tunnel that has died often stays silent instead of closing. */
 const PATIENCE_MS = 15_000;
 
+/**
+ * The queries that may be asked twice. Any other may have moved a cursor before its reply was lost,
+ * and asking again would leave a silent gap in a saved file.
+ */
+const REPEATABLE = /^(run|summary|dump|record|list|tensor|compare)\.|\.summary$/;
+
+const PAGE_ID = crypto.getRandomValues(new Uint32Array(3)).join("-");
+let nextRequest = 0;
+
 type Waiter = {
   frame: Uint8Array<ArrayBuffer>;
-  attempts: number;
+  attemptsLeft: number;
   resolve(reply: unknown): void;
   reject(error: Error): void;
 };
@@ -33,7 +43,7 @@ class Refused extends Error {}
 async function post(route: string, frames: Uint8Array<ArrayBuffer>[], signal?: AbortSignal) {
   const response = await fetch(`./engine/${route}`, {
     method: "POST",
-    headers: { "Content-Type": FRAMES_TYPE },
+    headers: { "Content-Type": FRAMES_TYPE, [REQUEST_ID]: `${PAGE_ID}-${nextRequest++}` },
     body: new Blob(frames),
     signal: signal ?? null,
   });
@@ -105,7 +115,8 @@ export class LauncherLink {
         const message = "This needs more data than can be sent to the launcher at once.";
         return reject(new ProblemError(makeProblem("too_large", "", message)));
       }
-      this.#waiting.push({ frame, attempts: 0, resolve, reject });
+      const attemptsLeft = REPEATABLE.test(call.name) ? MOST_ATTEMPTS : 1;
+      this.#waiting.push({ frame, attemptsLeft, resolve, reject });
       this.#schedule();
     });
   }
@@ -159,9 +170,9 @@ export class LauncherLink {
   }
 
   #retryLater(waiters: Waiter[], error: unknown): void {
-    const message = `The launcher did not answer this (${messageOf(error)}).`;
+    const message = `The launcher did not answer this (${messageOf(error)}). Try again.`;
     for (const waiter of waiters) {
-      if (!(error instanceof Refused) && ++waiter.attempts < MOST_ATTEMPTS) {
+      if (!(error instanceof Refused) && --waiter.attemptsLeft > 0) {
         this.#waiting.push(waiter);
       } else {
         waiter.reject(new ProblemError(makeProblem("unanswered", "", message)));

@@ -102,7 +102,7 @@ export function addFolder(list: Lister, again?: OpenFolder): Promise<void> {
   return whileLoading(async (load, signal) => {
     listingProblem.value = null;
     try {
-      const found = await survey(await list(signal));
+      const found = await survey(await list(signal), signal, load);
       if (signal.aborted) return;
       latestKinds.value = found.jobs.map((job) => job.plan.kind);
       await (await folderFor(found, again, signal)).update(found, signal, load);

@@ -49,7 +49,8 @@ export class LogFolder implements Folder<LogFile> {
 
   async #add(root: Root): Promise<void> {
     const listed = await diskFolder(root.path);
-    this.#realRoots.push(await realOf(root.path));
+    // A checkpoint's prefix is not itself on the disk.
+    if (existsSync(root.path)) this.#realRoots.push(await realOf(root.path));
     const prefix = root.name && `${root.name}/`;
     for (const path of listed.paths) {
       this.paths.push(prefix + path);

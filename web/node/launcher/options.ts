@@ -54,7 +54,7 @@ function logdirOf(flags: Flags): string {
   if (flags.text("logdir") || flags.text("logdir_spec")) {
     throw new UsageError(`'${operand}' is no flag, and the folder has been named already.`);
   }
-  if (!existsSync(localPath(operand))) {
+  if (!["", ".index"].some((ending) => existsSync(localPath(operand) + ending))) {
     throw new UsageError(`There is no command, folder or file '${operand}'.`);
   }
   if (extra !== undefined) {

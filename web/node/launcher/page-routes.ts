@@ -10,19 +10,22 @@ import {
   MOST_REQUEST_BYTES,
   type NewsRequest,
   type Outcome,
+  REQUEST_ID,
   toFrame,
 } from "../../engine/launcher-wire.ts";
 import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
 import type { Catalog } from "./catalog.ts";
 import { type Exchange, Refusal, receive, sendPieces } from "./http.ts";
+import { Relay } from "./relay.ts";
 
 const SMALL = { bytes: 1 << 16, values: 1 };
 const LONGEST_WAIT_MS = 10_000;
 /** Keeps the engines busy, and bounds the replies that wait for a slow connection. */
 const CALLS_AT_ONCE = 32;
+const REQUESTS_REMEMBERED = 10_000;
 
 /** These change what every page sees, or concern files and not a unit. */
-const LAUNCHERS_OWN = /^(discover|archive|unit\.(?!problems$)|run\.(sample|census)$)/;
+const LAUNCHERS_OWN = /^(discover|unit\.(?!problems$)|run\.(sample|census)$)/;
 
 type Untrusted<T> = { [Key in keyof T]?: unknown } | null | undefined;
 
@@ -41,22 +44,31 @@ async function sendNews(exchange: Exchange, catalog: Catalog): Promise<void> {
   await sendPieces(exchange, FRAMES_TYPE, [toFrame(catalog.newsSince(session, revision))]);
 }
 
-async function replyTo(call: Untrusted<Call>, catalog: Catalog): Promise<unknown> {
+async function replyTo(call: Untrusted<Call>, catalog: Catalog, relay: Relay): Promise<unknown> {
   const { handle, name, args } = call ?? {};
   if (typeof handle !== "number" || typeof name !== "string" || LAUNCHERS_OWN.test(name)) {
     throw new ProblemError(makeProblem("bad_request", "", "A page cannot ask that."));
   }
-  return catalog.unit(handle).ask(name as QueryName, (args ?? {}) as never);
+  const reply = await catalog.unit(handle).ask(name as QueryName, relay.redeemed(args) as never);
+  return relay.withTickets(name, reply);
 }
 
-async function sendOutcomes(exchange: Exchange, catalog: Catalog): Promise<void> {
+/** A browser or a proxy may send a request again by itself, and not every call bears that. */
+function refuseRepeat({ request }: Exchange, seen: Set<string | undefined>): void {
+  const id = request.headers[REQUEST_ID]?.toString().slice(0, 64);
+  if (seen.has(id)) throw new Refusal(503, "This request has been answered already.");
+  if (id !== undefined) seen.add(id);
+  if (seen.size > REQUESTS_REMEMBERED) seen.delete(seen.values().next().value);
+}
+
+async function sendOutcomes(exchange: Exchange, catalog: Catalog, relay: Relay): Promise<void> {
   const most = { bytes: MOST_REQUEST_BYTES, values: MOST_CALLS_IN_A_REQUEST };
   const waiting = ((await receive(exchange, most)) as Untrusted<Call>[]).entries();
   const frames = new PassThrough({ highWaterMark: 1 << 20 });
   const closed = new Promise((resolve) => frames.once("close", resolve));
   async function lane() {
     for (const [call, asked] of waiting) {
-      const outcome: Outcome = await replyTo(asked, catalog).then(
+      const outcome: Outcome = await replyTo(asked, catalog, relay).then(
         (reply) => ({ call, reply }),
         (error) => ({ call, problem: problemOf(error) }),
       );
@@ -77,9 +89,16 @@ async function sendFile(exchange: Exchange, catalog: Catalog): Promise<void> {
   await sendPieces(exchange, "application/octet-stream", pieces);
 }
 
-export const pageRoutes = (catalog: Catalog) =>
-  new Map<string, (exchange: Exchange) => Promise<void>>([
+export function pageRoutes(catalog: Catalog) {
+  const relay = new Relay();
+  const seen = new Set<string | undefined>();
+  async function ask(exchange: Exchange) {
+    refuseRepeat(exchange, seen);
+    await sendOutcomes(exchange, catalog, relay);
+  }
+  return new Map<string, (exchange: Exchange) => Promise<void>>([
     ["/engine/news", (exchange) => sendNews(exchange, catalog)],
-    ["/engine/ask", (exchange) => sendOutcomes(exchange, catalog)],
+    ["/engine/ask", ask],
     ["/engine/file", (exchange) => sendFile(exchange, catalog)],
   ]);
+}

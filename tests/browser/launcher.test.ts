@@ -1,0 +1,135 @@
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Browser } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expectLegend } from "../support/charts.mjs";
+import { startLauncher } from "../support/launcher.mjs";
+import { expectText, openView } from "../support/page.mjs";
+import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
+import { drop, launchChromium, serveSite, untilState } from "../support/site.mjs";
+
+const ramp = (first, last, slope = 1) =>
+  Buffer.concat(event.scalars("loss", first, last, (step) => step * slope));
+
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser?.close());
+
+/** The test fails if the page throws or asks for anything outside `address`. */
+async function open(address, fragment = "") {
+  const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
+  const requests = [];
+  const faults = [];
+  context.on("request", (request) => requests.push(request.url()));
+  context.on("weberror", (error) => faults.push(error.error().stack));
+  onTestFinished(async () => {
+    await context.close();
+    const strays = requests.filter((url) => !url.startsWith(address) && !url.startsWith("blob:"));
+    expect([...faults, ...strays]).toEqual([]);
+  });
+  const page = await context.newPage();
+  await page.goto(address + fragment);
+  return { page, requests };
+}
+
+test("follows a job that starts late, grows and is restarted", async () => {
+  const folder = makeFolder({});
+  const { address } = await startLauncher([
+    ...[folder, "--reload_interval=0.2", "--path_prefix=/tb", "--window_title=Night job"],
+  ]);
+  const { page } = await open(address);
+  await untilState(page, "error");
+  expect(await page.title()).toBe("Night job");
+
+  const file = join(folder, "run", EVENT_FILE);
+  mkdirSync(join(folder, "run"));
+  writeFileSync(file, Buffer.concat([event.version(), event.start(0), ramp(0, 9)]));
+  await expectLegend(page, "loss").toBe("run 9 0 9 10");
+  appendFileSync(file, ramp(10, 19));
+  await expectLegend(page, "loss").toBe("run 19 0 19 20");
+  writeFileSync(`${file}.2`, Buffer.concat([event.version(), event.start(10), ramp(10, 12, -1)]));
+  await expectLegend(page, "loss").toMatch(/^run .*-12 -12 9 13$/);
+
+  await page.reload();
+  await expectLegend(page, "loss").toMatch(/^run .*-12 -12 9 13$/);
+  expect(await page.evaluate(() => navigator.serviceWorker.getRegistrations())).toEqual([]);
+});
+
+test("a lost connection is told, and the page goes on with the next launcher", async () => {
+  const folder = makeRuns({ run: ramp(0, 9) });
+  const first = await startLauncher([folder, "--reload_interval=0.2"]);
+  const { page } = await open(first.address);
+  await expectLegend(page, "loss").toBe("run 9 0 9 10");
+
+  // The page is cut off first, so that it never knocks at a port that is not this test's.
+  await page.route("**/engine/*", (route) => route.abort());
+  await expectText(page.locator(".notices-panel")).toContain("connection to the launcher is lost");
+  await expectLegend(page, "loss").toBe("run 9 0 9 10");
+  await first.stop();
+  appendFileSync(join(folder, "run", EVENT_FILE), ramp(10, 19));
+  await startLauncher([folder, "--port", first.port]);
+  await page.unrouteAll();
+  await expectLegend(page, "loss").toBe("run 19 0 19 20");
+  await expectText(page.getByRole("button", { name: /notice/ })).toBe("");
+  await page.close();
+});
+
+test("a query that is cut off is asked again", async () => {
+  const { address } = await startLauncher([makeRuns({ run: ramp(0, 9) }), "--reload_interval=0"]);
+  const { page } = await open(address);
+  await expectLegend(page, "loss").toBe("run 9 0 9 10");
+  let cuts = 0;
+  await page.route("**/engine/ask", (route) => (cuts++ < 2 ? route.abort() : route.continue()));
+  await page.reload();
+  await expectLegend(page, "loss").toBe("run 9 0 9 10");
+  expect(cuts).toBeGreaterThan(2);
+});
+
+test("many runs take few requests", async () => {
+  const runs = Object.fromEntries(Array.from({ length: 300 }, (_, i) => [`r${i}`, ramp(0, 9, i)]));
+  const { address, get } = await startLauncher([makeRuns(runs), "--reload_interval=0"]);
+  expect((await get("/data/runs")).json()).toHaveLength(300);
+  const { page, requests } = await open(address);
+  await expectLegend(page, "loss").toContain("r2 18 0 18 10");
+  expect(requests.filter((url) => url.includes("/engine/")).length).toBeLessThan(15);
+
+  await page.getByRole("button", { name: "Group" }).click();
+  await page.getByLabel("Group runs").selectOption({ label: "By a pattern" });
+  await page.getByLabel("Group pattern").fill("^(r)[1-3]$");
+  await expectLegend(page, "loss").toContain("r (mean of 3) 18 ");
+});
+
+test("flags set the page up, and dropped files open beside the launcher's", async () => {
+  const restarted = [event.start(0), ramp(0, 99), event.start(50)];
+  const { address } = await startLauncher([
+    ...[makeRuns({ far: restarted }), "--purge_orphaned_data=False"],
+    ...["--samples_per_plugin", "scalars=7"],
+  ]);
+  const { page } = await open(address);
+  await expectLegend(page, "loss").toMatch(/^far 99 \d+ 99 7$/);
+  await drop(page, makeFolder({ [EVENT_FILE]: ramp(0, 19) }, "near"));
+  await expectLegend(page, "loss").toMatch(/^logs\/far 99 \d+ 99 7 \| near 19 0 19 20$/);
+});
+
+test("a dump is explained, and an asset is downloaded", async () => {
+  const folder = makeFolder({ [EVENT_FILE]: ramp(0, 1), "plugins/p/a.txt": "an asset" });
+  const { address } = await startLauncher([`--logdir_spec=d:public/example/dump,r:${folder}`]);
+  const { page } = await open(address, "#v=1&view=Debugger");
+  await expectText(page.getByRole("tabpanel")).toMatch(/NaN|Inf/);
+  await openView(page, "Runs");
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: /a\.txt/ }).click();
+  expect(readFileSync(await (await download).path(), "utf8")).toBe("an asset");
+});
+
+test("the static page takes the same settings from its address", async () => {
+  const site = await serveSite();
+  onTestFinished(() => void site.close());
+  const settings = "window_title=Sweep&samples_per_plugin=scalars=7&max_reload_threads=1";
+  const { page } = await open(site.address, `#v=1&${settings}`);
+  await drop(page, makeRuns({ a: ramp(0, 99), b: ramp(0, 3) }));
+  await expectLegend(page, "loss").toMatch(/^a 99 \d+ 99 7 \| b 3 0 3 4$/);
+  expect([await page.title(), page.workers().length]).toEqual(["Sweep", 1]);
+});

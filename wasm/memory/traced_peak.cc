@@ -7,119 +7,110 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/text.h"
+#include "graph/shape_attributes.h"
 #include "graph/tensor_name.h"
-#include "proto/graph.pb.h"
+#include "memory/usage.h"
 #include "proto/run_metadata.pb.h"
 
 namespace loupe {
 namespace {
 
-struct Lifetime {
-  std::string_view device;
-  int64_t bytes = 0;
-  int64_t birth_us = 0;
-  int64_t last_use_us = INT64_MIN;
-};
-using Lifetimes = std::map<std::pair<std::string_view, int32_t>, Lifetime>;
+using TensorIds = std::map<std::pair<std::string_view, int32_t>, uint32_t>;
 
-int64_t SaturatingAdd(int64_t a, int64_t b) {
-  int64_t sum = 0;
-  if (!__builtin_add_overflow(a, b, &sum)) return sum;
-  return b < 0 ? INT64_MIN : INT64_MAX;
+// A label reads "name = Type(inputs)".
+std::string TypeInLabel(std::string_view label) {
+  const size_t equals = label.find(" = ");
+  if (equals == std::string_view::npos) return {};
+  label.remove_prefix(equals + 3);
+  return std::string(label.substr(0, label.find('(')));
 }
 
-int64_t EndUs(const pb::NodeStats& node) {
-  return SaturatingAdd(node.all_start_micros(), node.op_end_rel_micros());
-}
-
-bool IsSwappedToHost(const pb::Node& node, int input) {
-  return std::any_of(node.attr().begin(), node.attr().end(), [input](const pb::Attribute& attr) {
-    const auto& inputs = attr.value().list().i();
-    return attr.key() == "_swap_to_host" && std::count(inputs.begin(), inputs.end(), input) > 0;
-  });
-}
-
-Lifetimes RecordedOutputs(const pb::RunMetadata& trace) {
-  Lifetimes lifetimes;
-  for (const pb::DeviceStats& device : trace.step_stats().dev_stats()) {
-    for (const pb::NodeStats& node : device.node_stats()) {
-      for (const pb::NodeOutput& output : node.output()) {
-        Lifetime& life =
-            lifetimes.try_emplace({node.node_name(), output.slot()}, Lifetime{device.device()})
-                .first->second;
-        life.bytes = output.tensor_description().allocation_description().allocated_bytes();
-        life.birth_us = node.all_start_micros();
-        life.last_use_us = std::max({life.last_use_us, life.birth_us, EndUs(node)});
-      }
-    }
+void AddOp(const pb::NodeStats& stats, uint32_t device, int64_t origin_us, TensorIds& ids,
+           TimedStep& step) {
+  int64_t start_us = 0;
+  if (__builtin_sub_overflow(stats.all_start_micros(), origin_us, &start_us)) start_us = INT64_MAX;
+  const auto op = static_cast<uint32_t>(step.ops.size());
+  step.ops.push_back({stats.node_name(), TypeInLabel(stats.timeline_label()), device, start_us,
+                      SaturatingAdd(start_us, stats.op_end_rel_micros())});
+  for (const pb::NodeOutput& output : stats.output()) {
+    const auto [at, is_new] = ids.try_emplace({stats.node_name(), output.slot()},
+                                              static_cast<uint32_t>(step.tensors.size()));
+    if (is_new) step.tensors.push_back({.slot = output.slot(), .device = device});
+    StepTensor& tensor = step.tensors[at->second];
+    const auto& description = output.tensor_description();
+    tensor.bytes = description.allocation_description().allocated_bytes();
+    tensor.type = TypeFrom(description.dtype(), description.shape());
+    step.Produce(at->second, op);
   }
-  return lifetimes;
 }
 
-void ExtendToConsumers(const pb::RunMetadata& trace, const pb::Graph& graph, Lifetimes& lifetimes) {
+void AddConsumers(const pb::Graph& graph, const TensorIds& ids, TimedStep& step) {
   std::unordered_map<std::string_view, const pb::Node*> nodes;
   for (const pb::Node& node : graph.node()) nodes[node.name()] = &node;
-  for (const pb::DeviceStats& device : trace.step_stats().dev_stats()) {
-    const bool is_gpu = ContainsIgnoringCase(device.device(), "GPU:");
-    for (const pb::NodeStats& stats : device.node_stats()) {
-      const auto found = nodes.find(stats.node_name());
-      if (found == nodes.end()) continue;
-      const pb::Node& node = *found->second;
-      for (int i = 0; i < node.input_size(); ++i) {
-        const TensorName input = ParseTensorName(node.input(i));
-        if (input.is_control || (is_gpu && IsSwappedToHost(node, i))) continue;
-        const auto life = lifetimes.find({input.node, input.slot});
-        if (life == lifetimes.end()) continue;
-        life->second.last_use_us = std::max(life->second.last_use_us, EndUs(stats));
-      }
+  for (uint32_t id = 0; id < step.ops.size(); ++id) {
+    StepOp& op = step.ops[id];
+    const auto found = nodes.find(op.name);
+    if (found == nodes.end()) continue;
+    const pb::Node& node = *found->second;
+    op.node = node.name();
+    if (op.type.empty()) op.type = node.op();
+    for (int i = 0; i < node.input_size(); ++i) {
+      const TensorName input = ParseTensorName(node.input(i));
+      if (input.is_control || IsSwappedToHost(node, i, step.devices[op.device].name)) continue;
+      const auto tensor = ids.find({input.node, input.slot});
+      if (tensor != ids.end()) step.Consume(tensor->second, id);
     }
   }
-}
-
-DevicePeak PeakOf(std::string_view device,
-                  const std::vector<const Lifetimes::value_type*>& tensors) {
-  // Sorted, births come before the deaths of the same microsecond, so that the two overlap.
-  std::vector<std::tuple<int64_t, bool, int64_t>> changes;
-  for (const auto* tensor : tensors) {
-    const Lifetime& life = tensor->second;
-    const int64_t bytes = std::max<int64_t>(life.bytes, 0);
-    changes.emplace_back(life.birth_us, false, bytes);
-    changes.emplace_back(life.last_use_us, true, -bytes);
-  }
-  std::sort(changes.begin(), changes.end());
-
-  DevicePeak peak{std::string(device)};
-  int64_t peak_us = 0;
-  int64_t total = 0;
-  for (const auto& [time_us, is_death, bytes] : changes) {
-    total = SaturatingAdd(total, bytes);
-    if (total > peak.bytes) std::tie(peak.bytes, peak_us) = std::pair(total, time_us);
-  }
-  if (peak.bytes == 0) return peak;
-  for (const auto* tensor : tensors) {
-    const auto& [name, life] = *tensor;
-    if (life.birth_us <= peak_us && peak_us <= life.last_use_us) {
-      peak.live.push_back({std::string(name.first), name.second, life.bytes});
-    }
-  }
-  return peak;
 }
 
 }  // namespace
 
+TimedStep TracedStep(const pb::RunMetadata& trace, const pb::Graph& graph) {
+  std::map<std::string_view, uint32_t> devices;
+  int64_t origin_us = INT64_MAX;
+  for (const pb::DeviceStats& device : trace.step_stats().dev_stats()) {
+    devices[device.device()];
+    for (const pb::NodeStats& node : device.node_stats()) {
+      origin_us = std::min(origin_us, node.all_start_micros());
+    }
+  }
+  TimedStep step;
+  for (auto& [name, id] : devices) {
+    id = static_cast<uint32_t>(step.devices.size());
+    step.devices.push_back({std::string(name)});
+  }
+  TensorIds ids;
+  for (const pb::DeviceStats& device : trace.step_stats().dev_stats()) {
+    for (const pb::NodeStats& node : device.node_stats()) {
+      AddOp(node, devices[device.device()], origin_us, ids, step);
+    }
+  }
+  AddConsumers(graph, ids, step);
+  return step;
+}
+
+std::vector<DevicePeak> PeaksOf(const TimedStep& step) {
+  const std::vector<Usage> usage = UsageOf(step);
+  std::vector<DevicePeak> peaks(usage.size());
+  for (const StepTensor& tensor : step.tensors) {
+    const Usage& own = usage[tensor.device];
+    if (own.peak_bytes == 0 || !tensor.IsAliveAt(own.peak_us)) continue;
+    peaks[tensor.device].live.push_back(
+        {step.ops[tensor.producer].name, tensor.slot, tensor.bytes});
+  }
+  std::vector<DevicePeak> kept;
+  for (size_t device = 0; device < peaks.size(); ++device) {
+    if (step.devices[device].is_channel) continue;
+    std::ranges::sort(peaks[device].live, {},
+                      [](const LiveTensor& tensor) { return std::tie(tensor.node, tensor.slot); });
+    kept.push_back(
+        {step.devices[device].name, usage[device].peak_bytes, std::move(peaks[device].live)});
+  }
+  return kept;
+}
+
 std::vector<DevicePeak> TracedPeaks(const pb::RunMetadata& trace, const pb::Graph& graph) {
-  Lifetimes lifetimes = RecordedOutputs(trace);
-  ExtendToConsumers(trace, graph, lifetimes);
-
-  std::map<std::string_view, std::vector<const Lifetimes::value_type*>> by_device;
-  for (const pb::DeviceStats& device : trace.step_stats().dev_stats()) by_device[device.device()];
-  for (const auto& tensor : lifetimes) by_device[tensor.second.device].push_back(&tensor);
-
-  std::vector<DevicePeak> peaks;
-  peaks.reserve(by_device.size());
-  for (const auto& [device, tensors] : by_device) peaks.push_back(PeakOf(device, tensors));
-  return peaks;
+  return PeaksOf(TracedStep(trace, graph));
 }
 
 }  // namespace loupe

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "memory/step.h"
+
 namespace loupe {
 
 namespace pb {
@@ -23,9 +25,14 @@ struct DevicePeak {
   std::vector<LiveTensor> live;  // When the peak is first reached, by node and slot.
 };
 
-// The peak memory of every device in a traced step, by device name, as Grappler computes it:
-// a recorded output lives from its node's start to the end of its last consumer in `graph`,
-// both included. Scratch memory and shared buffers are not modelled.
+// A traced step as Grappler sees it: a recorded output lives from its node's start to the end of
+// its last consumer in `graph`, both included. Scratch memory and shared buffers are not modelled.
+// Devices are in order of name. The step borrows `graph`.
+TimedStep TracedStep(const pb::RunMetadata& trace, const pb::Graph& graph);
+
+// The peak of every device but the simulated channels.
+std::vector<DevicePeak> PeaksOf(const TimedStep& step);
+
 std::vector<DevicePeak> TracedPeaks(const pb::RunMetadata& trace, const pb::Graph& graph);
 
 }  // namespace loupe

@@ -1,0 +1,211 @@
+import { describe, expect, test } from "vitest";
+import { memoryReport } from "../../web/engine/memory.ts";
+import { openFolder } from "../support/engine.mjs";
+import { makeRuns } from "../support/records.mjs";
+import {
+  attr,
+  CPU,
+  chainGraph,
+  func,
+  GPU,
+  graphEvent,
+  input,
+  integers,
+  node,
+  traceEvent,
+} from "../support/steps.mjs";
+
+const FIXTURES = "tests/fixtures/memory/logs";
+const openRun = async (...records) => (await openFolder(makeRuns({ run: records }))).runs[0];
+const openFixture = async (name) => (await openFolder(`${FIXTURES}/${name}`)).units[0];
+const estimateOf = async (nodes, functions?, options?) =>
+  memoryReport(await openRun(graphEvent(nodes, functions)), options);
+
+/** Every tensor of a step that is ever alive on its first device, by name. */
+async function allTensors(unit, source) {
+  const tensors = new Map();
+  for (let time_us = 0; time_us !== null; ) {
+    const instant = await unit.ask("memory.instant", { source, at: { time_us, count: 500 } });
+    for (const each of instant.tensors) tensors.set(`${each.producer.name}:${each.slot}`, each);
+    time_us = instant.next_us;
+  }
+  return tensors;
+}
+
+test("the peak of a random trace is that of counting every microsecond", async () => {
+  let state = 1;
+  const below = (bound) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state % bound;
+  };
+  const some = (most, make) => Array.from({ length: below(most + 1) }, (_, i) => make(i));
+  const cases = Array.from({ length: 150 }, () =>
+    Array.from({ length: 12 }, (_, i) => ({
+      name: `op${i + 10}`,
+      device: below(2) ? CPU : GPU,
+      start: below(40),
+      duration: below(5),
+      outputs: some(3, () => below(9) * 2 ** 30),
+      inputs: some(3, () => `${below(5) ? "" : "^"}op${below(13) + 10}:${below(3)}`),
+      swapped: some(1, () => below(3)),
+    })),
+  );
+  const runs = cases.map((ops, i) => [
+    String(i),
+    [
+      graphEvent(
+        ops.map((op) => node(op.name, "Op", op.inputs, { _swap_to_host: attr.ints(op.swapped) })),
+      ),
+      traceEvent("step", ops, [CPU, GPU]),
+    ],
+  ]);
+  const opened = await openFolder(makeRuns(Object.fromEntries(runs)));
+  expect(opened.runs).toHaveLength(cases.length);
+  for (const run of opened.runs) {
+    const ops = cases[Number(run.plan.name)];
+    const holds = (user, name) =>
+      user.inputs.some(
+        (each, i) => each === name && !(user.device === GPU && user.swapped.includes(i)),
+      );
+    const aliveAt = (device, now) =>
+      ops
+        .filter((op) => op.device === device && op.start <= now)
+        .flatMap((op) =>
+          op.outputs.map((bytes, output_id) => ({ node: op.name, output_id, bytes })),
+        )
+        .filter(({ node, output_id }) =>
+          ops.some(
+            (user) =>
+              now <= user.start + user.duration &&
+              (user.name === node || holds(user, `${node}:${output_id}`)),
+          ),
+        );
+    const expected = [CPU, GPU].map((device) => {
+      let peak = { peak_bytes: 0, live_tensors: [] };
+      for (let now = 0; now < 45; now++) {
+        const live_tensors = aliveAt(device, now);
+        const peak_bytes = live_tensors.reduce((sum, { bytes }) => sum + bytes, 0);
+        if (peak_bytes > peak.peak_bytes) peak = { peak_bytes, live_tensors };
+      }
+      return [device, peak];
+    });
+    expect((await memoryReport(run)).traces.step).toEqual(Object.fromEntries(expected));
+  }
+});
+
+describe("the estimate", () => {
+  test("has a peak between its bounds, which follows the batch past 32 bits", async () => {
+    const report = await memoryReport(await openRun(chainGraph()), { batch: 2_000_000 });
+    expect(report.static[CPU]).toMatchObject({
+      peak_bytes: 24e9,
+      best_case_bytes: 16e9,
+      worst_case_bytes: 24e9,
+    });
+    expect(report.estimate).toMatchObject({ batch: 2_000_000, unknown_sizes: 0, tensors: 3 });
+  });
+
+  test("finds the largest batch that fits, to the byte", async () => {
+    const run = await openRun(chainGraph());
+    const fit = async (budget) => (await memoryReport(run, { budget })).budget;
+    expect(await fit(12_000 * 777)).toMatchObject({ largest_batch: 777, fits: true });
+    expect(await fit(12_000 * 777 - 1)).toMatchObject({ largest_batch: 776 });
+    expect(await fit(11_999)).toMatchObject({
+      largest_batch: null,
+      fits: false,
+      peak_bytes: 12_000,
+    });
+  });
+
+  test("copies a tensor once to a device that needs it twice", async () => {
+    const device = "/gpu:0";
+    const report = await estimateOf([
+      input("x", [1000], { device: "/cpu:0" }),
+      node("a", "Exp", ["x"], { device }),
+      node("b", "Mul", ["x", "a"], { device }),
+    ]);
+    expect(Object.keys(report.static)).toEqual([CPU, GPU]);
+    expect(report.static[CPU].peak_bytes).toBe(4000);
+    expect(report.static[GPU].live_tensors.map(({ node }) => node)).toEqual([
+      "a",
+      "b",
+      "x (to GPU:0)",
+    ]);
+  });
+
+  test("counts what it cannot size, and names the op at which that began", async () => {
+    const { estimate } = await estimateOf([
+      input("x", [5]),
+      node("a", "Mystery", ["x"]),
+      node("b", "Exp", ["a"]),
+    ]);
+    expect(estimate).toMatchObject({ unknown_sizes: 2, unknown_from: ["Mystery"], batch: null });
+  });
+
+  test("takes stored shapes for an op without a rule, and carries the batch into them", async () => {
+    const _output_shapes = attr.shapes([-1, 7]);
+    const nodes = [input("x", [-1, 5]), node("a", "Mystery", ["x"], { _output_shapes })];
+    expect((await estimateOf(nodes, [], { batch: 10 })).static[CPU].peak_bytes).toBe(480);
+  });
+
+  test("ends on cycles, on recursion and on calls that double at each level", async () => {
+    const call = (name, from, callee) =>
+      node(name, "PartitionedCall", [from], { f: attr.func(callee) });
+    const doubling = Array.from({ length: 40 }, (_, i) =>
+      func(
+        `f${i}`,
+        [call("a", "x", `f${i + 1}`), call("b", "a:output:0", `f${i + 1}`)],
+        "b:output:0",
+      ),
+    );
+    const report = await estimateOf(
+      [
+        input("x", [10]),
+        node("merge", "Merge", ["x", "next"]),
+        node("next", "NextIteration", ["merge"]),
+        node("hen", "AddN", ["merge", "egg"]),
+        node("egg", "Neg", ["hen"]),
+        call("self", "egg", "self"),
+        call("many", "self", "f0"),
+        node("end", "AddN", ["egg", "many", "absent", "x:2000000000"]),
+      ],
+      [func("self", [call("again", "x", "self")], "again:output:0"), ...doubling],
+    );
+    expect(report.estimate.targets).toContain("end");
+    expect(report.static[CPU].peak_bytes).toBeGreaterThanOrEqual(80);
+  }, 60_000);
+
+  test("bears a chain of 20,000 reshapes", async () => {
+    const chain = Array.from({ length: 20_000 }, (_, i) =>
+      node(`n${i + 1}`, "Reshape", [`n${i}`, "flat"]),
+    );
+    const report = await estimateOf([input("n0", [2, 3]), integers("flat", [-1]), ...chain]);
+    expect(report.estimate).toMatchObject({ tensors: 20_002, unknown_sizes: 0 });
+  });
+});
+
+describe("with graphs from TensorFlow", () => {
+  test("the batch gives every tensor the shape that it had in a real step", async () => {
+    const run = await openFixture("session");
+    const real = await allTensors(run, { origin: "trace" });
+    const estimated = await allTensors(run, { origin: "graph", batch: 64 });
+    const names = [...estimated.keys()].filter((name) => real.has(name));
+    const types = (tensors) =>
+      names.map((name) => [name, tensors.get(name).dtype, tensors.get(name).shape]);
+    expect(names.length).toBeGreaterThan(100);
+    expect(types(estimated)).toEqual(types(real));
+    expect([...estimated.keys()].filter((name) => name.includes("random_normal"))).toEqual([]);
+  });
+
+  test.each([
+    ["function", "hidden0/Relu:0", [50, 512]],
+    ["keras", "conv2d_1/Relu:0", [50, 14, 14, 8]],
+    ["saved", "conv2d_1_1/Relu:0", [50, 14, 14, 8]],
+  ])("the batch carries through the calls of %s", async (name, tensor, shape) => {
+    const unit = await openFixture(name);
+    const [{ origin, series }] = await unit.ask("memory.choices", {});
+    const source = { origin, series, batch: 50 };
+    expect((await unit.ask("memory.step", source)).estimate.unknown_sizes).toBe(0);
+    const found = [...(await allTensors(unit, source))].filter(([each]) => each.endsWith(tensor));
+    expect(found.map(([, each]) => each.shape)).toEqual([shape]);
+  });
+});

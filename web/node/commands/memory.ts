@@ -1,0 +1,136 @@
+import type { AliveTensor } from "#api";
+import { formatBytes, formatCount, formatShape } from "../../engine/format.ts";
+import {
+  type Analysis,
+  analyseMemory,
+  describeEstimate,
+  describeFit,
+  formatMicros,
+  hasBatch,
+  MAX_BATCH,
+  type MemoryOptions,
+  type MemoryReport,
+  memoryReport,
+  NO_BATCH,
+  parseBatch,
+  parseBytes,
+  shortDevice,
+} from "../../engine/memory.ts";
+import { describeProblem, problemOf } from "../../engine/problem.ts";
+import type { Unit } from "../../engine/unit.ts";
+import { type Call, type Command, UsageError } from "../command.ts";
+import { table, warn, writeJson, writeLines } from "../terminal.ts";
+import { withUnits } from "../with-units.ts";
+
+function optionsOf(call: Call): MemoryOptions {
+  const number = (name: string, parse: (text: string) => number | null, expected: string) => {
+    const text = call.text(name);
+    const value = text === undefined ? undefined : parse(text);
+    if (value === null) throw new UsageError(`--${name} must be ${expected}, not '${text}'.`);
+    return value;
+  };
+  return {
+    static: call.flag("static"),
+    batch: number("batch", parseBatch, `a whole number from 1 to ${formatCount(MAX_BATCH)}`),
+    budget: number("budget", parseBytes, "a size such as 16GB or 512MiB"),
+  };
+}
+
+function tensorTable(title: string, tensors: AliveTensor[], total: number): string[] {
+  if (total === 0) return [];
+  const rows = tensors.map(({ producer, slot, bytes, dtype, shape, keeper, idle_us }) => [
+    formatBytes(bytes),
+    `${producer.name}:${slot}`,
+    `${dtype} ${formatShape(shape?.map((extent) => (extent < 0 ? "?" : extent)) ?? ["..."])}`,
+    idle_us > 0 ? formatMicros(idle_us) : "",
+    keeper?.name ?? "",
+  ]);
+  const part = total > rows.length ? ` (${rows.length} of ${formatCount(total)})` : "";
+  const header = ["size", "tensor", "type", "idle", "kept for"];
+  return ["", `  ${title}${part}:`, ...table([header, ...rows], "rllrl", "    ")];
+}
+
+async function stepLines(unit: Unit, analysis: Analysis, options: MemoryOptions) {
+  const { choice, source, step, fit } = analysis;
+  if (step.ops === 0) return [];
+  const from = choice.origin === "function" ? `the graph of '${choice.tag}'` : "the graph";
+  const title = step.estimate
+    ? `estimate from ${from}${hasBatch(step) ? `, for a batch of ${formatCount(source.batch)}` : ""}`
+    : `recorded step '${choice.tag}', ${formatMicros(step.duration_us)}`;
+  const devices = step.devices.filter(({ is_channel }) => !is_channel);
+  const rows = devices.map((device) => [
+    shortDevice(device.name),
+    ...[device.peak_bytes, device.best_case_bytes, device.worst_case_bytes].map(formatBytes),
+    formatMicros(device.peak_us),
+  ]);
+  const worst = shortDevice(step.devices[step.worst_device]?.name ?? "");
+  const ask = (only_idle: boolean, count: number) =>
+    unit.ask("memory.instant", { source, at: { device: step.worst_device, only_idle, count } });
+  const [alive, idle] = [await ask(false, 10), await ask(true, 5)];
+  const isVaried = options.batch !== undefined || fit;
+  const notes = [
+    ...(step.estimate ? describeEstimate(step.estimate) : []),
+    ...(step.ops_in_graph === 0
+      ? ["The run has no graph of these ops, so no consumer counts."]
+      : []),
+    ...(isVaried && !hasBatch(step) ? [NO_BATCH] : []),
+    ...(fit && options.budget ? [describeFit(step, fit, options.budget)] : []),
+  ];
+  return [
+    `${unit.plan.kind === "run" ? "Run" : "Model"} ${unit.plan.name}: ${title}`,
+    ...table([["device", "peak", "best case", "worst case", "peak at"], ...rows], "lrrrr"),
+    ...tensorTable(`Alive at the peak of ${worst}`, alive.tensors, alive.listed),
+    ...tensorTable("Large and idle then, to swap or recompute", idle.tensors, idle.listed),
+    ...(notes.length > 0 ? ["", ...notes.map((note) => `  ${note}`)] : []),
+    "",
+  ];
+}
+
+async function report(units: Unit[], options: MemoryOptions, json: boolean): Promise<number> {
+  const runs: MemoryReport[] = [];
+  const lines: string[] = [];
+  let failures = 0;
+  for (const unit of units) {
+    try {
+      if (json) {
+        runs.push(await memoryReport(unit, options));
+        continue;
+      }
+      const before = lines.length;
+      for (const analysis of await analyseMemory(unit, options)) {
+        lines.push(...(await stepLines(unit, analysis, options)));
+      }
+      if (lines.length === before)
+        lines.push(`${unit.plan.name}: no graph or step to measure.`, "");
+    } catch (error) {
+      warn(describeProblem(problemOf(error, unit.plan.name)));
+      failures++;
+    }
+  }
+  await (json ? writeJson({ runs }) : writeLines(lines.slice(0, -1)));
+  return failures === units.length ? 1 : 0;
+}
+
+export const command: Command = {
+  name: "memory",
+  operands: ["PATH"],
+  options: { static: "flag", json: "flag", batch: "text", budget: "text" },
+  usage: [
+    [
+      "memory PATH [--static] [--json]",
+      "Peak memory, from recorded steps or from the graph alone.",
+    ],
+    [
+      "memory PATH [--batch N] [--budget SIZE]",
+      "Estimate the peak for a batch size, or the largest batch that fits in SIZE, such as 16GB.",
+    ],
+  ],
+  run(call) {
+    const [path = ""] = call.operands;
+    const options = optionsOf(call);
+    const ifNone = "no run or model was read.";
+    return withUnits({ path, kinds: ["run", "model"], ifNone }, ({ units }) =>
+      report(units, options, call.flag("json")),
+    );
+  },
+};

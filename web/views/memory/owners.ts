@@ -1,0 +1,14 @@
+import { computed } from "@preact/signals";
+import { models, type Named, runs } from "../../state/units.ts";
+
+/** The runs and models that have a step to show, those with a recorded one first. */
+export const owners = computed((): Named<unknown>[] => [
+  ...runs.value.filter(({ summary }) => summary.traced_steps > 0),
+  ...runs.value.filter(
+    ({ summary }) =>
+      summary.traced_steps === 0 &&
+      (summary.has_graph ||
+        summary.tags.some(({ plugin }) => plugin.startsWith("graph_run_metadata"))),
+  ),
+  ...models.value,
+]);

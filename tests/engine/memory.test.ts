@@ -197,7 +197,7 @@ describe("with graphs from TensorFlow", () => {
   });
 
   test.each([
-    ["function", "hidden0/Relu:0", [50, 512]],
+    ["function", "hidden0/add:0", [50, 512]],
     ["keras", "conv2d_1/Relu:0", [50, 14, 14, 8]],
     ["saved", "conv2d_1_1/Relu:0", [50, 14, 14, 8]],
   ])("the batch carries through the calls of %s", async (name, tensor, shape) => {

@@ -1,0 +1,120 @@
+import {
+  describeHealth,
+  describeScanned,
+  isFault,
+  scanCheckpoint,
+} from "../../engine/checkpoint-health.ts";
+import { groupSeries, judgeSeries, type Scanned } from "../../engine/checkpoint-series.ts";
+import { counted, formatNumber, formatShape } from "../../engine/format.ts";
+import type { Call, Command } from "../command.ts";
+import type { Loaded } from "../load.ts";
+import { withProgressLine } from "../progress.ts";
+import { table, writeJson, writeLines } from "../terminal.ts";
+import { withUnits } from "../with-units.ts";
+
+function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: boolean): string[] {
+  const spell = (value: number | null) => (value === null ? "" : formatNumber(value));
+  const rows = health.tensors
+    .filter((tensor) => listsAll || isFault(tensor))
+    .map((tensor) => [
+      tensor.key,
+      `${tensor.dtype} ${formatShape(tensor.shape)}`,
+      ...[tensor.min, tensor.max, tensor.mean].map(spell),
+      describeScanned(tensor),
+    ]);
+  const zeros = health.counts.all_zero > 0 ? `; ${health.counts.all_zero} all zero` : "";
+  const header = ["tensor", "type", "min", "max", "mean", "finding"];
+  return [
+    `${checkpoint}: ${health.isHealthy ? "OK" : "FAILED"}: ${describeHealth(health)}${zeros}`,
+    ...(rows.length > 0 ? table([header, ...rows], "llrrrl") : []),
+  ];
+}
+
+function seriesLines(series: Scanned<string>[]): string[] {
+  const { firstBad, lastHealthy, faults } = judgeSeries(series);
+  if (firstBad === null) return [];
+  const rows = faults.map(({ tensor, checkpoint, lastGood }) => [
+    tensor.key,
+    checkpoint,
+    lastGood ?? "none",
+    describeScanned(tensor),
+  ]);
+  const healthy =
+    lastHealthy === null ? "None is healthy" : `The last healthy one is ${lastHealthy}`;
+  return [
+    "",
+    `Of ${counted(series.length, "checkpoint")}, the first bad one is ${firstBad}. ${healthy}.`,
+    ...(rows.length > 0
+      ? table([["tensor", "first bad", "last good", "finding"], ...rows], "llll")
+      : []),
+  ];
+}
+
+function seriesJson(series: Scanned<string>[]) {
+  const { firstBad, lastHealthy, faults } = judgeSeries(series);
+  return {
+    checkpoints: series.map(({ checkpoint }) => checkpoint),
+    first_bad: firstBad,
+    last_healthy: lastHealthy,
+    tensors: faults.map(({ tensor: { key, status }, checkpoint, lastGood }) => ({
+      key,
+      status,
+      first_bad: checkpoint,
+      last_good: lastGood,
+    })),
+  };
+}
+
+async function verify(loaded: Loaded, call: Call): Promise<number> {
+  const all: Scanned<string>[][] = [];
+  for (const units of groupSeries(loaded.checkpoints, (unit) => unit.plan.name)) {
+    const series: Scanned<string>[] = [];
+    for (const unit of units) {
+      const checkpoint = unit.plan.name;
+      const health = await withProgressLine(checkpoint, (onProgress) =>
+        scanCheckpoint(unit, { onProgress }),
+      );
+      series.push({ checkpoint, health });
+      if (!call.flag("json"))
+        await writeLines(checkpointLines({ checkpoint, health }, call.flag("all")));
+    }
+    if (!call.flag("json") && series.length > 1) await writeLines(seriesLines(series));
+    all.push(series);
+  }
+  const diagnostics = await loaded.problems();
+  // A checkpoint whose index is lost or beyond repair has no scan that could fail.
+  const opened = new Set(loaded.checkpoints.flatMap(({ plan }) => plan.files));
+  const isAnyLost = diagnostics.some(({ path }) => path.endsWith(".index") && !opened.has(path));
+  const ok = !isAnyLost && all.flat().every(({ health }) => health.isHealthy);
+  if (call.flag("json")) {
+    await writeJson({
+      ok,
+      checkpoints: all.flat().map(({ checkpoint, health }) => ({
+        name: checkpoint,
+        ok: health.isHealthy,
+        counts: health.counts,
+        tensors: health.tensors,
+      })),
+      series: all.filter((series) => series.length > 1).map(seriesJson),
+      diagnostics,
+    });
+  }
+  return ok ? 0 : 1;
+}
+
+export const command: Command = {
+  name: "checkpoint verify",
+  operands: ["PREFIX"],
+  options: { json: "flag", all: "flag" },
+  usage: [
+    [
+      "checkpoint verify PREFIX [--all] [--json]",
+      "Check checksums and look for NaN and Inf; exit 1 on either. A folder checks all in it.",
+    ],
+  ],
+  run(call) {
+    const [path = ""] = call.operands;
+    const ifNone = "no checkpoint was read.";
+    return withUnits({ path, kinds: ["checkpoint"], ifNone }, (loaded) => verify(loaded, call));
+  },
+};

@@ -1,0 +1,136 @@
+import { useEffect, useMemo } from "preact/hooks";
+import type { TensorFinding } from "#api";
+import {
+  type CheckpointHealth,
+  describeHealth,
+  describeScanned,
+  VERDICTS,
+} from "../../engine/checkpoint-health.ts";
+import { capitalised, formatCount, formatNumber, formatShape } from "../../engine/format.ts";
+import { describeProblem } from "../../engine/problem.ts";
+import { addressed, addressedChoice } from "../../state/address.ts";
+import { cancelScans, scanOf, seriesOf, startScans } from "../../state/checkpoint-scans.ts";
+import { matcherOf } from "../../state/patterns.ts";
+import { setter } from "../../state/setter.ts";
+import { Dropdown, EmptyState, ProblemNote, SearchBox } from "../../widgets/controls.tsx";
+import { type CheckingProps, type Column, TensorTable, Working } from "./checking.tsx";
+import { SeriesHealthPane, toneOfVerdict } from "./health-series.tsx";
+
+const filter = addressed("health_filter", "");
+const shown = addressedChoice("health_show", ["all", ...VERDICTS]);
+
+const VERDICT_NAMES = {
+  unreadable: "Unreadable",
+  bad_checksum: "Bad checksum",
+  nan: "With NaN",
+  inf: "With Inf",
+  all_zero: "All zero",
+  healthy: "Healthy",
+};
+
+const figure = (title: string, name: "min" | "max" | "mean"): Column<TensorFinding> => ({
+  title,
+  class: "checking-figure is-extra",
+  cell: (tensor) => tensor[name] !== null && formatNumber(tensor[name], 4),
+  hint: (tensor) => String(tensor[name] ?? ""),
+});
+
+const formOf = ({ dtype, shape }: TensorFinding) => `${dtype} ${formatShape(shape)}`;
+
+const COLUMNS: Column<TensorFinding>[] = [
+  {
+    title: "Finding",
+    class: "checking-finding",
+    cell: (tensor) =>
+      tensor.status !== "healthy" && (
+        <span class={`flag ${toneOfVerdict(tensor.status)}`}>{describeScanned(tensor)}</span>
+      ),
+    hint: (tensor) => (tensor.problem ? describeProblem(tensor.problem) : describeScanned(tensor)),
+  },
+  { title: "Type", class: "checking-form muted is-extra", cell: formOf, hint: formOf },
+  figure("Min", "min"),
+  figure("Max", "max"),
+  figure("Mean", "mean"),
+];
+
+function Findings({
+  health,
+  checkpoint,
+  onShowTensor,
+}: CheckingProps & { health: CheckpointHealth }) {
+  const { tensors, counts, isHealthy } = health;
+  const rows = useMemo(() => {
+    const matches = matcherOf(filter.value);
+    return tensors.filter(
+      ({ key, status }) => [status, "all"].includes(shown.value) && matches(key),
+    );
+  }, [tensors, filter.value, shown.value]);
+  const options = VERDICTS.filter((verdict) => counts[verdict] > 0 || verdict === shown.value).map(
+    (verdict) => [verdict, `${VERDICT_NAMES[verdict]} (${formatCount(counts[verdict])})`] as const,
+  );
+  return (
+    <>
+      <div class="toolbar">
+        <p class="checking-verdict" role="status">
+          <b class={isHealthy ? "is-sound" : "is-bad"}>{isHealthy ? "Healthy" : "Not healthy"}</b>{" "}
+          {capitalised(describeHealth(health))}.
+        </p>
+        <SearchBox
+          label="Filter tensors"
+          value={filter.value}
+          onChange={setter(filter)}
+          hasHotkey
+        />
+        <Dropdown
+          label="Tensors to list"
+          value={shown.value}
+          options={[["all", "All tensors"], ...options]}
+          onChange={setter(shown)}
+        />
+        <button type="button" class="button" onClick={() => startScans([checkpoint])}>
+          Scan again
+        </button>
+      </div>
+      <TensorTable
+        label="Health of the tensors"
+        rows={rows}
+        columns={COLUMNS}
+        onOpen={({ key }) => onShowTensor(checkpoint, key)}
+      />
+    </>
+  );
+}
+
+function OwnScan(props: CheckingProps) {
+  const { checkpoint } = props;
+  const scan = scanOf(checkpoint);
+  useEffect(() => void (scan || startScans([checkpoint])), [checkpoint, !scan]);
+  if (scan?.state === "done") return <Findings {...props} health={scan.health} />;
+  if (scan?.state === "failed" || scan?.state === "cancelled") {
+    return (
+      <EmptyState>
+        {scan.state === "failed" ? (
+          <ProblemNote problem={scan.problem} />
+        ) : (
+          "The scan was cancelled."
+        )}
+        <button type="button" class="button" onClick={() => startScans([checkpoint])}>
+          Scan again
+        </button>
+      </EmptyState>
+    );
+  }
+  const progress = scan?.state === "running" ? scan.progress : undefined;
+  const label = progress ? "Checking checksums and values" : "Waiting for another scan";
+  return <Working label={label} progress={progress} onCancel={cancelScans} />;
+}
+
+/** Scans the checkpoint when it is first shown. */
+export function Health(props: CheckingProps) {
+  return (
+    <div class="checking stack">
+      {seriesOf(props.checkpoint).length > 1 && <SeriesHealthPane {...props} />}
+      <OwnScan {...props} />
+    </div>
+  );
+}

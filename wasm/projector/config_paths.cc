@@ -1,0 +1,75 @@
+#include "projector/config_paths.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace loupe {
+namespace {
+
+constexpr size_t kMostPathBytes = 4096;
+
+// The parts that are left once "." and ".." have had their effect.
+struct Parts {
+  explicit Parts(std::string_view path) {
+    for (const std::string_view part : Split(path, "/")) {
+      if (part != "..") {
+        if (!part.empty() && part != ".") names.push_back(part);
+      } else if (names.empty()) {
+        escapes = true;
+      } else {
+        names.pop_back();
+      }
+    }
+  }
+
+  std::string From(size_t first) const {
+    std::string path;
+    for (size_t i = first; i < names.size(); ++i) path.append(i > first ? "/" : "") += names[i];
+    return path;
+  }
+
+  std::vector<std::string_view> names;
+  bool escapes = false;
+};
+
+}  // namespace
+
+std::string_view ParentOf(std::string_view path) {
+  if (path.ends_with('/')) path.remove_suffix(1);
+  return path.substr(0, path.rfind('/') + 1);
+}
+
+std::optional<FoundPath> FindConfigPath(std::string_view written, std::string_view folder,
+                                        const std::set<std::string>& paths) {
+  if (written.size() > kMostPathBytes) return std::nullopt;
+  std::string path(written);
+  std::replace(path.begin(), path.end(), '\\', '/');
+  const bool is_absolute =
+      path.starts_with('/') || path.starts_with("~/") || path.find(":/") != std::string::npos;
+  if (!is_absolute) {
+    const std::string joined = std::string(folder) + path;
+    const Parts parts(joined);
+    if (!parts.escapes && paths.contains(parts.From(0))) return FoundPath{parts.From(0)};
+  }
+  const Parts parts(path);
+  for (size_t first = 0; first < parts.names.size(); ++first) {
+    for (std::string_view base = folder;; base = ParentOf(base)) {
+      const std::string candidate = std::string(base) + parts.From(first);
+      if (paths.contains(candidate)) return FoundPath{candidate, !is_absolute};
+      // Further up, a bare name could be that of another run's file.
+      if (base.empty() || !is_absolute || first + 1 == parts.names.size()) break;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> CheckpointFoldersOf(std::string_view folder) {
+  // TensorFlow 1 could also write the config among a run's plugin assets.
+  const std::string_view parent = ParentOf(folder);
+  if (parent == "plugins/" || parent.ends_with("/plugins/")) folder = ParentOf(parent);
+  // Keras saves its embeddings in "train".
+  return {std::string(folder), std::string(folder) + "train/", std::string(ParentOf(folder))};
+}
+
+}  // namespace loupe

@@ -3,18 +3,15 @@
 #include <algorithm>
 
 namespace loupe {
-namespace {
 
-bool NumPyLacksFloat(const Tensor& tensor) {
-  return tensor.info().kind == DTypeKind::kFloat && tensor.info().bytes < sizeof(float) &&
-         tensor.dtype() != DType::kFloat16;
+bool NumPyLacksFloat(DType dtype) {
+  const DTypeInfo& info = InfoOf(dtype);
+  return info.kind == DTypeKind::kFloat && info.bytes < sizeof(float) && dtype != DType::kFloat16;
 }
-
-}  // namespace
 
 size_t NpyWidth(const Tensor& tensor) {
   if (tensor.dtype() != DType::kString)
-    return NumPyLacksFloat(tensor) ? sizeof(float) : tensor.info().bytes;
+    return NumPyLacksFloat(tensor.dtype()) ? sizeof(float) : tensor.info().bytes;
   size_t longest = 1;
   for (uint64_t i = 0; i < tensor.stored_size(); ++i)
     longest = std::max(longest, tensor.Element(i).size());
@@ -39,7 +36,7 @@ std::string NpyHeader(const Tensor& tensor, const Shape& shape, size_t width) {
 }
 
 void AppendNpyElement(const Tensor& tensor, uint64_t index, size_t width, std::string& out) {
-  if (NumPyLacksFloat(tensor)) {
+  if (NumPyLacksFloat(tensor.dtype())) {
     AppendRaw(out, static_cast<float>(tensor.Number(index)));
   } else if (tensor.info().bytes == 1) {
     AppendRaw(out, static_cast<uint8_t>(static_cast<int>(tensor.Number(index))));

@@ -9,6 +9,8 @@
 
 namespace loupe {
 
+bool NumPyLacksFloat(DType dtype);
+
 // The bytes that each element takes in the file.
 size_t NpyWidth(const Tensor& tensor);
 

@@ -52,6 +52,13 @@ export async function refuseInputFile(out: string, path: string, files: string[]
   if (isInput) throw new UsageError(`--out ${out} is a file of the input. Choose another name.`);
 }
 
+/** Says that `path` cannot be written, unless the error is a problem with what was to go in it. */
+export function unwritable(path: string, error: unknown): ProblemError {
+  if (error instanceof ProblemError) return error;
+  const cause = messageOf(error).replace(/, \w+ '.*/s, "");
+  return new ProblemError(makeProblem("unwritable", path, `cannot be written (${cause}).`));
+}
+
 /** A file appears whole or not at all. A pipe or a device is written as it is. */
 export async function writeOutFile(out: string, pieces: AsyncIterable<string | Uint8Array>) {
   const existing = await statOrNull(out);
@@ -63,8 +70,6 @@ export async function writeOutFile(out: string, pieces: AsyncIterable<string | U
     await rename(partial, target);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
-    if (error instanceof ProblemError) throw error;
-    const cause = messageOf(error).replace(/, \w+ '.*/s, "");
-    throw new ProblemError(makeProblem("unwritable", out, `cannot be written (${cause}).`));
+    throw unwritable(out, error);
   }
 }

@@ -13,9 +13,11 @@ import {
   ProblemNote,
   Segments,
 } from "../../widgets/controls.tsx";
+import { useQuery } from "../../widgets/use-query.ts";
 import { ObjectDetails } from "./object-details.tsx";
 import { ObjectTree } from "./object-tree.tsx";
-import { useSelection } from "./selection.ts";
+import { SaveMenu } from "./save-menu.tsx";
+import { type Selection, useSelection } from "./selection.ts";
 import "./checkpoints.css";
 
 const PANELS = [["objects", "Objects"]] as const;
@@ -54,6 +56,16 @@ function CheckpointChoice({ chosen }: { chosen: OpenCheckpoint }) {
   );
 }
 
+function Saving({ selection: { checkpoint, details } }: { selection: Selection }) {
+  const { value: selected = null } = useQuery(async () => {
+    const isLink = details.row.kind === "link";
+    const item = (isLink ? details.relative?.item : undefined) ?? details.row.item;
+    if (item === 0) return null;
+    return { path: details.key_path, keys: await checkpoint.unit.ask("outline.keys", { item }) };
+  }, [details]);
+  return <SaveMenu checkpoint={checkpoint} selected={selected} />;
+}
+
 function OneCheckpoint({ checkpoint }: { checkpoint: OpenCheckpoint }) {
   const { value: selection, problem } = useSelection(checkpoint);
   const panel = checkpointPanel.value;
@@ -82,6 +94,7 @@ function OneCheckpoint({ checkpoint }: { checkpoint: OpenCheckpoint }) {
           }}
         />
         <span class="spacer" />
+        {selection && <Saving selection={selection} />}
       </div>
       {renderPanel()}
     </div>

@@ -1,0 +1,108 @@
+import { Download, Scissors } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { ArrayFormat, Cut } from "#api";
+import { baseName } from "../../engine/format.ts";
+import type { OpenCheckpoint } from "../../state/units.ts";
+import { Segments } from "../../widgets/controls.tsx";
+import { Popover } from "../../widgets/popover.tsx";
+import { CutEditor } from "./save-cut.tsx";
+import { saving } from "./save-job.ts";
+import { SavePreview } from "./save-preview.tsx";
+import "./save-menu.css";
+
+type Props = { checkpoint: OpenCheckpoint; selected: { path: string; keys: string[] } | null };
+
+const WHOLE: Cut = { root: "", drop: [], drop_everywhere: [] };
+
+function TensorsPanel({ checkpoint, selected }: Props) {
+  const chosen = selected && selected.keys.length > 0 ? selected : null;
+  const [wantsAll, setWantsAll] = useState(false);
+  const [wanted, setFormat] = useState<ArrayFormat>("npy");
+  const part = wantsAll ? null : chosen;
+  const isSingle = part?.keys.length === 1;
+  const format = wanted === "npy" && !isSingle ? "npz" : wanted;
+  const formats: [ArrayFormat, string][] = [
+    ["npy", ".npy"],
+    ["npz", ".npz"],
+    ["safetensors", "safetensors"],
+  ];
+  return (
+    <div class="save-panel">
+      <div class="save-row">
+        {chosen && (
+          <Segments
+            label="Tensors to save"
+            value={wantsAll}
+            options={[
+              [false, "Selected"],
+              [true, "All"],
+            ]}
+            onChange={setWantsAll}
+          />
+        )}
+        <Segments
+          label="Format"
+          value={format}
+          options={formats.slice(isSingle ? 0 : 1)}
+          onChange={setFormat}
+        />
+      </div>
+      {!chosen && <p class="muted">Select a tensor or an object to save only that.</p>}
+      <SavePreview
+        checkpoint={checkpoint}
+        request={{ cut: WHOLE, keys: part?.keys ?? [], format }}
+        suggestedName={[baseName(checkpoint.name), part?.path].filter(Boolean).join("-")}
+      />
+    </div>
+  );
+}
+
+/** Two toolbar buttons: one writes a new checkpoint, the other files of NumPy or safetensors. */
+export function SaveMenu({ checkpoint, selected }: Props) {
+  // Held here, since the panel closes whenever the user picks something in the tree.
+  const [cuts, setCuts] = useState<Record<number, Cut>>({});
+  const cut = cuts[checkpoint.id] ?? WHOLE;
+  const setCut = (next: Cut) => setCuts({ ...cuts, [checkpoint.id]: next });
+  const job = saving.value;
+  const faceOf = (isCheckpoint: boolean, text: string) => {
+    const Icon = isCheckpoint ? Scissors : Download;
+    const busy = job?.problem ? "Saving failed" : "Saving…";
+    return (
+      <>
+        <Icon size={14} />
+        {job?.isCheckpoint === isCheckpoint ? busy : text}
+      </>
+    );
+  };
+  const part =
+    baseName(cut.root) || (cut.drop.length + cut.drop_everywhere.length ? "slim" : "copy");
+  return (
+    <>
+      <Popover label="Save tensors" face={faceOf(false, "Save tensors")}>
+        <TensorsPanel checkpoint={checkpoint} selected={selected} />
+      </Popover>
+      <Popover label="Save as checkpoint" face={faceOf(true, "Save as checkpoint")}>
+        <div class="save-panel">
+          <CutEditor
+            checkpoint={checkpoint}
+            selectedPath={selected?.path ?? ""}
+            cut={cut}
+            onChange={setCut}
+          />
+          <SavePreview
+            checkpoint={checkpoint}
+            request={{ cut, keys: [], format: null }}
+            suggestedName={`${baseName(checkpoint.name)}-${part}`}
+            onDropEverywhere={(path) =>
+              setCut({
+                ...cut,
+                drop: cut.drop.filter((other) => other !== path),
+                drop_everywhere: [...cut.drop_everywhere, path],
+              })
+            }
+          />
+        </div>
+      </Popover>
+    </>
+  );
+}

@@ -3,9 +3,10 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { version } from "../../package.json";
+import { diffCheckpoints } from "../../web/engine/checkpoint-diff.ts";
 import { parseOptions } from "../../web/node/launcher/options.ts";
 import { zip } from "../support/archives.mjs";
-import { tensorloupe } from "../support/engine.mjs";
+import { openFolder, tensorloupe } from "../support/engine.mjs";
 import { startLauncher } from "../support/launcher.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
 
@@ -144,6 +145,26 @@ describe("the server", () => {
     const { news, post } = await startLauncher([join(makeFolder({ "a.zip": packed }), "a.zip")]);
     expect(pointsIn(await news())).toEqual({ ".": 10 });
     expect((await post("file", ["plugins/p/a.txt"])).text).toBe("an asset");
+  });
+
+  test("compares checkpoints without sending their values", async () => {
+    const folder = "tests/fixtures/checkpoints/series";
+    const { news, ask } = await startLauncher([folder]);
+    const { changed } = await news();
+    const sent = [];
+    const served = ({ plan }) => {
+      const { handle } = changed.find((unit) => unit.plan.name === plan.name);
+      const askServer = async (name, args) => {
+        const [{ reply }] = await ask({ handle, name, args });
+        if (name === "compare.blocks") sent.push(reply.blocks);
+        return reply;
+      };
+      return { plan, ask: askServer };
+    };
+    const [before, after] = (await openFolder(folder)).checkpoints;
+    const local = await diffCheckpoints(before, after);
+    expect(await diffCheckpoints(served(before), served(after))).toEqual(local);
+    expect(sent).toEqual([{ launcher_ticket: expect.any(String) }]);
   });
 
   test("takes the next port by default, and refuses a busy one that was named", async () => {

@@ -49,7 +49,9 @@ async function replyTo(call: Untrusted<Call>, catalog: Catalog, relay: Relay): P
   if (typeof handle !== "number" || typeof name !== "string" || LAUNCHERS_OWN.test(name)) {
     throw new ProblemError(makeProblem("bad_request", "", "A page cannot ask that."));
   }
-  const reply = await catalog.unit(handle).ask(name as QueryName, relay.redeemed(args) as never);
+  const reply = await catalog
+    .unit(handle)
+    .ask(name as QueryName, relay.redeemed(args ?? {}) as never);
   return relay.withTickets(name, reply);
 }
 

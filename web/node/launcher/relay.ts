@@ -25,7 +25,9 @@ export class Relay {
     return { ...(reply as Members), [member]: { launcher_ticket: ticket } };
   }
 
-  redeemed(args: unknown): Members {
+  redeemed(args: unknown): unknown {
+    // Arguments may also be a list or bytes.
+    if (!args || Object.getPrototypeOf(args) !== Object.prototype) return args;
     const redeem = (value: unknown) => {
       const ticket = (value as Members | null)?.launcher_ticket;
       if (ticket === undefined) return value;
@@ -33,6 +35,6 @@ export class Relay {
       const message = "This was interrupted for too long. Start it again.";
       throw new ProblemError(makeProblem("unanswered", "", message));
     };
-    return Object.fromEntries(Object.entries(args ?? {}).map(([key, one]) => [key, redeem(one)]));
+    return Object.fromEntries(Object.entries(args).map(([key, one]) => [key, redeem(one)]));
   }
 }

@@ -55,7 +55,10 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
   const [closing] = useState(() => new AbortController());
   useEffect(() => () => closing.abort(), []);
 
-  const kinds = [...new Set(openUnits.value.map(({ unit }) => unit.plan.kind))];
+  // Runs come last, so that a long list of them never hides a dump that is ticked.
+  const kinds = [...new Set(openUnits.value.map(({ unit }) => unit.plan.kind))].sort(
+    (a, b) => Number(a === "run") - Number(b === "run"),
+  );
   const units = openUnits.value.filter(({ id }) => chosen.has(id));
 
   function choose(affected: Named<unknown>[], isChosen: boolean) {

@@ -121,9 +121,11 @@ export function Welcome() {
             <button type="button" class="button" onClick={chooseFiles}>
               <Files size={16} /> Choose files
             </button>
-            <button type="button" class="button" onClick={() => addFolder(exampleFolder)}>
-              <Play size={16} /> Try an example
-            </button>
+            {pageMark("published") === undefined && (
+              <button type="button" class="button" onClick={() => addFolder(exampleFolder)}>
+                <Play size={16} /> Try an example
+              </button>
+            )}
           </div>
           {!IS_SINGLE_FILE && <AddressForm key={latestAddress.value} />}
           <p class="muted">

@@ -11,9 +11,16 @@ type AnyUnit = Named<unknown>;
 /** The runs that are shown. Of the rest, what the view shows: checkpoints can be huge. */
 export function likelyChoice(): AnyUnit[] {
   const shown = new Set(shownRuns.value.map((run) => run.id));
-  return openUnits.value.filter(({ id, unit: { plan } }) =>
+  const viewed = openUnits.value.filter(({ id, unit: { plan } }) =>
     plan.kind === "run" ? shown.has(id) : currentView.value?.kinds.includes(plan.kind),
   );
+  // A projector names the index of a checkpoint that may hold its vectors.
+  const isNeeded = ({ origin, unit: { plan } }: AnyUnit) =>
+    viewed.some(
+      (other) => other.origin === origin && other.unit.plan.files.includes(plan.files[0] ?? ""),
+    );
+  const others = openUnits.value.filter(({ unit }) => unit.plan.kind === "checkpoint");
+  return [...viewed, ...others.filter(isNeeded)];
 }
 
 /** The choice of runs is spelled afresh, since it may name those that were left out. */

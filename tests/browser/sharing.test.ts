@@ -133,6 +133,16 @@ test("the runs of an archive are published, and saved from a launched page", asy
   await expectLegend(await visit(fileAddress(await saveAsHtml(page))), "loss").toBe(legend);
 });
 
+test("a checkpoint is published, and saved with the tensor that was being looked at", async () => {
+  const page = await visit((await published("tests/fixtures/checkpoints/sharded")).address);
+  const panel = (of) => of.getByRole("tabpanel", { name: "Checkpoints" });
+  await panel(page).getByRole("row").last().click();
+  await expect.poll(() => page.url()).toContain("object=");
+  const saved = await visit(fileAddress(await saveAsHtml(page)));
+  const texts = () => Promise.all([page, saved].map((of) => panel(of).innerText()));
+  await expect.poll(texts).toSatisfy(([before, after]) => before !== "" && before === after);
+});
+
 const frozenPage = (change = (text) => text) =>
   readFileSync("dist/tensorloupe.html", "utf8").replace(
     /<\/head>(?!.*<\/head>)/s,

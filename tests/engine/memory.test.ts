@@ -147,6 +147,25 @@ describe("the estimate", () => {
     expect((await estimateOf(nodes, [], { batch: 10 })).static[CPU].peak_bytes).toBe(480);
   });
 
+  test("counts a list that a loop fills at its full length", async () => {
+    const element_dtype = attr.type(1);
+    const report = await estimateOf(
+      [
+        input("x", [-1, 10]),
+        integers("rounds", [100]),
+        node("empty", "EmptyTensorList", ["absent", "rounds"], { element_dtype }),
+        node("kept", "TensorListPushBack", ["empty", "x"], { element_dtype }),
+      ],
+      [],
+      { batch: 2 },
+    );
+    expect(report.static[CPU].live_tensors).toContainEqual({
+      node: "kept",
+      output_id: 0,
+      bytes: 8000,
+    });
+  });
+
   test("ends on cycles, on recursion and on calls that double at each level", async () => {
     const call = (name, from, callee) =>
       node(name, "PartitionedCall", [from], { f: attr.func(callee) });

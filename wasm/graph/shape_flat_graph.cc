@@ -212,6 +212,8 @@ std::string FlatGraph::NameOf(uint32_t node) const {
                                : at.def->name();
   if (at.caller == kNoFlatNode) return own;
   std::string scope = NameOf(at.caller);
+  // The nodes of a loop or a branch already bear its name.
+  if (own.starts_with(scope + "/")) return own;
   const size_t last = scope.rfind('/') + 1;
   if (scope.find("PartitionedCall", last) == std::string::npos) return scope + "/" + own;
   return scope.erase(last) + own;

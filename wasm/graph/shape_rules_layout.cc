@@ -32,6 +32,16 @@ void Reshape(OpSite& op) {
   rest = total < 0 || given == 0 ? -1 : total / given;
 }
 
+void Bitcast(OpSite& op) {
+  const int from = InfoOf(op.dtype).bytes;
+  op.dtype = op.Type("type", DType::kInvalid);
+  const int to = InfoOf(op.out().dtype).bytes;
+  if (from == 0 || to == 0) return;
+  auto& shape = op.out().shape = op.shape(0);
+  if (shape && from > to) shape->push_back(from / to);
+  if (shape && from < to && !shape->empty()) shape->pop_back();
+}
+
 void InsertAxis(OpSite& op, std::optional<Extents> shape, std::optional<int64_t> axis,
                 int64_t extent) {
   op.out();
@@ -108,6 +118,18 @@ int64_t Transposed(const Extents& shape, const Extents& order, size_t axis) {
   return from ? shape[*from] : -1;
 }
 
+void Transpose(OpSite& op) {
+  MapExtents(op, 1, Transposed);
+  // The gradient of Tile interleaves two shapes by turning a matrix over.
+  const auto& matrix = op.in(0).values;
+  if (!matrix || op.in(1).values != Extents{1, 0} || op.Extent(0, 1) <= 0) return;
+  const auto columns = static_cast<size_t>(op.Extent(0, 1));
+  Extents& values = op.out().values.emplace();
+  for (size_t column = 0; column < std::min(columns, matrix->size()); ++column) {
+    for (size_t at = column; at < matrix->size(); at += columns) values.push_back((*matrix)[at]);
+  }
+}
+
 int64_t Tiled(const Extents& shape, const Extents& multiples, size_t axis) {
   return ProductOf(Extents{shape[axis], multiples[axis]});
 }
@@ -168,6 +190,7 @@ constexpr ShapeRule kRules[] = {
     {"Size", [](OpSite& op) { SetCount(op, op.shape(0) ? ProductOf(*op.shape(0)) : -1); }},
     {"Rank", [](OpSite& op) { SetCount(op, op.shape(0) ? std::ssize(*op.shape(0)) : -1); }},
     {"Reshape", Reshape},
+    {"Bitcast", Bitcast},
     {"ExpandDims",
      [](OpSite& op) {
        InsertAxis(op, op.shape(0), op.Scalar(1), 1);
@@ -184,7 +207,7 @@ constexpr ShapeRule kRules[] = {
      [](OpSite& op) {
        for (size_t i = 1; i < op.inputs.size(); ++i) op.out(i - 1) = {{kInt32Type, op.shape(i)}};
      }},
-    {"Transpose ConjugateTranspose", [](OpSite& op) { MapExtents(op, 1, Transposed); }},
+    {"Transpose ConjugateTranspose", Transpose},
     {"InvertPermutation",
      [](OpSite& op) {
        op.out().shape = op.shape(0);

@@ -11,11 +11,11 @@ namespace {
 
 int64_t Compute(std::string_view op, int64_t a, int64_t b) {
   if (a == kUnknownValue || b == kUnknownValue) return kUnknownValue;
-  if (op == "Add" || op == "AddV2") return a + b;
+  if (op == "Add" || op == "AddV2" || op == "Sum") return a + b;
   if (op == "Sub") return a - b;
   if (op == "Mul" || op == "Prod") return ClampedProduct(a, b);
-  if (op == "Maximum") return std::max(a, b);
-  if (op == "Minimum") return std::min(a, b);
+  if (op == "Maximum" || op == "Max") return std::max(a, b);
+  if (op == "Minimum" || op == "Min") return std::min(a, b);
   if (b == 0) return kUnknownValue;
   const int64_t remainder = ((a % b) + b) % b;
   if (op == "FloorMod") return remainder;
@@ -49,10 +49,12 @@ void Reduce(OpSite& op, bool keeps_axes) {
   }
   std::erase(shape, kGone);
   op.out().shape = std::move(shape);
-  if (op.node.op() != "Prod" || !op.in(0).values) return;
-  int64_t product = 1;
-  for (const int64_t value : *op.in(0).values) product = Compute("Prod", product, value);
-  op.out().values = Extents{product};
+  if (!IsListed(op.node.op(), "Prod Sum Max Min") || !op.in(0).values) return;
+  std::optional<int64_t> total;
+  for (const int64_t value : *op.in(0).values) {
+    total = total ? Compute(op.node.op(), *total, value) : value;
+  }
+  op.out().values = Extents{total.value_or(op.node.op() == "Prod" ? 1 : kUnknownValue)};
 }
 
 // The axes that the gradient of each side of a broadcast is summed over.

@@ -63,6 +63,15 @@ TEST(Shapes, AShapeCarriesThroughArithmeticIntoAReshape) {
   EXPECT_EQ(g.Last(), "float32[3, 10, 8]");
 }
 
+TEST(Shapes, TheGradientOfTileSplitsEachAxis) {
+  Builder g;
+  const std::string pairs = g.Op("Pack", {g.Ints({2, 3}), g.Op("Shape", {g.Input({5, 7})})});
+  const std::string split =
+      g.Op("Reshape", {g.Op("Transpose", {pairs, g.Ints({1, 0})}), g.Ints({-1})});
+  g.Op("Reshape", {g.Input({10, 21}), split});
+  EXPECT_EQ(g.Last(), "float32[2, 5, 3, 7]");
+}
+
 TEST(Shapes, StridedSliceFollowsPython) {
   Builder g;  // x[2, ..., None, ::-2]
   g.Op("StridedSlice",

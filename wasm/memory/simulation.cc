@@ -148,7 +148,10 @@ class Simulation {
           IsSwappedToHost(*node.def, static_cast<int>(i), plan_.devices[device]);
       if (inputs[i] != kNoTensor && !is_swapped) step_.Consume(inputs[i], op);
     }
-    for (const TensorType& type : inference_.outputs[id]) {
+    // The one round of a loop stands for all, so the list that it adds to has its full length.
+    const bool fills_list = IsListed(node.op(), "TensorListSetItem TensorListPushBack");
+    for (const TensorFacts& output : inference_.outputs[id]) {
+      const TensorType& type = fills_list && output.content ? *output.content : output;
       const auto slot = static_cast<int32_t>(state.outputs.size());
       // PyTorch's graphs have shapes but no dtypes.
       const int64_t bytes = type.dtype == DType::kInvalid ? type.elements() * 4 : type.bytes();

@@ -141,9 +141,11 @@ export function describeEstimate(notes: EstimateNotes): string[] {
     unknown_sizes === 0
       ? `0 of ${all} have unknown sizes.`
       : `${formatCount(unknown_sizes)} of ${all} ${unknown_sizes === 1 ? "has an unknown size" : "have unknown sizes"}${causes}, so the peak may be too low.`,
+    unknown_from.includes("ReadVariableOp") &&
+      "The graph lacks the shapes of its variables, which tf.summary.trace_export would store.",
     assumed_dtypes > 0 && `For ${counted(assumed_dtypes, "tensor")}, float32 is assumed.`,
     loops > 0 &&
-      `What ${counted(loops, "loop")} ${loops === 1 ? "keeps" : "keep"} from round to round is not counted.`,
+      `One round is simulated of ${counted(loops, "loop")}, with the lists that it fills at full length.`,
     variable_bytes > 0 &&
       `Variables hold ${formatBytes(variable_bytes)} all the time, but count only while they are read.`,
   ];

@@ -27,7 +27,7 @@ export function StepPanes({ shown }: { shown: Shown }) {
     [shown, ...Object.values(at)],
   );
   return (
-    <div class="memory-panes">
+    <div class={`memory-panes ${step.devices.length > 1 ? "has-several" : ""}`}>
       <Timeline shown={shown} device={device} instant={instant} />
       <SlowestOps shown={shown} />
       <ProblemNote problem={problem} />

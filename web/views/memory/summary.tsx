@@ -68,8 +68,8 @@ export function Summary({ shown, isRecorded }: { shown: Shown; isRecorded: boole
         <strong title={`${formatCount(worst.peak_bytes)} bytes`}>
           {estimate ? "Estimated peak" : "Peak"} {formatBytes(worst.peak_bytes)} on{" "}
           {shortDevice(worst.name)}
-        </strong>{" "}
-        {hasBatch(step) && `for a batch of ${formatCount(source.batch)}, `}
+        </strong>
+        {hasBatch(step) && ` for a batch of ${formatCount(source.batch)}`},{" "}
         {formatMicros(worst.peak_us)} into a step of {formatMicros(step.duration_us)}.{" "}
         <span class="muted">
           Best case {formatBytes(worst.best_case_bytes)} (the largest op alone), worst case{" "}
@@ -79,7 +79,12 @@ export function Summary({ shown, isRecorded }: { shown: Shown; isRecorded: boole
       {estimate && <WhatIfAnswer shown={shown} />}
       {estimate && (
         <p class="muted">
-          This is an estimate: it simulates one step of <code>{estimate.targets.join(", ")}</code>{" "}
+          This is an estimate: it simulates one step
+          {source.origin === "graph" && (
+            <>
+              , up to <code>{estimate.targets.join(", ")}</code>,
+            </>
+          )}{" "}
           on imagined devices. {describeEstimate(estimate).join(" ")} {!hasBatch(step) && NO_BATCH}
         </p>
       )}

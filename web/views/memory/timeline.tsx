@@ -10,13 +10,18 @@ import { pickInstant, type Shown, type Span, spanOf, zoom, zoomTo } from "./sett
 import { Track } from "./track.tsx";
 import "./timeline.css";
 
+const TICK_PX = 90;
+
 function Axis({ span: [from, to] }: { span: Span }) {
   const element = useRef<HTMLDivElement>(null);
   const { width } = useSize(element);
+  const ticks = linearTicks({ from, to }, width / TICK_PX, 1).filter(
+    ({ value }) => ((to - value) / (to - from)) * width > TICK_PX / 2,
+  );
   const [perUnit, unit] = to >= 2e6 ? [1e6, "s"] : to >= 2e3 ? [1e3, "ms"] : [1, "µs"];
   return (
     <div class="memory-axis" ref={element} aria-hidden="true">
-      {linearTicks({ from, to }, width / 80, 1).map(({ value }) => (
+      {ticks.map(({ value }) => (
         <span key={value} style={{ left: `${((value - from) / (to - from)) * 100}%` }}>
           {formatNumber(value / perUnit, 10)} {unit}
         </span>

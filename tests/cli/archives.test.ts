@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { filesOf, tar, zip } from "../support/archives.mjs";
 import { tensorloupe } from "../support/engine.mjs";
+import { startLauncher } from "../support/launcher.mjs";
 import { makeFolder } from "../support/records.mjs";
 
 const fileOf = (name, bytes) => join(makeFolder({ [name]: bytes }), name);
@@ -36,4 +37,19 @@ test("a zip with a password says so", async () => {
   const { status, stderr } = await tensorloupe("inspect", path);
   expect(status).toBe(1);
   expect(stderr).toMatch(/logs\.zip: entry '.*' is encrypted\. Unpack the archive/);
+});
+
+test("the launcher serves the runs, checkpoints and assets of an archive", async () => {
+  const files = {
+    ...filesOf("tests/fixtures/logs/keras"),
+    ...filesOf("tests/fixtures/checkpoints/series", "saved/"),
+    "train/plugins/words/list.tsv": "words",
+    "private.txt": "not on offer",
+  };
+  const { get, post, news } = await startLauncher([fileOf("logs.tgz", gzipSync(tar(files)))]);
+  const { changed, problems } = await news();
+  expect([changed.length, problems]).toEqual([5, []]);
+  expect((await get("/data/runs")).json()).toEqual(["train", "validation"]);
+  expect((await post("file", ["train/plugins/words/list.tsv"])).text).toBe("words");
+  expect((await post("file", ["private.txt"])).status).toBe(404);
 });

@@ -22,6 +22,7 @@ export class HostedFile<Locator> {
   readonly #witness = new Witness();
   #stream: PackedStream | null = null;
   #isScanned = false;
+  #isReadByRange = false;
 
   /** `id` is unique within the engine. */
   constructor(id: number, path: string, source: Source<Locator>, unpacker: Unpacker<Locator>) {
@@ -39,7 +40,9 @@ export class HostedFile<Locator> {
 
   /** Whether the bytes that were read begin another source too, so that reading can go on. */
   async isContinuedBy(source: Source<Locator>): Promise<boolean> {
-    if (this.#stream || isMember(source) || isMember(this.source)) return false;
+    // Of a file that is read by range, the engine may hold blocks that no witness has seen.
+    if (this.#isReadByRange || this.#stream) return false;
+    if (isMember(source) || isMember(this.source)) return false;
     return this.#witness.recognises(await this.#unpacker.open(source));
   }
 
@@ -53,8 +56,9 @@ export class HostedFile<Locator> {
       const offset = await begin(file.size);
       if (offset > file.size) throw new Error("it became shorter");
       if (offset < file.size) yield* this.#plainBlocks(file, offset);
+      this.#isReadByRange = !this.#isScanned && file.size > 0;
       // Records have checksums of their own, and a file that is read by range may have none.
-      else if (!this.#isScanned) await this.#unpacker.verify(this.source);
+      if (this.#isReadByRange) await this.#unpacker.verify(this.source);
     }
     if (this.#stream) yield* this.#inflatedBlocks(this.#stream, begin);
   }

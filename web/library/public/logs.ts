@@ -1,0 +1,38 @@
+import type { Checkpoint } from "./checkpoint.ts";
+import type { Dump } from "./dump.ts";
+import type { Diagnostic } from "./error.ts";
+import type { Model, Run } from "./run.ts";
+
+export interface OpenOptions {
+  /** Leave out the points that a restart replaced, as TensorBoard does. True by default. */
+  purgeOrphanedData?: boolean | undefined;
+  /** Accept a folder with nothing in it yet, to `reload()` it later. */
+  allowEmpty?: boolean | undefined;
+  /** Makes `open()` reject with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** All that was found under one path. Each list is in order of name. */
+export interface Logs {
+  readonly runs: readonly Run[];
+  readonly dumps: readonly Dump[];
+  readonly checkpoints: readonly Checkpoint[];
+  readonly models: readonly Model[];
+
+  /** These four throw if there is none of that name. The name may be left out for an only one. */
+  run(name?: string): Run;
+  dump(name?: string): Dump;
+  checkpoint(name?: string): Checkpoint;
+  model(name?: string): Model;
+
+  /** The plugins that have a tag in any run. */
+  activePlugins(): string[];
+  /** By run and then by tag, for the runs that have any. */
+  pluginContent(plugin: string): Map<string, Map<string, Uint8Array>>;
+
+  /** Finds what is new or gone, reads what was appended, and calls the dumps' monitors. */
+  reload(): Promise<void>;
+  diagnostics(): Promise<Diagnostic[]>;
+  /** Lets go of the memory. No file is kept open in any case. */
+  close(): Promise<void>;
+}

@@ -17,11 +17,15 @@ Result<std::vector<TensorOutline>> Outlines(const Scope& scope, const Nothing& /
   return OutlinesOf((*checkpoint)->bundle);
 }
 
-Result<std::vector<TensorPairing>> Pairs(const Scope& scope,
-                                         const std::vector<TensorOutline>& before) {
+struct PairingRequest {
+  std::vector<TensorOutline> before;
+  LOUPE_FIELDS(PairingRequest, before)
+};
+
+Result<std::vector<TensorPairing>> Pairs(const Scope& scope, const PairingRequest& request) {
   const Result<std::vector<TensorOutline>> after = Outlines(scope, {});
   if (!after) return after.problem();
-  return PairTensors(before, *after);
+  return PairTensors(request.before, *after);
 }
 
 struct ElementSpan {

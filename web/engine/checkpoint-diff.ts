@@ -92,7 +92,9 @@ export async function diffCheckpoints(
   { signal, onProgress }: Watching = {},
 ): Promise<CheckpointDiff> {
   const units = { before, after };
-  const pairs = await after.ask("compare.pairs", await before.ask("compare.outlines", {}));
+  const pairs = await after.ask("compare.pairs", {
+    before: await before.ask("compare.outlines", {}),
+  });
   const comparable = pairs.filter(
     (pair): pair is TensorPairing & ValuePair => pair.method !== "none",
   );

@@ -41,18 +41,23 @@ export const byKey = (a: { key: string }, b: { key: string }): number =>
 export const shortKey = (key: string): string =>
   key.replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$/, "") || key;
 
-let nextScan = 0;
+/** Several pages may share one engine, so counting would not give distinct numbers. */
+const newScan = () => Math.floor(Math.random() * 2 ** 32);
 
 /** Reads every byte once, or with `keys` those of some tensors. */
 export async function scanCheckpoint(
   unit: Unit,
   { signal, onProgress, keys }: Watching & { keys?: string[] } = {},
 ): Promise<CheckpointHealth> {
-  const scan = nextScan++;
+  let scan = newScan();
   const tensors: TensorFinding[] = [];
   for (;;) {
     signal?.throwIfAborted();
     const step = await unit.ask("checkpoint.scan", { scan, keys });
+    if (step.first > tensors.length) {
+      scan = newScan(); // A reply was lost on its way.
+      continue;
+    }
     tensors.length = step.first; // The engine begins again if a file has grown.
     tensors.push(...step.tensors);
     onProgress?.({ bytesDone: step.bytes_done, bytes: step.bytes });

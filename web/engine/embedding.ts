@@ -1,7 +1,9 @@
 // An embedding's points, in a projector's file or in a checkpoint's tensor.
 import type { EmbeddingFacts, EmbeddingRequest, EmbeddingStep, NearPoint, PointMetric } from "#api";
-import { ProblemError } from "./problem.ts";
+import { makeProblem, ProblemError } from "./problem.ts";
 import type { Unit } from "./unit.ts";
+
+const MOST_SETBACKS = 10;
 
 type Watching = { signal?: AbortSignal; onProgress?: (step: EmbeddingStep) => void };
 
@@ -19,12 +21,18 @@ export class Embedding {
 
   /** Reads the points and finds their principal components. */
   async prepare(): Promise<EmbeddingFacts> {
-    for (;;) {
+    for (let read = 0, setbacks = 0; setbacks < MOST_SETBACKS; ) {
       this.#watching.signal?.throwIfAborted();
       const step = await this.unit.ask("embedding.prepare", this.#of);
       if (step.facts) return step.facts;
+      if (step.is_reading && step.progress <= read) setbacks++;
+      read = step.is_reading ? step.progress : 1;
       this.#watching.onProgress?.(step);
     }
+    const message =
+      "Reading keeps starting over, since a file is still being written or another window shows " +
+      "another embedding from the same place. Try again when that has ended.";
+    throw new ProblemError(makeProblem("busy", "", message));
   }
 
   /** Three coordinates for each point, within the unit ball. A point that is left out has NaN. */

@@ -5,6 +5,7 @@ import type { Problem } from "#api";
 import { type CheckpointDiff, diffCheckpoints } from "../engine/checkpoint-diff.ts";
 import type { ByteProgress } from "../engine/checkpoint-health.ts";
 import { problemOf } from "../engine/problem.ts";
+import { refreshNotices } from "./late-notices.ts";
 import type { OpenCheckpoint } from "./units.ts";
 
 export type Comparison =
@@ -41,6 +42,7 @@ export async function startComparison(before: OpenCheckpoint, after: OpenCheckpo
   try {
     const diff = await diffCheckpoints(before.unit, after.unit, { signal, onProgress });
     update({ state: "done", diff });
+    for (const { unit } of [before, after]) await refreshNotices(unit);
   } catch (error) {
     update({ state: "failed", problem: problemOf(error) });
   }

@@ -9,6 +9,7 @@ import {
 import { groupSeries, judgeSeries, type SeriesHealth } from "../engine/checkpoint-series.ts";
 import { problemOf } from "../engine/problem.ts";
 import type { Unit } from "../engine/unit.ts";
+import { refreshNotices } from "./late-notices.ts";
 import { checkpoints, type OpenCheckpoint } from "./units.ts";
 
 export type Scan =
@@ -58,6 +59,7 @@ async function run(checkpoint: OpenCheckpoint, signal: AbortSignal): Promise<voi
   } catch (error) {
     update({ state: "failed", problem: problemOf(error, checkpoint.name) });
   }
+  if (!signal.aborted) await refreshNotices(checkpoint.unit);
 }
 
 /** Scans them one after another, since they share a disk. Resolves when they are done or cancelled. */

@@ -6,29 +6,11 @@ import {
   diffCheckpoints,
   formatShare,
 } from "../../engine/checkpoint-diff.ts";
-import { counted, formatCount, formatNumber } from "../../engine/format.ts";
-import type { Unit } from "../../engine/unit.ts";
-import { type Command, UsageError } from "../command.ts";
-import type { Loaded } from "../load.ts";
+import { formatCount, formatNumber } from "../../engine/format.ts";
+import type { Command } from "../command.ts";
+import { withCheckpoint } from "../one-checkpoint.ts";
 import { withProgressLine } from "../progress.ts";
-import { table, warn, writeJson, writeLines } from "../terminal.ts";
-import { withUnits } from "../with-units.ts";
-
-/** A folder of several stands for its latest, as it does for TensorFlow. */
-async function chosenOf({ checkpoints }: Loaded, path: string): Promise<Unit> {
-  const latest: Unit[] = [];
-  for (const unit of checkpoints) {
-    const { place } = await unit.ask("checkpoint.summary", {});
-    if (place.is_latest || checkpoints.length === 1) latest.push(unit);
-  }
-  const [chosen] = latest;
-  const several = `${path} holds ${counted(checkpoints.length, "checkpoint")}`;
-  if (!chosen || latest.length > 1) {
-    throw new UsageError(`${several}. Name one, such as ${path}/${checkpoints[0]?.plan.name}.`);
-  }
-  if (checkpoints.length > 1) warn(`${several}. Took the latest, ${chosen.plan.name}.`);
-  return chosen;
-}
+import { table, writeJson, writeLines } from "../terminal.ts";
 
 function diffLines(diff: CheckpointDiff, listsAll: boolean): string[] {
   const rows = diff.tensors
@@ -44,13 +26,6 @@ function diffLines(diff: CheckpointDiff, listsAll: boolean): string[] {
     ]);
   const header = ["", "tensor", "type", "relative", "largest", "elements", ""];
   return rows.length > 0 ? table([header, ...rows], "lllrrrl") : [];
-}
-
-function withCheckpoint(path: string, use: (unit: Unit, loaded: Loaded) => Promise<number>) {
-  return withUnits(
-    { path, kinds: ["checkpoint"], ifNone: "no checkpoint was read." },
-    async (loaded) => use(await chosenOf(loaded, path), loaded),
-  );
 }
 
 export const command: Command = {
@@ -76,7 +51,6 @@ export const command: Command = {
           const headline = `${a} → ${b}: ${describeDiff(diff)}`;
           await writeLines([headline, ...diffLines(diff, call.flag("all"))]);
         }
-        return 0;
       }),
     );
   },

@@ -4,6 +4,7 @@ import {
   checkpointPanel,
   checkpointsInOrder,
   chosenCheckpoint,
+  showInCheckpoints,
 } from "../../state/checkpoint-link.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
 import {
@@ -14,13 +15,21 @@ import {
   Segments,
 } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
+import { Compare } from "./compare.tsx";
+import { Health } from "./health.tsx";
 import { ObjectDetails } from "./object-details.tsx";
 import { ObjectTree } from "./object-tree.tsx";
 import { SaveMenu } from "./save-menu.tsx";
 import { type Selection, useSelection } from "./selection.ts";
 import "./checkpoints.css";
 
-const PANELS = [["objects", "Objects"]] as const;
+const PANELS = [
+  ["objects", "Objects"],
+  ["health", "Health"],
+  ["compare", "Compare"],
+] as const;
+
+const showTensor = ({ name }: OpenCheckpoint, key: string) => showInCheckpoints(name, key);
 
 function CheckpointChoice({ chosen }: { chosen: OpenCheckpoint }) {
   const all = checkpointsInOrder.value;
@@ -71,6 +80,8 @@ function OneCheckpoint({ checkpoint }: { checkpoint: OpenCheckpoint }) {
   const panel = checkpointPanel.value;
 
   function renderPanel() {
+    if (panel === "health") return <Health checkpoint={checkpoint} onShowTensor={showTensor} />;
+    if (panel === "compare") return <Compare checkpoint={checkpoint} onShowTensor={showTensor} />;
     if (!selection)
       return <EmptyState>{problem ? <ProblemNote problem={problem} /> : "Reading…"}</EmptyState>;
     return (

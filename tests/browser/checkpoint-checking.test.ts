@@ -1,0 +1,26 @@
+import { test } from "vitest";
+import { expectText, usePages } from "../support/page.mjs";
+
+const open = usePages();
+const panel = (name) => ({ fragment: `#v=1&view=Checkpoints&checkpoint_panel=${name}` });
+const rowsOf = (page, name) => page.getByRole("grid", { name }).getByRole("row");
+
+test("Health finds the NaN, and the checkpoint in which it began", async () => {
+  const page = await open(["tests/fixtures/checkpoints/series"], panel("health"));
+  await expectText(rowsOf(page, "Health of the tensors").first()).toMatch(
+    /^model\/encoder\/layers\/1\/kernel 1 NaN of 32/,
+  );
+  await page.getByRole("button", { name: /Scan the series/ }).click();
+  await expectText(page.locator(".series-headline p")).toBe(
+    "The first bad checkpoint is ckpt-11. The last healthy one is ckpt-10.",
+  );
+});
+
+test("Compare lists the changes, in either direction", async () => {
+  const page = await open(["tests/fixtures/comparisons"], panel("compare"));
+  await page.getByRole("searchbox", { name: "Filter tensors" }).fill("stem");
+  const rows = rowsOf(page, "Changes of the tensors");
+  await expectText(rows).toMatch(/^stem\/filter likely renamed was backbone\/weights; same values/);
+  await page.getByRole("button", { name: "Swap the two" }).click();
+  await expectText(rows).toMatch(/^backbone\/weights likely renamed was stem\/filter/);
+});

@@ -8,14 +8,14 @@ import { setter } from "../../state/setter.ts";
 import { type RunSeries, shownTags, type Tag } from "../../state/tag-groups.ts";
 import { IconButton, Segments } from "../../widgets/controls.tsx";
 import { Dashboard } from "../../widgets/dashboard.tsx";
+import { FIRST_POSE, type PoseProps } from "../../widgets/pose.ts";
 import { Pager } from "../../widgets/steps/pager.tsx";
 import { hasSeveralRuns, PointTile, TileCard } from "../../widgets/steps/run-tiles.tsx";
 import { addressedStep, StepControl } from "../../widgets/steps/step-control.tsx";
 import { usePoint } from "../../widgets/steps/use-point.ts";
 import { useOnScreen } from "../../widgets/use-size.ts";
-import { MeshCanvas, type PoseProps } from "./mesh-canvas.tsx";
+import { MeshCanvas } from "./mesh-canvas.tsx";
 import { holdsVertices, meshName } from "./parts.ts";
-import { FIRST_POSE } from "./stage.ts";
 import "./meshes.css";
 
 const DISPLAYS = [

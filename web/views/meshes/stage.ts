@@ -2,11 +2,9 @@
 // gets a copy of its picture.
 import { Geometry, Mesh, Program, Renderer } from "ogl";
 import type { MeshGeometry } from "#api";
+import { channelsOf } from "../../widgets/channels.ts";
+import type { Pose } from "../../widgets/pose.ts";
 import type { Size } from "../../widgets/use-size.ts";
-
-/** Angles are in radians, and `x` and `y` shift the mesh by multiples of its radius. */
-export type Pose = { yaw: number; pitch: number; zoom: number; x: number; y: number };
-export const FIRST_POSE: Pose = { yaw: -0.5, pitch: 0.35, zoom: 1, x: 0, y: 0 };
 
 /** `colour` is for a mesh that has none of its own. */
 export type Subject = { mesh: MeshGeometry; colour: string; asPoints: boolean };
@@ -57,13 +55,6 @@ void main() {
   }
   pixel = vec4(paint * light, 1.0);
 }`;
-
-/** Red, green and blue from 0 to 1, of any CSS colour. */
-function channelsOf(colour: string, context: CanvasRenderingContext2D): number[] {
-  context.fillStyle = colour;
-  const hex = String(context.fillStyle);
-  return [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16) / 255);
-}
 
 class Stage {
   readonly #renderer: Renderer;

@@ -1,0 +1,27 @@
+import { addressed, addressedChoice } from "../../state/address.ts";
+
+const isAxes = (value: unknown): value is number[] =>
+  Array.isArray(value) && value.length === 3 && value.every((n) => Number.isInteger(n) && n >= 1);
+
+/** The config or checkpoint, and the embedding in it. */
+export const sourceName = addressed("embeddings", "");
+export const embeddingName = addressed("embedding", "");
+
+export const space = addressedChoice("projection", ["2d", "3d"]);
+/** The components along x, y and z, counted from 1. */
+export const axes = addressed("components", [1, 2, 3], { accepts: isAxes });
+export const normalises = addressed("unit_length", false);
+
+/** Columns by name. Empty leaves the choice to the labels, and NO_COLUMN chooses none. */
+export const colourColumn = addressed("colour_by", "");
+export const nameColumn = addressed("label_by", "");
+export const NO_COLUMN = "-";
+export const showsNames = addressed("point_labels", true);
+export const showsSprites = addressed("sprites", true);
+
+export const search = addressed("point_search", "");
+/** The selected point, or -1. */
+export const chosenPoint = addressed("point", -1, {
+  accepts: (value): value is number => Number.isInteger(value),
+});
+export const metric = addressedChoice("distance", ["cosine", "euclidean"]);

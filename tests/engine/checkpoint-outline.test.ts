@@ -108,6 +108,38 @@ test("objects that lead to no tensor are listed only on request", async () => {
   expect(await lines(unit, { shows_empty: true })).toEqual(["idle", " self link", "w", GRAPH_KEY]);
 });
 
+test("Keras 3 weights stand in their layers, with the optimizer's state as their slots", async () => {
+  const [kernel, momentum] = [
+    `optimizer/_trainable_variables/0${VALUE}`,
+    `optimizer/_variables/0${VALUE}`,
+  ];
+  const nodes = [
+    { children: { optimizer: 1, layers: 2 } },
+    { children: { _trainable_variables: 3, _variables: 4 } },
+    { children: { 0: 5 } },
+    { children: { 0: 6 } },
+    { children: { 0: 7 } },
+    { children: { _kernel: 6 } },
+    { key: kernel, name: "dense/kernel" },
+    { key: momentum, name: "adam/dense_kernel_momentum" },
+  ];
+  const tensors = {
+    [GRAPH_KEY]: graph(nodes),
+    [kernel]: floats([1, 2]),
+    [momentum]: floats([3, 4]),
+  };
+  const unit = await open(makeFolder(bundle(tensors)));
+  expect(await lines(unit, { search: "float32" })).toEqual([
+    "layers",
+    " 0",
+    "  _kernel",
+    "   momentum slot",
+  ]);
+  expect((await itemOf(unit, "layers")).row.totals).toMatchObject({ parameters: 2, slot_bytes: 8 });
+  expect(await itemOf(unit, "optimizer")).toMatchObject({ slot_count: 1, slot_bytes: 8 });
+  expect((await itemOf(unit, kernel)).key_path).toBe("optimizer/_trainable_variables/0");
+});
+
 test("a chain of 100,000 objects that each name the root neither hangs nor overflows", async () => {
   const depth = 100_000;
   const nodes = Array.from({ length: depth }, (_, i) => ({ children: { n: i + 1, root: 0 } }));

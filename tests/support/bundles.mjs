@@ -49,14 +49,23 @@ export function strings(values, shape = [values.length]) {
   return { dtype: 7, shape, bytes, crc: checksum(lengths, rest) };
 }
 
-/** Each node is `{ children: { name: id }, key }`, where `key` makes it a variable. */
+/** Each node is `{ children: { name: id }, key, name }`, where `key` makes it a variable. */
 export function graph(nodes) {
   const childOf = ([name, id]) => field.bytes(1, field.int(1, id), field.bytes(2, name));
-  const nodeOf = ({ children = {}, key }) =>
+  const nodeOf = ({ children = {}, key, name = "" }) =>
     field.bytes(
       1,
       ...Object.entries(children).map(childOf),
-      ...(key ? [field.bytes(2, field.bytes(1, "VARIABLE_VALUE"), field.bytes(3, key))] : []),
+      ...(key
+        ? [
+            field.bytes(
+              2,
+              field.bytes(1, "VARIABLE_VALUE"),
+              field.bytes(2, name),
+              field.bytes(3, key),
+            ),
+          ]
+        : []),
     );
   return strings([Buffer.concat(nodes.map(nodeOf))], []);
 }

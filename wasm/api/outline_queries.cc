@@ -39,7 +39,10 @@ struct OutlineRow {
 std::optional<uint32_t> RelativeOf(const Outline& outline, const OutlineItem& item) {
   if (item.kind == ItemKind::kLink) return outline.ItemOfNode(item.node);
   if (item.kind != ItemKind::kSlot || item.node == kNoNode) return std::nullopt;
-  return outline.ItemOfNode(outline.checkpoint().routes.of[item.node].parent);
+  const Route route = outline.checkpoint().routes.of[item.node];
+  const uint32_t holder = outline.ItemOfNode(route.parent);
+  // Keras keeps its slots in a list within the optimizer.
+  return route.is_slot || holder == 0 ? holder : outline.items()[holder].parent;
 }
 
 OutlineRow RowOf(const Outline& outline, uint32_t index) {
@@ -148,11 +151,10 @@ struct ItemDetails {
 void DescribeObject(const Outline& outline, uint32_t node, ItemDetails& details) {
   const ObjectNode& object = outline.checkpoint().nodes[node];
   if (object.saver) details.saver = object.saver->name;
-  for (const ObjectNode::Slot& slot : object.slots) {
-    const uint32_t item = outline.ItemOfNode(slot.node);
-    if (item == kNoItem) continue;
+  for (const OutlineItem& slot : outline.items()) {
+    if (slot.kind != ItemKind::kSlot || RelativeOf(outline, slot) != details.row.item) continue;
     ++details.slot_count;
-    details.slot_bytes += outline.items()[item].totals.bytes;
+    details.slot_bytes += slot.totals.bytes;
   }
   for (uint32_t i = 0; details.row.is_shared && i < outline.items().size(); ++i) {
     const OutlineItem& link = outline.items()[i];

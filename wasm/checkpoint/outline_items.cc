@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "checkpoint/keras_layout.h"
+
 namespace loupe {
 namespace {
 
@@ -59,6 +61,7 @@ class ItemLister {
 
   void AddObjects() {
     const ObjectNodes& nodes = checkpoint_.nodes;
+    const KerasLayout keras = FindKerasLayout(checkpoint_);
     items_[0].node = item_of_node_[0] = 0;
     for (const uint32_t node : checkpoint_.routes.order) {
       if (const Route route = checkpoint_.routes.of[node]; route.is_slot) {
@@ -68,12 +71,18 @@ class ItemLister {
       }
       for (uint32_t i = 0; i < nodes[node].children.size(); ++i) {
         const ObjectNode::Child& child = nodes[node].children[i];
-        const Route route = checkpoint_.routes.of[child.node];
-        const bool is_first = route.parent == node && route.position == i && !route.is_slot;
+        const auto moved = keras.weights.find(child.node);
+        const Route route =
+            moved != keras.weights.end() ? moved->second : checkpoint_.routes.of[child.node];
+        const bool is_first = route.parent == node && route.position == i && !route.is_slot &&
+                              !keras.slots.contains(child.node);
         const uint32_t item = Add({child.name, is_first ? ItemKind::kObject : ItemKind::kLink,
                                    item_of_node_[node], child.node});
         if (is_first) item_of_node_[child.node] = item;
       }
+    }
+    for (const auto& [node, slot] : keras.slots) {
+      item_of_node_[node] = Add({slot.name, ItemKind::kSlot, item_of_node_[slot.variable], node});
     }
   }
 

@@ -32,7 +32,8 @@ function place(tiles: ByteTile[], size: Size): Placed[] {
     const isOwnValue = index > 0 && tiles[tile.parent]?.item === tile.item;
     const path = isOwnValue ? above : [above, tile.label].filter(Boolean).join("/");
     const isBare = isVariable || (isFrame && index === 0);
-    if (!isBare) placed.push({ ...tile, at, path, isFrame });
+    const label = (isOwnValue && tiles[tile.parent]?.label) || tile.label;
+    if (!isBare) placed.push({ ...tile, label, at, path, isFrame });
     if (!isFrame && !isVariable) continue;
     const inner = isBare
       ? at
@@ -85,9 +86,13 @@ export function ByteMap({ unit, item }: { unit: Unit; item: number }) {
         }}
         onClick={() => value?.unit.ask("outline.id", { item: target }).then(select, () => {})}
       >
-        {at.width > 26 && at.height > TITLE_PX && (
+        {at.width > Math.min(10 + 6 * label.length, 44) && at.height > TITLE_PX && (
           <>
-            <b>{label}</b> <span>{formatBytes(bytes)}</span>
+            <b>{label}</b>
+            {(at.width > 7 * label.length + 52 ||
+              (!isFrame && at.width > 48 && at.height > 2 * TITLE_PX)) && (
+              <span>{formatBytes(bytes)}</span>
+            )}
           </>
         )}
       </button>

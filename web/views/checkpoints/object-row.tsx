@@ -69,7 +69,7 @@ export function ObjectRow({ row, allBytes, onToggle }: Props) {
           {depth === 0 ? ROOT_NAME : name}
         </span>
         {kind === "slot" && <span class="flag">slot</span>}
-        {is_shared && depth > 0 && <span class="flag">shared</span>}
+        {is_shared && depth > 0 && kind !== "slot" && <span class="flag">shared</span>}
         {totals.unreadable > 0 && (
           <span class="flag is-bad">
             {totals.tensors > 1 && `${formatCount(totals.unreadable)} `}unreadable

@@ -142,6 +142,9 @@ class ExtractTest(Case):
         ours = self.extract(source, "--drop", "optimizer", "--drop", "step")
         blank.restore(ours).assert_consumed()
         self.assertEqual(int(blank.save_counter), 1)
+        encoder = training(Values(True)).model.encoder
+        Checkpoint(encoder).read(self.extract(source, "--root", "model/encoder")).assert_consumed()
+        self.assert_same_array(encoder.table, blank.model.encoder.table, "table")
 
     def test_registered_saver(self):
         def build(values):

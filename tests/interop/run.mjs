@@ -11,9 +11,9 @@ import { writeDescribed } from "./described.mjs";
 /** Where Python is to find safetensors, unless it has it. */
 function safetensorsPath(python) {
   if (attempt(python, ["-c", "import safetensors"], { stdio: "ignore" })) return {};
-  const prefix = condaPrefix("safetensors", ["python=3.11", "safetensors>=0.7"]);
+  const prefix = condaPrefix("safetensors", ["python=3.11", "safetensors>=0.8"]);
   if (!prefix)
-    throw new SetupError(`This needs safetensors 0.7 or later. Install it for ${python}.`);
+    throw new SetupError(`This needs safetensors 0.8 or later. Install it for ${python}.`);
   return { PYTHONPATH: join(prefix, "lib/python3.11/site-packages") };
 }
 

@@ -155,7 +155,7 @@ Result<SavedBlock> NextBlock(const Scope& scope, const SaveJob& request) {
   }
   auto& [output, block] = found->second;
   bool ends_file = false;
-  for (size_t i = 0; i < kStepsPerBlock && !ends_file && block.size() < kStreamBlockBytes; ++i) {
+  for (size_t i = 0; i < kStepsPerBlock && !ends_file && block.size() < kOutputBlockBytes; ++i) {
     const Result<bool> step = output->Step(block);
     if (!step) return step.problem();
     ends_file = *step;

@@ -14,7 +14,7 @@ constexpr uint64_t kMostStringsAtOnce = 16 << 10;
 constexpr uint64_t kMostPaddingBytes = uint64_t{4} << 30;
 
 uint64_t StringsAtOnce(uint64_t width) {
-  return std::clamp<uint64_t>(kStreamBlockBytes / std::max<uint64_t>(width, 1), 1,
+  return std::clamp<uint64_t>(kOutputBlockBytes / std::max<uint64_t>(width, 1), 1,
                               kMostStringsAtOnce);
 }
 
@@ -35,7 +35,7 @@ std::optional<Problem> ArrayCopy::Measure(const BundleEntry& entry, Progress& pr
 Result<bool> ArrayCopy::Advance(const BundleEntry& entry, Progress& progress,
                                 std::string& out) const {
   if (!progress.is_sound) {
-    const Result<bool> is_sound = progress.check.Advance(kStreamBlockBytes);
+    const Result<bool> is_sound = progress.check.Advance(kOutputBlockBytes);
     if (!is_sound) return is_sound;
     progress.is_sound = *is_sound;
     return false;
@@ -49,7 +49,7 @@ Result<bool> ArrayCopy::Advance(const BundleEntry& entry, Progress& progress,
   const bool is_widened = is_numpy && NumPyLacksFloat(entry.dtype);
   if (!is_string) progress.width = is_widened ? sizeof(float) : InfoOf(entry.dtype).bytes;
   const uint64_t count =
-      is_string ? StringsAtOnce(progress.width) : kStreamBlockBytes / progress.width;
+      is_string ? StringsAtOnce(progress.width) : kOutputBlockBytes / progress.width;
   const Result<Tensor> block = ReadElements(bundle_, entry, progress.written, count);
   if (!block) return block.problem();
   if (is_numpy && !std::exchange(progress.has_header, true)) {

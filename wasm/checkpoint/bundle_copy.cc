@@ -81,7 +81,7 @@ Result<bool> BundleCopy::Step(std::string& out) {
   if (!reader_) {
     reader_.emplace(bundle_, *layout_.sources[next_].entry, *layout_.sources[next_].piece);
   }
-  const Result<SharedBytes> block = reader_->Next();
+  const Result<SharedBytes> block = reader_->Next(kOutputBlockBytes);
   if (!block) return block.problem();
   out += block->bytes;
   if (!reader_->done()) return false;

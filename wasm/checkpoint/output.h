@@ -6,6 +6,9 @@
 
 namespace loupe {
 
+// Small, because a block is copied several times on its way out of the engine.
+constexpr size_t kOutputBlockBytes = 1 << 20;
+
 // Makes one or more files of a checkpoint's tensors, in order and a block at a time.
 class Output {
  public:

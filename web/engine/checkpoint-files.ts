@@ -1,4 +1,4 @@
-// New files made of a checkpoint's tensors. The engine writes them, a few megabytes at a time.
+// New files made of a checkpoint's tensors. The engine writes them, a block at a time.
 import { makeZip } from "client-zip";
 import type { ArrayFormat, Cut, OutputRequest } from "#api";
 import type { Partly } from "./backend.ts";

@@ -75,9 +75,13 @@ async function configuredIn(projector: OpenProjector): Promise<Choice[]> {
   return [...choices.values()];
 }
 
+/** An empty config only switches TensorBoard's projector on, for the checkpoints beside it. */
+const isOfUse = ({ summary }: OpenProjector) =>
+  summary.embeddings.length > 0 || !checkpoints.value.some((open) => open.summary.matrices > 0);
+
 /** Configs come first, and then checkpoints from the latest back. */
 export const sources = computed((): Source[] => [
-  ...projectors.value.map((open) => ({
+  ...projectors.value.filter(isOfUse).map((open) => ({
     name: `${open.name}/projector_config.pbtxt`,
     open,
     choices: () => configuredIn(open),

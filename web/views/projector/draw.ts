@@ -128,7 +128,8 @@ export function drawMarks(context: CanvasRenderingContext2D, screen: Screen, mar
     if (taken.some((box) => Math.abs(box.y - y) < 14 && box.left < right && left < box.right))
       continue;
     taken.push({ left, right, y });
-    if (!isRinged) {
+    // In a crowd, a dot says which point is meant.
+    if (!isRinged && screen.visible.length > 1000) {
       context.strokeRect(x - 1, y - 1, 2, 2);
       context.fillRect(x - 1.5, y - 1.5, 3, 3);
     }

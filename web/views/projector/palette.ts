@@ -12,9 +12,21 @@ const CLASSES = [
   ...["#6b6a12", "#8fb0f7", "#6536b0", "#1b7c94"],
 ];
 
-/** Runs from blue through magenta to yellow, and stands out from both themes' surfaces all the way. */
-export const shadeOf = (share: number): string =>
-  `hsl(${(230 + 180 * share ** 0.9).toFixed(0)} ${(60 + 30 * share).toFixed(0)}% 52%)`;
+const RAMP = [
+  [84, 58, 170],
+  [47, 127, 200],
+  [43, 179, 154],
+  [166, 207, 74],
+  [240, 200, 40],
+];
+
+/** Grows lighter from 0 to 1, and stands out from both themes' surfaces all the way. */
+export function shadeOf(share: number): string {
+  const place = share * (RAMP.length - 1);
+  const [from = [], to = from] = RAMP.slice(Math.floor(place));
+  const channels = from.map((start, i) => Math.round(start + ((to[i] ?? 0) - start) * (place % 1)));
+  return `rgb(${channels.join(" ")})`;
+}
 
 export function colourOfCode(colours: PointColours | null, code: number): string {
   if (!colours) return nthColour(0);

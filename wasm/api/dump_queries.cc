@@ -59,12 +59,13 @@ struct DumpSummary {
   uint32_t executions = 0;
   uint32_t traces = 0;
   uint32_t alerts = 0;
+  bool has_graph = false;
   std::vector<std::string> execution_types;
   std::vector<std::string> trace_types;
   std::vector<std::string> devices;
   std::vector<FileSummary> files;
   LOUPE_FIELDS(DumpSummary, tensorflow_version, start_time, mode, executions, traces, alerts,
-               execution_types, trace_types, devices, files)
+               has_graph, execution_types, trace_types, devices, files)
 };
 
 std::vector<std::string> Named(std::set<std::string> names) {
@@ -77,6 +78,7 @@ Result<DumpSummary> Summarise(const Scope& scope, const Nothing& /*arguments*/) 
   DumpSummary summary{.executions = dump.executions.size(),
                       .traces = dump.traces.size(),
                       .alerts = dump.traces.alerts().size() + dump.executions.alerts().size()};
+  summary.has_graph = !dump.graphs.ops_in_file_order().empty();
   if (dump.metadata) {
     summary.tensorflow_version = dump.metadata->tensorflow_version;
     summary.start_time = dump.metadata->wall_time;

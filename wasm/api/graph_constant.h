@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "api/scope.h"
 
@@ -8,12 +9,14 @@ namespace loupe {
 
 // A tensor in an attribute of a graph's node.
 struct ConstantAddress {
-  uint32_t node = 0;
-  LOUPE_FIELDS(ConstantAddress, node)
+  std::string graph;
+  std::string function;
+  std::string node;
+  std::string attribute;
+  bool operator==(const ConstantAddress&) const = default;
+  LOUPE_FIELDS(ConstantAddress, graph, function, node, attribute)
 };
 
-inline Result<Tensor> GraphConstant(const Scope& /*scope*/, const ConstantAddress& /*address*/) {
-  return BadRequest("There is no such constant.");
-}
+Result<Tensor> GraphConstant(const Scope& scope, const ConstantAddress& address);
 
 }  // namespace loupe

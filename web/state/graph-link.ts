@@ -1,5 +1,6 @@
 import { batch } from "@preact/signals";
 import { addressed, addressedList } from "./address.ts";
+import { type Named, runs } from "./units.ts";
 import { chosenView } from "./view.ts";
 
 /** The name of the unit whose graph is shown, which of its graphs, and the selected node. */
@@ -12,6 +13,12 @@ export const graphFunctions = addressedList("graph_functions");
 
 /** The scopes that are folded or unfolded against their default. */
 export const graphToggled = addressedList("graph_toggled");
+
+/** What `graphOwner` calls a unit. A run and a dump may share a folder, and so a name. */
+export function ownerKey({ name, unit }: Named<unknown>): string {
+  const isNamesake = unit.plan.kind === "dump" && runs.value.some((run) => run.name === name);
+  return isNamesake ? `${name} (dump)` : name;
+}
 
 /**
  * Shows a node or a scope in the Graph view. `graph` may be left out for the unit's main graph, and

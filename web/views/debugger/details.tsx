@@ -3,6 +3,7 @@ import { formatCount, formatExact, formatShape, formatTime } from "../../engine/
 import { Dropdown, EmptyState, Facts, ProblemNote } from "../../widgets/controls.tsx";
 import { TensorViewer } from "../../widgets/tensor/tensor-viewer.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
+import { GraphButton } from "./graph-button.tsx";
 import { History } from "./history.tsx";
 import { CallLink, HealthFlag, Neighbours } from "./labels.tsx";
 import { Neighbourhood } from "./neighbourhood.tsx";
@@ -124,6 +125,7 @@ function Selected({ dump, selected }: DumpProps & { selected: Value }) {
           <HealthFlag health={digest.health} />
           <span class="spacer" />
           <span class="muted">{`${value.list === "traces" ? "Trace" : "Execution"} ${formatCount(value.index)}`}</span>
+          <GraphButton dump={dump} value={value} />
         </div>
         <Facts
           entries={{

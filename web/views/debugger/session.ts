@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { RecordFilter, RecordList, Value } from "#api";
-import { addressed } from "../../state/address.ts";
+import { shownDump, shownPane, shownRecord } from "../../state/debugger-link.ts";
 import { dumps, type OpenDump } from "../../state/units.ts";
 
 export type Conditions = Omit<RecordFilter, "list">;
@@ -16,11 +16,6 @@ export const NO_CONDITIONS: Conditions = {
   line: null,
   health: "any",
 };
-
-// Where the user is: the dump's name, a pane, and the key of a value.
-const shownDump = addressed("dump", "");
-const shownPane = addressed("pane", "");
-const shownRecord = addressed("record", "");
 
 export const keyOf = ({ list, index, position }: Value): string => `${list} ${index} ${position}`;
 

@@ -1,0 +1,64 @@
+import { graphFunctions, graphName, graphNode, graphToggled } from "../../state/graph-link.ts";
+import { EmptyState, ProblemNote } from "../../widgets/controls.tsx";
+import { useQuery } from "../../widgets/use-query.ts";
+import type { Owner } from "./owners.ts";
+import { colouring, currentOwner, reach, simplifies, step } from "./settings.ts";
+import { identityOf, type Shown } from "./shown.ts";
+import { Sidebar } from "./sidebar.tsx";
+import { Stage } from "./stage.tsx";
+import { Toolbar } from "./toolbar.tsx";
+import "./graph.css";
+
+function useShown(owner: Owner) {
+  const request = {
+    of: {
+      graph: graphName.value,
+      function: graphFunctions.value.at(-1) ?? "",
+      simplifies: simplifies.value,
+    },
+    toggled: graphToggled.value,
+    selected: graphNode.value,
+    reach: reach.value,
+    colouring: colouring.value === "auto" ? null : colouring.value,
+    step: step.value,
+  };
+  return useQuery(async (): Promise<Shown> => {
+    const scene = await owner.unit.ask("graph.scene", request);
+    const fades = scene.selected !== null && request.reach !== "neighbours";
+    return {
+      owner,
+      of: { ...request.of, graph: scene.graph },
+      scene,
+      selected: request.selected,
+      fades,
+    };
+  }, [owner.revision, JSON.stringify(request)]);
+}
+
+function GraphOf({ owner }: { owner: Owner }) {
+  const { value, problem } = useShown(owner);
+  const shown = value?.owner.id === owner.id ? value : undefined;
+  return (
+    <div class="graph-view stack">
+      <Toolbar owner={owner} shown={shown} />
+      <ProblemNote problem={problem ?? shown?.scene.step_problem ?? undefined} />
+      {!shown && !problem && (
+        <EmptyState>
+          <p role="status">Laying out the graph…</p>
+        </EmptyState>
+      )}
+      {shown?.scene.nodes === 0 && <EmptyState>This graph has no nodes.</EmptyState>}
+      {shown && shown.scene.nodes > 0 && (
+        <div class="graph-body" key={identityOf(shown)}>
+          <Stage scene={shown.scene} fades={shown.fades} />
+          <Sidebar shown={shown} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function GraphView() {
+  const owner = currentOwner.value;
+  return owner ? <GraphOf owner={owner} /> : null;
+}

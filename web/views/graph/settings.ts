@@ -1,0 +1,81 @@
+import { batch, computed } from "@preact/signals";
+import type { GraphBox, GraphScene } from "#api";
+import { addressed, addressedChoice } from "../../state/address.ts";
+import {
+  graphFunctions,
+  graphName,
+  graphNode,
+  graphOwner,
+  graphToggled,
+  ownerKey,
+} from "../../state/graph-link.ts";
+import { owners } from "./owners.ts";
+
+export const colouring = addressedChoice("graph_colour", [
+  "auto",
+  "op_type",
+  "device",
+  "time",
+  "memory",
+  "health",
+]);
+export const reach = addressedChoice("graph_trace", [
+  "neighbours",
+  "upstream",
+  "downstream",
+  "both",
+]);
+export const simplifies = addressed("graph_simplify", true);
+export const step = addressed("graph_step", "");
+export const search = addressed("graph_search", "");
+
+const latestOrigin = computed(() => owners.value.toSorted((a, b) => a.id - b.id).at(-1)?.origin);
+
+/** The one that the address names, else the first of the latest folder. */
+export const currentOwner = computed(
+  () =>
+    owners.value.find((owner) => ownerKey(owner) === graphOwner.value) ??
+    owners.value.find(({ origin }) => origin === latestOrigin.value),
+);
+
+// A place in one folder's graph means nothing in the next.
+let knownOrigin: string | undefined;
+latestOrigin.subscribe((origin) => {
+  const previous = knownOrigin;
+  knownOrigin = origin ?? previous;
+  if (previous === undefined || knownOrigin === previous) return;
+  batch(() => {
+    graphOwner.value = "";
+    graphName.value = "";
+    showFunctions([]);
+  });
+});
+
+/** Keeps open what the last selection opened. */
+export function select(scene: GraphScene, key: string): void {
+  batch(() => {
+    if (String(graphToggled.peek()) !== String(scene.toggled)) graphToggled.value = scene.toggled;
+    graphNode.value = key;
+  });
+}
+
+export function showFunctions(names: string[]): void {
+  batch(() => {
+    graphFunctions.value = names;
+    graphToggled.value = [];
+    graphNode.value = "";
+  });
+}
+
+export const enter = (name: string): void => showFunctions([...graphFunctions.peek(), name]);
+
+/** Folds or unfolds a group, or enters the function that a node calls. */
+export function activate(scene: GraphScene, box: GraphBox): void {
+  if (box.function !== null) enter(box.function);
+  if (box.kind === "node") return;
+  const others = scene.toggled.filter((key) => key !== box.key);
+  batch(() => {
+    graphToggled.value = others.length < scene.toggled.length ? others : [...others, box.key];
+    graphNode.value = box.key;
+  });
+}

@@ -1,0 +1,15 @@
+import type { GraphAddress, GraphScene } from "#api";
+import type { Owner } from "./owners.ts";
+
+/** A scene with what it was asked for, so that the parts of the view never disagree. */
+export type Shown = {
+  owner: Owner;
+  of: GraphAddress;
+  scene: GraphScene;
+  selected: string;
+  fades: boolean;
+};
+
+/** Changes when another graph is shown. */
+export const identityOf = ({ owner, of }: Shown): string =>
+  JSON.stringify([owner.id, of.graph, of.function]);

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "base/text.h"
 #include "graph/scene.h"
@@ -39,15 +40,22 @@ void LabelLines(const Model& model, Scene& scene, const std::vector<bool>& may_l
     const Edge& edge = model.edges()[id];
     if (may_label[line] && !edge.is_control) tensors[line].emplace(edge.from, edge.slot);
   }
-  Room room;
+  // Of the lines that fan out from one box with the same label, the straightest gets it.
+  std::set<std::pair<double, size_t>> by_slant;
   for (size_t i = 0; i < tensors.size(); ++i) {
-    if (tensors[i].empty()) continue;
+    const Line& line = scene.lines[i];
+    if (!tensors[i].empty()) by_slant.emplace(std::abs(line.label_at.x - line.route[0].x), i);
+  }
+  std::set<std::tuple<double, double, std::string>> written;
+  Room room;
+  for (const auto& [slant, i] : by_slant) {
     const auto [node, slot] = *tensors[i].begin();
     const TensorType* type = model.TypeOf(node, static_cast<int32_t>(slot));
     if (tensors[i].size() == 1 && type != nullptr && type->dtype == DType::kResource) continue;
     const std::string label = tensors[i].size() > 1 ? Counted(tensors[i].size(), "tensor")
                                                     : Abridged(ShapeText(type), kMostCharacters);
     Line& line = scene.lines[i];
+    if (!written.emplace(line.route[0].x, line.route[0].y, label).second) continue;
     line.label_at.x += kGapToLine;
     if (!label.empty() && room.Take(line.label_at, SmallTextWidth(label) + kGapToLine)) {
       line.label = label;

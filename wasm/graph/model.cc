@@ -80,6 +80,7 @@ std::string ShapeText(const TensorType* type) {
   for (const int64_t extent : *type->shape) {
     text += (text.empty() ? "" : "×") + (extent < 0 ? "?" : std::to_string(extent));
   }
+  if (type->shape->size() == 1) return "[" + text + "]";
   return text.empty() ? "scalar" : text;
 }
 

@@ -5,14 +5,17 @@ import type { Palette } from "./colours.ts";
 
 export const TITLE_PX = 11.5;
 export const SMALL_PX = 10;
+const ARROW_ROOM_PX = 8;
 const TITLE_ADVANCE = 7;
 const SMALL_ADVANCE = 6.1;
 
 type Props = { box: GraphBox; palette: Palette; isSelected: boolean; hasText: boolean };
 
+const pillWidth = (text: string) => text.length * SMALL_ADVANCE + 8;
+
 function Pill(props: { right: number; y: number; text: string; colour: string; palette: Palette }) {
   const { right, y, text, colour, palette } = props;
-  const width = text.length * SMALL_ADVANCE + 8;
+  const width = pillWidth(text);
   return (
     <g class="graph-note">
       <rect
@@ -149,7 +152,7 @@ export function ClosedBox({ box, palette, isSelected, hasText }: Props) {
           )}
           {paint?.note && (
             <Pill
-              right={width + 6}
+              right={Math.max(width + 6, width / 2 + ARROW_ROOM_PX + pillWidth(paint.note))}
               y={-2}
               text={paint.note}
               colour={paint.colour}

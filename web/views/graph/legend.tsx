@@ -23,10 +23,10 @@ export function Legend({ scene, palette }: { scene: GraphScene; palette: Palette
   const isRecorded = scene.colourings.includes("time");
   const meaning =
     colouring === "time"
-      ? "time in ops"
+      ? "in ops"
       : isRecorded
-        ? "outputs allocated"
-        : "outputs, from shapes (? counts as 1)";
+        ? "of outputs"
+        : "of outputs, from shapes (? counts as 1)";
   return (
     <ul class="graph-legend" aria-label="Legend">
       {categories.map(
@@ -39,7 +39,7 @@ export function Legend({ scene, palette }: { scene: GraphScene; palette: Palette
         <li>
           0
           <span class="swatch is-ramp" style={{ color: palette.heat }} />
-          {`${formatAmount(colouring, palette.most)} of ${meaning}`}
+          {`${formatAmount(colouring, palette.most)} ${meaning}`}
         </li>
       )}
       {scene.selected !== null && (

@@ -1,15 +1,15 @@
 import { useRef, useState } from "preact/hooks";
-import type { GraphScene } from "#api";
+import type { GraphBox, GraphScene } from "#api";
 import type { Size } from "../../widgets/use-size.ts";
 import { type Camera, following, opening, revealing } from "./camera.ts";
 
 const selectedIn = (scene: GraphScene) => scene.boxes[scene.selected ?? -1];
 
-export const firstBox = (scene: GraphScene) =>
-  scene.boxes.reduce(
-    (a, b) => (a && (a.y <= b.y || b.is_open) && !a.is_open ? a : b),
-    scene.boxes[0],
-  );
+/** Where the picture begins: at the top, and else on the left, where the main piece is. */
+export function firstBox({ boxes }: GraphScene): GraphBox | undefined {
+  const lateness = ({ x, y }: GraphBox) => y + x / 20;
+  return boxes.filter((box) => !box.is_open).sort((a, b) => lateness(a) - lateness(b))[0];
+}
 
 function nextCamera(camera: Camera, before: GraphScene, scene: GraphScene, screen: Size): Camera {
   const box = selectedIn(scene);

@@ -25,3 +25,8 @@ export function eventsFolder(data, options) {
 
 export const dumpFolder = (data) =>
   generated(data, process.env.TENSORFLOW_PYTHON, "make_dump.py", (out) => [out]);
+
+export const MILLION_TRACES = /Traces 1,0\d\d,\d{3}|Traces 9\d\d,\d{3}/;
+
+export const tenfoldDump = (data, dump) =>
+  generated(data, process.execPath, "repeat-dump.mjs", (out) => [dump, out, "10"]);

@@ -1,40 +1,138 @@
-import { launchChromium, untilState } from "../support/site.mjs";
+// Measures the built page from outside, each time in a fresh Chromium.
+import { readFileSync } from "node:fs";
+import { drop, launchChromium } from "../support/site.mjs";
 
-/** Runs in the page, before its own code. Notes when things happen, by the page's clock. */
+/** Runs in the page, before its own code. Notes what happens, by the page's clock. */
 function watch() {
-  const times = {};
-  window.benchTimes = times;
-  addEventListener("change", () => Object.assign(times, { chosen: performance.now() }), true);
+  const seen = { calls: [], longTasks: [] };
+  window.seen = seen;
+  for (const type of ["change", "drop"]) {
+    addEventListener(type, () => (seen.chosen ??= performance.now()), true);
+  }
+  let announce;
+  window.untilReady = new Promise((resolve) => {
+    announce = resolve;
+  });
   new MutationObserver(() => {
-    if (document.documentElement.dataset.state === "ready") times.ready ??= performance.now();
-  }).observe(document, { subtree: true, attributeFilter: ["data-state"] });
+    if (["ready", "error"].includes(document.documentElement.dataset.state)) {
+      seen.ready ??= performance.now();
+      announce();
+    }
+    if (!seen.firstShown && document.querySelector(".line-chart canvas, [role=grid] [role=row]")) {
+      seen.firstShown = performance.now();
+    }
+  }).observe(document, { subtree: true, childList: true, attributeFilter: ["data-state"] });
+  new PerformanceObserver((tasks) => {
+    for (const { startTime, duration } of tasks.getEntries())
+      seen.longTasks.push({ startTime, duration });
+  }).observe({ type: "longtask" });
 
-  // The verdict's time runs from asking the worker to its reply. So it includes building the
-  // indexes, and any query that is ahead of it.
+  // A call's time runs from posting it to its reply, so it includes any that are ahead of it.
+  const waiting = new Map();
   const post = Worker.prototype.postMessage;
   Worker.prototype.postMessage = function (message, ...rest) {
-    if (message.method === "ask" && message.args[0] === "dump.why") {
-      const asked = performance.now();
+    if (!waiting.has(this)) {
+      waiting.set(this, new Map());
       this.addEventListener("message", ({ data }) => {
-        if (data.id === message.id) times.verdict = performance.now() - asked;
+        const call = ("result" in data || "problem" in data) && waiting.get(this).get(data.id);
+        if (call) seen.calls.push({ ...call, ms: performance.now() - call.asked });
       });
+    }
+    if (message.method) {
+      const name = message.method === "ask" ? message.args[0] : message.method;
+      waiting.get(this).set(message.id, { name, asked: performance.now() });
     }
     return post.call(this, message, ...rest);
   };
 }
 
-/** Milliseconds from choosing the folder to `ready` in a fresh Chromium, which must then show `expected`. */
-export async function timePage(site, folder, ...expected) {
+/** Runs in a worker. The module keeps its memory to itself, but has to ask for more. */
+function watchHeap() {
+  const grow = WebAssembly.Memory.prototype.grow;
+  WebAssembly.Memory.prototype.grow = function (pages) {
+    self.heap = this;
+    return grow.call(this, pages);
+  };
+}
+
+export async function inFreshPage(site, use, address = "") {
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage({ serviceWorkers: "block" });
+    page.setDefaultTimeout(120_000);
+    await page.addInitScript(watch);
+    await page.goto(site.address + address, { waitUntil: "networkidle" });
+    return await use(page, browser);
+  } finally {
+    await browser.close();
+  }
+}
+
+export const seenBy = (page) => page.evaluate(() => window.seen);
+
+/** Opens a folder, which must then show the `expected` texts. Times are from choosing it. */
+export async function openFolder(page, folder, { expected = [], byDrop = false } = {}) {
+  const [worker] = page.workers();
+  await worker.evaluate(watchHeap);
+  await (byDrop ? drop(page, folder) : page.setInputFiles("input[webkitdirectory]", folder));
+  await page.evaluate(() => window.untilReady); // Polling would take time from the load.
+  for (const text of expected) await page.getByText(text).first().waitFor();
+  await page.waitForFunction(() => window.seen.firstShown);
+  const { chosen, ready, firstShown, calls, longTasks } = await seenBy(page);
+  const duringLoad = longTasks.filter(({ startTime }) => startTime >= chosen && startTime < ready);
+  return {
+    load: ready - chosen,
+    firstShown: firstShown - chosen,
+    longestTask: Math.max(0, ...duringLoad.map((task) => task.duration)),
+    verdict: calls.find((call) => call.name === "dump.why")?.ms,
+    heapBytes: await worker.evaluate(() => self.heap?.buffer.byteLength),
+  };
+}
+
+export const timePage = (site, folder, ...expected) =>
+  inFreshPage(site, (page) => openFolder(page, folder, { expected }));
+
+/** The highest resident size so far of the page's process, which holds its workers. Linux only. */
+export async function peakPageBytes(browser) {
+  const session = await browser.newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const peakOf = ({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
+  return 1024 * Math.max(...processInfo.filter(({ type }) => type === "renderer").map(peakOf));
+}
+
+/** Runs in a worker: the fastest way that Chromium has to read a file, with nothing done to it. */
+function readBare() {
+  self.onmessage = async ({ data: file }) => {
+    const reader = file.stream().getReader({ mode: "byob" });
+    let buffer = new ArrayBuffer(4 << 20);
+    for (let left = file.size; left > 0; ) {
+      const { value } = await reader.read(new Uint8Array(buffer));
+      left -= value.length;
+      buffer = value.buffer;
+    }
+    postMessage(null);
+  };
+}
+
+/** For a folder of one file. */
+export async function timeBareRead(folder) {
   const browser = await launchChromium();
   try {
     const page = await browser.newPage();
-    await page.addInitScript(watch);
-    await page.goto(site.address, { waitUntil: "networkidle" });
-    await page.setInputFiles("input[webkitdirectory]", folder);
-    await untilState(page, "ready");
-    for (const text of expected) await page.getByText(text).first().waitFor();
-    const { chosen, ready, verdict } = await page.evaluate(() => window.benchTimes);
-    return { load: ready - chosen, verdict };
+    await page.setContent("<input type=file webkitdirectory>");
+    await page.evaluate((code) => {
+      const worker = new Worker(URL.createObjectURL(new Blob([`(${code})()`])));
+      window.timed = new Promise((resolve) => {
+        document.querySelector("input").onchange = ({ target }) => {
+          const start = performance.now();
+          worker.onmessage = () => resolve(performance.now() - start);
+          worker.postMessage(target.files[0]);
+        };
+      });
+    }, readBare.toString());
+    await page.waitForTimeout(500); // As long as the page has to settle.
+    await page.setInputFiles("input", folder);
+    return { bare: await page.evaluate(() => window.timed) };
   } finally {
     await browser.close();
   }

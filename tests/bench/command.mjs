@@ -1,0 +1,25 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+
+const CLI = join(import.meta.dirname, "../../dist/node/cli.js");
+const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
+  import { writeSync } from "node:fs";
+  import { isMainThread } from "node:worker_threads";
+  if (isMainThread) process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));
+`)}`;
+
+export function timeProgram(program, args) {
+  const start = performance.now();
+  const stdio = ["ignore", "pipe", "pipe", "pipe"];
+  const done = spawnSync(program, args, { stdio, encoding: "utf8", maxBuffer: 2 ** 28 });
+  assert.equal(done.status, 0, done.stderr);
+  return { ms: performance.now() - start, stdout: done.stdout, reported: done.output[3] };
+}
+
+/** Runs the built command line, and gives its time, its output and its highest resident size. */
+export function timeCommand(...args) {
+  const { reported, ...done } = timeProgram(process.execPath, ["--import", REPORT_PEAK, CLI, ...args]);
+  assert.ok(reported > 0);
+  return { ...done, peakBytes: reported * 1024 };
+}

@@ -1,0 +1,72 @@
+// Load times beside the peers', and what else a load shows.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { boundRow, duration, medians, shareRow, speedRow } from "./figures.mjs";
+import { dumpFolder, eventsFolder, MILLION_TRACES } from "./inputs.mjs";
+import { timeBareRead, timePage } from "./page.mjs";
+import { timeRustLoader } from "./rust-loader.mjs";
+
+const SCALARS = {
+  simple: ["5M scalars, `simple_value`", { tags: 50, steps: 100_000, style: "simple" }, 3],
+  tensor: ["5M scalars, as tensors", { tags: 50, steps: 100_000, style: "tensor" }, 4],
+  pool: ["5M scalars in 10 runs", { runs: 10, tags: 50, steps: 10_000 }, 2.5],
+  runs: ["1,000 runs of 20 tags and 500 steps", { runs: 1000, tags: 20, steps: 500 }, 1],
+};
+
+const whileLoading = ({ load, firstShown, longestTask }) => [
+  shareRow("… first chart or rows", [firstShown, load], duration, "its load", 1 / 3),
+  longestTask > 0
+    ? boundRow("… longest main-thread task", longestTask, duration, 50)
+    : ["… longest main-thread task", "under 50 ms", "at most 50 ms", "", true],
+];
+
+async function scalars([work, options, least], { data, site, rounds }) {
+  const folder = eventsFolder(data, options);
+  // The legend must count every point of a tag.
+  const points = new RegExp(`^${options.steps.toLocaleString("en-US")}$`);
+  const figures = await medians(
+    rounds,
+    () => timePage(site, folder, points),
+    () => timeRustLoader(folder),
+  );
+  return [speedRow(work, figures.load, "Rust loader", figures.rust, least), ...whileLoading(figures)];
+}
+
+async function traces({ data, site, rounds }) {
+  const folder = dumpFolder(data);
+  const script = join(import.meta.dirname, "time_dump_reader.py");
+  const figures = await medians(
+    Math.min(rounds, 3), // The peer is slow.
+    () => timePage(site, folder, MILLION_TRACES, /began as -Inf in Log/),
+    () => ({
+      peer: Number(execFileSync(process.env.TENSORFLOW_PYTHON, [script, folder], { stdio: "pipe" })),
+    }),
+  );
+  const { load, verdict, peer } = figures;
+  return [
+    speedRow("1M traces, with alerts and verdict", load + verdict, "`DebugDataReader`", peer, 25),
+    ...whileLoading(figures),
+  ];
+}
+
+async function images({ data, site, rounds }) {
+  const folder = eventsFolder(data, { steps: 100_000, images: 0.01 });
+  const figures = await medians(
+    rounds,
+    () => timePage(site, folder, "100,000"),
+    () => timeBareRead(folder),
+  );
+  const work = "1M scalars and 10,000 images";
+  return [
+    shareRow(work, [figures.load, figures.bare], duration, "a bare read", 1.5),
+    ...whileLoading(figures),
+  ];
+}
+
+export const LOADING = {
+  ...Object.fromEntries(
+    Object.entries(SCALARS).map(([name, work]) => [name, (bench) => scalars(work, bench)]),
+  ),
+  traces,
+  images,
+};

@@ -19,7 +19,12 @@ export function timeProgram(program, args) {
 
 /** Runs the built command line, and gives its time, its output and its highest resident size. */
 export function timeCommand(...args) {
-  const { reported, ...done } = timeProgram(process.execPath, ["--import", REPORT_PEAK, CLI, ...args]);
+  const { reported, ...done } = timeProgram(process.execPath, [
+    "--import",
+    REPORT_PEAK,
+    CLI,
+    ...args,
+  ]);
   assert.ok(reported > 0);
   return { ...done, peakBytes: reported * 1024 };
 }

@@ -2,7 +2,9 @@
 // is null if there is no target.
 
 export const quantile = (numbers, share) =>
-  numbers.toSorted((a, b) => a - b)[Math.min(Math.floor(numbers.length * share), numbers.length - 1)];
+  numbers.toSorted((a, b) => a - b)[
+    Math.min(Math.floor(numbers.length * share), numbers.length - 1)
+  ];
 
 export const median = (numbers) => quantile(numbers, 0.5);
 

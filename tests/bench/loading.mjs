@@ -29,7 +29,10 @@ async function scalars([work, options, least], { data, site, rounds }) {
     () => timePage(site, folder, points),
     () => timeRustLoader(folder),
   );
-  return [speedRow(work, figures.load, "Rust loader", figures.rust, least), ...whileLoading(figures)];
+  return [
+    speedRow(work, figures.load, "Rust loader", figures.rust, least),
+    ...whileLoading(figures),
+  ];
 }
 
 async function traces({ data, site, rounds }) {
@@ -39,7 +42,9 @@ async function traces({ data, site, rounds }) {
     Math.min(rounds, 3), // The peer is slow.
     () => timePage(site, folder, MILLION_TRACES, /began as -Inf in Log/),
     () => ({
-      peer: Number(execFileSync(process.env.TENSORFLOW_PYTHON, [script, folder], { stdio: "pipe" })),
+      peer: Number(
+        execFileSync(process.env.TENSORFLOW_PYTHON, [script, folder], { stdio: "pipe" }),
+      ),
     }),
   );
   const { load, verdict, peer } = figures;

@@ -6,10 +6,12 @@ import { dumpFolder, eventsFolder, MILLION_TRACES, tenfoldDump } from "./inputs.
 import { inFreshPage, openFolder, peakPageBytes, timePage } from "./page.mjs";
 
 async function tenfold({ site, rounds }, work, { small, large, count, item, mostBytes }) {
-  const measure = (suffix, [folder, expected]) => async () => {
-    const { load, heapBytes } = await timePage(site, folder, expected);
-    return { [`load${suffix}`]: load, [`heap${suffix}`]: heapBytes };
-  };
+  const measure =
+    (suffix, [folder, expected]) =>
+    async () => {
+      const { load, heapBytes } = await timePage(site, folder, expected);
+      return { [`load${suffix}`]: load, [`heap${suffix}`]: heapBytes };
+    };
   const { load1, load10, heap1, heap10 } = await medians(
     Math.min(rounds, 3),
     measure(1, small),

@@ -81,7 +81,10 @@ async function timeReload({ data, site }, steps) {
     const times = [];
     for (let end = steps + 1000; times.length < 7; end += 1000) {
       const before = (await seenBy(page)).calls.length;
-      appendFileSync(file, Buffer.concat(event.scalars("group_0/metric_0", end - 1000, end - 1, () => 1)));
+      appendFileSync(
+        file,
+        Buffer.concat(event.scalars("group_0/metric_0", end - 1000, end - 1, () => 1)),
+      );
       await page.getByText(end.toLocaleString("en-US"), { exact: true }).first().waitFor();
       const calls = (await seenBy(page)).calls.slice(before);
       const reading = calls.filter(({ name }) => ["open", "extend", "read"].includes(name));

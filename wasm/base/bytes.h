@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -20,6 +21,17 @@ T Load(const char* at) {
   T value;
   std::memcpy(&value, at, sizeof(T));
   return value;
+}
+
+// For hot loops: Emscripten's memcmp goes byte by byte unless both sides are aligned.
+inline bool AreEqual(Bytes a, Bytes b) {
+  if (a.size() != b.size()) return false;
+  if (a.size() < sizeof(uint64_t)) return a == b;
+  const auto differ = [&](size_t at) { return Load<uint64_t>(&a[at]) ^ Load<uint64_t>(&b[at]); };
+  const size_t last = a.size() - sizeof(uint64_t);
+  uint64_t difference = differ(last);
+  for (size_t at = 0; at < last; at += sizeof(uint64_t)) difference |= differ(at);
+  return difference == 0;
 }
 
 template <typename T>

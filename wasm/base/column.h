@@ -22,7 +22,7 @@ class Column {
  public:
   void Append(T value) {
     if (size_ == capacity_) Grow();
-    pages_.back()[size_ % kPageRows] = value;
+    last_page_[size_ % kPageRows] = value;
     ++size_;
   }
 
@@ -35,9 +35,10 @@ class Column {
   static constexpr uint32_t kPageRows = 4096;
   static constexpr uint32_t kFirstRows = 8;
 
-  void Grow() {
+  [[gnu::noinline]] void Grow() {
     if (capacity_ >= kPageRows) {
       pages_.push_back(std::make_unique_for_overwrite<T[]>(kPageRows));
+      last_page_ = pages_.back().get();
       capacity_ += kPageRows;
       return;
     }
@@ -45,11 +46,13 @@ class Column {
     auto page = std::make_unique_for_overwrite<T[]>(capacity);
     pages_.resize(1);
     std::copy_n(pages_[0].get(), size_, page.get());
+    last_page_ = page.get();
     pages_[0] = std::move(page);
     capacity_ = capacity;
   }
 
   std::vector<std::unique_ptr<T[]>> pages_;
+  T* last_page_ = nullptr;
   uint32_t size_ = 0;
   uint32_t capacity_ = 0;
 };

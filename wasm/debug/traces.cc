@@ -18,8 +18,9 @@ uint32_t Traces::InternSite(const TraceRecord& record, Graphs& graphs) {
     const uint32_t guess = sites_[site_ids_.back()].usual_successor;
     const TraceSite& site = sites_[guess];
     const Op& op = graphs.ops()[site.op];
-    if (op.name == record.op_name && site.slot == record.slot && site.mode == record.mode &&
-        site.device == record.device && graphs.graphs()[op.graph].id == record.graph_id) {
+    if (AreEqual(op.name, record.op_name) && site.slot == record.slot && site.mode == record.mode &&
+        AreEqual(site.device, record.device) &&
+        AreEqual(graphs.graphs()[op.graph].id, record.graph_id)) {
       return guess;
     }
   }

@@ -33,7 +33,8 @@ void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
   if (!AddExpectedScalar(SplitAfterStep(payload), place.file)) AddUnexpected(payload, place);
 }
 
-inline bool RunReader::AddExpectedScalar(const SplitEvent& event, uint32_t file) {
+[[gnu::always_inline]] inline bool RunReader::AddExpectedScalar(const SplitEvent& event,
+                                                                uint32_t file) {
   if (tags_.empty()) return false;
   const uint32_t id = tags_[last_tag_].usual_successor;
   const TagState& tag = tags_[id];
@@ -75,7 +76,7 @@ bool RunReader::AddFamiliarScalars(uint32_t file) {
 uint32_t RunReader::FindTag(Bytes tag) {
   if (tags_.empty()) return kNone;
   uint32_t& successor = tags_[last_tag_].usual_successor;
-  if (tags_[successor].series->tag() != tag) {
+  if (!AreEqual(tags_[successor].series->tag(), tag)) {
     const uint32_t id = run_.series.Find(tag);
     if (id == kNone) return kNone;
     successor = id;

@@ -19,7 +19,7 @@ struct SplitEvent {
   Bytes rest;  // Empty if the event begins otherwise.
 };
 
-inline SplitEvent SplitAfterStep(Bytes payload) {
+[[gnu::always_inline]] inline SplitEvent SplitAfterStep(Bytes payload) {
   constexpr size_t kTimeBytes = 1 + sizeof(double);
   constexpr size_t kLongestStep = 11;
   if (payload.size() <= kTimeBytes + kLongestStep || payload[0] != Fixed64Field(1)) return {};

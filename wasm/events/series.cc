@@ -11,6 +11,11 @@ void Series::AppendStored(int64_t step, double wall_time, const StoredValue& val
   if (!value.is_number) is_all_numbers_ = false;
 }
 
+void Series::BeginForm(DType dtype) {
+  forms_.push_back({size(), stored_.size(), dtype});
+  last_dtype_ = dtype;
+}
+
 void Series::Purge(int64_t step) {
   if (is_ordered_ && step > last_step_) return;
   while (!purges_.empty() && purges_.back().step >= step) purges_.pop_back();

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/column.h"
+#include "events/compact_columns.h"
 #include "events/summary_value.h"
 #include "io/record.h"
 #include "tensor/dtype.h"
@@ -26,22 +27,21 @@ struct StoredValue {
 // How many points of a tag are shown and exported, by plugin. 0, or no entry, stands for all.
 using SampleSizes = std::map<std::string, uint32_t>;
 
-// The points of one tag in reading order. A scalar that a double holds exactly takes 24 bytes;
-// any other tensor stays in its file.
+// The points of one tag in reading order. A scalar that a double holds exactly takes 12 to 24
+// bytes; any other tensor stays in its file.
 class Series {
  public:
   explicit Series(std::string tag, std::shared_ptr<const SampleSizes> sample_sizes = nullptr)
       : tag_(std::move(tag)), sample_sizes_(std::move(sample_sizes)) {}
 
-  void AppendScalar(int64_t step, double wall_time, DType dtype, double number) {
-    if (forms_.empty() || forms_.back().dtype != dtype) {
-      forms_.push_back({size(), stored_.size(), dtype});
-    }
+  [[gnu::always_inline]] void AppendScalar(int64_t step, double wall_time, DType dtype,
+                                           double number) {
+    if (dtype != last_dtype_) BeginForm(dtype);
     if (step < last_step_) is_ordered_ = false;
     last_step_ = step;
     steps_.Append(step);
     wall_times_.Append(wall_time);
-    numbers_.Append(number);
+    numbers_.Append(number, dtype == DType::kFloat32);
   }
   void AppendStored(int64_t step, double wall_time, const StoredValue& value, double number);
 
@@ -50,7 +50,7 @@ class Series {
   bool IsPurged(uint32_t point) const;
 
   const std::string& tag() const { return tag_; }
-  uint32_t size() const { return steps_.size(); }
+  uint32_t size() const { return wall_times_.size(); }
   int64_t step(uint32_t point) const { return steps_[point]; }
   double wall_time(uint32_t point) const { return wall_times_[point]; }
   double number(uint32_t point) const { return numbers_[point]; }
@@ -84,16 +84,18 @@ class Series {
     int64_t step;
   };
 
+  void BeginForm(DType dtype);
   const Form& FormOf(uint32_t point) const;
 
   std::string tag_;
-  Column<int64_t> steps_;
+  StepColumn steps_;
   Column<double> wall_times_;
-  Column<double> numbers_;
+  NumberColumn numbers_;
   Column<StoredValue> stored_;
   std::vector<Form> forms_;
   std::vector<PurgeMark> purges_;  // Rising in both members: a mark replaces those that it covers.
   int64_t last_step_ = INT64_MIN;
+  std::optional<DType> last_dtype_;
   bool is_ordered_ = true;
   bool is_all_numbers_ = true;
   std::shared_ptr<const SampleSizes> sample_sizes_;

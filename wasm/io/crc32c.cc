@@ -30,7 +30,7 @@ uint32_t Fold(uint32_t word) {
          kTables[kFollowing + 1][(word >> 16) & 255] ^ kTables[kFollowing][word >> 24];
 }
 
-uint32_t ByTables(uint32_t crc, const char* at, size_t left) {
+[[gnu::always_inline]] inline uint32_t ByTables(uint32_t crc, const char* at, size_t left) {
   const auto word = [&at](int index) { return Load<uint32_t>(at + sizeof(uint32_t) * index); };
   for (; left >= 16; left -= 16, at += 16) {
     crc = Fold<12>(word(0) ^ crc) ^ Fold<8>(word(1)) ^ Fold<4>(word(2)) ^ Fold<0>(word(3));

@@ -26,14 +26,8 @@ class WireReader {
   uint32_t Key() { return static_cast<uint8_t>(*at_++); }
 
   uint64_t Varint() {
-    uint64_t value = 0;
-    for (int shift = 0; shift < 64 && more(); shift += 7) {
-      const auto byte = static_cast<uint8_t>(*at_++);
-      value |= static_cast<uint64_t>(byte & 0x7F) << shift;
-      if (byte < 0x80) return value;
-    }
-    Fail();
-    return 0;
+    return more() && static_cast<uint8_t>(*at_) < 0x80 ? static_cast<uint8_t>(*at_++)
+                                                       : LongVarint();
   }
 
   Bytes Take(uint64_t size) {
@@ -66,6 +60,17 @@ class WireReader {
   }
 
  private:
+  [[gnu::noinline]] uint64_t LongVarint() {
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64 && more(); shift += 7) {
+      const auto byte = static_cast<uint8_t>(*at_++);
+      value |= static_cast<uint64_t>(byte & 0x7F) << shift;
+      if (byte < 0x80) return value;
+    }
+    Fail();
+    return 0;
+  }
+
   const char* at_;
   const char* end_;
   bool ok_ = true;

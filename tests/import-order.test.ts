@@ -90,3 +90,14 @@ test("only web/node knows Node, and the engine knows no page", () => {
     filesMatching("web/engine", /from "(@?preact|lucide)|\b(document|window|navigator)\.\w/),
   ).toEqual([]);
 });
+
+// The linker would silently take one type's destructor for the other's.
+test("no two C++ types that other files can see have one name", () => {
+  const names = sourcesIn("wasm").flatMap(({ text }) => {
+    const visible = text.replace(/^namespace \{$.*?^\} {2}\/\/ namespace$/gms, "");
+    const definitions = /^(?:struct|class|enum class|enum) (\w+)(?: final)?(?: : [^;{]+)? \{/gm;
+    return [...visible.matchAll(definitions)].map((match) => match[1]);
+  });
+  expect(names.length).toBeGreaterThan(100);
+  expect(names.filter((name, i) => names.indexOf(name) !== i)).toEqual([]);
+});

@@ -11,10 +11,10 @@ namespace {
 constexpr uint32_t kMostRows = 500;
 constexpr size_t kMostListed = 50;
 
-Result<const Outline*> OutlineOf(const Scope& scope) {
+Result<const ObjectOutline*> OutlineOf(const Scope& scope) {
   const Result<const Checkpoint*> checkpoint = CheckpointOf(scope);
   if (!checkpoint) return checkpoint.problem();
-  std::optional<Outline>& outline = scope.unit().Kept<Outline>();
+  std::optional<ObjectOutline>& outline = scope.unit().Kept<ObjectOutline>();
   if (!outline) outline.emplace(**checkpoint);
   return &*outline;
 }
@@ -36,16 +36,16 @@ struct OutlineRow {
 };
 
 // The item that a link names, or a slot's optimizer.
-std::optional<uint32_t> RelativeOf(const Outline& outline, const OutlineItem& item) {
+std::optional<uint32_t> RelativeOf(const ObjectOutline& outline, const OutlineItem& item) {
   if (item.kind == ItemKind::kLink) return outline.ItemOfNode(item.node);
   if (item.kind != ItemKind::kSlot || item.node == kNoNode) return std::nullopt;
-  const Route route = outline.checkpoint().routes.of[item.node];
+  const ObjectRoute route = outline.checkpoint().routes.of[item.node];
   const uint32_t holder = outline.ItemOfNode(route.parent);
   // Keras keeps its slots in a list within the optimizer.
   return route.is_slot || holder == 0 ? holder : outline.items()[holder].parent;
 }
 
-OutlineRow RowOf(const Outline& outline, uint32_t index) {
+OutlineRow RowOf(const ObjectOutline& outline, uint32_t index) {
   const OutlineItem& item = outline.items()[index];
   OutlineRow row{index, outline.IdOf(index), item.name, item.kind, item.depth};
   row.is_shared = item.is_shared;
@@ -85,9 +85,9 @@ struct LastFilter {
 };
 
 Result<OutlineRows> Rows(const Scope& scope, const RowsRequest& request) {
-  const Result<const Outline*> found = OutlineOf(scope);
+  const Result<const ObjectOutline*> found = OutlineOf(scope);
   if (!found) return found.problem();
-  const Outline& outline = **found;
+  const ObjectOutline& outline = **found;
   const std::vector<OutlineItem>& items = outline.items();
   std::optional<LastFilter>& last = scope.unit().Kept<LastFilter>();
   if (!last || last->filter != request.filter)
@@ -148,7 +148,7 @@ struct ItemDetails {
                link_count, slot_count, slot_bytes, bytes, has_values, slices, files)
 };
 
-void DescribeObject(const Outline& outline, uint32_t node, ItemDetails& details) {
+void DescribeObject(const ObjectOutline& outline, uint32_t node, ItemDetails& details) {
   const ObjectNode& object = outline.checkpoint().nodes[node];
   if (object.saver) details.saver = object.saver->name;
   for (const OutlineItem& slot : outline.items()) {
@@ -183,9 +183,9 @@ struct ItemRequest {
 
 // Nothing if this checkpoint has no such item.
 Result<std::optional<ItemDetails>> Item(const Scope& scope, const ItemRequest& request) {
-  const Result<const Outline*> found = OutlineOf(scope);
+  const Result<const ObjectOutline*> found = OutlineOf(scope);
   if (!found) return found.problem();
-  const Outline& outline = **found;
+  const ObjectOutline& outline = **found;
   const std::optional<uint32_t> index = outline.Find(request.id);
   if (!index) return {std::nullopt};
   const std::vector<OutlineItem>& items = outline.items();
@@ -213,14 +213,14 @@ struct ItemNumber {
 
 template <typename Reply, typename Answer>
 Result<Reply> OnItem(const Scope& scope, ItemNumber at, Answer answer) {
-  const Result<const Outline*> outline = OutlineOf(scope);
+  const Result<const ObjectOutline*> outline = OutlineOf(scope);
   if (!outline) return outline.problem();
   return answer(**outline, Scope::Checked(at.item, (*outline)->items().size(), "item"));
 }
 
 Result<std::string> ItemId(const Scope& scope, const ItemNumber& at) {
   return OnItem<std::string>(
-      scope, at, [](const Outline& outline, uint32_t item) { return outline.IdOf(item); });
+      scope, at, [](const ObjectOutline& outline, uint32_t item) { return outline.IdOf(item); });
 }
 
 Result<std::vector<ByteTile>> Tiles(const Scope& scope, const ItemNumber& at) {
@@ -229,15 +229,16 @@ Result<std::vector<ByteTile>> Tiles(const Scope& scope, const ItemNumber& at) {
 
 // Of the tensors at and under an item. The slots under it are an optimizer's, and are left out.
 Result<std::vector<std::string>> Keys(const Scope& scope, const ItemNumber& at) {
-  return OnItem<std::vector<std::string>>(scope, at, [](const Outline& outline, uint32_t item) {
-    std::vector<std::string> keys;
-    for (uint32_t i = item; i < outline.items()[item].end; ++i) {
-      const OutlineItem& under = outline.items()[i];
-      if (under.entry == nullptr || (i > item && under.kind == ItemKind::kSlot)) continue;
-      keys.push_back(under.entry->key);
-    }
-    return keys;
-  });
+  return OnItem<std::vector<std::string>>(
+      scope, at, [](const ObjectOutline& outline, uint32_t item) {
+        std::vector<std::string> keys;
+        for (uint32_t i = item; i < outline.items()[item].end; ++i) {
+          const OutlineItem& under = outline.items()[i];
+          if (under.entry == nullptr || (i > item && under.kind == ItemKind::kSlot)) continue;
+          keys.push_back(under.entry->key);
+        }
+        return keys;
+      });
 }
 
 const QueryGroup kQueries([](QueryTable& table) {

@@ -15,7 +15,7 @@ struct Drops {
   std::set<uint32_t> nodes;
   std::vector<std::pair<std::string, uint32_t>> named;  // The node of each path.
 
-  bool Cuts(Route step, uint32_t target) const {
+  bool Cuts(ObjectRoute step, uint32_t target) const {
     return nodes.contains(target) || steps.contains({step.parent, step.position, step.is_slot});
   }
 };
@@ -38,7 +38,7 @@ Result<Drops> FindDrops(const Checkpoint& checkpoint, const Cut& cut, uint32_t r
         if (const auto within = FindObject(checkpoint, root, path)) found = within;
       }
       if (!found) return found.problem();
-      const Route step = found->route;
+      const ObjectRoute step = found->route;
       if (found->node == root && (is_everywhere || !is_inside(step.parent))) {
         return Refusal(checkpoint, "nothing_left", Quoted(path) + " is the root, so it must stay.");
       }

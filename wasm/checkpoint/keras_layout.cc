@@ -11,7 +11,7 @@ constexpr size_t kLongestName = 1000;
 // The child of that name, if this is its first route.
 uint32_t OwnChild(const Checkpoint& checkpoint, uint32_t parent, Bytes name) {
   for (const ObjectNode::Child& child : checkpoint.nodes[parent].children) {
-    const Route route = checkpoint.routes.of[child.node];
+    const ObjectRoute route = checkpoint.routes.of[child.node];
     if (child.name == name && route.parent == parent && !route.is_slot) return child.node;
   }
   return kNoNode;
@@ -69,7 +69,7 @@ KerasLayout FindKerasLayout(const Checkpoint& checkpoint) {
     for (uint32_t i = 0; i < nodes[node].children.size(); ++i) {
       const uint32_t child = nodes[node].children[i].node;
       if (weight_lists.contains(routes.of[child].parent) && IsPlainVariable(checkpoint, child)) {
-        layout.weights.try_emplace(child, Route{node, i});
+        layout.weights.try_emplace(child, ObjectRoute{node, i});
       }
     }
   }

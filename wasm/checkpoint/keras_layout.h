@@ -18,7 +18,7 @@ struct KerasSlot {
 
 // By node. Only variables without children are moved, so a tree stays a tree.
 struct KerasLayout {
-  std::map<uint32_t, Route> weights;  // The first route that is not the optimizer's list.
+  std::map<uint32_t, ObjectRoute> weights;  // The first route that is not the optimizer's list.
   std::map<uint32_t, KerasSlot> slots;
 };
 

@@ -44,7 +44,7 @@ ObjectNode Convert(const pb::SavedObject& stored, uint32_t& highest_id) {
 
 std::string PathThroughChildren(const ObjectNodes& nodes, const Routes& routes, uint32_t node) {
   std::vector<Bytes> names;
-  for (Route step = routes.of[node]; step.parent != kNoNode; step = routes.of[step.parent]) {
+  for (ObjectRoute step = routes.of[node]; step.parent != kNoNode; step = routes.of[step.parent]) {
     names.emplace_back(nodes[step.parent].children[step.position].name);
   }
   std::string path;
@@ -83,11 +83,11 @@ Result<ObjectNodes> ParseObjectGraph(Bytes serialized) {
 }
 
 Routes FindRoutes(const ObjectNodes& nodes, uint32_t root) {
-  Routes routes{std::vector<Route>(nodes.size()), {root}};
+  Routes routes{std::vector<ObjectRoute>(nodes.size()), {root}};
   const auto is_reached = [&](uint32_t id) {
     return id == root || routes.of[id].parent != kNoNode;
   };
-  const auto reach = [&](uint32_t id, Route route) {
+  const auto reach = [&](uint32_t id, ObjectRoute route) {
     if (is_reached(id)) return;
     routes.of[id] = route;
     routes.order.push_back(id);
@@ -110,7 +110,7 @@ Routes FindRoutes(const ObjectNodes& nodes, uint32_t root) {
 }
 
 std::string PathOf(const ObjectNodes& nodes, const Routes& routes, uint32_t node) {
-  const Route route = routes.of[node];
+  const ObjectRoute route = routes.of[node];
   if (!route.is_slot) return PathThroughChildren(nodes, routes, node);
   const ObjectNode::Slot& slot = nodes[route.parent].slots[route.position];
   return PathThroughChildren(nodes, routes, slot.variable) + "/.OPTIMIZER_SLOT/" +

@@ -50,14 +50,14 @@ using ObjectNodes = std::vector<ObjectNode>;
 Result<ObjectNodes> ParseObjectGraph(Bytes serialized);
 
 // The last step of the route that names a node: the first that is met breadth first.
-struct Route {
+struct ObjectRoute {
   uint32_t parent = kNoNode;  // For a slot, its optimizer. None for the root and the unreachable.
   uint32_t position = 0;      // Among the parent's children, or its slots.
   bool is_slot = false;
 };
 
 struct Routes {
-  std::vector<Route> of;        // By node.
+  std::vector<ObjectRoute> of;  // By node.
   std::vector<uint32_t> order;  // The nodes that are reached: breadth first, and then the slots.
 };
 

@@ -37,7 +37,7 @@ Problem NoSuchObject(const Checkpoint& checkpoint, Bytes path, const Step& furth
 
 Result<FoundObject> FindSlot(const Checkpoint& checkpoint, Bytes path) {
   for (const uint32_t node : checkpoint.routes.order) {
-    const Route route = checkpoint.routes.of[node];
+    const ObjectRoute route = checkpoint.routes.of[node];
     if (!route.is_slot) continue;
     const std::string stored = ToUtf8(PathOf(checkpoint.nodes, checkpoint.routes, node));
     if (stored == path || UnescapeName(stored) == path) return FoundObject{node, route};

@@ -12,7 +12,7 @@ namespace loupe {
 
 struct FoundObject {
   uint32_t node = 0;
-  Route route;  // The path's last step. It has no parent if the path is empty.
+  ObjectRoute route;  // The path's last step. It has no parent if the path is empty.
 };
 
 // Follows any route from `start`, not only the one in the keys. Names may be escaped as in keys or

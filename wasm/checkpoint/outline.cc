@@ -81,7 +81,7 @@ void MarkSharedAndEmpty(const std::vector<uint32_t>& item_of_node,
 
 }  // namespace
 
-Outline::Outline(const Checkpoint& checkpoint)
+ObjectOutline::ObjectOutline(const Checkpoint& checkpoint)
     : checkpoint_(&checkpoint),
       are_names_escaped_(HasObjectKeys(checkpoint.bundle)),
       items_(InShownOrder(ListItems(checkpoint, are_names_escaped_))),
@@ -94,11 +94,11 @@ Outline::Outline(const Checkpoint& checkpoint)
   MarkSharedAndEmpty(item_of_node_, items_);
 }
 
-std::string Outline::Spelled(const OutlineItem& item) const {
+std::string ObjectOutline::Spelled(const OutlineItem& item) const {
   return are_names_escaped_ ? EscapeName(item.name) : item.name;
 }
 
-std::string Outline::ReadablePath(uint32_t item) const {
+std::string ObjectOutline::ReadablePath(uint32_t item) const {
   std::string path = items_[item].name;
   for (uint32_t parts = 1; items_[item].depth > 1; ++parts) {
     if (parts == kDeepestSpelled) return "…/" + path;
@@ -108,7 +108,7 @@ std::string Outline::ReadablePath(uint32_t item) const {
   return path;
 }
 
-std::string Outline::KeyPath(uint32_t item) const {
+std::string ObjectOutline::KeyPath(uint32_t item) const {
   const OutlineItem& own = items_[item];
   if (own.node != kNoNode && own.kind != ItemKind::kLink) {
     return PathOf(checkpoint_->nodes, checkpoint_->routes, own.node);
@@ -126,7 +126,7 @@ std::string Outline::KeyPath(uint32_t item) const {
   return path;
 }
 
-std::string Outline::IdOf(uint32_t item) const {
+std::string ObjectOutline::IdOf(uint32_t item) const {
   const OutlineItem& own = items_[item];
   if (own.entry != nullptr) return ToUtf8(own.entry->key);
   const bool has_path = item == 0 || (own.depth <= kDeepestSpelled && own.kind != ItemKind::kSlot &&
@@ -134,7 +134,7 @@ std::string Outline::IdOf(uint32_t item) const {
   return has_path ? ToUtf8(KeyPath(item)) : "#" + std::to_string(item);
 }
 
-std::optional<uint32_t> Outline::Find(const std::string& id) const {
+std::optional<uint32_t> ObjectOutline::Find(const std::string& id) const {
   if (id.empty()) return 0;
   const BundleEntry* entry = checkpoint_->bundle.Find(id);
   const bool may_be_respelled = entry == nullptr && id.find("\\x") != std::string::npos;
@@ -158,7 +158,7 @@ std::optional<uint32_t> Outline::Find(const std::string& id) const {
   return std::nullopt;
 }
 
-Bytes Outline::FullName(uint32_t item) const {
+Bytes ObjectOutline::FullName(uint32_t item) const {
   const BundleEntry* entry = items_[item].entry;
   if (entry == nullptr || checkpoint_->owners.empty()) return {};
   const EntryOwner owner = checkpoint_->owners[entry - checkpoint_->bundle.entries.data()];

@@ -42,9 +42,9 @@ struct OutlineItem {
 
 // Borrows the checkpoint. Items are in the order in which they are shown, the root first, so the
 // children of item i are i + 1, its `end`, that one's `end`, and so on.
-class Outline {
+class ObjectOutline {
  public:
-  explicit Outline(const Checkpoint& checkpoint);
+  explicit ObjectOutline(const Checkpoint& checkpoint);
 
   const Checkpoint& checkpoint() const { return *checkpoint_; }
   const std::vector<OutlineItem>& items() const { return items_; }

@@ -64,7 +64,7 @@ class ItemLister {
     const KerasLayout keras = FindKerasLayout(checkpoint_);
     items_[0].node = item_of_node_[0] = 0;
     for (const uint32_t node : checkpoint_.routes.order) {
-      if (const Route route = checkpoint_.routes.of[node]; route.is_slot) {
+      if (const ObjectRoute route = checkpoint_.routes.of[node]; route.is_slot) {
         const ObjectNode::Slot& slot = nodes[route.parent].slots[route.position];
         item_of_node_[node] = Add({slot.name, ItemKind::kSlot, item_of_node_[slot.variable], node});
         continue;
@@ -72,7 +72,7 @@ class ItemLister {
       for (uint32_t i = 0; i < nodes[node].children.size(); ++i) {
         const ObjectNode::Child& child = nodes[node].children[i];
         const auto moved = keras.weights.find(child.node);
-        const Route route =
+        const ObjectRoute route =
             moved != keras.weights.end() ? moved->second : checkpoint_.routes.of[child.node];
         const bool is_first = route.parent == node && route.position == i && !route.is_slot &&
                               !keras.slots.contains(child.node);

@@ -12,7 +12,7 @@ constexpr size_t kRowsAtFirst = 60;
 constexpr uint64_t kSmallestTileShare = 600;
 constexpr size_t kMostTiles = 2000;
 
-std::string SearchedText(const Outline& outline, uint32_t index) {
+std::string SearchedText(const ObjectOutline& outline, uint32_t index) {
   const OutlineItem& item = outline.items()[index];
   if (item.entry == nullptr) return item.name;
   Bytes key = item.entry->key;
@@ -64,7 +64,7 @@ ByteTile TileOf(const std::vector<OutlineItem>& items, uint32_t item, uint32_t p
 
 }  // namespace
 
-FilteredOutline Filter(const Outline& outline, const OutlineFilter& filter) {
+FilteredOutline Filter(const ObjectOutline& outline, const OutlineFilter& filter) {
   const std::vector<OutlineItem>& items = outline.items();
   std::vector<std::string_view> words = Split(filter.search, " ");
   std::erase(words, "");
@@ -85,7 +85,7 @@ FilteredOutline Filter(const Outline& outline, const OutlineFilter& filter) {
   return filtered;
 }
 
-std::vector<uint32_t> ShownItems(const Outline& outline, const FilteredOutline& filtered) {
+std::vector<uint32_t> ShownItems(const ObjectOutline& outline, const FilteredOutline& filtered) {
   std::vector<uint32_t> shown;
   for (uint32_t i = 0; i < outline.items().size();) {
     if (filtered.is_listed[i]) shown.push_back(i);
@@ -94,7 +94,7 @@ std::vector<uint32_t> ShownItems(const Outline& outline, const FilteredOutline& 
   return shown;
 }
 
-std::vector<ByteTile> ByteTiles(const Outline& outline, uint32_t top) {
+std::vector<ByteTile> ByteTiles(const ObjectOutline& outline, uint32_t top) {
   const std::vector<OutlineItem>& items = outline.items();
   const uint64_t smallest = items[top].totals.bytes / kSmallestTileShare;
   std::vector<ByteTile> tiles{TileOf(items, top, 0)};

@@ -24,10 +24,10 @@ struct FilteredOutline {
   uint32_t tensors = 0;       // That pass the filter.
 };
 
-FilteredOutline Filter(const Outline& outline, const OutlineFilter& filter);
+FilteredOutline Filter(const ObjectOutline& outline, const OutlineFilter& filter);
 
 // The items whose ancestors are all open, in order, the root included.
-std::vector<uint32_t> ShownItems(const Outline& outline, const FilteredOutline& filtered);
+std::vector<uint32_t> ShownItems(const ObjectOutline& outline, const FilteredOutline& filtered);
 
 // A rectangle of the picture of where the bytes go.
 struct ByteTile {
@@ -40,6 +40,6 @@ struct ByteTile {
 };
 
 // At most a few thousand, each after its parent, whose bytes its siblings and it add up to.
-std::vector<ByteTile> ByteTiles(const Outline& outline, uint32_t top);
+std::vector<ByteTile> ByteTiles(const ObjectOutline& outline, uint32_t top);
 
 }  // namespace loupe

@@ -13,6 +13,19 @@ namespace {
 constexpr int32_t kSessionStart = 1;
 constexpr size_t kLongestWriterName = 128;
 
+// Far above real use, where a tag is a layer or a metric.
+constexpr uint32_t kMaxTags = 250'000;
+
+bool HasRoom(const SeriesTable& table, Bytes tag) {
+  return table.size() < kMaxTags || table.Find(tag) != kNone;
+}
+
+Problem TooManyTags(const Run& run, const RecordPlace& place) {
+  return run.files.At(place, "too_large",
+                      "has a tag beyond the " + WithCommas(kMaxTags) +
+                          " that a run may have. Values of further tags are left out.");
+}
+
 bool IsVersionTwoOrLater(Bytes file_version) {
   constexpr Bytes kPrefix = "brain.Event:";
   const size_t at = file_version.rfind(kPrefix);
@@ -117,6 +130,7 @@ void RunReader::Decode(Bytes payload, const RecordPlace& place) {
       break;
     case pb::Event::kTaggedRunMetadata: {
       const std::string& tag = event.tagged_run_metadata().tag();
+      if (!HasRoom(run_.run_metadata, tag)) return diagnostics_.Report(TooManyTags(run_, place));
       if (GoesBack(event.step())) PurgeTag(tag, event.step());
       Series& steps = run_.run_metadata[run_.run_metadata.Intern(tag)];
       steps.AppendStored(event.step(), event.wall_time(), {.place = place}, 0);
@@ -135,6 +149,9 @@ void RunReader::Decode(Bytes payload, const RecordPlace& place) {
 
 void RunReader::AddValue(const pb::Event& event, int position, const RecordPlace& place) {
   const pb::SummaryValue& value = event.summary().value(position);
+  if (!HasRoom(run_.series, value.tag().empty() ? value.node_name() : value.tag())) {
+    return diagnostics_.Report(TooManyTags(run_, place));
+  }
   const uint32_t id = InternTag(value.tag());
   std::optional<TagMetadata> metadata = MetadataOf(value);
   const FixUp fix_up = fix_ups_.try_emplace({place.file, id}, FixUpFor(metadata)).first->second;

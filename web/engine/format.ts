@@ -30,9 +30,11 @@ export function formatExact(value: number, dtype: string): string {
 
 export function formatBytes(bytes: number): string {
   const units = ["B", "kB", "MB", "GB", "TB"];
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), units.length - 1);
+  // The unit and the digits suit the number as it is once rounded.
+  let power = 0;
+  while (power < units.length - 1 && bytes / 1000 ** power >= 999.5) power++;
   const scaled = bytes / 1000 ** power;
-  return `${scaled.toFixed(power > 0 && scaled < 10 ? 1 : 0)} ${units[power]}`;
+  return `${scaled.toFixed(power > 0 && scaled < 9.95 ? 1 : 0)} ${units[power]}`;
 }
 
 /** Local time, from seconds since 1970. */

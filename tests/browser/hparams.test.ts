@@ -62,7 +62,7 @@ test("without hyperparameters it compares the chosen metrics, purged or not", as
   const layout = { a: [event.start(0), curve("loss", 2, 1), curve("lr", 7), event.start(1)] };
   const page = await open(layout);
   await expectRows(page).toBe("a 2 0 2");
-  await press(page, "Choose metrics");
+  await page.getByTitle("Choose metrics").click();
   await page.getByRole("checkbox", { name: "lr", exact: true }).check();
   await expectRows(page).toBe("a 2 0 2 7 0 7");
   await expectRows(await open(layout, "#purge=false")).toBe("a 1 1 1");

@@ -2,6 +2,7 @@ import type { View } from "../state/view.ts";
 import { EmptyState, ProblemNote } from "../widgets/controls.tsx";
 import { useQuery } from "../widgets/use-query.ts";
 import { ConsentDialog } from "./consent.tsx";
+import { Dialogs } from "./dialogs.tsx";
 import { Intake } from "./intake.tsx";
 import { TopBar } from "./top-bar.tsx";
 import { currentView } from "./views.ts";
@@ -30,6 +31,7 @@ export function App() {
       <TopBar />
       <main class="stack">{view ? <ViewPanel key={view.name} view={view} /> : <Welcome />}</main>
       <Intake />
+      <Dialogs />
       <ConsentDialog />
     </>
   );

@@ -3,7 +3,8 @@ import { chosenView, type View } from "../state/view.ts";
 import { useHotkeys } from "../widgets/use-hotkeys.ts";
 import { availableViews, currentView } from "./views.ts";
 
-const TABS_WITH_KEYS = 9;
+/** The Overview has 0, and so the view that the page opens on has 1. */
+const TABS_WITH_KEYS = 10;
 
 /** In pixels, and roughly: tabs that turn out wider can be scrolled. */
 export const tabsWidth = (views: View[]): number =>
@@ -16,7 +17,7 @@ export function Tabs() {
   const show = (position: number) => {
     chosenView.value = views.at(position % views.length)?.name ?? "";
   };
-  useHotkeys(Object.fromEntries(views.map((_, i) => [i + 1, () => show(i)])));
+  useHotkeys(Object.fromEntries(views.map((_, i) => [i, () => show(i)])));
   useEffect(() => {
     const selected = list.current?.querySelector("[aria-selected=true]");
     selected?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -36,7 +37,7 @@ export function Tabs() {
           key={view.name}
           type="button"
           role="tab"
-          title={i < TABS_WITH_KEYS ? `Key ${i + 1}` : undefined}
+          title={i < TABS_WITH_KEYS ? `Key ${i}` : undefined}
           aria-controls="view"
           aria-selected={view === current}
           tabIndex={view === current ? 0 : -1}

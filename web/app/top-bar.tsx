@@ -1,15 +1,15 @@
 import { signal } from "@preact/signals";
-import { FilePlus, FolderPlus, Moon, RotateCcw, Sun, X } from "lucide-preact";
+import { FilePlus, FolderPlus, Moon, RotateCcw, Search, Share, Sun, X } from "lucide-preact";
 import { formatBytes } from "../engine/format.ts";
 import { cancelLoading, progress } from "../state/loading.ts";
 import { theme, toggleTheme } from "../state/settings.ts";
 import { IconButton } from "../widgets/controls.tsx";
 import { downloadedBytes, HAS_OWN_DATA } from "./addresses.ts";
+import { PALETTE_KEYS, showDialog } from "./dialogs.tsx";
 import { FollowButton } from "./follow-button.tsx";
 import { chooseFiles, chooseFolder } from "./intake.tsx";
 import { NoticesButton } from "./notices.tsx";
 import { hasUpdate } from "./offline.ts";
-import { SaveButton } from "./save-button.tsx";
 import { Tabs, tabsWidth } from "./tabs.tsx";
 import { availableViews } from "./views.ts";
 
@@ -17,7 +17,9 @@ import { availableViews } from "./views.ts";
 const ICON = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
 
 /** The brand and the buttons, with a notice. It is fixed, so that the bar does not jump. */
-const REST_OF_BAR_PX = 520;
+const REST_OF_BAR_PX = 550;
+/** The same, where the brand and the follow button go without their words. */
+const TIGHT_REST_PX = 385;
 
 const windowWidth = signal(innerWidth);
 addEventListener("resize", () => {
@@ -46,10 +48,11 @@ function LoadProgress() {
 
 export function TopBar() {
   const hasData = availableViews.value.length > 0;
-  const isCrowded = hasData && tabsWidth(availableViews.value) + REST_OF_BAR_PX > windowWidth.value;
+  const room = hasData ? windowWidth.value - tabsWidth(availableViews.value) : REST_OF_BAR_PX;
+  const fit = room < TIGHT_REST_PX ? "is-crowded" : room < REST_OF_BAR_PX ? "is-tight" : "";
   const isDark = theme.value === "dark";
   return (
-    <header class={isCrowded ? "top-bar is-crowded" : "top-bar"}>
+    <header class={`top-bar ${fit}`}>
       <span class="brand">
         <img src={ICON} alt="" width={18} height={18} />
         <span>Tensorloupe</span>
@@ -71,9 +74,18 @@ export function TopBar() {
         <>
           <NoticesButton />
           <FollowButton />
+          <IconButton
+            icon={Search}
+            label={`Go to anything (${PALETTE_KEYS})`}
+            onClick={() => showDialog("Go to anything")}
+          />
           <IconButton icon={FolderPlus} label="Add a folder" onClick={() => chooseFolder()} />
           <IconButton icon={FilePlus} label="Add files" onClick={chooseFiles} />
-          <SaveButton />
+          <IconButton
+            icon={Share}
+            label="Save as HTML"
+            onClick={() => showDialog("Save as HTML")}
+          />
           {/* Only a reload gives WebAssembly's memory back. */}
           <IconButton
             icon={HAS_OWN_DATA ? RotateCcw : X}

@@ -9,18 +9,19 @@ const VIEWS = Object.values(
 export const availableViews = computed(() => VIEWS.filter((view) => view.hasData()));
 
 const suitsLatest = (view: View) => view.kinds.some((kind) => latestKinds.value.includes(kind));
+const opensLatest = (view: View) => !view.isOnRequest && suitsLatest(view);
 
 effect(() => {
   const chosen = VIEWS.find((view) => view.name === chosenView.peek());
   if (latestKinds.value.length > 0 && chosen && !suitsLatest(chosen)) chosenView.value = "";
   // Fetch the likely view while the folder is read.
-  VIEWS.find(suitsLatest)
+  VIEWS.find(opensLatest)
     ?.load()
     .catch(() => {});
 });
 
 export const currentView = computed(() => {
   const views = availableViews.value;
-  const forLatest = views.find(suitsLatest);
-  return views.find((view) => view.name === chosenView.value) ?? forLatest ?? views[0];
+  const unasked = views.find(opensLatest) ?? views.find((view) => !view.isOnRequest);
+  return views.find((view) => view.name === chosenView.value) ?? unasked ?? views[0];
 });

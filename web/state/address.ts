@@ -26,6 +26,12 @@ const readParameters = () => new URLSearchParams(location.hash.slice(1) || saved
 let parameters = readParameters();
 let lastChange = { name: "", time: 0 };
 let pendingWrite: ReturnType<typeof setTimeout> | undefined;
+/** From a change until the code that made it has ended, however slow the machine. */
+let isMidAction = false;
+
+function endAction(): void {
+  isMidAction = false;
+}
 
 const fragment = () =>
   `#${parameters.toString().replace(/%2F/g, "/").replace(/%2C/g, ",").replace(/%3A/g, ":")}`;
@@ -34,8 +40,10 @@ function write(name: string, text: string | null): void {
   if (parameters.get(name) === text) return;
   // Changes that one action makes together are one entry too.
   const sinceLast = performance.now() - lastChange.time;
-  const continues =
-    name === lastChange.name && name !== "view" ? sinceLast < SAME_GESTURE_MS : sinceLast < 20;
+  const isSameGesture = name === lastChange.name && name !== "view";
+  const continues = isMidAction || sinceLast < (isSameGesture ? SAME_GESTURE_MS : 20);
+  if (!isMidAction) queueMicrotask(endAction);
+  isMidAction = true;
   lastChange = { name, time: performance.now() };
   clearTimeout(pendingWrite);
   if (!continues && pendingWrite) history.replaceState(null, "", fragment());

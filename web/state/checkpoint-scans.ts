@@ -81,7 +81,7 @@ export function cancelScans(): void {
   known.value = new Map([...known.peek()].map(([id, entry]) => [id, stopped(entry)]));
 }
 
-const allSeries = computed(() => groupSeries(checkpoints.value, ({ name }) => name));
+export const allSeries = computed(() => groupSeries(checkpoints.value, ({ name }) => name));
 
 /** The checkpoint among those of the same run, oldest first. */
 export function seriesOf(checkpoint: OpenCheckpoint): OpenCheckpoint[] {

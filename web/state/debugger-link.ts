@@ -1,4 +1,5 @@
 import { batch } from "@preact/signals";
+import type { Value } from "#api";
 import { addressed } from "./address.ts";
 import { chosenView } from "./view.ts";
 
@@ -7,11 +8,18 @@ export const shownDump = addressed("dump", "");
 export const shownPane = addressed("pane", "");
 export const shownRecord = addressed("record", "");
 
-export function showTrace(dump: string, trace: number): void {
+export const recordKey = ({ list, index, position }: Value): string =>
+  `${list} ${index} ${position}`;
+
+/** A dump opens on its verdict, unless a value is named. */
+export function showInDebugger(dump: string, value?: Value): void {
   batch(() => {
     shownDump.value = dump;
-    shownPane.value = "traces";
-    shownRecord.value = `traces ${trace} 0`;
+    shownPane.value = value?.list ?? "";
+    shownRecord.value = value ? recordKey(value) : "";
     chosenView.value = "Debugger";
   });
 }
+
+export const showTrace = (dump: string, index: number): void =>
+  showInDebugger(dump, { list: "traces", index, position: 0 });

@@ -10,6 +10,10 @@ export type View = {
   rank: number;
   /** The kinds of unit that it shows. */
   kinds: UnitKind[];
+  /** Whether the page opens on it only when asked to. */
+  isOnRequest?: boolean;
+  /** Whether it has a card for a tag. */
+  showsTag?(tag: TagSummary): boolean;
   /** May read signals. */
   hasData(): boolean;
   /** A dynamic import, so that a view's code is fetched only when it is shown. */
@@ -21,4 +25,9 @@ export const chosenView = addressed("view", "");
 
 export function someTag(test: (tag: TagSummary) => boolean): boolean {
   return runs.value.some((run) => run.summary.tags.some(test));
+}
+
+/** For a view that has a card for each tag of some kind. */
+export function ofTags(showsTag: (tag: TagSummary) => boolean) {
+  return { kinds: ["run"], showsTag, hasData: () => someTag(showsTag) } satisfies Partial<View>;
 }

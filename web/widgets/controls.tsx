@@ -1,3 +1,4 @@
+import type { Signal } from "@preact/signals";
 import { Check, Copy, type LucideIcon, Search } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
@@ -106,6 +107,35 @@ export function Segments<T>({ label, value, options, onChange }: ChoiceProps<T>)
   );
 }
 
+/** Begins a toolbar: what the view shows, which is a choice only if there are several. */
+export function Subject<T>(props: ChoiceProps<T>) {
+  const [only, another] = props.options;
+  return (
+    <div class="subject">
+      {another ? (
+        <Dropdown {...props} />
+      ) : (
+        <h2 class="clipped" title={only?.[1]}>
+          {only?.[1]}
+        </h2>
+      )}
+    </div>
+  );
+}
+
+type ToggleProps = { state: Signal<boolean>; title: string; children: ComponentChildren };
+
+export function Toggle({ state, title, children }: ToggleProps) {
+  const flip = () => {
+    state.value = !state.value;
+  };
+  return (
+    <button type="button" class="button" title={title} aria-pressed={state.value} onClick={flip}>
+      {children}
+    </button>
+  );
+}
+
 export function CodeBlock({ code }: { code: string }) {
   return (
     <div class="code-block">
@@ -118,6 +148,15 @@ export function CodeBlock({ code }: { code: string }) {
 /** Says why there is nothing to show, and offers what to do about it. */
 export function EmptyState({ children }: { children: ComponentChildren }) {
   return <div class="empty-state">{children}</div>;
+}
+
+/** Stands in for a view's content until that has been worked out. */
+export function Waiting({ children }: { children: string }) {
+  return (
+    <EmptyState>
+      <p role="status">{children}…</p>
+    </EmptyState>
+  );
 }
 
 export function ProblemNote({ problem }: { problem: Problem | undefined }) {

@@ -19,10 +19,19 @@ type GroupProps<Item> = {
   items: Item[];
   keyOf: (item: Item) => string;
   isClosed?: boolean;
+  /** The key of an item that is rendered however far down it stands. */
+  needed?: string | undefined;
   children: (item: Item) => ComponentChildren;
 };
 
-export function CardGroup<Item>({ title, items, keyOf, isClosed, children }: GroupProps<Item>) {
+export function CardGroup<Item>({
+  title,
+  items,
+  keyOf,
+  isClosed,
+  needed,
+  children,
+}: GroupProps<Item>) {
   const [limit, setLimit] = useState(CARDS_AT_A_TIME);
   const [isOpen, setOpen] = useState(!isClosed);
   return (
@@ -38,7 +47,7 @@ export function CardGroup<Item>({ title, items, keyOf, isClosed, children }: Gro
       <div class="cards">
         {isOpen &&
           items
-            .slice(0, limit)
+            .filter((item, i) => i < limit || keyOf(item) === needed)
             .map((item) => <Fragment key={keyOf(item)}>{children(item)}</Fragment>)}
       </div>
       {items.length > limit && (
@@ -82,13 +91,15 @@ type Props = {
   controls?: ComponentChildren;
   /** Groups that come before those of the tags. */
   lead?: ComponentChildren;
+  /** A tag whose card must be rendered. */
+  neededTag?: string | undefined;
   /** Whether each card takes the whole width. */
   isWide?: boolean;
   /** Returns a tag's card, an element of class "card". */
   children: (tag: Tag) => ComponentChildren;
 };
 
-export function Dashboard({ what, tags, controls, lead, isWide, children }: Props) {
+export function Dashboard({ what, tags, controls, lead, neededTag, isWide, children }: Props) {
   const groups = groupTags(tags);
 
   function whyNoCards(): string {
@@ -119,6 +130,7 @@ export function Dashboard({ what, tags, controls, lead, isWide, children }: Prop
                 title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
                 items={items}
                 keyOf={(item) => item.tag}
+                needed={neededTag}
               >
                 {children}
               </CardGroup>

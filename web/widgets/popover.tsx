@@ -8,13 +8,15 @@ type Props = {
   label: string;
   /** What the button shows. */
   face: ComponentChildren;
+  /** Whether the face has words that name the button. `label` is then only a hint. */
+  hasWords?: boolean;
   class?: string;
   /** Rendered only while open. */
   children: ComponentChildren;
 };
 
 /** A button that opens a panel below itself. Escape, or a click elsewhere, closes it. */
-export function Popover({ label, face, class: className = "button", children }: Props) {
+export function Popover({ label, face, hasWords, class: className = "button", children }: Props) {
   const id = useId();
   const button = useRef<HTMLButtonElement>(null);
   const [place, setPlace] = useState<Record<string, string> | null>(null);
@@ -41,7 +43,7 @@ export function Popover({ label, face, class: className = "button", children }: 
         type="button"
         class={className}
         title={label}
-        aria-label={label}
+        aria-label={hasWords ? undefined : label}
         popovertarget={id}
       >
         {face}

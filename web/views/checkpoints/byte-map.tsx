@@ -77,7 +77,6 @@ export function ByteMap({ unit, item }: { unit: Unit; item: number }) {
         tabIndex={-1}
         class={`byte-tile ${isFrame ? "is-frame" : `is-${item === null ? "rest" : kind}`}`}
         title={title}
-        aria-label={title}
         style={{
           left: `${at.x}px`,
           top: `${at.y}px`,

@@ -1,8 +1,10 @@
 // What the Health and Compare panels share.
+
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { type ByteProgress, shortKey } from "../../engine/checkpoint-health.ts";
+import type { ByteProgress } from "../../engine/checkpoint-health.ts";
 import { formatBytes } from "../../engine/format.ts";
+import type { TensorNamer } from "../../state/tensor-names.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
 import { EmptyState } from "../../widgets/controls.tsx";
 import { Cell, VirtualList } from "../../widgets/virtual-list.tsx";
@@ -19,7 +21,7 @@ export function Working({ label, progress, onCancel }: WorkingProps) {
   const share = progress && progress.bytes > 0 && { value: progress.bytesDone / progress.bytes };
   return (
     <EmptyState>
-      <p>{label}</p>
+      <p role="status">{label}…</p>
       <progress class="checking-progress" aria-label={label} max={1} {...share} />
       {progress && `${formatBytes(progress.bytesDone)} of ${formatBytes(progress.bytes)}`}
       <button type="button" class="button" onClick={onCancel}>
@@ -42,12 +44,13 @@ type TableProps<Row> = {
   rows: Row[];
   /** They follow the tensor's name. */
   columns: Column<Row>[];
+  nameOf: TensorNamer;
   onOpen: (row: Row) => void;
 };
 
 /** A click on a name, or Enter, opens a tensor. */
 export function TensorTable<Row extends { key: string }>(props: TableProps<Row>) {
-  const { label, rows, columns, onOpen } = props;
+  const { label, rows, columns, nameOf, onOpen } = props;
   const [chosenKey, setChosenKey] = useState<string | undefined>(undefined);
   const chosen = chosenKey === undefined ? -1 : rows.findIndex(({ key }) => key === chosenKey);
   const cellsOf = (row: Row | undefined) =>
@@ -60,7 +63,7 @@ export function TensorTable<Row extends { key: string }>(props: TableProps<Row>)
             tabIndex={-1}
             onClick={() => onOpen(row)}
           >
-            <bdi>{shortKey(row.key)}</bdi>
+            <bdi>{nameOf(row.key)}</bdi>
           </button>
         </Cell>
         {columns.map((column) => (

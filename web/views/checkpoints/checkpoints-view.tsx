@@ -8,11 +8,12 @@ import {
 } from "../../state/checkpoint-link.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
 import {
-  Dropdown,
   EmptyState,
   IconButton,
   ProblemNote,
   Segments,
+  Subject,
+  Waiting,
 } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import { Compare } from "./compare.tsx";
@@ -33,34 +34,37 @@ const showTensor = ({ name }: OpenCheckpoint, key: string) => showInCheckpoints(
 
 function CheckpointChoice({ chosen }: { chosen: OpenCheckpoint }) {
   const all = checkpointsInOrder.value;
-  if (all.length === 1) return <h2 class="clipped">{chosen.name}</h2>;
   const choose = (name: string | undefined) => {
     checkpointName.value = name ?? chosen.name;
   };
   const [before, after] = [-1, 1].map((step) => all[all.indexOf(chosen) + step]?.name);
   return (
     <div class="checkpoint-choice">
-      <Dropdown
+      <Subject
         label="Checkpoint"
         value={chosen.name}
         options={all.map(
           ({ name, summary }) =>
-            [name, summary.place.is_latest ? `${name} (latest)` : name] as const,
+            [name, summary.place.is_latest && all.length > 1 ? `${name} (latest)` : name] as const,
         )}
         onChange={choose}
       />
-      <IconButton
-        icon={ChevronLeft}
-        label="Previous checkpoint"
-        disabled={!before}
-        onClick={() => choose(before)}
-      />
-      <IconButton
-        icon={ChevronRight}
-        label="Next checkpoint"
-        disabled={!after}
-        onClick={() => choose(after)}
-      />
+      {all.length > 1 && (
+        <>
+          <IconButton
+            icon={ChevronLeft}
+            label="Previous checkpoint"
+            disabled={!before}
+            onClick={() => choose(before)}
+          />
+          <IconButton
+            icon={ChevronRight}
+            label="Next checkpoint"
+            disabled={!after}
+            onClick={() => choose(after)}
+          />
+        </>
+      )}
     </div>
   );
 }
@@ -83,7 +87,13 @@ function OneCheckpoint({ checkpoint }: { checkpoint: OpenCheckpoint }) {
     if (panel === "health") return <Health checkpoint={checkpoint} onShowTensor={showTensor} />;
     if (panel === "compare") return <Compare checkpoint={checkpoint} onShowTensor={showTensor} />;
     if (!selection)
-      return <EmptyState>{problem ? <ProblemNote problem={problem} /> : "Reading…"}</EmptyState>;
+      return problem ? (
+        <EmptyState>
+          <ProblemNote problem={problem} />
+        </EmptyState>
+      ) : (
+        <Waiting>Reading the objects</Waiting>
+      );
     return (
       <div class="objects">
         <ObjectTree selection={selection} />

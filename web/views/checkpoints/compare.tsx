@@ -30,6 +30,7 @@ import {
   ProblemNote,
   SearchBox,
 } from "../../widgets/controls.tsx";
+import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import { type CheckingProps, type Column, TensorTable, Working } from "./checking.tsx";
 
 const baselineName = addressed("compare_with", "");
@@ -92,6 +93,7 @@ type Sides = { before: OpenCheckpoint; after: OpenCheckpoint } & Pick<
 
 function Changes({ diff, before, after, onShowTensor }: Sides & { diff: CheckpointDiff }) {
   const { tensors, counts } = diff;
+  const nameOf = useTensorNames(after, tensors);
   const rows = useMemo(() => {
     const matches = matcherOf(filter.value);
     const isShown = ({ status }: TensorChange) =>
@@ -99,10 +101,13 @@ function Changes({ diff, before, after, onShowTensor }: Sides & { diff: Checkpoi
     return tensors
       .filter(
         (change) =>
-          isShown(change) && (matches(change.key) || matches(change.before?.key ?? change.key)),
+          isShown(change) &&
+          (matches(change.key) ||
+            matches(nameOf(change.key)) ||
+            matches(change.before?.key ?? change.key)),
       )
       .sort(ORDERS[order.value]);
-  }, [tensors, filter.value, shown.value, order.value]);
+  }, [tensors, nameOf, filter.value, shown.value, order.value]);
   const kinds = CHANGES.filter((change) => counts[change] > 0 || change === shown.value).map(
     (change) => [change, `${capitalised(change)} (${formatCount(counts[change])})`] as const,
   );
@@ -142,6 +147,7 @@ function Changes({ diff, before, after, onShowTensor }: Sides & { diff: Checkpoi
           label="Changes of the tensors"
           rows={rows}
           columns={COLUMNS}
+          nameOf={nameOf}
           onOpen={(change) => onShowTensor(change.after ? after : before, change.key)}
         />
       )}

@@ -1,5 +1,5 @@
 import type { ScanVerdict } from "#api";
-import { describeScanned, isFault, shortKey } from "../../engine/checkpoint-health.ts";
+import { describeScanned, isFault } from "../../engine/checkpoint-health.ts";
 import { baseName, counted, formatBytes, formatCount } from "../../engine/format.ts";
 import { checkpointName } from "../../state/checkpoint-link.ts";
 import {
@@ -12,6 +12,7 @@ import {
   startScans,
 } from "../../state/checkpoint-scans.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
+import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import type { CheckingProps } from "./checking.tsx";
 
 const MOST_FAULTS_LISTED = 200;
@@ -41,6 +42,10 @@ function stateOf(scan: Scan | undefined): [string, string] {
 export function SeriesHealthPane({ checkpoint, onShowTensor }: CheckingProps) {
   const series = seriesOf(checkpoint);
   const { firstBad, lastHealthy, faults, unscanned } = healthOfSeries(checkpoint);
+  const tensorName = useTensorNames(
+    checkpoint,
+    faults.slice(0, MOST_FAULTS_LISTED).map(({ tensor }) => tensor),
+  );
   const hasOwnNames = new Set(series.map(({ name }) => baseName(name))).size === series.length;
   const nameOf = ({ name }: OpenCheckpoint) => (hasOwnNames ? baseName(name) : name);
   const idle = unscanned.filter((member) => !isUnderWay(scanOf(member)));
@@ -99,7 +104,7 @@ export function SeriesHealthPane({ checkpoint, onShowTensor }: CheckingProps) {
                 class="link mono"
                 onClick={() => onShowTensor(first, tensor.key)}
               >
-                {shortKey(tensor.key)}
+                {tensorName(tensor.key)}
               </button>{" "}
               <span class={`flag ${toneOfVerdict(tensor.status)}`}>{describeScanned(tensor)}</span>{" "}
               in {nameOf(first)}

@@ -13,6 +13,7 @@ import { cancelScans, scanOf, seriesOf, startScans } from "../../state/checkpoin
 import { matcherOf } from "../../state/patterns.ts";
 import { setter } from "../../state/setter.ts";
 import { Dropdown, EmptyState, ProblemNote, SearchBox } from "../../widgets/controls.tsx";
+import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import { type CheckingProps, type Column, TensorTable, Working } from "./checking.tsx";
 import { SeriesHealthPane, toneOfVerdict } from "./health-series.tsx";
 
@@ -59,12 +60,14 @@ function Findings({
   onShowTensor,
 }: CheckingProps & { health: CheckpointHealth }) {
   const { tensors, counts, isHealthy } = health;
+  const nameOf = useTensorNames(checkpoint, tensors);
   const rows = useMemo(() => {
     const matches = matcherOf(filter.value);
     return tensors.filter(
-      ({ key, status }) => [status, "all"].includes(shown.value) && matches(key),
+      ({ key, status }) =>
+        [status, "all"].includes(shown.value) && (matches(key) || matches(nameOf(key))),
     );
-  }, [tensors, filter.value, shown.value]);
+  }, [tensors, nameOf, filter.value, shown.value]);
   const options = VERDICTS.filter((verdict) => counts[verdict] > 0 || verdict === shown.value).map(
     (verdict) => [verdict, `${VERDICT_NAMES[verdict]} (${formatCount(counts[verdict])})`] as const,
   );
@@ -95,6 +98,7 @@ function Findings({
         label="Health of the tensors"
         rows={rows}
         columns={COLUMNS}
+        nameOf={nameOf}
         onOpen={({ key }) => onShowTensor(checkpoint, key)}
       />
     </>

@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { RecordFilter, RecordList, Value } from "#api";
-import { shownDump, shownPane, shownRecord } from "../../state/debugger-link.ts";
+import { recordKey, shownDump, shownPane, shownRecord } from "../../state/debugger-link.ts";
 import { dumps, type OpenDump } from "../../state/units.ts";
 
 export type Conditions = Omit<RecordFilter, "list">;
@@ -17,7 +17,7 @@ export const NO_CONDITIONS: Conditions = {
   health: "any",
 };
 
-export const keyOf = ({ list, index, position }: Value): string => `${list} ${index} ${position}`;
+export const keyOf = recordKey;
 
 function parseKey(key: string): Value | null {
   const [, list, index, position] = key.match(/^(traces|executions) (\d{1,10}) (\d{1,6})$/) ?? [];

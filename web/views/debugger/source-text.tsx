@@ -55,7 +55,8 @@ export function SourceExcerpt({
   if (!source.lines[line - 1]) return <p class="muted">{NO_TEXT}</p>;
   const first = Math.max(line - around, 1);
   return (
-    <div class="source-excerpt mono">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: long lines are scrolled by the keys.
+    <div class="source-excerpt mono" tabIndex={0}>
       <div>
         {source.lines.slice(first - 1, line + around).map((pieces, i) => (
           <div key={i} aria-current={first + i === line}>

@@ -1,5 +1,5 @@
 import { graphFunctions, graphName, graphNode, graphToggled } from "../../state/graph-link.ts";
-import { EmptyState, ProblemNote } from "../../widgets/controls.tsx";
+import { EmptyState, ProblemNote, Waiting } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import type { Owner } from "./owners.ts";
 import { colouring, currentOwner, reach, simplifies, step } from "./settings.ts";
@@ -42,11 +42,7 @@ function GraphOf({ owner }: { owner: Owner }) {
     <div class="graph-view stack">
       <Toolbar owner={owner} shown={shown} />
       <ProblemNote problem={problem ?? shown?.scene.step_problem ?? undefined} />
-      {!shown && !problem && (
-        <EmptyState>
-          <p role="status">Laying out the graph…</p>
-        </EmptyState>
-      )}
+      {!shown && !problem && <Waiting>Laying out the graph</Waiting>}
       {shown?.scene.nodes === 0 && <EmptyState>This graph has no nodes.</EmptyState>}
       {shown && shown.scene.nodes > 0 && (
         <div class="graph-body" key={identityOf(shown)}>

@@ -3,7 +3,7 @@ import { Fragment } from "preact";
 import type { GraphColouring } from "#api";
 import { graphFunctions, graphName, ownerKey, showInGraph } from "../../state/graph-link.ts";
 import { setter } from "../../state/setter.ts";
-import { Dropdown, IconButton } from "../../widgets/controls.tsx";
+import { Dropdown, IconButton, Subject, Toggle } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import { type Owner, owners } from "./owners.ts";
 import { saveSvg } from "./save-svg.tsx";
@@ -40,26 +40,21 @@ function Whereabouts({ owner, shown }: Props) {
       .find((graph) => graph.name === name)
       ?.label.split(" › ")
       .at(-1) ?? name.replace(/^__inference_/, "");
-  const isNamed = owners.value.length > 1;
   return (
     <nav class="graph-trail" aria-label="Which graph">
-      {isNamed && (
-        <Dropdown
-          label="Run, model or dump"
-          value={ownerKey(owner)}
-          options={owners.value.map((other) => [ownerKey(other), ownerKey(other)] as const)}
-          onChange={(key) => showInGraph(key, "")}
-        />
-      )}
-      {graphs.length > 1 ? (
+      <Subject
+        label="Run, model or dump"
+        value={ownerKey(owner)}
+        options={owners.value.map((other) => [ownerKey(other), ownerKey(other)] as const)}
+        onChange={(key) => showInGraph(key, "")}
+      />
+      {graphs.length > 1 && (
         <Dropdown
           label="Graph"
           value={shown?.scene.graph ?? current?.name}
           options={graphs.map(({ name, label }) => [name, label] as const)}
           onChange={(name) => showInGraph(ownerKey(owner), "", name)}
         />
-      ) : (
-        !isNamed && <h2 class="clipped">{owner.name}</h2>
       )}
       {trail.length > 0 &&
         ["Top", ...trail.map(labelOf)].map((label, depth) => (
@@ -112,26 +107,25 @@ export function Toolbar({ owner, shown }: Props) {
         options={REACHES}
         onChange={setter(reach)}
       />
-      <button
-        type="button"
-        class="button"
-        aria-pressed={simplifies.value}
+      <Toggle
+        state={simplifies}
         title="Tuck constants into their consumers, and set gradients, optimisers and savers aside"
-        onClick={() => setter(simplifies)(!simplifies.value)}
       >
         Simplify
-      </button>
+      </Toggle>
       <IconButton
         icon={FoldVertical}
         label="Fold as at first"
         onClick={() => showFunctions(graphFunctions.value)}
       />
-      <IconButton
-        icon={Download}
-        label="Save as SVG"
+      <button
+        type="button"
+        class="button"
         disabled={!shown}
         onClick={() => shown && saveSvg(shown.scene, shown.fades, `${owner.name} graph`)}
-      />
+      >
+        <Download size={14} /> Save as SVG
+      </button>
     </div>
   );
 }

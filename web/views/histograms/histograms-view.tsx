@@ -2,7 +2,7 @@ import { ZoomOut } from "lucide-preact";
 import { formatCount } from "../../engine/format.ts";
 import { setter } from "../../state/setter.ts";
 import { shownTags } from "../../state/tag-groups.ts";
-import { Segments } from "../../widgets/controls.tsx";
+import { Segments, Toggle } from "../../widgets/controls.tsx";
 import { Dashboard } from "../../widgets/dashboard.tsx";
 import { hasSeveralRuns, TileCard } from "../../widgets/steps/run-tiles.tsx";
 import { HistogramTile } from "./histogram-tile.tsx";
@@ -21,17 +21,9 @@ function Controls() {
   return (
     <>
       <Segments label="Display" value={mode.value} options={MODES} onChange={setter(mode)} />
-      <button
-        type="button"
-        class="button"
-        title="Fit the axis to the bulk of the values at a typical step"
-        aria-pressed={isClipped.value}
-        onClick={() => {
-          isClipped.value = !isClipped.value;
-        }}
-      >
+      <Toggle state={isClipped} title="Fit the axis to the bulk of the values at a typical step">
         Clip outliers
-      </button>
+      </Toggle>
       {zoom.value && (
         <button
           type="button"

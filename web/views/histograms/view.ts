@@ -1,9 +1,8 @@
-import { someTag, type View } from "../../state/view.ts";
+import { ofTags, type View } from "../../state/view.ts";
 
 export const view: View = {
   name: "Histograms",
   rank: 20,
-  kinds: ["run"],
-  hasData: () => someTag((tag) => tag.plugin === "histograms"),
+  ...ofTags((tag) => tag.plugin === "histograms"),
   load: async () => (await import("./histograms-view.tsx")).HistogramsView,
 };

@@ -65,7 +65,7 @@ export function Picker(props: Props) {
     </>
   );
   return (
-    <Popover label={`Choose ${label.toLowerCase()}`} face={face}>
+    <Popover label={`Choose ${label.toLowerCase()}`} face={face} hasWords>
       <Options {...props} />
     </Popover>
   );

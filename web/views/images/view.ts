@@ -1,9 +1,8 @@
-import { someTag, type View } from "../../state/view.ts";
+import { ofTags, type View } from "../../state/view.ts";
 
 export const view: View = {
   name: "Images",
   rank: 30,
-  kinds: ["run"],
-  hasData: () => someTag((tag) => tag.plugin === "images"),
+  ...ofTags((tag) => tag.plugin === "images"),
   load: async () => (await import("./images-view.tsx")).ImagesView,
 };

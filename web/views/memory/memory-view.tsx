@@ -4,7 +4,7 @@ import type { Problem, StepChoice } from "#api";
 import { hasBatch, NO_BATCH, parseBatch, parseBytes } from "../../engine/memory.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Named } from "../../state/units.ts";
-import { Dropdown, EmptyState, ProblemNote } from "../../widgets/controls.tsx";
+import { Dropdown, EmptyState, ProblemNote, Subject, Waiting } from "../../widgets/controls.tsx";
 import { download } from "../../widgets/download.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { HowToRecord } from "./how-to-record.tsx";
@@ -91,19 +91,17 @@ function OwnerView({ owner }: { owner: Named<unknown> }) {
   return (
     <div class="memory stack">
       <div class="toolbar">
-        {owners.value.length > 1 && (
-          <Dropdown
-            label="Run or model"
-            value={owner.name}
-            options={owners.value.map(({ name }) => [name, name])}
-            onChange={(name) =>
-              changeStep(() => {
-                ownerName.value = name;
-                stepName.value = "";
-              })
-            }
-          />
-        )}
+        <Subject
+          label="Run or model"
+          value={owner.name}
+          options={owners.value.map(({ name }) => [name, name])}
+          onChange={(name) =>
+            changeStep(() => {
+              ownerName.value = name;
+              stepName.value = "";
+            })
+          }
+        />
         {choices && choice && (
           <Dropdown
             label="Step"
@@ -140,7 +138,7 @@ function OwnerView({ owner }: { owner: Named<unknown> }) {
           <StepPanes key={`${shown.source.origin} ${shown.source.series}`} shown={shown} />
         </>
       ) : (
-        !problem && <EmptyState>Working out the step…</EmptyState>
+        !problem && <Waiting>Working out the step</Waiting>
       )}
     </div>
   );

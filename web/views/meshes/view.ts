@@ -1,10 +1,9 @@
-import { someTag, type View } from "../../state/view.ts";
+import { ofTags, type View } from "../../state/view.ts";
 import { holdsVertices } from "./parts.ts";
 
 export const view: View = {
   name: "Meshes",
   rank: 80,
-  kinds: ["run"],
-  hasData: () => someTag(holdsVertices),
+  ...ofTags(holdsVertices),
   load: async () => (await import("./meshes-view.tsx")).MeshesView,
 };

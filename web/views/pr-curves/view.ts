@@ -1,9 +1,8 @@
-import { someTag, type View } from "../../state/view.ts";
+import { ofTags, type View } from "../../state/view.ts";
 
 export const view: View = {
   name: "PR Curves",
   rank: 70,
-  kinds: ["run"],
-  hasData: () => someTag((tag) => tag.plugin === "pr_curves"),
+  ...ofTags((tag) => tag.plugin === "pr_curves"),
   load: async () => (await import("./pr-curves-view.tsx")).PrCurvesView,
 };

@@ -1,10 +1,12 @@
 // The embeddings on offer: those that configs list, and every matrix of every checkpoint.
+
 import { computed } from "@preact/signals";
 import type { ConfiguredEmbedding, EmbeddingSource, Problem } from "#api";
 import { shortKey } from "../../engine/checkpoint-health.ts";
 import { formatShape } from "../../engine/format.ts";
 import { makeProblem } from "../../engine/problem.ts";
 import { checkpointsInOrder } from "../../state/checkpoint-link.ts";
+import { namerOf } from "../../state/tensor-names.ts";
 import { checkpoints, type Named, type OpenCheckpoint, projectors } from "../../state/units.ts";
 
 export type OpenProjector = (typeof projectors.value)[number];
@@ -30,16 +32,21 @@ const checkpointOf = (projector: OpenProjector): OpenCheckpoint | undefined =>
   );
 
 async function matricesOf(owner: OpenCheckpoint, config?: Choice["config"]): Promise<Choice[]> {
-  const isSlot = (key: string) => /\.OPTIMIZER_SLOT|^optimizer\/|\/Adam(_1)?$/.test(key);
   const matrices = await owner.unit.ask("embedding.matrices", {});
+  const nameOf = await namerOf(
+    owner,
+    matrices.map(({ key }) => key),
+  );
+  const isSlot = (key: string) =>
+    /\.OPTIMIZER_SLOT|^optimizer\/|\/(Adam(_1)?|momentum|velocity)$/.test(nameOf(key));
   return matrices
     .toSorted((a, b) => Number(isSlot(a.key)) - Number(isSlot(b.key)))
     .map(({ key, shape }) => ({
       name: key,
-      title: `${shortKey(key)} ${formatShape(shape)}`,
+      title: `${nameOf(key)} ${formatShape(shape)}`,
       points: { owner, source: { name: key, shape: [] } },
       config,
-      merit: isSlot(key) ? 0 : (shape[0] ?? 0) * (/embed/i.test(key) ? 1e9 : 1),
+      merit: isSlot(key) ? 0 : (shape[0] ?? 0) * (/embed/i.test(nameOf(key)) ? 1e9 : 1),
     }));
 }
 

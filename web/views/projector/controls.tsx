@@ -1,7 +1,6 @@
-import type { Signal } from "@preact/signals";
 import type { EmbeddingFacts } from "#api";
 import { setter } from "../../state/setter.ts";
-import { Dropdown, Segments } from "../../widgets/controls.tsx";
+import { Dropdown, Segments, Toggle } from "../../widgets/controls.tsx";
 import * as settings from "./settings.ts";
 import type { Labels } from "./use-labels.ts";
 
@@ -14,24 +13,10 @@ export function shownComponents({ shares }: EmbeddingFacts): number[] {
   return wanted.map((number, axis) => (fits ? number - 1 : axis)).slice(0, shares.length);
 }
 
-function Switch({ label, hint, of }: { label: string; hint: string; of: Signal<boolean> }) {
-  return (
-    <button
-      type="button"
-      class="button"
-      title={hint}
-      aria-pressed={of.value}
-      onClick={() => setter(of)(!of.value)}
-    >
-      {label}
-    </button>
-  );
-}
-
 export function ProjectionControls({ facts, labels }: { facts: EmbeddingFacts; labels: Labels }) {
   const { axes, space, colourColumn, nameColumn, NO_COLUMN } = settings;
   const { columns, sprites } = labels;
-  const columnsAs = (verb: string) => columns.map((name) => [name, `${verb} by ${name}`] as const);
+  const columnsAs = (verb: string) => columns.map((name) => [name, `${verb}: ${name}`] as const);
   return (
     <div class="toolbar">
       <Segments
@@ -52,17 +37,15 @@ export function ProjectionControls({ facts, labels }: { facts: EmbeddingFacts; l
           onChange={(i) => setter(axes)(axes.value.with(axis, i + 1))}
         />
       ))}
-      <Switch
-        label="Unit length"
-        hint="Scale each point to length 1 first"
-        of={settings.normalises}
-      />
+      <Toggle state={settings.normalises} title="Scale each point to length 1 first">
+        Unit length
+      </Toggle>
       <span class="spacer" />
       {columns.length > 0 && (
         <Dropdown
           label="Colour by"
           value={labels.colourBy}
-          options={[[NO_COLUMN, "One colour"], ...columnsAs("Colour")]}
+          options={[[NO_COLUMN, "Colour: none"], ...columnsAs("Colour")]}
           onChange={setter(colourColumn)}
         />
       )}
@@ -75,14 +58,14 @@ export function ProjectionControls({ facts, labels }: { facts: EmbeddingFacts; l
         />
       )}
       {columns.length > 0 && !(sprites && settings.showsSprites.value) && (
-        <Switch label="Labels" hint="Name as many points as have room" of={settings.showsNames} />
+        <Toggle state={settings.showsNames} title="Name as many points as have room">
+          Labels
+        </Toggle>
       )}
       {sprites && (
-        <Switch
-          label="Pictures"
-          hint="Show as many pictures as have room"
-          of={settings.showsSprites}
-        />
+        <Toggle state={settings.showsSprites} title="Show as many pictures as have room">
+          Pictures
+        </Toggle>
       )}
     </div>
   );

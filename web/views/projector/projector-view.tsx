@@ -2,7 +2,7 @@ import { batch } from "@preact/signals";
 import { useState } from "preact/hooks";
 import type { EmbeddingSource } from "#api";
 import { checkpoints, type Named } from "../../state/units.ts";
-import { Dropdown, EmptyState, ProblemNote } from "../../widgets/controls.tsx";
+import { EmptyState, ProblemNote, Subject } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import { type Choice, sources } from "./choices.ts";
 import { ProjectionPane } from "./projection.tsx";
@@ -20,6 +20,7 @@ function Loading({ owner, source, config, onCancel }: LoadProps & { onCancel: ()
     return (
       <EmptyState>
         <ProblemNote problem={problem} />
+        {sources.value.length > 1 && "Another checkpoint or embedding can be chosen above."}
       </EmptyState>
     );
   }
@@ -29,7 +30,7 @@ function Loading({ owner, source, config, onCancel }: LoadProps & { onCancel: ()
       {(step || !projection) && (
         <div class="projector-progress stack">
           <EmptyState>
-            {label}
+            <p role="status">{label}…</p>
             <progress aria-label={label} max={1} {...(step && { value: step.progress })} />
             <button type="button" class="button" onClick={onCancel}>
               Cancel
@@ -98,9 +99,9 @@ export function ProjectorView() {
   const origin = choice?.config?.embedding.vectors ?? (choice?.config && from?.owner.name);
   return (
     <div class="projector stack">
-      <div class="toolbar projector-choice">
+      <div class="toolbar">
         {source && (
-          <Dropdown
+          <Subject
             label="Config or checkpoint"
             value={source.name}
             options={all.map(({ name }) => [name, name])}
@@ -108,7 +109,7 @@ export function ProjectorView() {
           />
         )}
         {choices && choice && (
-          <Dropdown
+          <Subject
             label="Embedding"
             value={choice.name}
             options={choices.map(({ name, title }) => [name, title])}

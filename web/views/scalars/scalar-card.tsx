@@ -2,6 +2,8 @@ import { useSignal } from "@preact/signals";
 import { Maximize2, Minimize2, ZoomOut } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import { expanded, isLinked, markedStep } from "../../state/scalars-link.ts";
+import { chosenView } from "../../state/view.ts";
 import { LineChart } from "../../widgets/chart/line-chart.tsx";
 import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
 import { CardHeader } from "../../widgets/dashboard.tsx";
@@ -13,7 +15,7 @@ import { drawing } from "./entries.ts";
 import { Legend } from "./legend.tsx";
 import { SaveMenu } from "./save-menu.tsx";
 import { fetchScene } from "./scene.ts";
-import { expanded, isLinked, linkedCursor, setZoom, zoomOf } from "./settings.ts";
+import { linkedCursor, setZoom, zoomOf } from "./settings.ts";
 
 const LEGEND_ROWS_IN_VIEW = 5.5;
 
@@ -37,6 +39,7 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
   const isExpanded = expanded.value === chart.key;
   const toggleExpanded = () => {
     expanded.value = isExpanded ? "" : chart.key;
+    markedStep.value = null;
   };
   useHotkeys(isExpanded ? { Escape: toggleExpanded } : {});
 
@@ -47,6 +50,9 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
 
   const lineCount =
     drawn?.entries.length ?? chart.members.reduce((sum, { tag }) => sum + tag.sources.length, 0);
+  const isBroken = drawn?.entries.some(
+    ({ figures }) => figures.first_nan_step !== null || figures.first_inf_step !== null,
+  );
   return (
     <section
       ref={card}
@@ -54,6 +60,18 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
       aria-label={chart.title.tag}
     >
       <CardHeader tag={chart.title}>
+        {isBroken && (
+          <button
+            type="button"
+            class="link explain"
+            title="The Overview has the first NaN, the last healthy checkpoint and the debugger's verdict"
+            onClick={() => {
+              chosenView.value = "Overview";
+            }}
+          >
+            What happened?
+          </button>
+        )}
         {zoom && (
           <IconButton icon={ZoomOut} label="Zoom out" onClick={() => setZoom(chart.key, null)} />
         )}
@@ -76,6 +94,7 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
             {...drawn.scene}
             label={`${chart.title.tag} by ${drawn.scene.xName}`}
             cursor={cursor}
+            mark={markedStep.value}
             onZoom={(range) => setZoom(chart.key, range)}
           />
         )}

@@ -5,9 +5,10 @@ import { counted } from "../../engine/format.ts";
 import { hparamsByRun } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
 import { patternOf } from "../../state/patterns.ts";
+import { isLinked, xChoice } from "../../state/scalars-link.ts";
 import { setter } from "../../state/setter.ts";
 import { purge } from "../../state/settings.ts";
-import { Dropdown } from "../../widgets/controls.tsx";
+import { Dropdown, Toggle } from "../../widgets/controls.tsx";
 import { ExportMenu } from "../../widgets/export-menu.tsx";
 import { Popover } from "../../widgets/popover.tsx";
 import { scalarTags } from "./charts.ts";
@@ -28,7 +29,7 @@ function XAxisChoice() {
     ["wall", "By wall time"],
     ...scalarTags.value.map(({ tag }): Option => [settings.TAG_AXIS + tag, `By ${tag}`]),
   ];
-  const current = settings.xChoice.value;
+  const current = xChoice.value;
   return (
     <Dropdown
       label="X axis"
@@ -70,28 +71,6 @@ function Smoothing() {
         onChange={onInput}
       />
     </span>
-  );
-}
-
-function Toggle({
-  state,
-  title,
-  children,
-}: {
-  state: Signal<boolean>;
-  title: string;
-  children: ComponentChildren;
-}) {
-  return (
-    <button
-      type="button"
-      class="button"
-      title={title}
-      aria-pressed={state.value}
-      onClick={() => setter(state)(!state.value)}
-    >
-      {children}
-    </button>
   );
 }
 
@@ -194,7 +173,7 @@ export function ScalarControls() {
       <span class="spacer" />
       <ExportMenu />
       <Popover label="Chart options" class="icon-button" face={<Settings2 size={15} />}>
-        <Check state={settings.isLinked}>Link zoom and cursor across charts</Check>
+        <Check state={isLinked}>Link zoom and cursor across charts</Check>
         <Check state={settings.showsReplaced}>Show what restarts replaced, faintly</Check>
         <Check state={purge}>Apply TensorBoard's purge rules</Check>
         <p class="muted">

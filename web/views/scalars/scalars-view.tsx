@@ -1,4 +1,5 @@
 import { Pin, PinOff, X } from "lucide-preact";
+import { expanded } from "../../state/scalars-link.ts";
 import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
 import { CardGroup, Dashboard } from "../../widgets/dashboard.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
@@ -97,7 +98,13 @@ export function ScalarsView() {
     </>
   );
   return (
-    <Dashboard what="scalars" tags={scalarTags.value} controls={<ScalarControls />} lead={lead}>
+    <Dashboard
+      what="scalars"
+      tags={scalarTags.value}
+      controls={<ScalarControls />}
+      lead={lead}
+      neededTag={expanded.value.match(/^tag:(.*)/s)?.[1]}
+    >
       {(tag) => <TagCard chart={chartOfTag(tag)} />}
     </Dashboard>
   );

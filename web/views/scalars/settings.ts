@@ -2,6 +2,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { XAxis } from "#api";
 import { addressed, addressedChoice, addressedList, isTextList } from "../../state/address.ts";
+import { isLinked, markedStep, xChoice, zooms } from "../../state/scalars-link.ts";
 import type { Interval, XKind } from "../../widgets/chart/lines.ts";
 
 export const MOST_SMOOTHING = 0.999;
@@ -15,10 +16,6 @@ export const smoothing = addressed("smoothing", 0, { accepts: isWeight, persists
 export const isLog = addressed("log", false);
 export const clipsOutliers = addressed("clip", false, { persists: true });
 export const showsReplaced = addressed("replaced", false, { persists: true });
-export const isLinked = addressed("link", true, { persists: true });
-
-/** "step", "relative", "wall", or TAG_AXIS and a tag. */
-export const xChoice = addressed("x", "step");
 
 /** "", "pattern", or BY_HPARAM and a name. */
 export const groupBy = addressed("group", "");
@@ -31,9 +28,6 @@ export const combined = addressed<string[][]>("combined", [], {
   accepts: (value): value is string[][] => Array.isArray(value) && value.every(isTextList),
 });
 
-/** The key of the chart that fills the screen, if any. */
-export const expanded = addressed("full", "");
-
 export type Axis = { axis: XAxis; tag: string | null; name: string; kind: XKind };
 
 export const xAxis = computed((): Axis => {
@@ -44,20 +38,6 @@ export const xAxis = computed((): Axis => {
   if (!choice.startsWith(TAG_AXIS)) return { axis: "step", tag: null, name: "step", kind: "count" };
   const tag = choice.slice(TAG_AXIS.length);
   return { axis: "tag", tag, name: tag, kind: "number" };
-});
-
-/** Of the chart with that key, or with "" of all linked charts. */
-type Zoom = [key: string, from: number, to: number];
-
-const isZoom = (value: unknown) =>
-  Array.isArray(value) &&
-  typeof value[0] === "string" &&
-  Number.isFinite(value[1]) &&
-  Number.isFinite(value[2]) &&
-  value[1] < value[2];
-
-const zooms = addressed<Zoom[]>("zoom", [], {
-  accepts: (value): value is Zoom[] => Array.isArray(value) && value.every(isZoom),
 });
 
 const zoomKey = (chart: string) => (isLinked.value ? "" : chart);
@@ -78,6 +58,7 @@ export function setXChoice(choice: string): void {
   batch(() => {
     xChoice.value = choice;
     zooms.value = [];
+    markedStep.value = null;
   });
 }
 

@@ -1,9 +1,8 @@
-import { someTag, type View } from "../../state/view.ts";
+import { ofTags, type View } from "../../state/view.ts";
 
 export const view: View = {
   name: "Text",
   rank: 50,
-  kinds: ["run"],
-  hasData: () => someTag((tag) => tag.plugin === "text"),
+  ...ofTags((tag) => tag.plugin === "text"),
   load: async () => (await import("./text-view.tsx")).TextView,
 };

@@ -1,16 +1,16 @@
 import { type Signal, useSignal } from "@preact/signals";
-import { useMemo, useRef } from "preact/hooks";
-import { formatNumber } from "../../engine/format.ts";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { cssValue, useCanvas } from "../canvas.ts";
 import { useSize } from "../use-size.ts";
 import { canvasPainter } from "./canvas-painter.ts";
 import { type Frame, frameOf } from "./frame.ts";
-import { type Interval, nearestIndex, type Scene } from "./lines.ts";
+import { afterKey } from "./keys.ts";
+import type { Interval, Scene } from "./lines.ts";
 import { paintChart } from "./paint.ts";
 import { X_FORMATS } from "./ticks.ts";
+import { Tooltip } from "./tooltip.tsx";
 import "./line-chart.css";
 
-const MOST_TOOLTIP_ROWS = 10;
 const LEAST_DRAG_PX = 4;
 
 type Props = Scene & {
@@ -18,56 +18,13 @@ type Props = Scene & {
   /** Dragging proposes a range, and a double click null. */
   onZoom: (zoom: Interval | null) => void;
   onPick?: (x: number) => void;
+  /** An x to point out. */
+  mark?: number | null;
   /** The x under the pointer. Charts that share this show each other's cursor. */
   cursor?: Signal<number | null> | undefined;
 };
 
 type Pointer = { left: number; top: number; dragFrom: number | null };
-
-function Tooltip({
-  lines,
-  xName,
-  xKind = "count",
-  frame,
-  pointer,
-}: Scene & { frame: Frame; pointer: Pointer }) {
-  const x = frame.xAt(pointer.left);
-  const points = lines
-    .filter((line) => line.x.length > 0)
-    .map((line) => {
-      const i = nearestIndex(line.x, x);
-      const y = line.y[i] ?? 0;
-      return { line, i, y, distance: Math.abs(frame.topOf(y) - pointer.top) || 0 };
-    })
-    .sort((a, b) => a.distance - b.distance);
-  const listed = points.slice(0, MOST_TOOLTIP_ROWS).sort((a, b) => b.y - a.y || 0);
-  const isOnLeft = pointer.left < (frame.box.left + frame.box.right) / 2;
-  return (
-    <div
-      class="chart-tooltip"
-      style={
-        isOnLeft
-          ? { left: `${pointer.left + 12}px` }
-          : { right: `calc(100% - ${pointer.left - 12}px)` }
-      }
-    >
-      {listed.map(({ line, i, y }, row) => (
-        <div key={row}>
-          <span class="swatch" style={{ background: line.colour }} />
-          <span class="clipped">{line.label}</span>
-          <b>{formatNumber(y, 7)}</b>
-          <span class="muted">
-            {line.raw && `raw ${formatNumber(line.raw[i] ?? 0, 7)}, `}
-            {line.noteAt?.(i) ?? `${xName} ${X_FORMATS[xKind](line.x[i] ?? 0)}`}
-          </span>
-        </div>
-      ))}
-      {points.length > listed.length && (
-        <p class="muted">and {points.length - listed.length} further away</p>
-      )}
-    </div>
-  );
-}
 
 /** Apart from the canvas, so that moving the pointer draws no line again. */
 function Overlay({
@@ -97,12 +54,27 @@ function Overlay({
   );
 }
 
+function Mark({ frame, mark, xName, xKind = "count" }: Props & { frame: Frame }) {
+  if (typeof mark !== "number" || mark < frame.x.from || mark > frame.x.to) return null;
+  const { box } = frame;
+  const left = frame.leftOf(mark);
+  return (
+    <div
+      class={`chart-mark ${left > (box.left + box.right) / 2 ? "is-on-right" : ""}`}
+      style={{ left: `${left}px`, top: `${box.top}px`, height: `${box.bottom - box.top}px` }}
+    >
+      <span>{`${xName} ${X_FORMATS[xKind](mark)}`}</span>
+    </div>
+  );
+}
+
 /** Fills its parent, which must have a height. */
 export function LineChart(props: Props) {
   const { lines, xKind = "count", isLog, zoom, clip, cursor } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
   const pointer = useSignal<Pointer | null>(null);
+  const keyedX = useRef<number | null>(null);
   const frame = useMemo(() => frameOf(props, size), [lines, xKind, isLog, zoom, clip, size]);
 
   function draw(context: CanvasRenderingContext2D) {
@@ -123,6 +95,7 @@ export function LineChart(props: Props) {
 
   function track({ offsetX, offsetY }: PointerEvent, dragFrom: number | null | "here") {
     const left = Math.min(Math.max(offsetX, frame.box.left), frame.box.right);
+    keyedX.current = null;
     pointer.value = { left, top: offsetY, dragFrom: dragFrom === "here" ? left : dragFrom };
     if (cursor) cursor.value = frame.xAt(left);
   }
@@ -142,7 +115,31 @@ export function LineChart(props: Props) {
     props.onZoom(xKind === "count" ? { from: Math.floor(from), to: Math.ceil(to) } : { from, to });
   }
 
+  function readOut(x: number) {
+    keyedX.current = x;
+    const { left, right, top } = frame.box;
+    pointer.value = { left: Math.min(Math.max(frame.leftOf(x), left), right), top, dragFrom: null };
+    if (cursor) cursor.value = x;
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const x = keyedX.current ?? props.mark ?? null;
+    if (event.key === "Enter" && x !== null) return props.onPick?.(x);
+    const next = afterKey(event, props, frame.x, x);
+    if (!next) return;
+    event.preventDefault();
+    if (next.x !== undefined) readOut(next.x);
+    if (next.zoom !== undefined) props.onZoom(next.zoom);
+  }
+
+  // A zoom moves the point that the keys are on.
+  useEffect(() => {
+    if (keyedX.current !== null) readOut(keyedX.current);
+  }, [frame]);
+
   function onPointerLeave() {
+    keyedX.current = null;
     pointer.value = null;
     if (cursor) cursor.value = null;
   }
@@ -153,12 +150,16 @@ export function LineChart(props: Props) {
         ref={canvas}
         role="img"
         aria-label={props.label}
+        tabIndex={0}
+        onKeyDown={onKeyDown}
+        onBlur={() => keyedX.current !== null && onPointerLeave()}
         onPointerMove={(event) => track(event, pointer.value?.dragFrom ?? null)}
         onPointerDown={onPointerDown}
         onPointerUp={onPointerUp}
         onPointerLeave={onPointerLeave}
         onDblClick={() => props.onZoom(null)}
       />
+      <Mark {...props} frame={frame} />
       <Overlay {...props} frame={frame} pointer={pointer} />
     </div>
   );

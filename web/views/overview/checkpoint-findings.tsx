@@ -1,0 +1,139 @@
+import { CircleAlert, CircleCheck, CircleQuestionMark } from "lucide-preact";
+import { useEffect } from "preact/hooks";
+import { describeScanned } from "../../engine/checkpoint-health.ts";
+import { counted, formatBytes, formatCount } from "../../engine/format.ts";
+import { showInCheckpoints } from "../../state/checkpoint-link.ts";
+import {
+  allSeries,
+  cancelScans,
+  healthOfSeries,
+  isUnderWay,
+  scanOf,
+  seriesOf,
+  startScans,
+} from "../../state/checkpoint-scans.ts";
+import { checkpoints, type OpenCheckpoint } from "../../state/units.ts";
+import { ProblemNote } from "../../widgets/controls.tsx";
+import { useTensorNames } from "../../widgets/use-tensor-names.ts";
+import { Finding, Findings, Link } from "./finding.tsx";
+
+/** A scan reads every byte. Up to these, in all, it is over before anyone could ask for it. */
+const MOST_BYTES_UNASKED = 64e6;
+const MOST_CHECKPOINTS_UNASKED = 200;
+
+/** Any member stands for its series. */
+type Props = { member: OpenCheckpoint };
+
+const bytesOf = (list: readonly OpenCheckpoint[]) =>
+  list.reduce((sum, { summary }) => sum + summary.bytes, 0);
+
+function CheckpointLink({ to }: { to: OpenCheckpoint }) {
+  return <Link onClick={() => showInCheckpoints(to.name, "", "health")}>{to.name}</Link>;
+}
+
+function TensorLink({ of, tensor }: { of: OpenCheckpoint; tensor: { key: string } }) {
+  const nameOf = useTensorNames(of, [tensor]);
+  return <Link onClick={() => showInCheckpoints(of.name, tensor.key)}>{nameOf(tensor.key)}</Link>;
+}
+
+function ScanOffer({ member }: Props) {
+  const { unscanned } = healthOfSeries(member);
+  const count = seriesOf(member).length;
+  if (unscanned.some((one) => isUnderWay(scanOf(one)))) {
+    return (
+      <span class="muted">
+        Scanning {formatCount(count - unscanned.length + 1)} of {formatCount(count)}…{" "}
+        <Link onClick={cancelScans}>Stop</Link>
+      </span>
+    );
+  }
+  const failed = unscanned.map(scanOf).find((scan) => scan?.state === "failed");
+  return (
+    <>
+      <Link onClick={() => startScans(unscanned)}>
+        Scan {counted(unscanned.length, "checkpoint")} ({formatBytes(bytesOf(unscanned))})
+      </Link>{" "}
+      <span class="muted">for NaN, Inf and damage</span>
+      <ProblemNote problem={failed?.problem} />
+    </>
+  );
+}
+
+export function LastHealthy({ member }: Props) {
+  const { lastHealthy, firstBad, unscanned } = healthOfSeries(member);
+  if (unscanned.length > 0) return <ScanOffer member={member} />;
+  if (!lastHealthy) return <>None is healthy</>;
+  return (
+    <>
+      <CheckpointLink to={lastHealthy} />
+      {!firstBad && <span class="muted"> (the latest: none holds a NaN or Inf)</span>}
+    </>
+  );
+}
+
+function SeriesFinding({ member }: Props) {
+  const series = seriesOf(member);
+  const { firstBad, lastHealthy, faults, unscanned } = healthOfSeries(member);
+  const name = series.length > 1 ? member.name.replace(/\d+(?=\D*$)/, "*") : member.name;
+  if (unscanned.length > 0) {
+    return (
+      <Finding icon={CircleQuestionMark} tone="muted" of={name}>
+        <ScanOffer member={member} />
+      </Finding>
+    );
+  }
+  if (!firstBad) {
+    return (
+      <Finding icon={CircleCheck} tone="is-sound" of={name}>
+        <Link onClick={() => showInCheckpoints((lastHealthy ?? member).name, "", "health")}>
+          {series.length > 1 ? `All ${formatCount(series.length)} are healthy` : "Healthy"}
+        </Link>
+      </Finding>
+    );
+  }
+  const [fault, ...others] = faults.filter(({ checkpoint }) => checkpoint.id === firstBad.id);
+  return (
+    <Finding
+      icon={CircleAlert}
+      tone={fault?.tensor.status === "inf" ? "is-inf" : "is-bad"}
+      of={name}
+    >
+      {series.length > 1 && "The first bad one is "}
+      <CheckpointLink to={firstBad} />
+      {series.length === 1 && " is not healthy"}
+      {lastHealthy && (
+        <>
+          , and the last healthy one <CheckpointLink to={lastHealthy} />
+        </>
+      )}
+      <p class="muted">
+        {fault ? (
+          <>
+            <TensorLink of={firstBad} tensor={fault.tensor} />: {describeScanned(fault.tensor)}
+            {others.length > 0 && `, and ${counted(others.length, "more tensor")}`}
+          </>
+        ) : (
+          "Its index is damaged"
+        )}
+      </p>
+    </Finding>
+  );
+}
+
+export function CheckpointFindings() {
+  const all = checkpoints.value;
+  useEffect(() => {
+    const fresh = all.filter((one) => !scanOf(one));
+    if (fresh.length <= MOST_CHECKPOINTS_UNASKED && bytesOf(fresh) <= MOST_BYTES_UNASKED)
+      void startScans(fresh);
+  }, [all]);
+  if (all.length === 0) return null;
+  const isBad = (series: OpenCheckpoint[]) =>
+    series.map(scanOf).some((scan) => scan?.state === "done" && !scan.health.isHealthy);
+  const items = allSeries.value.toSorted((a, b) => Number(isBad(b)) - Number(isBad(a)));
+  return (
+    <Findings title="Checkpoint series" items={items} none="">
+      {([member]) => member && <SeriesFinding member={member} />}
+    </Findings>
+  );
+}

@@ -1,0 +1,68 @@
+import type { LucideIcon } from "lucide-preact";
+import { type ComponentChildren, Fragment } from "preact";
+import { useState } from "preact/hooks";
+import { formatCount } from "../../engine/format.ts";
+
+const LISTED_AT_FIRST = 6;
+const LISTED_AT_A_TIME = 100;
+
+export function Link({ onClick, children }: { onClick: () => void; children: ComponentChildren }) {
+  return (
+    <button type="button" class="link" onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+type FindingProps = {
+  icon: LucideIcon;
+  /** A class, such as "is-nan". */
+  tone: string;
+  /** The name of the run, dump or series. */
+  of: string;
+  children: ComponentChildren;
+};
+
+export function Finding({ icon: Icon, tone, of, children }: FindingProps) {
+  return (
+    <li class="finding">
+      <Icon size={15} class={tone} />
+      <b class="clipped at-start" title={of}>
+        <bdi>{of}</bdi>
+      </b>
+      <div>{children}</div>
+    </li>
+  );
+}
+
+type Props<Item> = {
+  title: string;
+  items: readonly Item[];
+  /** What is said when there are no items. */
+  none: string;
+  /** Returns a `Finding`. */
+  children: (item: Item) => ComponentChildren;
+};
+
+export function Findings<Item>({ title, items, none, children }: Props<Item>) {
+  const [limit, setLimit] = useState(LISTED_AT_FIRST);
+  return (
+    <section class="findings" aria-label={title}>
+      <h2>
+        {title} <span class="muted">{items.length > 0 ? formatCount(items.length) : none}</span>
+      </h2>
+      {items.length > 0 && (
+        <ul>
+          {items.slice(0, limit).map((item, i) => (
+            <Fragment key={i}>{children(item)}</Fragment>
+          ))}
+        </ul>
+      )}
+      {items.length > limit && (
+        <button type="button" class="button" onClick={() => setLimit(limit + LISTED_AT_A_TIME)}>
+          Show more ({formatCount(items.length - limit)} left)
+        </button>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { formatNumber } from "../../engine/format.ts";
+import type { Frame } from "./frame.ts";
+import { nearestIndex, type Scene } from "./lines.ts";
+import { X_FORMATS } from "./ticks.ts";
+
+const MOST_TOOLTIP_ROWS = 10;
+
+export function Tooltip({
+  lines,
+  xName,
+  xKind = "count",
+  frame,
+  pointer,
+}: Scene & { frame: Frame; pointer: { left: number; top: number } }) {
+  const x = frame.xAt(pointer.left);
+  const points = lines
+    .filter((line) => line.x.length > 0)
+    .map((line) => {
+      const i = nearestIndex(line.x, x);
+      const y = line.y[i] ?? 0;
+      return { line, i, y, distance: Math.abs(frame.topOf(y) - pointer.top) || 0 };
+    })
+    .sort((a, b) => a.distance - b.distance);
+  const listed = points.slice(0, MOST_TOOLTIP_ROWS).sort((a, b) => b.y - a.y || 0);
+  const isOnLeft = pointer.left < (frame.box.left + frame.box.right) / 2;
+  return (
+    <div
+      class="chart-tooltip"
+      role="status"
+      style={
+        isOnLeft
+          ? { left: `${pointer.left + 12}px` }
+          : { right: `calc(100% - ${pointer.left - 12}px)` }
+      }
+    >
+      {listed.map(({ line, i, y }, row) => (
+        <div key={row}>
+          <span class="swatch" style={{ background: line.colour }} />
+          <span class="clipped">{line.label}</span>
+          <b>{formatNumber(y, 7)}</b>
+          <span class="muted">
+            {line.raw && `raw ${formatNumber(line.raw[i] ?? 0, 7)}, `}
+            {line.noteAt?.(i) ?? `${xName} ${X_FORMATS[xKind](line.x[i] ?? 0)}`}
+          </span>
+        </div>
+      ))}
+      {points.length > listed.length && (
+        <p class="muted">and {points.length - listed.length} further away</p>
+      )}
+    </div>
+  );
+}

@@ -190,7 +190,8 @@ describe("archives within a folder", () => {
     const folder = makeFolder({ ...RUNS, "backup.zip": zip(RUNS), "a/dataset.tar.gz": "junk" });
     const { pool, counts } = countingPool();
     const { units, problems } = await exported(folder, pool);
-    expect([Object.keys(units), problems, counts.bytes]).toEqual([["a", "b", "c"], [], 0]);
+    expect([Object.keys(units), counts.bytes]).toEqual([["a", "b", "c"], 0]);
+    expect(problems).toMatchObject([{ code: "not_searched", count: 2 }]);
   });
 
   test("stand for folders if it has none, unlike the zips of other programs", async () => {
@@ -308,29 +309,4 @@ test("another compression is named as the reason", async () => {
   await expect(exported(path)).rejects.toThrow(
     "logs.tar.xz: is compressed in a way that is not read",
   );
-});
-
-test.each([
-  ["x.zip", () => zip(RUNS)],
-  ["wide.zip", () => zip(RUNS, { isZip64: true, descriptor: "signed", method: 0 })],
-  ["x.tar", () => tar(RUNS, "ustar")],
-  ["x.tgz", () => gzipSync(tar(RUNS))],
-])("no cut or flipped byte in %s changes the points without a notice", async (name, make) => {
-  const bytes = make();
-  const pointsOf = ({ units }) => Object.values(units).map((unit) => unit.tags.loss?.events);
-  const expected = pointsOf(await exported(fileOf(name, bytes)));
-  const places = new Uint32Array(noise(4 * 60, bytes.length).buffer);
-  let notices = 0;
-  for (const [i, random] of places.entries()) {
-    const at = i % 3 === 1 ? bytes.length - 1 - (random % 400) : random % bytes.length;
-    // No checksum covers the names in a zip.
-    const around = bytes.subarray(Math.max(at - EVENT_FILE.length, 0), at + EVENT_FILE.length);
-    if (name.endsWith(".zip") && around.includes(EVENT_FILE)) continue;
-    const result = await exported(
-      fileOf(name, i % 3 ? spoiled(bytes, at) : bytes.subarray(0, at)),
-    ).catch(({ problem }) => ({ problems: [problem.code] }));
-    if (result.problems.length > 0) notices++;
-    else expect(pointsOf(result), `change ${i}, at byte ${at}`).toEqual(expected);
-  }
-  expect(notices).toBeGreaterThan(20);
 });

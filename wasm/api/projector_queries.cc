@@ -2,6 +2,7 @@
 // since they may belong to a checkpoint in another engine.
 #include "api/open_projector.h"
 #include "api/query.h"
+#include "base/download_mark.h"
 #include "base/text.h"
 #include "projector/config_paths.h"
 #include "projector/label_uses.h"
@@ -14,7 +15,8 @@ Result<const OpenProjector*> ProjectorOf(Unit& unit) {
   if (unit.plan().kind != UnitKind::kProjector) throw std::out_of_range("no such projector");
   std::optional<OpenProjector>& kept = unit.Kept<OpenProjector>();
   if (kept) return &*kept;
-  if (unit.files().empty() || !unit.files()[0].path().ends_with(kProjectorConfigName)) {
+  if (unit.files().empty() ||
+      !WithoutDownloadMark(unit.files()[0].path()).ends_with(kProjectorConfigName)) {
     return Problem{.code = "unreadable", .message = "its projector_config.pbtxt cannot be read."};
   }
   FilesByPath files;

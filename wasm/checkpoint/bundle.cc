@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostics.h"
+#include "base/download_mark.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "checkpoint/table.h"
@@ -23,9 +24,11 @@ class BundleBuilder {
   BundleBuilder(Bundle& bundle, const std::vector<const File*>& files) : bundle_(bundle) {
     prefix_ = Bytes(index_path()).substr(0, index_path().rfind('.'));
     for (const File* file : files) {
-      files_[file->path()] = file;
-      // This stands only if the header is lost.
-      if (const auto name = ParseShardPath(file->path())) bundle_.shard_count = name->shard_count;
+      const std::string plain = WithoutDownloadMark(file->path());
+      const std::optional<ShardName> name = ParseShardPath(plain);
+      if (!name) continue;
+      files_[ShardPath(prefix_, name->shard, name->shard_count)] = file;
+      bundle_.shard_count = name->shard_count;  // This stands only if the header is lost.
     }
   }
 

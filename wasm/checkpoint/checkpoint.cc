@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/download_mark.h"
 #include "base/proto_text.h"
 #include "checkpoint/read_tensor.h"
 
@@ -27,11 +28,14 @@ Result<SeriesPlace> ReadPlace(const File& state, Bytes index_path) {
   if (!text) return unusable(text.problem().offset, text.problem().message);
 
   const Bytes name = LastPart(index_path.substr(0, index_path.rfind('.')));
-  SeriesPlace place{LastPart(text->Text("model_checkpoint_path")) == name};
+  const auto is_it = [name, plain = WithoutDownloadMark(name)](Bytes path) {
+    return LastPart(path) == name || LastPart(path) == plain;
+  };
+  SeriesPlace place{is_it(text->Text("model_checkpoint_path"))};
   const auto paths = text->All("all_model_checkpoint_paths");
   const auto times = text->All("all_model_checkpoint_timestamps");
   for (uint32_t i = 0; i < paths.size(); ++i) {
-    if (LastPart(paths[i]->value) != name) continue;
+    if (!is_it(paths[i]->value)) continue;
     place.position = i;
     const auto time = times.size() == paths.size() ? times[i]->AsNumber() : std::nullopt;
     if (time && std::isfinite(*time)) place.saved_at = time;
@@ -58,10 +62,10 @@ Result<ObjectNodes> ReadObjectGraph(const Bundle& bundle, const BundleEntry& ent
 
 Result<Checkpoint> OpenCheckpoint(const std::vector<const File*>& files) {
   const File& index = *files.front();
-  if (!index.path().ends_with(".index")) {
+  if (!WithoutDownloadMark(index.path()).ends_with(".index")) {
     return Problem{"missing_file", index.path(), 0, "the index of its checkpoint cannot be read."};
   }
-  const bool has_state = LastPart(files.back()->path()) == "checkpoint";
+  const bool has_state = LastPart(WithoutDownloadMark(files.back()->path())) == "checkpoint";
   const Result<SeriesPlace> place =
       has_state ? ReadPlace(*files.back(), index.path()) : SeriesPlace{};
   Result<Bundle> bundle = OpenBundle(index, files);

@@ -1,6 +1,7 @@
 #include "debug/dump.h"
 
 #include "base/diagnostics.h"
+#include "base/download_mark.h"
 #include "proto/debug_event.pb.h"
 #include "tensor/tensor_proto.h"
 
@@ -71,7 +72,7 @@ Result<Tensor> ReadExecutionTensor(const Dump& dump, uint32_t execution, uint32_
 std::vector<Problem> FindMissingRecords(const Dump& dump) {
   Diagnostics found;
   FindUnknownOps(dump, found);
-  const std::string& first_file = dump.files.path(0);
+  const std::string first_file = WithoutDownloadMark(dump.files.path(0));
   const std::string prefix = first_file.substr(0, first_file.rfind('.'));
   for (const Graph& graph : dump.graphs.graphs()) {
     if (graph.is_known) continue;

@@ -3,7 +3,10 @@
 
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
+
+#include "base/download_mark.h"
 
 namespace loupe {
 
@@ -15,8 +18,9 @@ constexpr std::array<std::string_view, 6> kDumpSuffixes = {
     ".graphs",   ".execution",    ".graph_execution_traces"};
 
 inline std::optional<DumpFile> ClassifyDumpFile(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  if (!name.starts_with("tfdbg_events.")) return std::nullopt;
+  path.remove_prefix(path.rfind('/') + 1);
+  if (!path.starts_with("tfdbg_events.")) return std::nullopt;
+  const std::string name = WithoutDownloadMark(path);
   for (size_t i = 0; i < kDumpSuffixes.size(); ++i) {
     if (name.ends_with(kDumpSuffixes[i])) return static_cast<DumpFile>(i);
   }

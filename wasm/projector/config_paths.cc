@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/download_mark.h"
 #include "base/text.h"
 
 namespace loupe {
@@ -33,6 +34,17 @@ struct Parts {
   bool escapes = false;
 };
 
+const std::string* ItselfOrDownload(const std::string& path, const std::set<std::string>& paths) {
+  if (const auto itself = paths.find(path); itself != paths.end()) return &*itself;
+  for (const std::string& stem : {path, path.substr(0, path.rfind('.'))}) {
+    for (const char* opening : {" (", "("}) {
+      const auto next = paths.lower_bound(stem + opening);
+      if (next != paths.end() && WithoutDownloadMark(*next) == path) return &*next;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::string_view ParentOf(std::string_view path) {
@@ -50,7 +62,8 @@ std::optional<FoundPath> FindConfigPath(std::string_view written, std::string_vi
   if (!is_absolute) {
     const std::string joined = std::string(folder) + path;
     const Parts parts(joined);
-    if (!parts.escapes && paths.contains(parts.From(0))) return FoundPath{parts.From(0)};
+    const std::string* found = parts.escapes ? nullptr : ItselfOrDownload(parts.From(0), paths);
+    if (found != nullptr) return FoundPath{*found};
   }
   const Parts parts(path);
   for (size_t first = 0; first < parts.names.size(); ++first) {

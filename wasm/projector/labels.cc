@@ -12,15 +12,15 @@ namespace {
 constexpr size_t kMostQuotedBytes = 1 << 16;
 
 // Takes a cell that quotes surround, in which each other quote is doubled.
-std::optional<std::string> TakeQuoted(std::string_view& text, bool spans_lines) {
+std::optional<std::string> TakeQuoted(std::string_view& text, bool spans_lines, char separator) {
   if (!text.starts_with('"')) return std::nullopt;
   std::string cell;
   for (size_t at = 1; at < std::min(text.size(), kMostQuotedBytes); ++at) {
     if (text[at] == '\n' && !spans_lines) break;
     if (text[at] == '"') {
       const char next = ++at < text.size() ? text[at] : '\n';
-      if (next == '\t' || next == '\n') {
-        if (cell.starts_with('\t') || cell.starts_with('\n')) break;  // Two lone quotes.
+      if (next == separator || next == '\n') {
+        if (cell.starts_with(separator) || cell.starts_with('\n')) break;  // Two lone quotes.
         text.remove_prefix(at);
         return cell;
       }
@@ -32,16 +32,18 @@ std::optional<std::string> TakeQuoted(std::string_view& text, bool spans_lines) 
 }
 
 // Keeps one cell more than a table may have columns.
-void TakeRow(std::string_view& text, bool quotes_span_lines, std::vector<std::string>& cells) {
+void TakeRow(std::string_view& text, bool quotes_span_lines, char separator,
+             std::vector<std::string>& cells) {
+  const char ends[] = {separator, '\n', '\0'};
   cells.clear();
   for (bool goes_on = true; goes_on;) {
-    std::optional<std::string> cell = TakeQuoted(text, quotes_span_lines);
+    std::optional<std::string> cell = TakeQuoted(text, quotes_span_lines, separator);
     if (!cell) {
-      cell = text.substr(0, text.find_first_of("\t\n"));
+      cell = text.substr(0, text.find_first_of(ends));
       text.remove_prefix(cell->size());
     }
     if (cells.size() <= kMaxLabelColumns) cells.push_back(std::move(*cell));
-    goes_on = text.starts_with('\t');
+    goes_on = text.starts_with(separator);
     if (!text.empty()) text.remove_prefix(1);
   }
 }
@@ -53,6 +55,11 @@ bool IsBlank(const std::string& cell) { return cell.find_first_not_of(' ') == st
 Labels Labels::Parse(std::string_view text, size_t points) {
   Labels usual = Read(text, {});
   if (usual.size() == points) return usual;
+  // A label may hold commas, so only a header that no row outgrows makes a file comma-separated.
+  if (usual.columns_.size() == 1 && usual.At(0, 0).find(',') != std::string_view::npos) {
+    Labels table = Read(text, {.quotes_span_lines = true, .separator = ','});
+    if (table.size() == points && table.overfull_rows_ == 0) return table;
+  }
   for (const Reading reading :
        {Reading{.keeps_blank_lines = true}, Reading{.quotes_span_lines = true},
         Reading{.always_has_header = true}}) {
@@ -70,7 +77,7 @@ Labels Labels::Read(std::string_view text, Reading reading) {
   std::vector<std::string> cells;
   while (!text.empty() && labels.size() <= kMaxEmbeddingPoints) {
     const bool is_quoted = text.starts_with('"');
-    TakeRow(text, reading.quotes_span_lines, cells);
+    TakeRow(text, reading.quotes_span_lines, reading.separator, cells);
     const bool is_blank = !is_quoted && std::all_of(cells.begin(), cells.end(), IsBlank);
     if (is_blank && !reading.keeps_blank_lines) continue;
     while (cells.size() > 1 && cells.back().empty()) cells.pop_back();

@@ -34,6 +34,7 @@ class Labels {
     bool keeps_blank_lines = false;
     bool quotes_span_lines = false;
     bool always_has_header = false;
+    char separator = '\t';
   };
 
   static Labels Read(std::string_view text, Reading reading);

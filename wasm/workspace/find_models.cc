@@ -1,3 +1,4 @@
+#include "base/download_mark.h"
 #include "graph/model_file.h"
 #include "workspace/finders.h"
 
@@ -15,11 +16,11 @@ bool IsProfile(const std::string& path) {
 // A model is named by its file, since its folder may be a run too.
 void FindModels(const Paths& paths, const Heads& heads, Discovery& found) {
   for (const std::string& path : paths) {
-    if (!path.ends_with(".pb") || IsProfile(path)) continue;
-    if (FileNameOf(path) != "saved_model.pb") {
-      const auto head = heads.find(path);
-      if (head == heads.end()) found.wanted_heads.push_back(path);
-      if (head == heads.end() || !SniffModel(head->second)) continue;
+    const std::string plain = WithoutDownloadMark(path);
+    if (!plain.ends_with(".pb") || IsProfile(plain)) continue;
+    if (FileNameOf(plain) != "saved_model.pb") {
+      const std::optional<Bytes> head = HeadOf(path, heads, found);
+      if (!head || !SniffModel(*head)) continue;
     }
     found.units.push_back({UnitKind::kModel, path, {path}});
   }

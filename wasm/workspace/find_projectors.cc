@@ -2,9 +2,11 @@
 // head of a config, so for a long one it takes the likely files too, and the unit picks among them.
 #include <algorithm>
 
+#include "base/download_mark.h"
 #include "base/proto_text.h"
 #include "projector/config_paths.h"
 #include "projector/plain_text.h"
+#include "workspace/copies.h"
 #include "workspace/finders.h"
 
 namespace loupe {
@@ -91,12 +93,19 @@ UnitPlan PlanProjector(const std::string& config, Bytes head, const Paths& paths
 }  // namespace
 
 void FindProjectors(const Paths& paths, const Heads& heads, Discovery& found) {
-  std::map<std::string, UnitPlan> plans;
+  CopiesByName configs;
   for (const std::string& path : paths) {
-    if (FileNameOf(path) != kProjectorConfigName) continue;
-    const auto head = heads.find(path);
-    if (head == heads.end()) found.wanted_heads.push_back(path);
-    plans[FolderOf(path)] = PlanProjector(path, head == heads.end() ? "" : head->second, paths);
+    if (WithoutDownloadMark(FileNameOf(path)) == kProjectorConfigName) AddCopy(path, path, configs);
+  }
+  std::map<std::string, UnitPlan> plans;
+  for (const auto& [name, copies] : configs) {
+    // The paths in any copy lead to the files without a number, which came with the first.
+    const std::string& first = copies.begin()->second;
+    UnitPlan& plan = plans[FolderOf(name)];
+    plan = PlanProjector(first, HeadOf(first, heads, found).value_or(""), paths);
+    for (const auto& [number, path] : copies) {
+      if (path != first) plan.problems.push_back(OtherCopy(path, first));
+    }
   }
   for (auto& [name, plan] : plans) found.units.push_back(std::move(plan));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -25,6 +26,20 @@ inline std::string FolderOf(std::string_view path) {
   return slash == std::string_view::npos ? "." : std::string(path.substr(0, slash));
 }
 
+// Nothing if it has yet to be fetched.
+inline std::optional<Bytes> HeadOf(const std::string& path, const Heads& heads, Discovery& found) {
+  if (const auto head = heads.find(path); head != heads.end()) return head->second;
+  found.wanted_heads.push_back(path);
+  return std::nullopt;
+}
+
+// `gzip --keep` leaves both, and they would give every record twice.
+inline bool HasPlainTwin(const std::string& path, const Paths& paths) {
+  return path.ends_with(".gz") && paths.contains(path.substr(0, path.rfind('.')));
+}
+
+void FindRuns(const Paths& paths, const Heads& heads, Discovery& found);
+void FindDumps(const Paths& paths, const Heads& heads, Discovery& found);
 void FindCheckpoints(const Paths& paths, const Heads& heads, Discovery& found);
 void FindModels(const Paths& paths, const Heads& heads, Discovery& found);
 void FindProjectors(const Paths& paths, const Heads& heads, Discovery& found);

@@ -3,6 +3,7 @@ import {
   chosenArchives,
   type ListArchive,
   otherArchives,
+  unopenedArchives,
   withArchivesOpen,
 } from "./archive/folder.ts";
 import { Lru } from "./archive/lru.ts";
@@ -88,7 +89,10 @@ export class Pool<Locator> {
       ));
       found = await this.#plan(folder);
     }
-    problems = problems.concat(found.problems);
+    problems = problems.concat(
+      found.problems,
+      unopenedArchives(folder.paths, [...chosen, ...archives]),
+    );
     if (found.units.length === 0) {
       const reasons = problems.map(describeProblem);
       const message = ["nothing to open here.", ...reasons, found.why_nothing].join(" ");

@@ -70,6 +70,10 @@ async function walk(
 const CHECKPOINT_FILE = /\.(index|data-\d{5,}-of-\d{5,})$/;
 const SAVED_MODEL = /^saved_model\.pb(txt)?$/;
 
+/** "a (1).index", "a(1).index" and "a.index (1)" are downloads of "a.index". */
+export const withoutDownloadMark = (name: string): string =>
+  name.replace(/(?<=[^/]) ?\([1-9]\d{0,2}\)(?=$|\.[^(/]*$)/, "");
+
 /** Whether the file `name`, or the checkpoint of that prefix, needs its neighbour `other`. */
 function belongsWith(name: string, other: string, isPrefix: boolean): boolean {
   if (name.startsWith(DUMP_PREFIX)) return other.startsWith(DUMP_PREFIX);
@@ -80,15 +84,30 @@ function belongsWith(name: string, other: string, isPrefix: boolean): boolean {
   return isOwn || other === "checkpoint";
 }
 
+/** Of several downloads of a checkpoint, or of one of its files, only the named one is wanted. */
+function keepNamedDownload(name: string, files: Map<string, DiskPath>): void {
+  if (withoutDownloadMark(name) === "checkpoint" && files.has(name)) return;
+  const numberOf = (path: string) =>
+    path === withoutDownloadMark(path) ? "" : path.slice(path.lastIndexOf("(")).split(")")[0];
+  const own = [...files.keys()].filter((other) => numberOf(other) === numberOf(name));
+  const present = new Set(own.map(withoutDownloadMark));
+  for (const other of files.keys()) {
+    if (!own.includes(other) && present.has(withoutDownloadMark(other))) files.delete(other);
+  }
+}
+
 /** Lists one file, or a checkpoint's prefix, with the files that it cannot be read without. */
 async function listAround(path: string, problems: Problem[], notFound: unknown) {
-  const name = basename(path);
+  const name = withoutDownloadMark(basename(path));
   const files = new Map<string, DiskPath>();
   await walk(Buffer.from(dirname(path)), files, problems, 0);
   for (const other of files.keys()) {
-    if (other !== name && !belongsWith(name, other, Boolean(notFound))) files.delete(other);
+    const isWanted = belongsWith(name, withoutDownloadMark(other), Boolean(notFound));
+    if (other !== basename(path) && !isWanted) files.delete(other);
   }
-  if (notFound && ![...files.keys()].some((other) => CHECKPOINT_FILE.test(other))) throw notFound;
+  keepNamedDownload(basename(path), files);
+  const isOfCheckpoint = (other: string) => CHECKPOINT_FILE.test(withoutDownloadMark(other));
+  if (notFound && ![...files.keys()].some(isOfCheckpoint)) throw notFound;
   if (SAVED_MODEL.test(name)) {
     const variables = new Map<string, DiskPath>();
     // A model may have no variables.

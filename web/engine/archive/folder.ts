@@ -5,8 +5,8 @@ import type { Folder, FoundFile } from "../pool.ts";
 import { makeProblem, unreadable } from "../problem.ts";
 import type { ArchiveFile, Ending, Listed, Source } from "./source.ts";
 
-/** A download may have been renamed "logs.tar(1).gz". */
-const ARCHIVE_ENDING = /\.(zip|tar|tgz|tar ?(\(\d+\))?\.gz)$/i;
+/** A download may have been renamed "logs.tar(1).gz" or "logs.zip (1)". */
+const ARCHIVE_ENDING = /\.(zip|tar|tgz|tar ?(\(\d+\))?\.gz)( ?\(\d+\))?$/i;
 const WORTH_A_LOOK = /^[^.]*$|\.(gz|bz2|tbz2?|xz|txz|zst|lz4|7z|rar)$/i;
 const MAC_SIDECAR = /(^|\/)(\._[^/]*$|__MACOSX\/)/;
 
@@ -26,7 +26,7 @@ export const isArchiveName = (path: string): boolean =>
 
 function endingOf(path: string): Ending {
   if (!isArchiveName(path)) return null;
-  return /\.zip$/i.test(path) ? "zip" : "tar";
+  return /\.zip[^.]*$/i.test(path) ? "zip" : "tar";
 }
 
 /** The archives that the user pointed at: a lone file, or those among loose files. */
@@ -39,6 +39,14 @@ export function chosenArchives(paths: string[], isLoose: boolean): string[] {
 export function otherArchives(paths: string[]): string[] {
   const isLone = (path: string) => paths.length === 1 && !path.includes("/");
   return paths.filter((path) => isArchiveName(path) || (isLone(path) && WORTH_A_LOOK.test(path)));
+}
+
+/** One notice for the archives among `paths` that were not `tried`. */
+export function unopenedArchives(paths: string[], tried: string[]): Problem[] {
+  const known = new Set(tried);
+  const left = paths.filter((path) => isArchiveName(path) && !known.has(path)).sort();
+  const message = "this archive was not searched. Open it by itself if it holds logs.";
+  return left[0] ? [{ ...makeProblem("not_searched", left[0], message), count: left.length }] : [];
 }
 
 const blobNames = new WeakMap<Blob, string>();

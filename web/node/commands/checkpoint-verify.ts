@@ -7,6 +7,7 @@ import {
 import { groupSeries, judgeSeries, type Scanned } from "../../engine/checkpoint-series.ts";
 import { counted, formatNumber, formatShape } from "../../engine/format.ts";
 import type { Call, Command } from "../command.ts";
+import { withoutDownloadMark } from "../disk.ts";
 import type { Loaded } from "../load.ts";
 import { withProgressLine } from "../progress.ts";
 import { table, writeJson, writeLines } from "../terminal.ts";
@@ -84,7 +85,9 @@ async function verify(loaded: Loaded, call: Call): Promise<number> {
   const diagnostics = await loaded.problems();
   // A checkpoint whose index is lost or beyond repair has no scan that could fail.
   const opened = new Set(loaded.checkpoints.flatMap(({ plan }) => plan.files));
-  const isAnyLost = diagnostics.some(({ path }) => path.endsWith(".index") && !opened.has(path));
+  const isAnyLost = diagnostics.some(
+    ({ path }) => withoutDownloadMark(path).endsWith(".index") && !opened.has(path),
+  );
   const ok = !isAnyLost && all.flat().every(({ health }) => health.isHealthy);
   if (call.flag("json")) {
     await writeJson({

@@ -26,3 +26,41 @@ test.each(["(.*)_seed\\d+", "lr=([^,]+),.*", "(train|eval)/.*loss", "(ab)+"])(
     expect(patternOf(pattern)).toBeInstanceOf(RegExp);
   },
 );
+
+test("a pattern that is accepted ends, on a text that would take the browser hours", () => {
+  expect(patternOf(".*.*.*.*x").test("a".repeat(4000))).toBe(false);
+  expect(patternOf("a*a*a*a*b", "y").test("a".repeat(4000))).toBe(false);
+  expect(patternOf(".*.*.*.*x").test(`${"a".repeat(4000)}X`)).toBe(true);
+});
+
+test.each([String.raw`(a*)(a*)\1\2b`, "(?=.*.*.*x)", ".{1,5000}x"])(
+  "%s has no bound, and is refused",
+  (pattern) => {
+    expect(patternOf(pattern)).toBeNull();
+  },
+);
+
+test.each([
+  String.raw`(.*)_(\d+)`,
+  "(.*?)/(.+?)(b|1)$",
+  String.raw`^(?!.*__)(?<name>[ab]+)\b.*`,
+  "(a|ab)(b{2,3}|_)?(.*)1",
+  String.raw`(?<=\/)(\w{2,}).*\x41|(b)+_*`,
+  "(?:ab)*([^a]{2}).*?()_",
+])("%s finds what the browser finds", (source) => {
+  let seed = 1;
+  const random = (below) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % below;
+  };
+  let matches = 0;
+  for (let i = 0; i < 200; i++) {
+    const text = Array.from({ length: 60 }, () => "aabbA1_/"[random(8)]).join("");
+    for (const flags of ["i", "y"] as const) {
+      const expected = text.match(new RegExp(source, flags));
+      expect([...(text.match(patternOf(source, flags)) ?? [])]).toEqual([...(expected ?? [])]);
+      if (expected) matches++;
+    }
+  }
+  expect(matches).toBeGreaterThan(10);
+});

@@ -1,4 +1,5 @@
 // Patterns that come from the user, a link or a file.
+import { BoundedPattern } from "./bounded-pattern.ts";
 
 const LONGEST_PATTERN = 300;
 const MOST_REPEATS = 4;
@@ -29,11 +30,14 @@ function isExplosive(pattern: string): boolean {
   return false;
 }
 
-/** Null for text that is not a regular expression, or is one that could freeze the page. */
-export function patternOf(filter: string): RegExp | null {
+/**
+ * Null for text that is not a regular expression, or is one that could freeze the page. With "y" it
+ * minds case, and matches only from the start. Use it as it is: a copy would have no bound.
+ */
+export function patternOf(filter: string, flags: "i" | "y" = "i"): RegExp | null {
   if (filter.length > LONGEST_PATTERN || isExplosive(filter)) return null;
   try {
-    return new RegExp(filter, "i");
+    return new BoundedPattern(filter, flags);
   } catch {
     return null;
   }

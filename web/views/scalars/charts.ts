@@ -40,11 +40,9 @@ export function combinedChart(names: string[], position: number): Chart {
 }
 
 function layoutChart(category: string, { title, patterns, margins }: LayoutChart): Chart {
+  const compiled = patterns.map((pattern) => patternOf(pattern, "y"));
   const matches = (name: string) =>
-    patterns.some((pattern) => {
-      const exact = patternOf(pattern);
-      return name === pattern || (exact !== null && new RegExp(exact, "y").test(name));
-    });
+    patterns.includes(name) || compiled.some((pattern) => pattern?.test(name));
   const lines = membersNamed([...tagsByName.value.keys()].filter(matches));
   const bands = margins.flatMap(({ value, lower, upper }) =>
     membersNamed([value]).map(({ tag }) => ({ tag, lower: findTag(lower), upper: findTag(upper) })),

@@ -29,6 +29,8 @@ if(EMSCRIPTEN)
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker -sINCOMING_MODULE_JS_API=instantiateWasm
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB -sFILESYSTEM=0
     -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT "SHELL:--emit-tsd core.d.mts")
+  # Below the data, a stack that overflows traps. Emscripten would put it above, to overwrite that.
+  target_link_options(core PRIVATE -Wl,--stack-first)
   if(QUICK_LINK)
     target_link_options(core PRIVATE -O1 --profiling-funcs)
   endif()

@@ -2,19 +2,23 @@ import { TriangleAlert } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { counted, formatCount } from "../engine/format.ts";
 import { describeProblem } from "../engine/problem.ts";
-import { addFolder, folders, problems, progress } from "../state/loading.ts";
+import { addFolder, folders, problems, progress, whileLoading } from "../state/loading.ts";
 import { CopyButton } from "../widgets/controls.tsx";
 
 const MOST_LISTED = 200;
 
 /** Reading goes on from where it stopped. */
 function RetryButton() {
-  const onWeb = folders.value.filter((folder) => folder.listing.refetch);
   const hasFailed = problems.value.some(({ code }) =>
     /^(unreadable|cancelled|failed|nothing_found)$/.test(code),
   );
-  if (onWeb.length === 0 || !hasFailed) return null;
+  const onWeb = folders.value.filter((folder) => hasFailed && folder.listing.refetch);
+  const withLosses = folders.value.filter((folder) =>
+    folder.problems.some(({ code }) => /^(worker_died|interrupted|out_of_memory)$/.test(code)),
+  );
+  if (onWeb.length + withLosses.length === 0) return null;
   function retry() {
+    for (const folder of withLosses) void whileLoading((load, stop) => folder.retry(stop, load));
     for (const folder of onWeb)
       if (folder.listing.refetch) void addFolder(folder.listing.refetch, folder);
   }

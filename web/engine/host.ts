@@ -5,12 +5,21 @@ import { Unpacker } from "./archive/unpacker.ts";
 import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
 import { formatCount } from "./format.ts";
 import { HostedFile } from "./hosted-file.ts";
-import { makeProblem, ProblemError, problemOf, unreadable } from "./problem.ts";
+import {
+  diedOf,
+  INTERRUPTED,
+  isTrap,
+  makeProblem,
+  ProblemError,
+  problemOf,
+  unreadable,
+} from "./problem.ts";
 import { type Answer, fromWire, toWire, type Wire } from "./wire.ts";
 
 const HEAD_BYTES = 4096;
 const PROGRESS_INTERVAL_MS = 100;
-const OUT_OF_MEMORY = "needs more than the 4 GB that WebAssembly can address. Open fewer runs.";
+const OUT_OF_MEMORY =
+  "does not fit in what is left of its worker's memory, which is 4 GB at most. Open fewer runs.";
 
 /** What the unpacking of a file reports. Reading it again would not help. */
 const FAULTS_OF_PACKING = ["damaged", "truncated", "too_large"];
@@ -19,16 +28,21 @@ type HostedUnit<Locator> = { files: Map<number, HostedFile<Locator>>; isStopped:
 
 function problemOfReading(path: string, error: unknown, offset = 0): Problem {
   const problem = problemOf(error, path);
+  if (problem.code === "worker_died" || problem.code === INTERRUPTED.code) throw error;
   return FAULTS_OF_PACKING.includes(problem.code) ? problem : unreadable(path, error, offset);
 }
 
-/** Runs the WebAssembly module in this thread, and gives it the bytes that it asks for. */
+/**
+ * Runs the WebAssembly module in this thread, and gives it the bytes that it asks for. After a call
+ * has failed with `worker_died`, the engine is not entered again: see `reviving()`.
+ */
 export class Host<Locator> implements Backend<Locator> {
   readonly #engine: Engine;
   readonly #unpacker: Unpacker<Locator>;
   readonly #units = new Map<number, HostedUnit<Locator>>();
   readonly #files = new Map<number, HostedFile<Locator>>();
   #lastQuery: Promise<unknown> = Promise.resolve();
+  #isDead = false;
 
   static async start<Locator>(
     compiled: WebAssembly.Module,
@@ -148,7 +162,11 @@ export class Host<Locator> implements Backend<Locator> {
     if (!unit) return;
     unit.isStopped = true;
     this.#units.delete(id);
-    await this.ask("unit.close", id, {});
+    await this.ask("unit.close", id, {}).catch((error) => {
+      if (problemOf(error).code !== "out_of_memory") throw error;
+      this.#isDead = true; // It is too full even to free something.
+      throw new ProblemError(diedOf("out of memory"));
+    });
     for (const file of unit.files.keys()) this.#files.delete(file);
   }
 
@@ -189,10 +207,11 @@ export class Host<Locator> implements Backend<Locator> {
 
   #feed(unit: number, file: number, block: Uint8Array, path: string): void {
     for (let at = 0; at < block.length; ) {
-      const input = this.#engine.input(); // Anew each time: the heap moves when it grows.
+      // Anew each time: the heap moves when it grows.
+      const input = this.#enter((engine) => engine.input());
       const piece = block.subarray(at, at + input.length);
       input.set(piece);
-      if (!this.#engine.feed(unit, file, piece.length)) {
+      if (!this.#enter((engine) => engine.feed(unit, file, piece.length))) {
         throw new ProblemError(makeProblem("out_of_memory", path, OUT_OF_MEMORY));
       }
       at += piece.length;
@@ -200,13 +219,13 @@ export class Host<Locator> implements Backend<Locator> {
   }
 
   async #answer(name: string, unit: number, args: Wire): Promise<unknown> {
-    const room = this.#engine.attach(args.attachment.length);
+    const room = this.#enter((engine) => engine.attach(args.attachment.length));
     if (room.length < args.attachment.length) {
       throw new ProblemError(makeProblem("out_of_memory", "", OUT_OF_MEMORY));
     }
     room.set(args.attachment);
     for (;;) {
-      const json = this.#engine.ask(name, unit, args.json);
+      const json = this.#enter((engine) => engine.ask(name, unit, args.json));
       const answer = fromWire({ json, attachment: this.#engine.attachment() }) as Answer;
       if ("reply" in answer) return answer.reply;
       if ("problem" in answer) throw new ProblemError(answer.problem);
@@ -220,11 +239,23 @@ export class Host<Locator> implements Backend<Locator> {
       if (!hosted) throw new Error("it was closed");
       const bytes = await (await hosted.open()).read(offset, size);
       if (bytes.length < size) throw new Error("it became shorter");
-      const block = this.#engine.supply(file, offset, size);
+      const block = this.#enter((engine) => engine.supply(file, offset, size));
       if (block.length < size) throw new Error("there is no memory left for it");
       block.set(bytes);
     } catch (error) {
-      this.#engine.refuse(file, problemOfReading("", error).message);
+      const { message } = problemOfReading("", error);
+      this.#enter((engine) => engine.refuse(file, message));
+    }
+  }
+
+  #enter<T>(call: (engine: Engine) => T): T {
+    if (this.#isDead) throw new ProblemError(INTERRUPTED);
+    try {
+      return call(this.#engine);
+    } catch (error) {
+      if (!isTrap(error)) throw error;
+      this.#isDead = true;
+      throw new ProblemError(problemOf(error));
     }
   }
 }

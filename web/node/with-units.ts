@@ -8,15 +8,18 @@ import { warn } from "./terminal.ts";
 /** The build puts the module beside the bundle. */
 export const WASM_FILE = join(dirname(fileURLToPath(import.meta.url)), "core.wasm");
 
+/** The kinds of `checked` are read only for their problems. */
+type Wanted = { path: string; kinds: UnitKind[]; checked?: UnitKind[]; ifNone: string };
+
 /**
  * What most commands do: read the units of some kinds, use them, and list the problems. Returns
  * the exit status, which is 1 if no such unit was read, and else what `use` returns, or 0.
  */
 export async function withUnits(
-  { path, kinds, ifNone }: { path: string; kinds: UnitKind[]; ifNone: string },
+  { path, kinds, checked, ifNone }: Wanted,
   use: (loaded: Loaded) => Promise<number> | Promise<void>,
 ): Promise<number> {
-  const loaded = await load(localPool(WASM_FILE), path, kinds);
+  const loaded = await load(localPool(WASM_FILE), path, kinds, checked);
   const wasRead = loaded.units.length > 0;
   const status = wasRead ? ((await use(loaded)) ?? 0) : 1;
   for (const problem of await loaded.problems()) warn(describeProblem(problem));

@@ -1,15 +1,21 @@
+import { signal as observable } from "@preact/signals";
 import type { Problem } from "#api";
 import { isArchiveName } from "../engine/archive/folder.ts";
 import type { Source } from "../engine/archive/source.ts";
 import type { Folder } from "../engine/pool.ts";
 import { makeProblem, problemOf } from "../engine/problem.ts";
+import { onEngineDeath } from "../engine/reviving.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { type BrowserFolder, LOOSE_FILES } from "../sources/folder.ts";
 import { compareNames } from "./natural-order.ts";
 import { type BrowserJob, OpenUnit } from "./open-unit.ts";
 import { pool } from "./pool.ts";
+import { publishUnits } from "./units.ts";
 
 export type Progress = { current: string; bytesRead: number; bytes: number };
+
+/** A listing with one of these failed in part, and says nothing about what is gone. */
+const GAPS = ["unreadable", "failed", "nothing_found", "hidden_name", "truncated", "worker_died"];
 
 const keyOf = ({ plan }: BrowserJob) => `${plan.kind} ${plan.name}`;
 
@@ -61,10 +67,9 @@ const fingerprintOf = ({ listing, jobs }: Survey) =>
 export class OpenFolder {
   /** Its name, made distinct from those of the other open folders. */
   readonly origin: string;
-  /** Those that belong to no open unit. */
-  problems: Problem[] = [];
   /** Following must not take up what the user has cancelled. */
   wasCancelled = false;
+  readonly #problems = observable<Problem[]>([]);
   #latest: Survey;
   readonly #units = new Map<string, OpenUnit>();
   #lastUpdate: Promise<unknown> = Promise.resolve();
@@ -72,10 +77,16 @@ export class OpenFolder {
   constructor(origin: string, first: Survey) {
     this.origin = origin;
     this.#latest = first;
+    onEngineDeath(() => void (this.isEmpty || this.#recover()));
   }
 
   get listing(): BrowserFolder {
     return this.#latest.listing;
+  }
+
+  /** Those that belong to no open unit. */
+  get problems(): Problem[] {
+    return this.#problems.value;
   }
 
   get isEmpty(): boolean {
@@ -88,22 +99,49 @@ export class OpenFolder {
     const now = this.listing.relist
       ? await survey(await this.listing.relist(signal))
       : this.#latest;
-    return fingerprintOf(now) === fingerprintOf(other);
+    const isSame = fingerprintOf(now) === fingerprintOf(other);
+    if (isSame) this.#forgetSetbacks(); // The user has opened it again.
+    return isSame;
   }
 
   /** Brings the units up to a survey, counting the bytes in `progress`. Updates take turns. */
   update(found: Survey, signal: AbortSignal, progress: Progress): Promise<void> {
-    const update = this.#lastUpdate.then(() => this.#update(found, signal, progress));
-    this.#lastUpdate = update.catch(() => {});
-    return update;
+    return this.#inTurn(() => this.#update(found, signal, progress));
+  }
+
+  /** Reads again what a dead engine held, but for the units that it was working on. */
+  #recover(): Promise<void> {
+    return this.#inTurn(async () => {
+      await Promise.all([...this.#units.values()].map((unit) => unit.checkOnEngine()));
+      const { signal } = new AbortController();
+      const quiet = { current: "", bytes: 0, bytesRead: 0 };
+      await this.#update(this.#latest, this.wasCancelled ? AbortSignal.abort() : signal, quiet);
+      publishUnits();
+    });
+  }
+
+  /** Reads again what was left out, even if it has killed or filled an engine before. */
+  retry(signal: AbortSignal, progress: Progress): Promise<void> {
+    this.#forgetSetbacks();
+    return this.#inTurn(() => this.#update(this.#latest, signal, progress));
+  }
+
+  #forgetSetbacks(): void {
+    for (const unit of this.#units.values()) unit.setbacks.forget();
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#lastUpdate.then(work);
+    this.#lastUpdate = done.catch(() => {});
+    return done;
   }
 
   async #update(found: Survey, signal: AbortSignal, progress: Progress): Promise<void> {
     this.#latest = found;
     const problems = [...found.problems];
-    // A listing that failed in part says nothing about what is gone.
+    const hasGaps = problems.some(({ code }) => GAPS.includes(code));
     const present = new Set(found.jobs.map(keyOf));
-    for (const [key, unit] of problems.length === 0 ? this.#units : []) {
+    for (const [key, unit] of hasGaps ? [] : this.#units) {
       if (present.has(key)) continue;
       unit.close();
       this.#units.delete(key);
@@ -141,7 +179,7 @@ export class OpenFolder {
         count: skipped.length,
       });
     }
-    this.problems = problems;
+    this.#problems.value = problems;
     this.wasCancelled = signal.aborted;
   }
 

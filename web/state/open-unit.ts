@@ -1,6 +1,8 @@
 import type { QueryName } from "../engine/backend.ts";
 import { growthOf, isUnchanged } from "../engine/growth.ts";
 import type { Job } from "../engine/pool.ts";
+import { ProblemError, problemOf } from "../engine/problem.ts";
+import { lossOf, Setbacks } from "../engine/setbacks.ts";
 import type { Unit } from "../engine/unit.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { newRevision, newUnitId } from "./unit-ids.ts";
@@ -20,6 +22,7 @@ export type Reading = {
 
 /** Keeps one unit up with its files, under an id that stays when they are replaced. */
 export class OpenUnit {
+  readonly setbacks = new Setbacks<BrowserFile>();
   readonly #id = newUnitId();
   #current: { unit: Unit<BrowserFile>; job: BrowserJob; isWhole: boolean } | undefined;
 
@@ -28,8 +31,19 @@ export class OpenUnit {
     return current?.isWhole === true && isUnchanged(current.job, job);
   }
 
+  /** Closes it if its engine has died. */
+  async checkOnEngine(): Promise<void> {
+    const current = this.#current;
+    const loss = current && (await lossOf(current.unit));
+    if (!current || !loss) return;
+    this.setbacks.note(current.job, loss);
+    this.close();
+  }
+
   /** Reads the new bytes, or everything again if a file was replaced. After a failure it is closed. */
   async update(job: BrowserJob, around: Surroundings, reading: Reading): Promise<void> {
+    const bar = this.setbacks.barring(job);
+    if (bar) throw new ProblemError(bar);
     const old = this.#current;
     const changed = old && growthOf(old.job, job);
     const locators = job.files.map((file) => file.locator);
@@ -46,6 +60,7 @@ export class OpenUnit {
         ({ code }) => code === "cancelled" || code === "unreadable",
       );
     } catch (error) {
+      this.setbacks.note(job, problemOf(error));
       this.close();
       throw error;
     } finally {

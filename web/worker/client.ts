@@ -1,6 +1,7 @@
 import type { Backend } from "../engine/backend.ts";
-import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
+import { messageOf, ProblemError } from "../engine/problem.ts";
 import { remoteBackend } from "../engine/remote.ts";
+import { reviving, type Started } from "../engine/reviving.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { engineBytes } from "../sources/carried.ts";
 import { openKey } from "../sources/folder.ts";
@@ -27,12 +28,10 @@ async function meet({ wantedFile, range }: Want): Promise<Supplied> {
   return new Uint8Array(await file.slice(range[0], range[0] + range[1]).arrayBuffer());
 }
 
-/** Starts a worker. If it dies, its calls reject and the other workers go on. */
-export async function startWorker(): Promise<Backend<BrowserFile>> {
+async function start(onDeath: (cause: string) => void): Promise<Started<BrowserFile>> {
   const worker = new EngineWorker();
   const waiters = new Map<number, Waiter>();
   let nextId = 0;
-  let death: ProblemError | undefined;
 
   async function supply(id: number, want: Want) {
     const file = await meet(want).catch((error) => new Error(messageOf(error)));
@@ -50,22 +49,24 @@ export async function startWorker(): Promise<Backend<BrowserFile>> {
     if ("problem" in data) return waiter?.reject(new ProblemError(data.problem));
     waiter?.resolve(data.result);
   });
-  worker.addEventListener("error", ({ message }) => {
-    const text = `the worker that read this stopped (${message || "no reason given"}). Reload the page.`;
-    death = new ProblemError(makeProblem("worker_died", "", text));
-    for (const waiter of waiters.values()) waiter.reject(death);
-    waiters.clear();
+  worker.addEventListener("error", (event) => {
+    event.preventDefault(); // It becomes a notice.
+    onDeath(event.message ?? ""); // A script that cannot be loaded gives a plain event.
   });
+  worker.addEventListener("messageerror", () => onDeath("its reply did not fit in memory"));
 
   compiled ??= compile();
   worker.postMessage(await compiled);
-  return remoteBackend(
+  const backend = remoteBackend<BrowserFile>(
     (method, args, onProgress) =>
       new Promise((resolve, reject) => {
-        if (death) return reject(death);
         const id = nextId++;
         waiters.set(id, { resolve, reject, onProgress });
         worker.postMessage({ id, method, args } satisfies ToWorker);
       }),
   );
+  return { backend, end: () => worker.terminate() };
 }
+
+/** Starts a worker, and another whenever that has died. */
+export const startWorker = (): Promise<Backend<BrowserFile>> => reviving(start);

@@ -1,6 +1,6 @@
 // A worker: one engine, and the files of its units.
 import { Host } from "../engine/host.ts";
-import { problemOf } from "../engine/problem.ts";
+import { diedOf, messageOf, ProblemError, problemOf } from "../engine/problem.ts";
 import { type BrowserFile, openBlob } from "../sources/browser-file.ts";
 import { openRanged } from "../sources/ranged-file.ts";
 import type { FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
@@ -33,12 +33,15 @@ async function openFile(file: BrowserFile) {
 addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
   if (data instanceof WebAssembly.Module) {
     started = Host.start(data, openFile);
+    started.catch(() => {}); // The first call hears of it.
     return;
   }
   if ("file" in data) return awaitedFiles.get(data.id)?.(data.file);
   const { id, method, args } = data;
   try {
-    const host = await started;
+    const host = await started?.catch((error) => {
+      throw new ProblemError(diedOf(messageOf(error)));
+    });
     if (!host) throw new Error("The engine was asked before it was started.");
     const onProgress = (progress: number) => post({ id, progress });
     post({ id, result: await Reflect.apply(host[method], host, [...args, onProgress]) });

@@ -90,7 +90,9 @@ async function tensorLines(checkpoint: Unit): Promise<string[]> {
 async function checkpointLines(units: Unit[], reports: CheckpointReport[]): Promise<string[]> {
   const [only, second] = units;
   if (!only) return [];
-  return [...reports.map(checkpointLine), ...(second ? [] : await tensorLines(only)), ""];
+  const tensors = second ? [] : await tensorLines(only);
+  const caveat = "The tensors' bytes were not read. tensorloupe checkpoint verify checks them.";
+  return [...reports.map(checkpointLine), ...tensors, caveat, ""];
 }
 
 async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<void> {
@@ -115,13 +117,14 @@ export const command: Command = {
   name: "inspect",
   operands: ["PATH"],
   options: { json: "flag", purge_orphaned_data: "text" },
-  usage: [["inspect PATH [--json]", "Read every record, and summarise what is there."]],
+  usage: [["inspect PATH [--json]", "Read every record and index, and summarise what is there."]],
   run(call) {
     const [path = ""] = call.operands;
     const purge = booleanOption(call, "purge_orphaned_data", true);
     const ifNone = "no run, dump or checkpoint was read.";
-    return withUnits({ path, kinds: ["run", "dump", "checkpoint"], ifNone }, (loaded) =>
-      inspect(loaded, call.flag("json"), purge),
+    return withUnits(
+      { path, kinds: ["run", "dump", "checkpoint"], checked: ["model", "projector"], ifNone },
+      (loaded) => inspect(loaded, call.flag("json"), purge),
     );
   },
 };

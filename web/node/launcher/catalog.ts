@@ -3,6 +3,7 @@ import type { Problem } from "#api";
 import { type Contents, keyOf, type News, type UnitNews } from "../../engine/launcher-wire.ts";
 import type { FoundFile, Pool } from "../../engine/pool.ts";
 import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
+import { onEngineDeath } from "../../engine/reviving.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { type LogFile, LogFolder, type LogJob, unfollowedFiles } from "./log-folder.ts";
 import { Offer, refuseStrayFiles } from "./offer.ts";
@@ -11,6 +12,9 @@ import { type Register, ServedUnit } from "./served-unit.ts";
 
 type Progress = NonNullable<News["progress"]>;
 type Due = LogJob & { served: ServedUnit };
+
+/** Listing an archive may kill an engine at every look. */
+const MOST_ROUNDS = 3;
 
 /**
  * The units of the launcher's folder. They are read once and belong to no page, so a second tab
@@ -31,10 +35,15 @@ export class Catalog {
   #unfollowed = new Map<string, FoundFile<LogFile>>();
   #look: { done: Promise<void>; progress: Progress } | undefined;
   #lookEndedAt: number | undefined;
+  /** An engine has died since the last look began. */
+  #hasLosses = false;
 
   constructor(pool: Pool<LogFile>, options: ServeOptions) {
     this.#pool = pool;
     this.#options = options;
+    onEngineDeath(() => {
+      this.#hasLosses = true;
+    });
   }
 
   get units(): UnitNews[] {
@@ -56,9 +65,9 @@ export class Catalog {
   async refresh(maxAgeSeconds: number): Promise<void> {
     const endedAt = this.#lookEndedAt;
     const isDue = endedAt === undefined || performance.now() - endedAt >= maxAgeSeconds * 1000;
-    if (isDue && !this.#look) {
+    if ((isDue || this.#hasLosses) && !this.#look) {
       const progress = { current: "", bytes: 0, bytesRead: 0 };
-      const done = this.#lookAtFolder(progress).finally(() => {
+      const done = this.#lookUntilWhole(progress).finally(() => {
         this.#look = undefined;
         this.#lookEndedAt = performance.now();
       });
@@ -81,6 +90,16 @@ export class Catalog {
       problems: this.#problems,
       progress: this.#look?.progress ?? null,
     };
+  }
+
+  /** Reads again what dead engines held, but for the units that they were working on. */
+  async #lookUntilWhole(progress: Progress): Promise<void> {
+    for (let round = 0; round === 0 || (this.#hasLosses && round < MOST_ROUNDS); round++) {
+      const checked = this.#hasLosses ? [...this.#units.values()] : [];
+      this.#hasLosses = false;
+      await Promise.all(checked.map((served) => served.checkOnEngine()));
+      await this.#lookAtFolder(progress);
+    }
   }
 
   async #lookAtFolder(progress: Progress): Promise<void> {
@@ -121,6 +140,8 @@ export class Catalog {
     progress.bytes = due.reduce((sum, job) => sum + job.bytes, 0);
     await this.#pool.run(due, async ({ served, ...job }, open) => {
       const name = job.plan.name === "." ? folder.name : job.plan.name;
+      const bar = served.setbacks.barring(job);
+      if (bar) return void failures.push({ ...bar, path: bar.path || name });
       let counted = 0;
       const onProgress = (bytes: number) => {
         progress.current = name;
@@ -136,6 +157,7 @@ export class Catalog {
         await refuseStrayFiles(folder, job);
         await served.update(job, openSampled, onProgress);
       } catch (error) {
+        served.setbacks.note(job, problemOf(error));
         served.close();
         this.#failed.add(served);
         failures.push(problemOf(error, name));

@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import type { QueryName } from "../../engine/backend.ts";
 import { growthOf, isUnchanged } from "../../engine/growth.ts";
 import type { UnitNews } from "../../engine/launcher-wire.ts";
+import { lossOf, Setbacks } from "../../engine/setbacks.ts";
 import type { Unit } from "../../engine/unit.ts";
 import type { LogFile, LogJob } from "./log-folder.ts";
 
@@ -23,6 +24,7 @@ export class ServedUnit {
   news: UnitNews | undefined;
   /** That of the register when `news` last changed. */
   revision = 0;
+  readonly setbacks = new Setbacks<LogFile>();
   readonly #register: Register;
   #current: Reading | undefined;
 
@@ -33,6 +35,15 @@ export class ServedUnit {
   isUpToDate(job: LogJob): boolean {
     const current = this.#current;
     return current?.isWhole === true && isUnchanged(current.job, job);
+  }
+
+  /** Closes it if its engine has died. */
+  async checkOnEngine(): Promise<void> {
+    const current = this.#current;
+    const loss = current && (await lossOf(current.unit));
+    if (!current || !loss) return;
+    this.setbacks.note(current.job, loss);
+    this.close();
   }
 
   /** Reads the new bytes, or everything again if a file was replaced. */

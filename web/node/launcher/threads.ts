@@ -3,10 +3,10 @@ import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Problem } from "#api";
-import type { Backend } from "../../engine/backend.ts";
 import { Pool } from "../../engine/pool.ts";
-import { makeProblem, messageOf, ProblemError } from "../../engine/problem.ts";
+import { messageOf, ProblemError } from "../../engine/problem.ts";
 import { type Method, type OnProgress, remoteBackend } from "../../engine/remote.ts";
+import { reviving, type Started } from "../../engine/reviving.ts";
 import { WASM_FILE } from "../with-units.ts";
 import type { LogFile } from "./log-folder.ts";
 
@@ -23,11 +23,13 @@ type Waiter = {
   onProgress: OnProgress | undefined;
 };
 
-function startThread(compiled: WebAssembly.Module): Backend<LogFile> {
+function startThread(
+  compiled: WebAssembly.Module,
+  onDeath: (cause: string) => void,
+): Started<LogFile> {
   const thread = new Worker(join(dirname(WASM_FILE), "engine-thread.js"), { workerData: compiled });
   const waiters = new Map<number, Waiter>();
   let nextId = 0;
-  let death: ProblemError | undefined;
 
   thread.on("message", (message: FromThread) => {
     const waiter = waiters.get(message.id);
@@ -36,25 +38,21 @@ function startThread(compiled: WebAssembly.Module): Backend<LogFile> {
     if ("problem" in message) return waiter?.reject(new ProblemError(message.problem));
     waiter?.resolve(message.result);
   });
-  thread.on("error", (error) => {
-    const text = `the worker that read this stopped (${messageOf(error)}). Start tensorloupe again.`;
-    death = new ProblemError(makeProblem("worker_died", "", text));
-    for (const waiter of waiters.values()) waiter.reject(death);
-    waiters.clear();
-  });
+  thread.on("error", (error) => onDeath(messageOf(error)));
+  thread.on("exit", (status) => onDeath(`exit status ${status}`));
 
-  return remoteBackend(
+  const backend = remoteBackend<LogFile>(
     (method, args, onProgress) =>
       new Promise((resolve, reject) => {
-        if (death) return reject(death);
         const id = nextId++;
         thread.postMessage({ id, method, args } satisfies ToThread);
         waiters.set(id, { resolve, reject, onProgress });
       }),
   );
+  return { backend, end: () => void thread.terminate() };
 }
 
 export async function threadPool(size: number): Promise<Pool<LogFile>> {
   const compiled = await WebAssembly.compile(await readFile(WASM_FILE));
-  return new Pool(size, async () => startThread(compiled));
+  return new Pool(size, () => reviving(async (onDeath) => startThread(compiled, onDeath)));
 }

@@ -119,6 +119,7 @@ test("names stay text in every view, in what the views save, and in a saved page
   );
   await untilState(saved, "ready");
   const shown = {
+    Overview: saved.getByRole("tabpanel", { name: "Overview" }),
     Scalars: saved.locator(".card"),
     Debugger: saved.getByRole("region", { name: "Verdict" }),
     Checkpoints: saved.getByRole("grid", { name: "Object tree" }),

@@ -87,7 +87,9 @@ void Pack(OpSite& op) {
 void Concat(OpSite& op) {
   op.out();
   if (op.inputs.empty()) return;
-  if (op.node.op() == "Concat") std::ranges::rotate(op.inputs, op.inputs.begin() + 1);
+  if (op.node.op() == "Concat") {
+    std::rotate(op.inputs.begin(), op.inputs.begin() + 1, op.inputs.end());
+  }
   const size_t count = op.inputs.size() - 1;
   TensorType joined;
   for (size_t i = 0; i < count; ++i) Complete(joined, op.in(i));

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
+#include "graph/captions.h"
 #include "graph/tensor_name.h"
 #include "proto/graph.pb.h"
 
@@ -16,9 +18,12 @@ constexpr uint32_t kLargestShapeRecord = 1 << 16;
 constexpr int32_t kMostSlots = 1024;
 
 std::string LabelOf(const Dump& dump, uint32_t graph) {
-  std::string label;
-  for (const uint32_t id : dump.graphs.Nesting(graph)) {
-    const std::string& name = dump.graphs.graphs()[id].name;
+  constexpr size_t kMostNames = 12;
+  constexpr size_t kLongestName = 200;
+  const std::vector<uint32_t> nesting = dump.graphs.Nesting(graph);
+  std::string label = nesting.size() > kMostNames ? "…" : "";
+  for (const uint32_t id : std::span(nesting).last(std::min(nesting.size(), kMostNames))) {
+    const std::string name = graph::Abridged(dump.graphs.graphs()[id].name, kLongestName);
     if (!name.empty()) label += (label.empty() ? "" : " › ") + name;
   }
   return label.empty() ? "Outermost graph" : label;

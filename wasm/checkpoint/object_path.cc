@@ -36,9 +36,14 @@ Problem NoSuchObject(const Checkpoint& checkpoint, Bytes path, const Step& furth
 }
 
 Result<FoundObject> FindSlot(const Checkpoint& checkpoint, Bytes path) {
+  // Each step takes a slash, so the paths of a deep chain need not all be spelled out.
+  std::vector<uint32_t> depths(checkpoint.nodes.size());
   for (const uint32_t node : checkpoint.routes.order) {
     const ObjectRoute route = checkpoint.routes.of[node];
+    if (route.parent != kNoNode) depths[node] = depths[route.parent] + 1;
     if (!route.is_slot) continue;
+    const uint32_t variable = checkpoint.nodes[route.parent].slots[route.position].variable;
+    if (depths[node] + depths[variable] > path.size()) continue;
     const std::string stored = ToUtf8(PathOf(checkpoint.nodes, checkpoint.routes, node));
     if (stored == path || UnescapeName(stored) == path) return FoundObject{node, route};
   }

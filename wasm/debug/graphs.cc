@@ -62,10 +62,16 @@ uint32_t Graphs::FindOp(uint32_t graph, Bytes name) const {
 
 std::vector<uint32_t> Graphs::Nesting(uint32_t graph) const {
   std::vector<uint32_t> nesting;
-  while (graph != kNone && nesting.size() < kMaxGraphNesting &&
-         std::find(nesting.begin(), nesting.end(), graph) == nesting.end()) {
+  for (; graph != kNone && nesting.size() < kMaxGraphNesting; graph = graphs_[graph].outer) {
     nesting.push_back(graph);
-    graph = graphs_[graph].outer;
+  }
+  // A walk that has met a cycle is still going round it. Keep one round.
+  const auto again = std::find(nesting.rbegin(), nesting.rend(), graph);
+  if (again != nesting.rend()) {
+    const auto period = static_cast<size_t>(again - nesting.rbegin()) + 1;
+    size_t end = period;
+    while (end < nesting.size() && nesting[end] != nesting[end - period]) ++end;
+    nesting.resize(end);
   }
   std::reverse(nesting.begin(), nesting.end());
   return nesting;

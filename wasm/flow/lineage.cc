@@ -143,7 +143,7 @@ Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value) {
     }
   }
 
-  Lineage lineage;
+  Lineage lineage{.values_visited = visits.size()};
   Route route = Route::kEdge;
   for (size_t i = best.value_or(visits.size() - 1);; i = visits[i].child) {
     lineage.links.push_back(visits[i].link);

@@ -29,6 +29,7 @@ LOUPE_ENUM(Cause, "computed, constant, data, variable, dropped, filtered")
 struct Lineage {
   std::vector<Link> links;  // From the origin to the value.
   Cause cause = Cause::kComputed;
+  size_t values_visited = 0;  // To find it.
 
   const Link& origin() const { return links.front(); }
 };

@@ -16,6 +16,9 @@ namespace {
 constexpr int kExaminedPerGraphSite = 2;
 constexpr int kExaminedPerEagerSite = 64;
 
+// A long chain with a use at each link would be followed back once for each.
+constexpr size_t kMostValuesVisitedInAll = 1'000'000;
+
 class Inquiry {
  public:
   explicit Inquiry(const DataFlow& flow)
@@ -29,7 +32,7 @@ class Inquiry {
       return true;
     });
 
-    RootCause found{coverage_};
+    RootCause found{.coverage = coverage_, .is_cut_short = is_cut_short_};
     if (!injuries_.empty()) {
       found.main = Forerunner(Gravest());
       found.others = OtherCauses(*found.main);
@@ -128,7 +131,13 @@ class Inquiry {
     const bool is_first_absorption =
         fate.is_absorbed && absorbed_sites_.insert(SiteOf(dump_, value)).second;
     if (fate.harm == Harm::kNone && !is_first_absorption) return fate.harm;
+    if (values_visited_ > kMostValuesVisitedInAll && fate.harm <= gravest_harm_) {
+      is_cut_short_ = true;
+      return fate.harm;
+    }
     Lineage lineage = LineageOf(flow_, coverage_, value);
+    values_visited_ += lineage.values_visited;
+    gravest_harm_ = std::max(gravest_harm_, fate.harm);
     if (fate.is_absorbed) NoteHarmless(lineage.origin(), fate.absorber);
     if (fate.harm != Harm::kNone) injuries_.push_back({std::move(lineage), fate.harm});
     return fate.harm;
@@ -214,6 +223,9 @@ class Inquiry {
   std::vector<HarmlessOrigin> harmless_;
   std::set<Site> harmless_sites_;
   std::set<Site> absorbed_sites_;
+  size_t values_visited_ = 0;
+  Harm gravest_harm_ = Harm::kNone;
+  bool is_cut_short_ = false;
   mutable std::map<Site, bool> chronic_sites_;
 };
 

@@ -30,6 +30,9 @@ struct RootCause {
 
   // A bad value that was absorbed, but of whose op the main origin is the gradient.
   std::optional<Value> hidden_forward;
+
+  // There were too many bad values to follow each back, so only graver ones than before were.
+  bool is_cut_short = false;
 };
 
 RootCause FindRootCause(const DataFlow& flow);

@@ -54,10 +54,12 @@ class SourceFinder {
   void Add(Source way, std::optional<Value> value, Route route = Route::kEdge) {
     way.value = value;
     way.route = std::max(way.route, route);
-    const auto is_same = [&](const Source& other) {
-      return other.input == way.input && other.value == value && other.is_missing == way.is_missing;
-    };
-    if (std::none_of(found_.begin(), found_.end(), is_same)) found_.push_back(std::move(way));
+    // The sources of one input lie together.
+    for (auto other = found_.rbegin(); other != found_.rend() && other->input == way.input;
+         ++other) {
+      if (other->value == value && other->is_missing == way.is_missing) return;
+    }
+    found_.push_back(std::move(way));
   }
 
   void AddEnd(Source way, bool is_missing) {

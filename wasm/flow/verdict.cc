@@ -20,6 +20,8 @@ std::string RerunIn(DebugMode mode) {
 constexpr const char* kLostRecords =
     "The circular buffer dropped earlier records: by default only the latest 1000 are kept.";
 constexpr const char* kFiltered = "op_regex or tensor_dtypes left some ops out of the dump.";
+constexpr const char* kCutShort =
+    "There are too many bad values to follow each one back, so a cause may have been missed.";
 
 void Doubt(Verdict& verdict, Confidence confidence, std::string caveat) {
   verdict.confidence = std::max(verdict.confidence, confidence);
@@ -82,6 +84,7 @@ void WeighEvidence(const DataFlow& flow, const RootCause& root, const Injury& in
     DoubtAndRerun(verdict, Confidence::kLikely,
                   std::string(kLostRecords) + " An earlier cause may be among them.");
   }
+  if (root.is_cut_short) Doubt(verdict, Confidence::kLikely, kCutShort);
   if (origin.fault == kUnspecified) {
     DoubtAndRerun(verdict, Confidence::kLikely, "CURT_HEALTH mode does not tell NaN from Inf.");
   }
@@ -165,6 +168,7 @@ Verdict VerdictOn(const DataFlow& flow, const RootCause& cause) {
   }
   if (cause.coverage.lost_records) DoubtAndRerun(verdict, Confidence::kLikely, kLostRecords);
   if (cause.coverage.is_filtered) DoubtAndRerun(verdict, Confidence::kLikely, kFiltered);
+  if (cause.is_cut_short) Doubt(verdict, Confidence::kLikely, kCutShort);
   return verdict;
 }
 

@@ -11,6 +11,10 @@ namespace {
 
 constexpr int kMaxDepth = 100;
 
+// Each value of a list takes two bytes in the file, and a copy of its field's name here.
+constexpr size_t kMaxNameBytes = 100;
+constexpr size_t kMaxValues = 1'000'000;
+
 void AppendUtf8(uint32_t point, std::string& out) {
   const int following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
   const uint32_t lead = following == 0 ? 0 : 0xFF80U >> following;
@@ -34,8 +38,9 @@ class Parser {
 
  private:
   void Fail(const std::string& what) {
+    if (problem_) return;
     const auto line = 1 + std::count(text_.begin(), text_.begin() + at_, '\n');
-    if (!problem_) problem_ = {"bad_text", "", at_, "line " + WithCommas(line) + " has " + what};
+    problem_ = {"bad_text", "", at_, "line " + WithCommas(line) + " has " + what};
     at_ = text_.size();
   }
 
@@ -104,6 +109,7 @@ class Parser {
   }
 
   void Value(TextField& field, int depth) {
+    if (++values_ > kMaxValues) return Fail("more than 1,000,000 values, which is the limit.");
     const char close = Take('{') ? '}' : Take('<') ? '>' : '\0';
     if (close == '\0') {
       if (!AtQuote()) return void(field.value = Word("a value"));
@@ -119,6 +125,7 @@ class Parser {
 
   void Field(TextField& parent, int depth) {
     const std::string name = Word("a field's name");
+    if (name.size() > kMaxNameBytes) return Fail("a field's name of more than 100 letters.");
     Take(':');
     if (!Take('[')) {
       Value(parent.fields.emplace_back(TextField{name}), depth);
@@ -133,6 +140,7 @@ class Parser {
 
   Bytes text_;
   size_t at_;
+  size_t values_ = 0;
   std::optional<Problem> problem_;
 };
 

@@ -16,6 +16,10 @@ constexpr int kMostNesting = 200;
 constexpr size_t kMostCalls = 200'000;  // Shared models within shared models multiply.
 constexpr int64_t kMostSlots = 4096;
 
+// So do their names, settings and arguments, which are copied or read again for each call.
+constexpr uint64_t kMostBytes = 256 << 20;
+constexpr uint64_t kBytesPerValue = 32;
+
 // Python writes NaN and Infinity bare, which is not JSON. Gives "" if it nests too deeply.
 std::string Standardised(Bytes text) {
   std::string out;
@@ -91,10 +95,23 @@ std::vector<Reference> ReferencesIn(const json& value) {
   return found;
 }
 
+// About the memory that a copy would take.
+uint64_t WeightOf(const json& value) {
+  uint64_t bytes = kBytesPerValue + TextIn(value).size();
+  for (auto part = value.begin(); value.is_structured() && part != value.end(); ++part) {
+    bytes += (value.is_object() ? part.key().size() : 0) + WeightOf(*part);
+  }
+  return bytes;
+}
+
 class Converter {
  public:
   Result<TypedGraph> Convert(const json& model) {
     AddCall(model, "", true);
+    if (bytes_ > kMostBytes) {
+      return Problem{.code = "bad_model",
+                     .message = "a Keras model whose layers take over 256 MiB to describe"};
+    }
     if (calls_.size() > kMostCalls) {
       return Problem{.code = "bad_model", .message = "a Keras model of over 200,000 layers"};
     }
@@ -113,6 +130,8 @@ class Converter {
     std::vector<Output> outputs;
   };
 
+  bool IsSpent() const { return bytes_ > kMostBytes || calls_.size() > kMostCalls; }
+
   std::optional<Output> OutputOf(size_t call, int64_t slot) const {
     const Call& made = calls_[call];
     if (made.outputs.empty()) return std::nullopt;
@@ -126,6 +145,8 @@ class Converter {
     const auto is_extent = [](const json& extent) { return !extent.is_structured(); };
     if (!extents.is_array() || !std::all_of(extents.begin(), extents.end(), is_extent)) return;
     std::vector<TensorType>& slots = types_[output.node];
+    bytes_ += kBytesPerValue * (output.slot + 1 - std::min<int64_t>(slots.size(), output.slot));
+    if (IsSpent()) return;
     slots.resize(std::max<size_t>(slots.size(), output.slot + 1));
     TensorType& type = slots[output.slot];
     type.shape.emplace();
@@ -139,14 +160,16 @@ class Converter {
 
   void Connect(Output from, size_t call, size_t position) {
     const std::vector<int>& entries = calls_[call].entries;
-    if (entries.empty()) return;
+    bytes_ += kBytesPerValue + graph_->node(from.node).name().size();
+    if (entries.empty() || IsSpent()) return;
     graph_->mutable_node(entries[std::min(position, entries.size() - 1)])
         ->add_input(graph_->node(from.node).name() + ":" + std::to_string(from.slot));
   }
 
   size_t AddCall(const json& layer, const std::string& name, bool is_outermost = false) {
     Call call{IsModel(layer)};
-    if (calls_.size() > kMostCalls) {
+    if (!IsSpent()) bytes_ += name.size() + WeightOf(layer);
+    if (IsSpent()) {
       call.is_model = true;
     } else if (!call.is_model) {
       const int node = AddNode(layer, is_outermost ? NameOfLayer(layer) : name);
@@ -198,6 +221,7 @@ class Converter {
 
   void AddSequence(const json& model, const std::string& scope, Call& whole) {
     for (const json& layer : SettingOf(model, "layers")) {
+      if (IsSpent()) return;
       const size_t call = AddCall(layer, scope + NameOfLayer(layer));
       if (whole.entries.empty()) whole.entries = calls_[call].entries;
       for (size_t i = 0; i < whole.outputs.size(); ++i) Connect(whole.outputs[i], call, i);
@@ -220,6 +244,7 @@ class Converter {
       const json& inbound = Member(layer, "inbound_nodes");
       const size_t count = inbound.is_array() ? inbound.size() : 0;
       for (size_t i = 0; i < std::max<size_t>(count, 1); ++i) {
+        if (IsSpent()) return;
         const std::string suffix = i == 0 ? "" : " (call " + std::to_string(i + 1) + ")";
         const size_t call = AddCall(layer, (scope + name).append(suffix));
         layers[name].calls.push_back(call);
@@ -263,6 +288,7 @@ class Converter {
   std::shared_ptr<pb::Graph> graph_ = std::make_shared<pb::Graph>();
   GraphTypes types_;
   std::vector<Call> calls_;
+  uint64_t bytes_ = 0;
 };
 
 }  // namespace

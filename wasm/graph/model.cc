@@ -1,5 +1,6 @@
 #include "graph/model.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "graph/tensor_name.h"
@@ -9,9 +10,11 @@ namespace loupe::graph {
 
 Model::Model(TypedGraph typed) : typed_(std::move(typed)) {
   nodes_.reserve(typed_.graph->node_size());
+  uint32_t number = 0;  // Only rises, so that no run of taken names is passed twice.
   for (const pb::Node& node : typed_.graph->node()) {
     Bytes name = node.name();
-    for (uint32_t number = size(); name.empty() || !by_name_.emplace(name, size()).second;) {
+    for (number = std::max(number, size());
+         name.empty() || !by_name_.emplace(name, size()).second;) {
       name = new_names_.emplace_back(node.name() + "#" + std::to_string(number++));
     }
     nodes_.push_back({name, node.op()});

@@ -18,6 +18,21 @@ using Names = std::unordered_map<std::string_view, uint32_t>;
 constexpr size_t kMaxInlinedNodes = 500'000;
 constexpr size_t kMaxCallDepth = 64;
 
+// Nor may long names or long lists of inputs multiply.
+constexpr uint64_t kMaxInlinedBytes = 400 << 20;
+constexpr uint64_t kBytesPerInput = 64;
+
+// About what one copy costs. The elements of constants stay where they are.
+uint64_t WeightOf(const pb::Function& function) {
+  uint64_t bytes =
+      function.ByteSizeLong() + kBytesPerInput * function.signature().output_arg_size();
+  for (const pb::Node& node : function.node_def()) {
+    bytes += kBytesPerInput * node.input_size();
+    bytes -= AttributeOf(node, "value").tensor().size();
+  }
+  return bytes;
+}
+
 bool IsConditional(std::string_view op) {
   return IsListed(op, "If StatelessIf Case StatelessCase");
 }
@@ -35,7 +50,7 @@ class Flattener {
     const size_t limit = nodes_.size() + kMaxInlinedNodes;
     for (uint32_t id = 0; id < nodes_.size() && nodes_.size() < limit; ++id) {
       const pb::Function* callee = CalleeOf(*nodes_[id].def, 0);
-      if (callee != nullptr && MayInline(id, callee)) Inline(id, *callee);
+      if (callee != nullptr && MayInline(id, callee) && Afford(id, *callee)) Inline(id, *callee);
     }
     return std::move(nodes_);
   }
@@ -77,6 +92,20 @@ class Flattener {
     for (size_t depth = 0; call != kNoFlatNode; call = nodes_[call].caller) {
       if (nodes_[call].function == callee || ++depth > kMaxCallDepth) return false;
     }
+    return true;
+  }
+
+  // Each node of the copy is named after all its callers.
+  bool Afford(uint32_t call, const pb::Function& callee) {
+    const auto [weight, is_new] = weights_.try_emplace(&callee);
+    if (is_new) weight->second = WeightOf(callee);
+    const uint64_t nodes = callee.node_def_size() + callee.signature().input_arg_size() + 1;
+    uint64_t bytes = weight->second + nodes * callee.signature().name().size();
+    for (; call != kNoFlatNode; call = nodes_[call].caller) {
+      bytes += nodes * nodes_[call].def->name().size();
+    }
+    if (bytes > bytes_left_) return false;
+    bytes_left_ -= bytes;
     return true;
   }
 
@@ -162,6 +191,8 @@ class Flattener {
 
   std::unordered_map<std::string_view, const pb::Function*> library_;
   std::unordered_map<const pb::Function*, double> sizes_;
+  std::unordered_map<const pb::Function*, uint64_t> weights_;
+  uint64_t bytes_left_ = kMaxInlinedBytes;
   std::vector<FlatNode> nodes_;
 };
 

@@ -14,6 +14,13 @@ namespace {
 using Role = FlatNode::Role;
 using Content = std::shared_ptr<const TensorType>;
 
+// A few bytes can give a node 4,096 outputs of rank 254. Once the tensors that the nodes take and
+// give weigh this much, each further node gets one output of which nothing is known.
+constexpr uint64_t kMaxWeight = 32 << 20;
+constexpr uint64_t kWeightOfSlot = 8;  // An extent or a value weighs 1.
+
+uint64_t CountOf(const std::optional<Extents>& list) { return list ? list->size() : 0; }
+
 const ShapeRule* RuleFor(std::string_view op) {
   static const auto kByOp = [] {
     std::unordered_map<std::string_view, const ShapeRule*> by_op;
@@ -145,6 +152,7 @@ bool IsGraphInput(std::string_view op) {
 Inference Infer(const FlatGraph& graph, std::optional<int64_t> batch) {
   Inference inference{std::vector<std::vector<TensorFacts>>(graph.nodes.size())};
   const std::vector<Content> contents = ContentsFromCallees(graph);
+  uint64_t weight = 0;
   for (const uint32_t id : graph.order) {
     const FlatNode& node = graph.nodes[id];
     OpSite op{*node.def, {}, inference.outputs[id], DType::kInvalid};
@@ -153,6 +161,11 @@ Inference Infer(const FlatGraph& graph, std::optional<int64_t> batch) {
           graph.Precedes(source, id) && std::cmp_less(slot, inference.outputs[source].size());
       op.inputs.push_back(is_known ? &inference.outputs[source][static_cast<size_t>(slot)]
                                    : nullptr);
+      weight += CountOf(op.shape(op.inputs.size() - 1));
+    }
+    if (weight > kMaxWeight) {
+      op.out();
+      continue;
     }
     ApplyRule(node, op);
     ApplyStoredShapes(op);
@@ -164,7 +177,10 @@ Inference Infer(const FlatGraph& graph, std::optional<int64_t> batch) {
       // Most ops keep the batch.
       SetFirstExtent(op.outputs, op.Extent(0, 0));
     }
-    for (TensorFacts& output : op.outputs) Tidy(output);
+    for (TensorFacts& output : op.outputs) {
+      Tidy(output);
+      weight += kWeightOfSlot + CountOf(output.shape) + CountOf(output.values);
+    }
   }
   return inference;
 }

@@ -36,6 +36,8 @@ void Constant(OpSite& op) {
   if (!value.has_tensor()) return;
   Complete(out, TypeOfConstant(value.tensor()));
   if (out.dtype != kInt32Type && out.dtype != DType::kInt64) return;
+  constexpr size_t kMostBytes = 4096;  // Far more than kMaxValues integers take.
+  if (value.tensor().size() > kMostBytes) return;
   pb::Tensor proto;
   if (std::cmp_greater(out.elements(), kMaxValues) || !Parse(value.tensor(), proto)) return;
   const Result<Tensor> tensor = DecodeTensor(proto);

@@ -9,6 +9,7 @@ namespace loupe {
 namespace {
 
 constexpr size_t kMostPathBytes = 4096;
+constexpr size_t kMostPartsTried = 32;  // From the end, since each one makes the path anew.
 
 // The parts that are left once "." and ".." have had their effect.
 struct Parts {
@@ -66,12 +67,13 @@ std::optional<FoundPath> FindConfigPath(std::string_view written, std::string_vi
     if (found != nullptr) return FoundPath{*found};
   }
   const Parts parts(path);
-  for (size_t first = 0; first < parts.names.size(); ++first) {
+  const size_t count = parts.names.size();
+  for (size_t first = count - std::min(count, kMostPartsTried); first < count; ++first) {
     for (std::string_view base = folder;; base = ParentOf(base)) {
       const std::string candidate = std::string(base) + parts.From(first);
       if (paths.contains(candidate)) return FoundPath{candidate, !is_absolute};
       // Further up, a bare name could be that of another run's file.
-      if (base.empty() || !is_absolute || first + 1 == parts.names.size()) break;
+      if (base.empty() || !is_absolute || first + 1 == count) break;
     }
   }
   return std::nullopt;

@@ -19,7 +19,7 @@ target_include_directories(zlib SYSTEM PUBLIC ${ZLIB_SOURCE})
 target_compile_options(zlib PRIVATE -w)
 target_compile_definitions(zlib PRIVATE DYNAMIC_CRC_TABLE)
 
-if(NOT EMSCRIPTEN)
+if(NOT EMSCRIPTEN AND NOT FUZZ)
   # It copies zero bytes from a null pointer when it parses an empty packed list.
   target_compile_options(libprotobuf-lite PRIVATE -fno-sanitize=nonnull-attribute)
   set(INSTALL_GTEST OFF CACHE BOOL "")

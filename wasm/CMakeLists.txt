@@ -36,7 +36,7 @@ if(EMSCRIPTEN)
   endif()
   add_custom_command(TARGET core POST_BUILD
     COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})
-else()
+elseif(NOT FUZZ)
   add_executable(unit_tests ${test_sources})
   target_link_libraries(unit_tests PRIVATE loupe GTest::gmock_main)
   set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -21,7 +21,8 @@ const PASSES = join(CACHE, "clang-tidy-passes");
 function nativeSources() {
   /** @type {Source[]} */
   const commands = JSON.parse(readFileSync(join(NATIVE_BUILD, "compile_commands.json"), "utf8"));
-  return commands.filter(({ file }) => file.startsWith(join(ROOT, "wasm")));
+  const folders = [join(ROOT, "wasm"), join(ROOT, "tests", "fuzz")];
+  return commands.filter(({ file }) => folders.some((folder) => file.startsWith(folder)));
 }
 
 /** @type {(source: Source, settings: string) => Promise<string>} */

@@ -1,4 +1,4 @@
-// The two CMake builds of wasm/: for WebAssembly, and natively with sanitizers for the tests.
+// The CMake builds of wasm/: for WebAssembly, and with sanitizers for the tests and for fuzzing.
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { LIBRARIES, librarySource } from "./libraries.mjs";
@@ -8,6 +8,7 @@ import { buildTool, emscriptenEnvironment, nativeCompiler, protoc } from "./tool
 
 export const WASM_BUILD = join(ROOT, "build", "wasm");
 export const NATIVE_BUILD = join(ROOT, "build", "native");
+export const FUZZ_BUILD = join(ROOT, "build", "fuzz");
 
 /** @typedef {import("./toolchain.mjs").Environment} Environment */
 
@@ -82,4 +83,21 @@ export function compileNative(target) {
   announce(`Compiling ${target} natively, with ASan and UBSan`);
   configure(NATIVE_BUILD, [cmake], definitions, tools, env);
   run(cmake, ["--build", NATIVE_BUILD, "--target", target, ...KEEP_GOING], { env });
+}
+
+/**
+ * @param {string} clang
+ * @param {string} [target]
+ */
+export function compileFuzzer(clang, target = "fuzzer") {
+  const tools = emscriptenEnvironment();
+  const cmake = buildTool("cmake", tools);
+  const definitions = [
+    "-DFUZZ=ON",
+    `-DCMAKE_CXX_COMPILER=${clang}++`,
+    `-DCMAKE_C_COMPILER=${clang}`,
+  ];
+  announce("Compiling the fuzzer for 32 bits, with ASan and UBSan");
+  configure(FUZZ_BUILD, [cmake], definitions, tools, process.env);
+  run(cmake, ["--build", FUZZ_BUILD, "--target", target, ...KEEP_GOING]);
 }

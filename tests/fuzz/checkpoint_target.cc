@@ -1,0 +1,128 @@
+#include <map>
+
+#include "checkpoint/checksum.h"
+#include "checkpoint/table.h"
+#include "checkpoint/table_writer.h"
+#include "driver.h"
+#include "targets.h"
+
+namespace loupe::fuzz {
+namespace {
+
+std::string StoredString(Bytes text) {
+  std::string length;
+  AppendRaw(length, static_cast<uint32_t>(text.size()));
+  std::string stored;
+  AppendVarint(stored, text.size());
+  AppendRaw(stored, MaskedCrc32c(length));
+  return stored += text;
+}
+
+// The fields that place and sum the bytes come first, so that those of the input override them.
+std::string PlacedEntry(Bytes entry, Bytes stored, size_t offset) {
+  const Fields fields = ParseFields(entry).value_or(Fields{});
+  auto dtype = DType::kInvalid;
+  for (const Field& field : fields) {
+    if (field.number == 1) dtype = static_cast<DType>(field.value);
+  }
+  uint64_t elements = 1;
+  for (const Field& axis : ParseFields(PartOf(fields, 2)).value_or(Fields{})) {
+    const Fields extent = ParseFields(axis.bytes).value_or(Fields{});
+    elements *= extent.empty() ? 0 : extent[0].value;
+  }
+  PieceChecksum checksum(dtype, elements);
+  checksum.Add(stored);
+  Field sum{6, WireType::kFixed32};
+  AppendRaw(sum.bytes, checksum.masked());
+  return Varint(4, offset) + Varint(5, stored.size()) + Joined({sum}) + std::string(entry);
+}
+
+// Appends a block with its trailer, and returns its handle.
+std::string AddBlock(std::string block, std::string& table) {
+  std::string handle;
+  AppendVarint(handle, table.size());
+  AppendVarint(handle, block.size());
+  block += '\0';
+  AppendRaw(table += block, MaskedCrc32c(block));
+  return handle;
+}
+
+std::string TableOfBlock(const std::string& block) {
+  const std::string restarts("\0\0\0\0\1\0\0\0", 8);
+  std::string table;
+  const std::string data = AddBlock(block, table);
+  std::string footer = AddBlock(restarts, table);
+  footer +=
+      AddBlock(std::string{'\0', '\0', static_cast<char>(data.size())} + data + restarts, table);
+  footer.resize(kTableFooterBytes - sizeof(kTableMagic));
+  AppendRaw(table += footer, kTableMagic);
+  return table;
+}
+
+std::string IndexOf(const Fields& input, std::string& data) {
+  if (std::string index = PartOf(input, 3); !index.empty()) return index;
+  if (const std::string block = PartOf(input, 2); !block.empty()) return TableOfBlock(block);
+  std::map<std::string, std::string> entries;
+  for (const Field& field : input) {
+    if (field.number != 1) continue;
+    const Fields tensor = ParseFields(field.bytes).value_or(Fields{});
+    const std::string key = PartOf(tensor, 1);
+    const std::string text = PartOf(tensor, 4);
+    const std::string stored = text.empty() ? PartOf(tensor, 3) : StoredString(text);
+    entries[key] =
+        key.empty() ? PartOf(tensor, 2) : PlacedEntry(PartOf(tensor, 2), stored, data.size());
+    data += stored;
+  }
+  TableWriter table(512);
+  for (const auto& [key, entry] : entries) table.Add(key, entry);
+  return std::move(table).Finish();
+}
+
+void ViewOutline(Driver& checkpoint, size_t pick) {
+  const std::vector<std::string> ids =
+      ValuesOf(checkpoint.Ask("outline.rows", "{'filter':{'shows_empty':true},'end':12}"), "id");
+  checkpoint.Ask("outline.rows", "{'filter':{'search':'a'},'end':2}");
+  checkpoint.Ask("outline.tiles");
+  checkpoint.Ask("outline.keys");
+  if (!ids.empty()) checkpoint.Ask("outline.item", "{'id':$}", {ids[pick % ids.size()]});
+}
+
+void Save(Driver& checkpoint, size_t pick) {
+  const std::vector<std::string> paths =
+      ValuesOf(checkpoint.Ask("checkpoint.save_branches"), "path");
+  const std::string path = paths.empty() ? "\"\"" : paths[pick % paths.size()];
+  checkpoint.Ask("checkpoint.plan_save", "{'cut':{'drop_everywhere':[$]},'format':'npz'}", {path});
+  for (const Bytes request :
+       {"{'cut':{'root':$}}", "{'cut':{'drop':[$]},'format':'safetensors'}", "{'format':'npz'}"}) {
+    const std::string begun = checkpoint.Ask("checkpoint.begin_save", request, {path});
+    for (const std::string& job : ValuesOf(begun, "job")) {
+      checkpoint.Ask("checkpoint.save_block", "{'job':$}", {job});
+    }
+  }
+}
+
+}  // namespace
+
+void FuzzCheckpoint(const Fields& input) {
+  std::string data = PartOf(input, 4);
+  const std::string index = IndexOf(input, data);
+  Driver checkpoint("checkpoint", {{"ckpt.index", index},
+                                   {"ckpt.data-00000-of-00001", data},
+                                   {"checkpoint", PartOf(input, 5)}});
+  if (!checkpoint.Ask("checkpoint.summary").starts_with(R"({"reply")")) return;
+  const size_t pick = MaskedCrc32c(index);
+  if (pick % 3 == 0) return ViewOutline(checkpoint, pick / 3);
+  if (pick % 3 == 1) return Save(checkpoint, pick / 3);
+  checkpoint.Ask("checkpoint.scan", "{'scan':1}");
+  checkpoint.Export();
+  const std::vector<std::string> keys = ValuesOf(checkpoint.Ask("compare.outlines"), "key");
+  if (keys.empty()) return;
+  const std::string& key = keys[pick / 3 % keys.size()];
+  checkpoint.Ask("checkpoint.check_tensor", "{'key':$}", {key});
+  checkpoint.Ask("library.elements", "{'key':$}", {key});
+  checkpoint.Ask("compare.blocks", "{'spans':[{'key':$,'count':3}]}", {key});
+  checkpoint.ViewTensor(R"({"checkpoint_key":)" + key + "}");
+  checkpoint.ViewEmbedding(R"({"name":)" + key + "}");
+}
+
+}  // namespace loupe::fuzz

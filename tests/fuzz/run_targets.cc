@@ -1,0 +1,103 @@
+// The targets whose input is an event file or a model.
+#include "api/json.h"
+#include "driver.h"
+#include "targets.h"
+
+namespace loupe::fuzz {
+namespace {
+
+constexpr char kEventFile[] = "events.out.tfevents.1.host";
+
+void ViewCurve(Driver& run, const std::string& series) {
+  run.Ask("run.totals", "{'series':$,'purge':true}", {series});
+  run.Ask("run.figures", "{'series':[$],'purge':true}", {series});
+  run.Ask("run.curve",
+          "{'track':{'series':$,'purge':true,'smoothing':0.6,'pixels':2},'with_replaced':true,"
+          "'with_typical':true}",
+          {series});
+  run.Ask("run.curve", "{'track':{'series':$,'x_axis':'relative','pixels':2},'is_log':true}",
+          {series});
+  run.Ask("run.profile", "{'series':$,'x_axis':'tag','x_series':0,'pixels':3}", {series});
+  run.Ask("library.scalars", "{'series':$,'range':{'end':9}}", {series});
+}
+
+void ViewSummary(Driver& run, const std::string& series, Bytes plugin) {
+  const std::string point = R"({"series":)" + series + "}";
+  run.Ask("summary.points", "{'series':$,'purge':true,'count':3}", {series});
+  run.Ask("summary.steps", "{'series':[$],'step':1}", {series});
+  if (plugin == R"("histograms")") {
+    run.Ask("summary.histograms", "{'series':$,'slices':2,'bins':8,'merge':true}", {series});
+    run.Ask("summary.histograms", "{'series':$,'slices':9,'bins':5,'clip':true}", {series});
+  }
+  if (plugin == R"("images")") run.Ask("summary.images", "{'of':$,'count':3}", {point});
+  if (plugin == R"("audio")") run.Ask("summary.audio", "{'of':$,'count':3}", {point});
+  if (plugin == R"("text")") run.Ask("summary.text", "{'of':$}", {point});
+  if (plugin == R"("pr_curves")") run.Ask("summary.pr_curve", "$", {point});
+  if (plugin == R"("mesh")") run.Ask("summary.mesh", "{'of':$}", {point});
+  if (plugin == R"("custom_scalars")") run.Ask("run.chart_layout", "$", {point});
+}
+
+}  // namespace
+
+void FuzzEvents(const Fields& input) {
+  std::string file;
+  for (const Field& field : input) file += field.number == 2 ? field.bytes : Sealed(field.bytes);
+  Driver run("run", {{kEventFile, file}});
+  run.Discover();
+  const std::string summary = run.Ask("run.summary");
+  const std::vector<std::string> series = ValuesOf(summary, "series", 4);
+  const std::vector<std::string> plugins = ValuesOf(summary, "plugin", 4);
+  for (size_t i = 0; i < series.size(); ++i) {
+    const Bytes plugin = plugins.at(i);
+    plugin == R"("scalars")" ? ViewCurve(run, series[i]) : ViewSummary(run, series[i], plugin);
+  }
+  for (const char* query : {"run.hparams", "run.census", "run.csv", "run.columns", "library.run"}) {
+    run.Ask(query);
+  }
+  run.Export();
+}
+
+void FuzzTensor(const Fields& input) {
+  Driver run("run", {{kEventFile, TensorEvent("tensor", PartOf(input, 1))}});
+  std::string slice;
+  AppendQuoted(slice, PartOf(input, 2));
+  if (!run.ViewTensor(R"({"summary":{}})", slice)) return;
+  run.Ask("library.tensors", "{'range':{'end':1}}");
+  run.Export();
+}
+
+void FuzzGraph(const Fields& input) {
+  if (const std::string keras = PartOf(input, 2); !keras.empty()) {
+    return Driver("run", {{kEventFile, TextEvent("graph_keras_model", keras)}}).ViewGraphs();
+  }
+  Driver model("model", {{"model.pb", PartOf(input, 1)}});
+  model.Discover();
+  model.Ask("model.summary");
+  model.ViewGraphs();
+}
+
+void FuzzMemory(const Fields& input) {
+  std::string file = Sealed(Delimited(4, PartOf(input, 1)));
+  std::string source = R"({"origin":"graph","batch":3})";
+  if (const std::string trace = PartOf(input, 2); !trace.empty()) {
+    file += Sealed(Delimited(8, Delimited(1, "step") + Delimited(2, trace)));
+    source = R"({"origin":"trace"})";
+  } else if (const std::string function = PartOf(input, 3); !function.empty()) {
+    file += TextEvent("graph_run_metadata_graph", function);
+    source = R"({"origin":"function"})";
+  }
+  Driver run("run", {{kEventFile, file}});
+  run.Ask("memory.choices");
+  if (!run.Ask("memory.step", "$", {source}).starts_with(R"({"reply")")) return;
+  run.Ask("memory.track", "{'source':$,'window':{'to_us':900,'columns':8,'rows':2}}", {source});
+  run.Ask("memory.instant", "{'source':$,'at':{'count':3}}", {source});
+  run.Ask("memory.instant", "{'source':$,'at':{'time_us':5,'only_idle':true,'count':3}}", {source});
+  run.Ask("memory.peaks", "$", {source});
+  run.Ask("memory.chrome_trace", "$", {source});
+  // These two cost as much as all the rest.
+  if (file.size() % 8 != 0) return;
+  run.Ask("memory.fit", "{'source':$,'budget_bytes':100000}", {source});
+  run.ViewGraphs();
+}
+
+}  // namespace loupe::fuzz

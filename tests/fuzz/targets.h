@@ -1,0 +1,34 @@
+// Each target says what the numbers of its input's fields mean. seeds.mjs writes such inputs.
+#pragma once
+
+#include "fields.h"
+
+namespace loupe::fuzz {
+
+// 1: an event, which gets its checksums. 2: bytes that go into the file as they are.
+void FuzzEvents(const Fields& input);
+
+// 1: a TensorProto. 2: a slice in Python's notation.
+void FuzzTensor(const Fields& input);
+
+// 1: a GraphDef or a SavedModel. 2: the JSON of a Keras model.
+void FuzzGraph(const Fields& input);
+
+// 1: a GraphDef. 2: the RunMetadata of a traced step. 3: that of a traced function.
+void FuzzMemory(const Fields& input);
+
+// 1 to 6: a record of that file of a dump, which gets its checksums.
+void FuzzDump(const Fields& input);
+
+// 1: a tensor {1: key, 2: entry, 3: stored bytes, 4: its one string}, which gets its place and
+// checksums. 2: a block of the index, which gets its checksum. 3: the index as it is. 4: the start
+// of the data file. 5: the state file.
+void FuzzCheckpoint(const Fields& input);
+
+// 1: the config. 2: the vectors. 3: the labels.
+void FuzzProjector(const Fields& input);
+
+// 1: bytes of the file as they are. 2: a tar header, which gets its checksum.
+void FuzzArchive(const Fields& input);
+
+}  // namespace loupe::fuzz

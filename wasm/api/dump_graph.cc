@@ -88,7 +88,7 @@ std::vector<GraphSource> ListDumpGraphs(const Dump& dump) {
   for (const TraceSite& site : dump.traces.sites()) {
     weights[dump.graphs.ops()[site.op].graph] += site.trace_count;
   }
-  if (dump.traces.alerts().size() > 0) {
+  if (!dump.traces.alerts().empty()) {
     weights[dump.OpOfTrace(dump.traces.alerts()[0]).graph] = UINT64_MAX / 2;
   }
   std::vector<GraphSource> sources;

@@ -51,7 +51,8 @@ void FuzzEvents(const Fields& input) {
     const Bytes plugin = plugins.at(i);
     plugin == R"("scalars")" ? ViewCurve(run, series[i]) : ViewSummary(run, series[i], plugin);
   }
-  for (const char* query : {"run.hparams", "run.census", "run.csv", "run.columns", "library.run"}) {
+  for (const char* query :
+       {"run.hparams", "run.census", "run.incidents", "run.csv", "run.columns", "library.run"}) {
     run.Ask(query);
   }
   run.Export();

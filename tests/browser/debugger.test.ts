@@ -48,10 +48,10 @@ test("a selection shows its tensor, neighbours, stack and source", async () => {
   );
   await expectText(region(page, "Consumers")).toContain("Mul loss/mul 3 NaN, 2 -Inf of 128");
   await expectText(region(page, "Stack")).toMatch(
-    /^Stack <module> train.py:140 .*\d+ library frames.*cross_entropy train.py:52 \d+ library frames$/,
+    /^Stack <module> train.py:149 .*\d+ library frames.*cross_entropy train.py:52 \d+ library frames$/,
   );
   await click(region(page, "Stack"), /^<module>/);
-  await expectText(region(page, "Source").locator("[aria-current=true]")).toMatch(/^140 /);
+  await expectText(region(page, "Source").locator("[aria-current=true]")).toMatch(/^149 /);
   await click(page, "Copy as a Python traceback");
   await expect
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))

@@ -14,7 +14,11 @@ async function goTo(page, text, first) {
 }
 
 test("the palette reaches a tag, a run, an op, a node, a tensor, a view and an action", async () => {
-  const page = await open(["public/example", "tests/fixtures/checkpoints/series"]);
+  const page = await open([
+    "public/example/logs",
+    "public/example/dump",
+    "tests/fixtures/checkpoints/series",
+  ]);
   await goTo(page, "val loss", /^Tag validation\/loss/);
   await expectText(page.locator(".card h3")).toBe("validation/loss");
   await goTo(page, "run lr_0.03", /^Run .*lr_0.03/);

@@ -26,7 +26,7 @@ test("it warns of a dump first, and writes a site that keeps GitHub Pages' rules
   const { status, stdout, stderr } = await publish("public/example", out);
   expect(status).toBe(0);
   expect(stderr).toMatch(/^A dump contains your program's source code and file paths/);
-  expect(stdout).toMatch(/^Published 4 runs, 1 dump \(\d+ kB\)/);
+  expect(stdout).toMatch(/^Published 4 runs, 1 dump, 3 checkpoints \(\d+ kB\)/);
   expect(listIn(out)).toMatchObject({
     format: "tensorloupe-published",
     version: 1,

@@ -57,6 +57,7 @@ test("a spike is found on a noisy, a decaying, a short and a negative curve", as
     last: loss(401, (step) => (step === 400 ? 30 : 1 + 0.1 * normal())),
     slow: loss(2000, (step) => 1 + 0.02 * normal() + (step < 900 ? 0 : 4 * 0.99 ** (step - 900))),
     collapse: loss(400, (step) => (step < 250 ? 0.4 + 0.02 * normal() : 2.3)),
+    overflow: loss(400, (step) => (step < 250 ? 1 : 1e3 ** (step - 249))),
     schedule: event.scalars("lr", 0, 399, (step) => (step === 200 ? 1 : 0.01)),
   });
   const spikeOf = (name) => {
@@ -70,6 +71,7 @@ test("a spike is found on a noisy, a decaying, a short and a negative curve", as
   expect(spikeOf("last")).toEqual([400, 1, false]);
   expect(spikeOf("slow")).toEqual([900, 1, true]);
   expect(spikeOf("collapse")).toEqual([250, 1, false]);
+  expect(found.overflow).toMatchObject({ broken_tags: 1, spikes: [] });
   expect(found.schedule.spikes).toEqual([]);
 });
 

@@ -71,7 +71,9 @@ void JudgeValues(const Series& series, bool purge, Incidents& incidents) {
     });
   }
   if (!ShouldNotLeap(series.tag())) return;
-  if (const std::optional<Spikes> spikes = FindSpikes(series, shown, sound_rows)) {
+  const std::optional<Spikes> spikes = FindSpikes(series, shown, sound_rows);
+  // The climb that ends in a breakdown has been told already.
+  if (spikes && (spikes->comes_back || sound_rows == shown.size())) {
     ++incidents.spiking_tags;
     List(incidents.spikes,
          {SpotAt(series, shown, spikes->row), series.number(shown[spikes->row]), spikes->before,

@@ -73,7 +73,7 @@ async function faultsOf(page, place) {
       preload: false,
     });
     for (const { id, nodes } of violations.filter(({ impact }) => /serious|critical/.test(impact)))
-      faults.push(`${place}, ${colorScheme}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+      faults.push(`${place}, ${colorScheme}: ${id}: ${nodes.map(({ html }) => html).join(" ")}`);
   }
   return faults;
 }

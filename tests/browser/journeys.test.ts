@@ -45,10 +45,12 @@ test("a sweep of thirty runs: the best setting over its seeds, and a figure", as
   }
   const page = await open(makeRuns(runs));
   await openView(page, "Hyperparameters");
-  await expectText(page.locator(".hp-verdict p")).toContain("w2_seed0 0.5");
+  await expectText(page.locator(".hp-verdict p")).toMatch(
+    /w2_seed0 0.5 . Best setting: width=7 2 .mean of 3 seeds, 1 to 3/,
+  );
   await openView(page, "Scalars");
   await click(page, "Group");
-  await page.getByLabel("Group runs").selectOption({ label: "By width" });
+  await page.getByLabel("Group runs").selectOption({ label: "By all but the seed" });
   await page.keyboard.press("Escape");
   await expectLegend(page, "val_loss").toContain("width=7 (mean of 3) 2 ");
   await click(cardOf(page, "val_loss"), "Save the chart");

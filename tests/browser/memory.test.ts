@@ -2,7 +2,18 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { expectText, usePages } from "../support/page.mjs";
 import { makeRuns } from "../support/records.mjs";
-import { CPU, chainGraph, GPU, recordedStep, traceEvent } from "../support/steps.mjs";
+import {
+  attr,
+  CPU,
+  chainGraph,
+  func,
+  GPU,
+  graphEvent,
+  input,
+  node,
+  recordedStep,
+  traceEvent,
+} from "../support/steps.mjs";
 
 const open = usePages();
 const openMemory = (...records) =>
@@ -79,4 +90,19 @@ test("a graph without timings gets an estimate, what-ifs and a way to record", a
   await expectText(summary).toContain("The largest batch that fits in 6.0 GB is 500,000");
   await page.getByRole("button", { name: "Show that batch" }).click();
   await expectText(summary).toContain("Estimated peak 6.0 GB");
+});
+
+test("a tensor inside nested functions leads to its node there", async () => {
+  const call = (from, callee) => node("call", "PartitionedCall", [from], { f: attr.func(callee) });
+  const body = [node("deep", "Exp", ["x"]), node("sum", "AddV2", ["deep:y:0", "x"])];
+  const functions = [
+    func("outer", [call("x", "inner")], "call:output:0"),
+    func("inner", body, "sum:z:0"),
+  ];
+  const page = await openMemory(graphEvent([input("x", [1000]), call("x", "outer")], functions));
+  await rows(page, "Tensors alive")
+    .getByRole("button", { name: /deep:0$/ })
+    .click();
+  await expectText(page.getByRole("navigation", { name: "Which graph" })).toMatch(/Top inner$/);
+  await expectText(page.locator(".graph-details")).toMatch(/Exp.*deep|deep.*Exp/);
 });

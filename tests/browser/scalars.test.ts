@@ -259,3 +259,13 @@ test("settings persist, and a link with nonsense in it opens on the defaults", a
   await drop(page, folder);
   await expect.poll(() => page.getByLabel("Smoothing weight").inputValue()).toBe("0.8");
 });
+
+test("clipping leaves out a run that diverged", async () => {
+  const runs = { a: ramp("loss", 99), b: ramp("loss", 99, 2), wild: ramp("loss", 99, 1e20) };
+  const page = await open([makeRuns(runs)], { fragment: "#v=1&clip=true" });
+  const ticks = textsOf(await savedFigure(page, "loss"))
+    .map(Number)
+    .filter(Number.isFinite);
+  expect(ticks).toContain(200);
+  expect(Math.max(...ticks)).toBeLessThan(300);
+});

@@ -51,7 +51,7 @@ async function ask(name: QueryName, handle: number, args: never): Promise<unknow
     return (await localEngine).ask(name, 0, args);
   }
   return link.ask({ handle, name, args }).catch((error) => {
-    if (problemOf(error).code === "replaced") checkOnLauncher();
+    if (/^(replaced|worker_died|interrupted)$/.test(problemOf(error).code)) checkOnLauncher();
     throw error;
   });
 }

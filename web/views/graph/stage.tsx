@@ -1,4 +1,4 @@
-import { Maximize, Minus, Plus } from "lucide-preact";
+import { Maximize, ZoomIn, ZoomOut } from "lucide-preact";
 import { useMemo, useRef } from "preact/hooks";
 import type { GraphScene } from "#api";
 import { theme } from "../../state/settings.ts";
@@ -118,7 +118,7 @@ export function Stage({ scene, fades }: { scene: GraphScene; fades: boolean }) {
       <footer>
         <Legend scene={scene} palette={palette} />
         <IconButton
-          icon={Minus}
+          icon={ZoomOut}
           label="Zoom out (-, or Ctrl and the wheel)"
           onClick={() => zoomBy(1 / ZOOM_STEP)}
         />
@@ -126,7 +126,7 @@ export function Stage({ scene, fades }: { scene: GraphScene; fades: boolean }) {
           aria-label="Zoom"
           aria-live="off"
         >{`${Math.max(Math.round(camera.zoom * 100), 1)}%`}</output>
-        <IconButton icon={Plus} label="Zoom in (+)" onClick={() => zoomBy(ZOOM_STEP)} />
+        <IconButton icon={ZoomIn} label="Zoom in (+)" onClick={() => zoomBy(ZOOM_STEP)} />
         <IconButton icon={Maximize} label="Fit to the screen (F)" onClick={fit} />
       </footer>
     </div>

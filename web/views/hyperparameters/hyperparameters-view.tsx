@@ -4,6 +4,7 @@ import { runFilter } from "../../state/filters.ts";
 import { hparamProblems } from "../../state/hparams.ts";
 import { EmptyState, ProblemNote, SearchBox, Segments } from "../../widgets/controls.tsx";
 import { ExportMenu } from "../../widgets/export-menu.tsx";
+import { BestSetting } from "./best-setting.tsx";
 import { differingColumns, hparamColumns } from "./columns.ts";
 import { ParallelPlot } from "./parallel-plot.tsx";
 import { Picker } from "./picker.tsx";
@@ -92,6 +93,7 @@ function Verdict() {
           {ties > 0 && <span class="muted">, tied with {counted(ties, "other")}</span>}
         </p>
       )}
+      {lead && <BestSetting lead={lead} />}
       <span class="spacer" />
       {matching.length < total && (
         <>

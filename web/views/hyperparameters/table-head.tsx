@@ -29,7 +29,7 @@ const describe = (...parts: string[]) => parts.filter(Boolean).join("\n");
 
 function MetricTitle({ column: { name, about } }: { column: Column }) {
   const goal = goalOf(name);
-  const label = `Best ${name} is its ${goal}imum. Switch to the ${goal === "min" ? "max" : "min"}imum`;
+  const label = `${goal}: the best ${name} is its ${goal}imum. Switch to the ${goal === "min" ? "max" : "min"}imum`;
   return (
     <>
       <b class="clipped" title={describe(name, about)}>

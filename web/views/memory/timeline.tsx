@@ -1,4 +1,4 @@
-import { Maximize2, ZoomIn, ZoomOut } from "lucide-preact";
+import { Maximize, ZoomIn, ZoomOut } from "lucide-preact";
 import { useRef } from "preact/hooks";
 import type { Instant } from "#api";
 import { formatBytes, formatNumber } from "../../engine/format.ts";
@@ -52,7 +52,7 @@ export function Timeline({ shown, device, instant }: Props) {
           onClick={() => scale(2)}
         />
         <IconButton
-          icon={Maximize2}
+          icon={Maximize}
           label="Show the whole step"
           disabled={!zoom.value}
           onClick={() => zoomTo(step, step.duration_us, 0)}

@@ -14,7 +14,7 @@ export function Found() {
   const alerts = sumOf(dumps.value, ({ summary }) => summary.alerts);
   const bytes = sumOf(checkpoints.value, ({ summary }) => summary.bytes);
   const tiles = [
-    [runs.value, "run", "Runs", `${counted(tagCount, "tag")}, ${counted(points, "point")}`],
+    [runs.value, "run", "Runs", `${counted(tagCount, "tag")}, ${counted(points, "value")}`],
     [dumps.value, "dump", "Debugger", `${counted(records, "record")}, ${counted(alerts, "alert")}`],
     [checkpoints.value, "checkpoint", "Checkpoints", `${formatBytes(bytes)} of tensors`],
     [models.value, "model", "Graph", "Graphs and memory"],

@@ -7,7 +7,6 @@ import { allSeries } from "../../state/checkpoint-scans.ts";
 import { showOnChart } from "../../state/scalars-link.ts";
 import { dumps, type OpenRun, runs } from "../../state/units.ts";
 import { Facts } from "../../widgets/controls.tsx";
-import { toneOf } from "../../widgets/tone.ts";
 import { LastHealthy } from "./checkpoint-findings.tsx";
 import { VerdictLink } from "./dump-findings.tsx";
 import { Finding, Link } from "./finding.tsx";
@@ -89,7 +88,11 @@ export function BreakdownFinding({ run, breakdowns: [first, ...rest], broken_tag
   if (!first) return null;
   const { tag, step } = first.first;
   return (
-    <Finding icon={CircleAlert} tone={toneOf(first.value)} of={run.name}>
+    <Finding
+      icon={CircleAlert}
+      tone={first.first_nan_step === null ? "is-inf" : "is-nan"}
+      of={run.name}
+    >
       <SpotLink run={run} spot={first.first}>
         {`${tag} is ${formatNumber(first.value)} at step ${formatCount(step)}`}
       </SpotLink>

@@ -3,6 +3,7 @@ import { hparamsByRun } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
 import { patternOf } from "../../state/patterns.ts";
 import { nthColour } from "../../state/run-choice.ts";
+import { settingsByRun } from "../../state/seeds.ts";
 import { type OpenRun, runs } from "../../state/units.ts";
 import { BY_HPARAM, groupBy, groupPattern } from "./settings.ts";
 
@@ -12,6 +13,12 @@ export type RunGroup = { name: string; colour: string };
 const SPLIT = /\/(train|validation)$/;
 
 function namer(): ((run: OpenRun) => string | undefined) | null {
+  if (groupBy.value === "setting") {
+    return ({ id, name }) => {
+      const setting = settingsByRun.value.get(id);
+      return setting && setting + (name.match(SPLIT)?.[0] ?? "");
+    };
+  }
   if (groupBy.value.startsWith(BY_HPARAM)) {
     const hparam = groupBy.value.slice(BY_HPARAM.length);
     return ({ id, name }) => {

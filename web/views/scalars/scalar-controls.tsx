@@ -6,6 +6,7 @@ import { hparamsByRun } from "../../state/hparams.ts";
 import { compareNames } from "../../state/natural-order.ts";
 import { patternOf } from "../../state/patterns.ts";
 import { isLinked, xChoice } from "../../state/scalars-link.ts";
+import { settingsByRun } from "../../state/seeds.ts";
 import { setter } from "../../state/setter.ts";
 import { purge } from "../../state/settings.ts";
 import { Dropdown, Toggle } from "../../widgets/controls.tsx";
@@ -90,6 +91,7 @@ function Grouping() {
   ].sort(compareNames);
   const options: Option[] = [
     ["", "Do not group"],
+    ...(settingsByRun.value.size > 0 ? [["setting", "By all but the seed"] as const] : []),
     ["pattern", "By a pattern"],
     ...hparams.map((name): Option => [BY_HPARAM + name, `By ${name}`]),
   ];

@@ -17,7 +17,7 @@ export const isLog = addressed("log", false);
 export const clipsOutliers = addressed("clip", false, { persists: true });
 export const showsReplaced = addressed("replaced", false, { persists: true });
 
-/** "", "pattern", or BY_HPARAM and a name. */
+/** "", "setting", "pattern", or BY_HPARAM and a name. */
 export const groupBy = addressed("group", "");
 export const groupPattern = addressed("group_pattern", "");
 export const bandCentre = addressedChoice("centre", ["mean", "median"], true);

@@ -69,8 +69,8 @@ export function Summary({ shown, isRecorded }: { shown: Shown; isRecorded: boole
           {estimate ? "Estimated peak" : "Peak"} {formatBytes(worst.peak_bytes)} on{" "}
           {shortDevice(worst.name)}
         </strong>
-        {hasBatch(step) && ` for a batch of ${formatCount(source.batch)}`},{" "}
-        {formatMicros(worst.peak_us)} into a step of {formatMicros(step.duration_us)}.{" "}
+        {hasBatch(step) && ` for a batch of ${formatCount(source.batch)}`}, at{" "}
+        {formatMicros(worst.peak_us)} in a step of {formatMicros(step.duration_us)}.{" "}
         <span class="muted">
           Best case {formatBytes(worst.best_case_bytes)} (the largest op alone), worst case{" "}
           {formatBytes(worst.worst_case_bytes)} (nothing freed).

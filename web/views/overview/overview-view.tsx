@@ -69,7 +69,7 @@ function Attention() {
           <Findings
             title="Runs with spikes"
             items={judged.filter((run) => run.spiking_tags > 0)}
-            none={none}
+            none={none === "none" ? "none far beyond the noise" : none}
           >
             {SpikeFinding}
           </Findings>

@@ -3,7 +3,7 @@ import type { Chart } from "./charts.ts";
 import { drawing, fetchEntries, unionOf } from "./entries.ts";
 
 /** A run whose typical values are so many times those of most runs has diverged. */
-const DIVERGED = 1000;
+const DIVERGED = 20;
 
 /** A run that diverged is an outlier as a whole. Different tags may well differ that much. */
 function clipOf({ members }: Chart, typicals: Interval[]): Interval | null {

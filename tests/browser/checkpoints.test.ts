@@ -37,7 +37,7 @@ test("the keyboard walks the tree, unfolds slots and follows a link", async () =
   await expectSelected(page).toMatch(/^embedding/);
   await press(page, "Fold model");
   await expectText(tree(page)).not.toContain("encoder");
-  await page.getByRole("button", { name: /^model\/encoder\/layers\/0\/kernel: 128 B/ }).click();
+  await page.getByTitle(/^model\/encoder\/layers\/0\/kernel: 128 B/).click();
   await expectSelected(page).toMatch(/^kernel float32 \[4, 8\]/);
 });
 

@@ -10,9 +10,10 @@ import { capitalised, formatCount, formatNumber, formatShape } from "../../engin
 import { describeProblem } from "../../engine/problem.ts";
 import { addressed, addressedChoice } from "../../state/address.ts";
 import { cancelScans, scanOf, seriesOf, startScans } from "../../state/checkpoint-scans.ts";
+import { pageState } from "../../state/loading.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { setter } from "../../state/setter.ts";
-import { Dropdown, EmptyState, ProblemNote, SearchBox } from "../../widgets/controls.tsx";
+import { Dropdown, EmptyState, ProblemNote, SearchBox, Waiting } from "../../widgets/controls.tsx";
 import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import { type CheckingProps, type Column, TensorTable, Working } from "./checking.tsx";
 import { SeriesHealthPane, toneOfVerdict } from "./health-series.tsx";
@@ -108,7 +109,13 @@ function Findings({
 function OwnScan(props: CheckingProps) {
   const { checkpoint } = props;
   const scan = scanOf(checkpoint);
-  useEffect(() => void (scan || startScans([checkpoint])), [checkpoint, !scan]);
+  // While a folder is read, one checkpoint after another is the latest.
+  const isLoading = pageState.value === "loading";
+  useEffect(
+    () => void (scan || isLoading || startScans([checkpoint])),
+    [checkpoint, !scan, isLoading],
+  );
+  if (!scan && isLoading) return <Waiting>Reading the folder</Waiting>;
   if (scan?.state === "done") return <Findings {...props} health={scan.health} />;
   if (scan?.state === "failed" || scan?.state === "cancelled") {
     return (

@@ -1,13 +1,14 @@
-// clang-tidy takes seconds for each file, so a pass is remembered by the hash of all that the
+// clang-tidy is slow, so files are checked in batches, and a pass is remembered by the hash of all that the
 // file includes, and of the tool and its settings.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import { NATIVE_BUILD } from "./compile.mjs";
 import { CACHE, output, ROOT, SetupError } from "./shell.mjs";
+import { batchesOf, placeOf, textOf } from "./source-batches.mjs";
 
 const execute = promisify(execFile);
 const PASSES = join(CACHE, "clang-tidy-passes");
@@ -21,8 +22,9 @@ const PASSES = join(CACHE, "clang-tidy-passes");
 function nativeSources() {
   /** @type {Source[]} */
   const commands = JSON.parse(readFileSync(join(NATIVE_BUILD, "compile_commands.json"), "utf8"));
-  const folders = [join(ROOT, "wasm"), join(ROOT, "tests", "fuzz")];
-  return commands.filter(({ file }) => folders.some((folder) => file.startsWith(folder)));
+  return commands.filter(({ file }) =>
+    ["wasm", "tests"].some((top) => file.startsWith(join(ROOT, top))),
+  );
 }
 
 /** @type {(source: Source, settings: string) => Promise<string>} */
@@ -40,31 +42,85 @@ async function hashOf({ command }, settings) {
   return hash.digest("hex");
 }
 
+/**
+ * @template T
+ * @param {T[]} queue `work` may add to it.
+ * @param {(item: T) => Promise<void>} work
+ */
+async function onEveryCore(queue, work) {
+  async function drain() {
+    for (let item = queue.shift(); item !== undefined; item = queue.shift()) await work(item);
+  }
+  await Promise.all(Array.from({ length: availableParallelism() }, drain));
+}
+
+let nextBatch = 0;
+
+/**
+ * @param {string} clangTidy
+ * @param {import("./source-batches.mjs").Part[]} batch
+ * @param {Source} model Has the flags of the whole batch.
+ * @returns {Promise<string>} The faults, or "".
+ */
+async function check(clangTidy, batch, { file, command }) {
+  const folder = join(NATIVE_BUILD, "clang-tidy", String(nextBatch++));
+  const joined = join(folder, "batch.cc");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(joined, textOf(batch));
+  const compiled = command.replace(
+    / -c .*/,
+    ` -iquote ${JSON.stringify(dirname(file))} -c ${JSON.stringify(joined)}`,
+  );
+  writeFileSync(
+    join(folder, "compile_commands.json"),
+    JSON.stringify([{ directory: NATIVE_BUILD, file: joined, command: compiled }]),
+  );
+  try {
+    await execute(clangTidy, ["--quiet", "-p", folder, joined], { maxBuffer: 2 ** 28 });
+    return "";
+  } catch (error) {
+    const report = /** @type {{ stdout?: string }} */ (error).stdout || String(error);
+    return report.replace(/^.*batch\.cc:(\d+)/gm, (_, line) => placeOf(batch, Number(line)));
+  }
+}
+
 /** @param {string} clangTidy */
 export async function runClangTidy(clangTidy) {
   const settings =
     output(clangTidy, ["--version"]) + readFileSync(join(ROOT, ".clang-tidy"), "utf8");
   const sources = nativeSources();
   if (!sources[0]) throw new SetupError("The native build lists no file for clang-tidy.");
-  const waiting = sources.values();
   mkdirSync(PASSES, { recursive: true });
-  let failures = 0;
 
-  async function checkRemaining() {
-    for (const source of waiting) {
-      const pass = join(PASSES, await hashOf(source, settings));
-      if (existsSync(pass)) continue;
-      console.error(`clang-tidy ${relative(ROOT, source.file)}`);
-      try {
-        const args = ["--quiet", "-p", NATIVE_BUILD, source.file];
-        await execute(clangTidy, args, { maxBuffer: 2 ** 28 });
-        writeFileSync(pass, "");
-      } catch (error) {
-        failures++;
-        console.error(/** @type {{ stdout?: string }} */ (error).stdout || error);
-      }
-    }
+  /** @type {Map<string, Source & { pass: string }>} */
+  const due = new Map();
+  await onEveryCore(sources, async (source) => {
+    const pass = join(PASSES, await hashOf(source, settings));
+    if (!existsSync(pass)) due.set(source.file, { ...source, pass });
+  });
+  /** @type {Map<string, string[]>} */
+  const byFlags = new Map();
+  for (const { file, command } of [...due.values()].sort((a, b) => a.file.localeCompare(b.file))) {
+    const flags = command.replace(/ -o .*/, "");
+    byFlags.set(flags, [...(byFlags.get(flags) ?? []), file]);
   }
-  await Promise.all(Array.from({ length: availableParallelism() }, checkRemaining));
-  if (failures > 0) throw new SetupError(`clang-tidy found faults in ${failures} files.`);
+
+  const batches = [...byFlags.values()].flatMap(batchesOf);
+  let hasFaults = false;
+  await onEveryCore(batches, async (batch) => {
+    const members = batch.flatMap(({ file }) => due.get(file) ?? []);
+    if (!members[0]) return;
+    console.error(`clang-tidy ${members.map(({ file }) => relative(ROOT, file)).join(" ")}`);
+    const faults = await check(clangTidy, batch, members[0]);
+    if (batch.length > 1 && /clang-diagnostic-error|redundant-declaration/.test(faults)) {
+      const half = Math.ceil(batch.length / 2);
+      batches.push(batch.slice(0, half), batch.slice(half));
+    } else if (faults) {
+      hasFaults = true;
+      console.error(faults);
+    } else {
+      for (const { pass } of members) writeFileSync(pass, "");
+    }
+  });
+  if (hasFaults) throw new SetupError("clang-tidy found faults.");
 }

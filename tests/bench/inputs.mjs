@@ -13,7 +13,9 @@ export function generated(data, program, generator, argumentsFor) {
   const unfinished = `${folder}.unfinished`;
   rmSync(unfinished, { recursive: true, force: true });
   mkdirSync(unfinished, { recursive: true });
-  execFileSync(program, [script, ...argumentsFor(unfinished)], { stdio: "pipe" });
+  execFileSync(program, [script, ...argumentsFor(unfinished)], {
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   renameSync(unfinished, folder);
   return folder;
 }

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "io/crc32c_tables.h"
+
 namespace loupe {
 namespace {
 
-using Tables = std::array<std::array<uint32_t, 256>, 16>;
+using crc::ByTables;
+using crc::Tables;
 
-// tables[n][b] is the checksum's change from byte b followed by n zero bytes.
 Tables MakeTables() noexcept {
   Tables tables{};
   for (uint32_t byte = 0; byte < 256; ++byte) {
@@ -19,36 +21,6 @@ Tables MakeTables() noexcept {
     }
   }
   return tables;
-}
-
-const Tables kTables = MakeTables();
-
-// The change from a four-byte word that `kFollowing` more bytes of the slice follow.
-template <size_t kFollowing>
-uint32_t Fold(uint32_t word) {
-  return kTables[kFollowing + 3][word & 255] ^ kTables[kFollowing + 2][(word >> 8) & 255] ^
-         kTables[kFollowing + 1][(word >> 16) & 255] ^ kTables[kFollowing][word >> 24];
-}
-
-[[gnu::always_inline]] inline uint32_t ByTables(uint32_t crc, const char* at, size_t left) {
-  const auto word = [&at](int index) { return Load<uint32_t>(at + sizeof(uint32_t) * index); };
-  for (; left >= 16; left -= 16, at += 16) {
-    crc = Fold<12>(word(0) ^ crc) ^ Fold<8>(word(1)) ^ Fold<4>(word(2)) ^ Fold<0>(word(3));
-  }
-  if (left >= 8) {
-    crc = Fold<4>(word(0) ^ crc) ^ Fold<0>(word(1));
-    left -= 8;
-    at += 8;
-  }
-  if (left >= 4) {
-    crc = Fold<0>(word(0) ^ crc);
-    left -= 4;
-    at += 4;
-  }
-  for (; left > 0; --left, ++at) {
-    crc = (crc >> 8) ^ kTables[0][(crc ^ static_cast<uint8_t>(*at)) & 255];
-  }
-  return crc;
 }
 
 // WebAssembly has no instruction for checksums, but it can XOR 16 bytes at once. The polynomial
@@ -90,6 +62,8 @@ uint32_t ByLanes(uint32_t crc, const char* at, size_t lanes) {
 }
 
 }  // namespace
+
+const Tables crc::kTables = MakeTables();
 
 uint32_t Crc32c(Bytes bytes, uint32_t before) {
   if (bytes.size() >= 2 * kDegree * sizeof(Lane)) return ~ByLanesAndTables(~before, bytes);

@@ -7,15 +7,18 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "io/crc32c.h"
+#include "io/crc32c_tables.h"
 
 namespace loupe {
 namespace {
 
-bool ChecksumFollows(const char* at, size_t size) {
-  return Load<uint32_t>(at + size) == MaskedCrc32c(Bytes(at, size));
-}
-
 constexpr size_t kShortLengths = 1024;
+
+[[gnu::always_inline]] inline bool ChecksumFollows(const char* at, size_t size) {
+  const uint32_t crc =
+      size < kShortLengths ? ~crc::ByTables(UINT32_MAX, at, size) : Crc32c(Bytes(at, size));
+  return Load<uint32_t>(at + size) == MaskCrc(crc);
+}
 
 const auto kChecksumsOfShortLengths = []() noexcept {
   std::array<uint32_t, kShortLengths> checksums{};
@@ -31,7 +34,8 @@ const auto kChecksumsOfShortLengths = []() noexcept {
 
 bool IsHeader(const char* at, uint64_t length) {
   if (length >= kShortLengths)
-    return length <= kMaxRecordBytes && ChecksumFollows(at, kLengthBytes);
+    return length <= kMaxRecordBytes &&
+           Load<uint32_t>(at + kLengthBytes) == MaskedCrc32c(Bytes(at, kLengthBytes));
   return Load<uint32_t>(at + kLengthBytes) == kChecksumsOfShortLengths[length];
 }
 

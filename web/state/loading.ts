@@ -4,9 +4,13 @@ import type { Problem, UnitKind } from "#api";
 import { problemOf } from "../engine/problem.ts";
 import type { BrowserFolder } from "../sources/folder.ts";
 import { OpenFolder, type Progress, type Survey, survey } from "./open-folder.ts";
-import { openUnits, publishUnits } from "./units.ts";
+import { hasStagedUnits, openUnits, publishUnits } from "./units.ts";
 
-const PUBLISH_INTERVAL_MS = 100;
+const PROGRESS_INTERVAL_MS = 100;
+const FIRST_LOOK_INTERVAL_MS = 15;
+
+/** Drawing takes time from reading, so a load is redrawn ever more rarely. */
+const redrawDelayMs = (elapsedMs: number) => Math.min(1000 + elapsedMs / 2, 5000);
 
 /** Null unless something that the user asked for is loading. */
 export const progress = signal<Progress | null>(null);
@@ -41,19 +45,42 @@ export const pageState = computed(() => {
 
 const loads = new Map<Progress, AbortController>();
 
-/** Shows the page all that has changed. */
-export function publish(): void {
+function publishProgress(): void {
   const all = [...loads.keys()];
   const total = (key: "bytes" | "bytesRead") => all.reduce((sum, load) => sum + load[key], 0);
+  const current = all.at(-1)?.current;
+  progress.value =
+    current === undefined
+      ? null
+      : { current, bytes: total("bytes"), bytesRead: total("bytesRead") };
+}
+
+/** Shows the page all that has changed. */
+export function publish(): void {
   batch(() => {
     publishUnits();
     folders.value = [...folders.value];
-    const current = all.at(-1)?.current;
-    progress.value =
-      current === undefined
-        ? null
-        : { current, bytes: total("bytes"), bytesRead: total("bytesRead") };
+    publishProgress();
   });
+}
+
+/** Shows the first results at once. Returns a function that stops it. */
+function publishMeanwhile(): () => void {
+  const began = performance.now();
+  const showProgress = setInterval(publishProgress, PROGRESS_INTERVAL_MS);
+  let timer = setTimeout(look, FIRST_LOOK_INTERVAL_MS);
+  function look() {
+    const hasNews = hasStagedUnits();
+    if (hasNews) publish();
+    timer = setTimeout(
+      look,
+      hasNews ? redrawDelayMs(performance.now() - began) : FIRST_LOOK_INTERVAL_MS,
+    );
+  }
+  return () => {
+    clearInterval(showProgress);
+    clearTimeout(timer);
+  };
 }
 
 async function folderFor(
@@ -82,11 +109,11 @@ export async function whileLoading(
   const controller = new AbortController();
   loads.set(load, controller);
   publish();
-  const timer = setInterval(publish, PUBLISH_INTERVAL_MS);
+  const stopPublishing = publishMeanwhile();
   try {
     await work(load, controller.signal);
   } finally {
-    clearInterval(timer);
+    stopPublishing();
     loads.delete(load);
     publish();
   }

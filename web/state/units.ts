@@ -69,6 +69,8 @@ export function stageUnit(id: number, snapshot: Snapshot<unknown> | null): void 
   pending.set(id, snapshot);
 }
 
+export const hasStagedUnits = (): boolean => pending.size > 0;
+
 /** A thousand runs that each redrew the page on arrival would keep it busy. */
 export function publishUnits(): void {
   if (pending.size === 0) return;

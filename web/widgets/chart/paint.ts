@@ -26,6 +26,7 @@ export type Painter = {
 export type Palette = { grid: string; muted: string; nan: string; inf: string };
 
 const FAINT = 0.25;
+const CROWDED_POINTS = 5000;
 const MARKER_PX = 3.5;
 const SPARSE_PX_PER_POINT = 14;
 /** A point beyond the axes may lie further off than a path can reach. */
@@ -55,12 +56,12 @@ function paintStroke(
   frame: Frame,
   points: Points,
   { colour, dash }: Line,
-  opacity = 1,
+  { isCrowded, opacity = 1 }: { isCrowded: boolean; opacity?: number },
 ): void {
   const stretches = stretchesOf(points, frame);
   const widthPx = frame.box.right - frame.box.left;
-  // A dense envelope is solid anyway, and a hairline is many times faster to draw.
-  const width = points.x.length > 2 * widthPx ? 1 : 1.5;
+  // A crowded chart is solid anyway, and a hairline is many times faster to draw.
+  const width = isCrowded || points.x.length > 2 * widthPx ? 1 : 1.5;
   painter.path({ stroke: colour, width, dash, opacity }, (pen) => {
     for (const stretch of stretches) trace(pen, stretch);
   });
@@ -161,12 +162,14 @@ function paintAxes(painter: Painter, frame: Frame, palette: Palette): void {
 
 export function paintChart(painter: Painter, frame: Frame, lines: Line[], palette: Palette): void {
   const { box } = frame;
+  const isCrowded = lines.reduce((sum, line) => sum + line.x.length, 0) > CROWDED_POINTS;
+  const faint = { isCrowded, opacity: FAINT };
   paintAxes(painter, frame, palette);
   painter.clipped({ ...box, left: box.left - 3, right: box.right + 3 }, () => {
     for (const line of lines) {
       paintBand(painter, frame, line);
-      for (const ghost of line.ghosts ?? []) paintStroke(painter, frame, ghost, line, FAINT);
-      if (line.raw) paintStroke(painter, frame, { x: line.x, y: line.raw }, line, FAINT);
+      for (const ghost of line.ghosts ?? []) paintStroke(painter, frame, ghost, line, faint);
+      if (line.raw) paintStroke(painter, frame, { x: line.x, y: line.raw }, line, faint);
       for (const left of [...(line.rules ?? [])].map(frame.leftOf)) {
         painter.path({ stroke: line.colour, dash: [3, 3] }, (pen) =>
           trace(pen, [
@@ -176,7 +179,7 @@ export function paintChart(painter: Painter, frame: Frame, lines: Line[], palett
         );
       }
     }
-    for (const line of lines) paintStroke(painter, frame, line, line);
+    for (const line of lines) paintStroke(painter, frame, line, line, { isCrowded });
   });
   for (const line of lines) paintMarkers(painter, frame, line, palette);
 }

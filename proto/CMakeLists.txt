@@ -15,5 +15,5 @@ target_include_directories(messages SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
 target_link_libraries(messages PUBLIC protobuf::libprotobuf-lite)
 if(EMSCRIPTEN)
   # Frequent records are scanned by hand, so these classes are tuned for size.
-  target_compile_options(messages PRIVATE -Os)
+  target_compile_options(messages PRIVATE -Oz)
 endif()

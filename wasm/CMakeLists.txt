@@ -19,7 +19,7 @@ if(EMSCRIPTEN)
   list(JOIN hot_names "|" hot_pattern)
   set(cold_sources ${sources})
   list(FILTER cold_sources EXCLUDE REGEX "(${hot_pattern})\\.cc$")
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
 
   add_executable(core bindings.cc)
   target_link_libraries(core PRIVATE loupe embind)

@@ -1,35 +1,16 @@
-// Opens, scans and extracts a large checkpoint with the built command line, and times the scan
-// beside TensorFlow. Alone: node tests/bench/checkpoint.mjs [--megabytes N] [--rounds N] [--data DIR]
+// Opens, scans and extracts a 2 GB checkpoint with the built command line, beside TensorFlow.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
-import { CACHE, main } from "../../scripts/setup/shell.mjs";
-import { pythonWithTensorFlow } from "../../scripts/setup/tensorflow.mjs";
+import { timeCommand, timeProgram } from "./command.mjs";
+import { boundRow, duration, median, medians, megabytes, speedRow } from "./figures.mjs";
 import { generated } from "./inputs.mjs";
+import { inFreshPage, seenBy } from "./page.mjs";
 
-const MOST_BYTES = 300e6;
-const CLI = join(import.meta.dirname, "../../dist/node/cli.js");
-const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
-  import { writeSync } from "node:fs";
-  import { isMainThread } from "node:worker_threads";
-  if (isMainThread) process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));
-`)}`;
+const python = process.env.TENSORFLOW_PYTHON;
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
-const seconds = (ms) => `${(ms / 1000).toFixed(2)} s`;
-const size = (bytes) => `${Math.round(bytes / 1e6)} MB`;
-
-function timed(program, args) {
-  const start = performance.now();
-  const stdio = ["ignore", "pipe", "pipe", "pipe"];
-  const done = spawnSync(program, args, { stdio, encoding: "utf8", maxBuffer: 2 ** 28 });
-  assert.equal(done.status, 0, done.stderr);
-  return { ms: performance.now() - start, stdout: done.stdout, peakBytes: done.output[3] * 1024 };
-}
-
-const tensorloupe = (...args) => timed(process.execPath, ["--import", REPORT_PEAK, CLI, ...args]);
+const checkpointFolder = (data) =>
+  generated(data, python, "make_checkpoint.py", (out) => [out, "2000"]);
 
 function assertSameFigures(ours, theirs) {
   const byKey = new Map(ours.map((tensor) => [tensor.key, tensor]));
@@ -41,66 +22,53 @@ function assertSameFigures(ours, theirs) {
   }
 }
 
-function measureRound(prefix, python, scratch) {
-  const open = tensorloupe("inspect", prefix);
-  const scan = tensorloupe("checkpoint", "verify", prefix, "--json");
+function measureRound(prefix, scratch) {
+  const open = timeCommand("inspect", prefix);
+  const scan = timeCommand("checkpoint", "verify", prefix, "--json");
   const script = join(import.meta.dirname, "scan_checkpoint.py");
   // TensorFlow times itself, without Python's start and its own import. Ours is the whole process.
-  const peer = JSON.parse(timed(python, [script, prefix]).stdout);
+  const peer = JSON.parse(timeProgram(python, [script, prefix]).stdout);
   assertSameFigures(JSON.parse(scan.stdout).checkpoints[0].tensors, peer.tensors);
   const out = join(mkdtempSync(join(scratch, "extracted-")), "ckpt");
   try {
-    const extract = tensorloupe("checkpoint", "extract", prefix, "--out", out, "--root", "model");
-    tensorloupe("checkpoint", "verify", out);
+    const extract = timeCommand("checkpoint", "extract", prefix, "--out", out, "--root", "model");
+    timeCommand("checkpoint", "verify", out);
     return { open, scan, extract, peer };
   } finally {
     rmSync(join(out, ".."), { recursive: true });
   }
 }
 
-/** Returns rows of `[work, ours, against, ratio, isMet]`: median times, and the highest peaks. */
-export function benchCheckpoint({ data, megabytes = 2000, rounds = 3 }) {
-  const python = pythonWithTensorFlow();
-  const folder = generated(data, python, "make_checkpoint.py", (out) => [out, String(megabytes)]);
-  const all = Array.from({ length: rounds }, () =>
-    measureRound(join(folder, "ckpt"), python, data),
+export function checkpoint({ data, rounds }) {
+  const folder = checkpointFolder(data);
+  const all = Array.from({ length: Math.min(rounds, 3) }, () =>
+    measureRound(join(folder, "ckpt"), data),
   );
   const time = (work) => median(all.map((round) => round[work].ms));
   const peak = (work) => Math.max(...all.map((round) => round[work].peakBytes));
-  const name = `${megabytes.toLocaleString("en-US")} MB checkpoint`;
+  const peer = "`load_checkpoint` and NumPy";
   return [
-    ...["open", "scan", "extract"].map((work) => [
-      `${name}, ${work}`,
-      `${size(peak(work))}, in ${seconds(time(work))}`,
-      `at most ${size(MOST_BYTES)}`,
-      (peak(work) / MOST_BYTES).toFixed(2),
-      peak(work) > 0 && peak(work) < MOST_BYTES,
-    ]),
-    [
-      `${name}, scan time`,
-      seconds(time("scan")),
-      `load_checkpoint and NumPy ${seconds(time("peer"))}, in ${size(peak("peer"))}`,
-      `${(time("peer") / time("scan")).toFixed(1)}× as fast`,
-      null, // There is no target.
-    ],
+    speedRow("Scanning a 2 GB checkpoint", time("scan"), peer, time("peer"), 1),
+    ...["open", "scan", "extract"].map((work) =>
+      boundRow(`… memory to ${work} it, in ${duration(time(work))}`, peak(work), megabytes, 300e6),
+    ),
   ];
 }
 
-if (process.argv[1] === import.meta.filename) {
-  await main(() => {
-    const text = (fallback) => ({ type: "string", default: fallback });
-    const options = {
-      data: text(join(CACHE, "bench")),
-      megabytes: text("2000"),
-      rounds: text("3"),
-    };
-    const { data, megabytes, rounds } = parseArgs({ options }).values;
-    const rows = benchCheckpoint({ data, megabytes: Number(megabytes), rounds: Number(rounds) });
-    console.log("| Work | Tensorloupe | Against | Ratio | Met |\n| --- | --- | --- | --- | --- |");
-    for (const [work, ours, against, ratio, isMet] of rows) {
-      const verdict = isMet === null ? "" : isMet ? "yes" : "NO";
-      console.log(`| ${[work, ours, against, ratio, verdict].join(" | ")} |`);
-    }
-    process.exitCode = rows.some((row) => row[4] === false) ? 1 : 0;
-  });
+export async function statistics({ data, site, rounds }) {
+  const folder = checkpointFolder(data);
+  const key = "model/embedding/.ATTRIBUTES/VARIABLE_VALUE";
+  async function inViewer(page) {
+    await page.setInputFiles("input[webkitdirectory]", folder);
+    await page.getByText("Zeros", { exact: true }).waitFor();
+    const calls = (await seenBy(page)).calls.filter(({ name }) => name === "tensor.statistics");
+    return { ours: calls.at(-1).asked + calls.at(-1).ms - calls[0].asked };
+  }
+  const script = join(import.meta.dirname, "tensor_statistics.py");
+  const { ours, peer } = await medians(
+    Math.min(rounds, 3),
+    () => inFreshPage(site, inViewer, `#${new URLSearchParams({ object: key })}`),
+    () => ({ peer: Number(timeProgram(python, [script, join(folder, "ckpt"), key]).stdout) }),
+  );
+  return [speedRow("Statistics of 100M floats, in the page", ours, "NumPy", peer, 1)];
 }

@@ -1,5 +1,4 @@
-// What the rows of the table share. A row is `[work, ours, against, ratio, isMet]`, where `isMet`
-// is null if there is no target.
+// What the rows of the table share. A row is `[work, ours, against, ratio, isMet]`.
 
 export const quantile = (numbers, share) =>
   numbers.toSorted((a, b) => a - b)[

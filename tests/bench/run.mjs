@@ -2,11 +2,12 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { serveSite } from "../support/site.mjs";
+import { checkpoint, statistics } from "./checkpoint.mjs";
 import { LOADING } from "./loading.mjs";
 import { SCALE } from "./scale.mjs";
 import { USING } from "./using.mjs";
 
-const PARTS = { ...LOADING, ...SCALE, ...USING };
+const PARTS = { ...LOADING, ...SCALE, ...USING, checkpoint, statistics };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -24,9 +25,9 @@ console.log(`\n${cpus()[0].model}, ${cpus().length} cores, ${memory} GiB.\n`);
 console.log("| Work | Tensorloupe | Against | Ratio | Met |\n| --- | --- | --- | --- | --- |");
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   for (const [work, ours, against, ratio, isMet] of await PARTS[name](bench)) {
-    const verdict = isMet === null ? "" : isMet ? "yes" : "NO";
+    const verdict = isMet ? "yes" : "NO";
     console.log(`| ${[work, ours, against, ratio, verdict].join(" | ")} |`);
-    if (isMet === false) process.exitCode = 1;
+    if (!isMet) process.exitCode = 1;
   }
 }
 bench.site.close();

@@ -1,4 +1,4 @@
-// Bounds on what an archive may claim. docs/archives.md lists them for users.
+// Bounds on what an archive may claim. docs/limits.md lists them for users.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Bounds on what a file may claim. docs/formats.md lists them for users.
+// Bounds on what a file may claim. docs/limits.md lists them for users.
 #pragma once
 
 #include <cstddef>

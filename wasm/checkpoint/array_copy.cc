@@ -35,7 +35,7 @@ std::optional<Problem> ArrayCopy::Measure(const BundleEntry& entry, Progress& pr
 Result<bool> ArrayCopy::Advance(const BundleEntry& entry, Progress& progress,
                                 std::string& out) const {
   if (!progress.is_sound) {
-    const Result<bool> is_sound = progress.check.Advance(kOutputBlockBytes);
+    Result<bool> is_sound = progress.check.Advance(kOutputBlockBytes);
     if (!is_sound) return is_sound;
     progress.is_sound = *is_sound;
     return false;
@@ -70,7 +70,7 @@ Result<bool> ArrayCopy::Step(std::string& out) {
   out += std::exchange(plan_.header, {});
   const BundleEntry& entry = *plan_.arrays.at(next_).entry;
   if (!progress_) progress_ = Progress{TensorCheck(bundle_, entry)};
-  const Result<bool> is_complete = Advance(entry, *progress_, out);
+  Result<bool> is_complete = Advance(entry, *progress_, out);
   if (!is_complete || !*is_complete) return is_complete;
   progress_.reset();
   return ++next_ == plan_.arrays.size() || plan_.format != ArrayFormat::kSafetensors;

@@ -92,6 +92,7 @@ Routes FindRoutes(const ObjectNodes& nodes, uint32_t root) {
     routes.of[id] = route;
     routes.order.push_back(id);
   };
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (size_t next = 0; next < routes.order.size(); ++next) {
     const uint32_t parent = routes.order[next];
     const auto& children = nodes[parent].children;

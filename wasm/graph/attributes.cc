@@ -142,7 +142,7 @@ std::string ConstantText(const pb::Node& node) {
   if (!is_torch && node.op() != "Const" && node.op() != "HostConst") return "";
   for (const pb::Attribute& attribute : node.attr()) {
     if (attribute.key() != (is_torch ? "attr" : "value")) continue;
-    const std::string text = TextOf(attribute);
+    std::string text = TextOf(attribute);
     if (!is_torch) return text;
     constexpr std::string_view kOpening = "{ value : ";
     if (text == "{}") return "None";

@@ -103,7 +103,7 @@ Result<Tensor> Gather(const TensorSource& source, const Slice& slice, uint64_t f
   bool is_pending = false;
   const Run* run = plan.runs.data();
   for (const Stretch& stretch : plan.stretches) {
-    const Result<Tensor> read = source.Read(stretch.begin, stretch.end - stretch.begin);
+    Result<Tensor> read = source.Read(stretch.begin, stretch.end - stretch.begin);
     if (!read && !IsPending(read.problem())) return read;
     is_pending |= !read;
     for (size_t left = is_pending ? 0 : stretch.runs; left > 0; --left, ++run) {

@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "testing/proto_writer.h"
+#include "testing/random.h"
 
 namespace loupe {
 namespace {
@@ -13,6 +15,33 @@ namespace {
 TensorStatistics StatisticsOf(const std::vector<double>& numbers, size_t buckets = 2) {
   const Shape shape = {static_cast<int64_t>(numbers.size())};
   return ComputeStatistics(TensorFrom(DoubleProto(shape, numbers)), buckets);
+}
+
+TEST(Statistics, AgreeWithAPlainLoop) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    std::vector<double> numbers = {-32, 32};  // So that each of 64 buckets is 1 wide.
+    Census census{.negative = 1, .positive = 1, .min = -32, .max = 32};
+    Float64Array histogram(64);
+    histogram[0] = histogram[63] = 1;
+    double sum = 0;
+    for (uint32_t more = random.Below(2500); more > 0; --more) {
+      double number = random.Below(256) / 4.0 - 32;
+      if (random.OneIn(20)) number = random.Pick<double>({NAN, INFINITY, -INFINITY});
+      numbers.push_back(number);
+      if (std::isfinite(number)) {
+        ++(number == 0 ? census.zero : number < 0 ? census.negative : census.positive);
+        ++histogram[static_cast<size_t>(number + 32)];
+        sum += number;
+      } else {
+        ++(std::isnan(number) ? census.nan : number < 0 ? census.neg_inf : census.pos_inf);
+      }
+    }
+    const TensorStatistics found = StatisticsOf(numbers, 64);
+    ASSERT_EQ(found.census.Fields(), std::as_const(census).Fields()) << seed;
+    ASSERT_EQ(found.histogram, histogram) << seed;
+    ASSERT_DOUBLE_EQ(found.mean, sum / static_cast<double>(census.finite())) << seed;
+  }
 }
 
 TEST(Statistics, NonFiniteElementsAreCountedAndOtherwiseIgnored) {

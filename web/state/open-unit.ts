@@ -8,7 +8,8 @@ import type { BrowserFile } from "../sources/browser-file.ts";
 import { newRevision, newUnitId } from "./unit-ids.ts";
 import { type Snapshot, stageUnit } from "./units.ts";
 
-const FIRST_SNAPSHOT_MS = 50;
+/** A unit of this size is shown after its first block, and a smaller one only if it is slow. */
+const LARGE_BYTES = 16 << 20;
 const SNAPSHOT_INTERVAL_MS = 500;
 
 export type BrowserJob = Job<BrowserFile>;
@@ -54,7 +55,7 @@ export class OpenUnit {
       // What is already on screen stays there until its successor is complete.
       await (old
         ? unit.read(reading.onProgress, reading.signal)
-        : this.#readInView(unit, around, reading));
+        : this.#readInView(unit, job, around, reading));
       const problems = await this.#stage(unit, around, false);
       this.#current.isWhole = !problems.some(
         ({ code }) => code === "cancelled" || code === "unreadable",
@@ -74,8 +75,13 @@ export class OpenUnit {
     this.#current = undefined;
   }
 
-  async #readInView(unit: Unit, around: Surroundings, { onProgress, signal }: Reading) {
-    let dueAt = performance.now() + FIRST_SNAPSHOT_MS;
+  async #readInView(
+    unit: Unit,
+    job: BrowserJob,
+    around: Surroundings,
+    { onProgress, signal }: Reading,
+  ) {
+    let dueAt = job.bytes >= LARGE_BYTES ? 0 : performance.now() + SNAPSHOT_INTERVAL_MS;
     let snapshot: Promise<unknown> = Promise.resolve();
     const showProgress = (bytes: number) => {
       onProgress(bytes);

@@ -6,6 +6,7 @@ export type BrowserFile = Blob | string;
 const BLOCK_BYTES = 4 << 20;
 
 const LONGEST_TURN_MS = 10;
+const STALL_MS = 2000;
 
 /** Lets waiting messages in. A timer would too, but costs up to 4 ms. */
 function nextTask(): Promise<void> {
@@ -16,18 +17,40 @@ function nextTask(): Promise<void> {
   });
 }
 
-/** In Chromium this is twice as fast as a plain stream, and three times as fast as slices. */
-async function* streamIntoOneBuffer(reader: ReadableStreamBYOBReader, size: number) {
-  let buffer = new ArrayBuffer(Math.min(size, BLOCK_BYTES));
+async function* sliceByBlock(blob: Blob) {
+  for (let at = 0; at < blob.size; at += BLOCK_BYTES) {
+    yield new Uint8Array(await blob.slice(at, at + BLOCK_BYTES).arrayBuffer());
+  }
+}
+
+/** Null if the stream has stalled. */
+async function readInto(buffer: ArrayBuffer, reader: ReadableStreamBYOBReader) {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const stall = new Promise<null>((resolve) => {
+    timer = setTimeout(resolve, STALL_MS, null);
+  });
+  return Promise.race([reader.read(new Uint8Array(buffer)), stall]).finally(() =>
+    clearTimeout(timer),
+  );
+}
+
+/**
+ * In Chromium this is twice as fast as a plain stream, and three times as fast as slices. But now
+ * and then a read of such a stream never ends, most often the one that would say `done`. So this
+ * counts the bytes, and reads the rest by slices after a stall.
+ */
+async function* streamIntoOneBuffer(blob: Blob, reader: ReadableStreamBYOBReader) {
+  let buffer = new ArrayBuffer(BLOCK_BYTES);
   let turnBegan = performance.now();
+  let at = 0;
   try {
-    // Count the bytes instead of reading on until `done`, which Chromium now and then never says.
-    for (let left = size; left > 0; ) {
-      const { done, value } = await reader.read(new Uint8Array(buffer));
-      if (done) return;
-      left -= value.length;
-      yield value;
-      buffer = value.buffer;
+    while (at < blob.size) {
+      const read = await readInto(buffer, reader);
+      if (!read) break;
+      if (read.done) return;
+      at += read.value.length;
+      yield read.value;
+      buffer = read.value.buffer;
       // A stream that always has data ready would keep queries and Cancel waiting to its end.
       if (performance.now() - turnBegan < LONGEST_TURN_MS) continue;
       await nextTask();
@@ -36,18 +59,13 @@ async function* streamIntoOneBuffer(reader: ReadableStreamBYOBReader, size: numb
   } finally {
     reader.cancel().catch(() => {}); // A stream that failed has said why already.
   }
-}
-
-async function* sliceByBlock(blob: Blob) {
-  for (let at = 0; at < blob.size; at += BLOCK_BYTES) {
-    yield new Uint8Array(await blob.slice(at, at + BLOCK_BYTES).arrayBuffer());
-  }
+  yield* sliceByBlock(blob.slice(at));
 }
 
 function blocksOf(blob: Blob): AsyncIterable<Uint8Array> {
-  if (blob.size <= BLOCK_BYTES / 16) return sliceByBlock(blob);
+  if (blob.size <= BLOCK_BYTES) return sliceByBlock(blob);
   try {
-    return streamIntoOneBuffer(blob.stream().getReader({ mode: "byob" }), blob.size);
+    return streamIntoOneBuffer(blob, blob.stream().getReader({ mode: "byob" }));
   } catch {
     return sliceByBlock(blob); // This browser's file streams take no buffer of ours.
   }

@@ -11,7 +11,7 @@ const PARTS = { ...LOADING, ...SCALE, ...USING, checkpoint, statistics };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { data: { type: "string" }, rounds: { type: "string", default: "5" } },
+  options: { data: { type: "string" }, rounds: { type: "string", default: "3" } },
 });
 const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) {

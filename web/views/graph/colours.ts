@@ -3,19 +3,9 @@
 import type { GraphBox, GraphColouring, GraphScene } from "#api";
 import { formatBytes } from "../../engine/format.ts";
 import { formatMicros } from "../../engine/memory.ts";
+import { nthColour } from "../../state/run-choice.ts";
 import { cssValue } from "../../widgets/canvas.ts";
 
-// Red and amber are left to NaN and Inf.
-const CATEGORIES = [
-  "#3b7cf0",
-  "#14a38b",
-  "#a55eea",
-  "#e0659f",
-  "#7a9c1e",
-  "#22a7d6",
-  "#a0714f",
-  "#7d8799",
-];
 const HEAT = "#a55eea";
 
 export type Paint = {
@@ -35,7 +25,7 @@ export function paletteOf(scene: GraphScene) {
   const colours =
     colouring === "health"
       ? ["healthy", "inf", "nan", "nan"].map(cssValue)
-      : categories.map((_, i) => CATEGORIES[i % CATEGORIES.length] ?? plain);
+      : categories.map((_, i) => nthColour(i));
   const most = scene.boxes.reduce((a, box) => (box.is_open ? a : Math.max(a, box.amount ?? 0)), 0);
 
   function paintOf(box: GraphBox): Paint | null {

@@ -1,16 +1,15 @@
-import type { QueryName } from "../engine/backend.ts";
-import { growthOf, isUnchanged } from "../engine/growth.ts";
+import { isUnchanged } from "../engine/growth.ts";
 import type { Job } from "../engine/pool.ts";
 import { ProblemError, problemOf } from "../engine/problem.ts";
 import { lossOf, Setbacks } from "../engine/setbacks.ts";
 import type { Unit } from "../engine/unit.ts";
+import { readInView, stateOf, tryToExtend } from "../engine/updates.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { newRevision, newUnitId } from "./unit-ids.ts";
 import { type Snapshot, stageUnit } from "./units.ts";
 
 /** A unit of this size is shown after its first block, and a smaller one only if it is slow. */
 const LARGE_BYTES = 16 << 20;
-const SNAPSHOT_INTERVAL_MS = 500;
 
 export type BrowserJob = Job<BrowserFile>;
 export type Surroundings = Pick<Snapshot<never>, "origin" | "paths" | "readFile">;
@@ -46,16 +45,16 @@ export class OpenUnit {
     const bar = this.setbacks.barring(job);
     if (bar) throw new ProblemError(bar);
     const old = this.#current;
-    const changed = old && growthOf(old.job, job);
-    const locators = job.files.map((file) => file.locator);
-    const grew = changed && (await old.unit.extend(job.plan, locators, changed).catch(() => false));
+    const grew = old && (await tryToExtend(old, job));
     const unit = grew ? old.unit : await reading.open();
     this.#current = { unit, job, isWhole: false };
     try {
       // What is already on screen stays there until its successor is complete.
       await (old
         ? unit.read(reading.onProgress, reading.signal)
-        : this.#readInView(unit, job, around, reading));
+        : readInView(unit, { ...reading, isUrgent: job.bytes >= LARGE_BYTES }, () =>
+            this.#stage(unit, around, true),
+          ));
       const problems = await this.#stage(unit, around, false);
       this.#current.isWhole = !problems.some(
         ({ code }) => code === "cancelled" || code === "unreadable",
@@ -75,31 +74,10 @@ export class OpenUnit {
     this.#current = undefined;
   }
 
-  async #readInView(
-    unit: Unit,
-    job: BrowserJob,
-    around: Surroundings,
-    { onProgress, signal }: Reading,
-  ) {
-    let dueAt = job.bytes >= LARGE_BYTES ? 0 : performance.now() + SNAPSHOT_INTERVAL_MS;
-    let snapshot: Promise<unknown> = Promise.resolve();
-    const showProgress = (bytes: number) => {
-      onProgress(bytes);
-      if (performance.now() < dueAt) return;
-      dueAt = performance.now() + SNAPSHOT_INTERVAL_MS;
-      snapshot = this.#stage(unit, around, true).catch(() => {}); // The read fails too, and says why.
-    };
-    await unit.read(showProgress, signal).finally(() => snapshot);
-  }
-
   async #stage(unit: Unit, around: Surroundings, isReading: boolean) {
-    const summary = await unit.ask(`${unit.plan.kind}.summary` as QueryName, {});
-    // Until the end, a record that is missing may only be unread.
-    const problems = isReading ? [] : await unit.ask("unit.problems", {});
-    const id = this.#id;
-    const revision = newRevision();
-    stageUnit(id, { ...around, id, revision, unit, summary, isReading, problems });
-    return problems;
+    const state = await stateOf(unit, isReading);
+    stageUnit(this.#id, { ...around, ...state, id: this.#id, revision: newRevision(), unit });
+    return state.problems;
   }
 }
 

@@ -1,12 +1,11 @@
 import { randomInt } from "node:crypto";
-import type { QueryName } from "../../engine/backend.ts";
-import { growthOf, isUnchanged } from "../../engine/growth.ts";
+import { isUnchanged } from "../../engine/growth.ts";
 import type { UnitNews } from "../../engine/launcher-wire.ts";
 import { lossOf, Setbacks } from "../../engine/setbacks.ts";
 import type { Unit } from "../../engine/unit.ts";
+import { readInView, stateOf, tryToExtend } from "../../engine/updates.ts";
 import type { LogFile, LogJob } from "./log-folder.ts";
 
-const NEWS_INTERVAL_MS = 500;
 /** Pages go on asking a unit until they have heard of its successor. */
 const LINGER_MS = 10_000;
 
@@ -53,16 +52,16 @@ export class ServedUnit {
     onProgress: (bytes: number) => void,
   ): Promise<void> {
     const old = this.#current;
-    const changed = old && growthOf(old.job, job);
-    const locators = job.files.map((file) => file.locator);
-    const grew = changed && (await old.unit.extend(job.plan, locators, changed).catch(() => false));
+    const grew = old && (await tryToExtend(old, job));
     const { handle, unit } = grew ? old : { unit: await open(), handle: nextHandle++ };
     const current = { handle, unit, job, isWhole: false };
     this.#current = current;
     this.#register.byHandle.set(handle, unit);
     try {
       // What pages show already stays until its successor is complete.
-      await (old ? unit.read(onProgress) : this.#readInView(current, onProgress));
+      await (old
+        ? unit.read(onProgress)
+        : readInView(unit, { onProgress }, () => this.#announce(current, true)));
       const { problems } = await this.#announce(current, false);
       current.isWhole = !problems.some(({ code }) => code === "unreadable");
     } finally {
@@ -76,23 +75,9 @@ export class ServedUnit {
     this.news = undefined;
   }
 
-  async #readInView(reading: Reading, onProgress: (bytes: number) => void): Promise<void> {
-    let dueAt = performance.now() + NEWS_INTERVAL_MS;
-    let announced: Promise<unknown> = Promise.resolve();
-    const showProgress = (bytes: number) => {
-      onProgress(bytes);
-      if (performance.now() < dueAt) return;
-      dueAt = performance.now() + NEWS_INTERVAL_MS;
-      announced = this.#announce(reading, true).catch(() => {}); // The read fails too, and says why.
-    };
-    await reading.unit.read(showProgress).finally(() => announced);
-  }
-
   async #announce({ handle, unit }: Reading, isReading: boolean): Promise<UnitNews> {
-    const summary = await unit.ask(`${unit.plan.kind}.summary` as QueryName, {});
-    // Until the end, a record that is missing may only be unread.
-    const problems = isReading ? [] : await unit.ask("unit.problems", {});
-    this.news = { handle, plan: unit.plan, summary, problems, isReading };
+    const state = await stateOf(unit, isReading);
+    this.news = { handle, plan: unit.plan, ...state };
     this.revision = ++this.#register.revision;
     return this.news;
   }

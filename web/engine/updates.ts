@@ -1,0 +1,43 @@
+// The steps of keeping a unit up with its files, which the page and the launcher share.
+import type { QueryName } from "./backend.ts";
+import { growthOf } from "./growth.ts";
+import type { Job } from "./pool.ts";
+import type { Unit } from "./unit.ts";
+
+const GLIMPSE_INTERVAL_MS = 500;
+
+/** Gives an open unit its newer job. False if it must be read afresh instead. */
+export async function tryToExtend<Locator>(
+  old: { unit: Unit<Locator>; job: Job<Locator> },
+  job: Job<Locator>,
+): Promise<boolean> {
+  const changed = growthOf(old.job, job);
+  const locators = job.files.map((file) => file.locator);
+  return changed !== null && old.unit.extend(job.plan, locators, changed).catch(() => false);
+}
+
+export async function stateOf(unit: Unit, isReading: boolean) {
+  const summary = await unit.ask(`${unit.plan.kind}.summary` as QueryName, {});
+  // Until the end, a record that is missing may only be unread.
+  const problems = isReading ? [] : await unit.ask("unit.problems", {});
+  return { summary, problems, isReading };
+}
+
+type Watched = { onProgress(bytes: number): void; signal?: AbortSignal; isUrgent?: boolean };
+
+/** Calls `glimpse` now and then during the read; if `isUrgent`, first after one block. */
+export async function readInView(
+  unit: Unit,
+  { onProgress, signal, isUrgent }: Watched,
+  glimpse: () => Promise<unknown>,
+): Promise<void> {
+  let dueAt = isUrgent ? 0 : performance.now() + GLIMPSE_INTERVAL_MS;
+  let latest: Promise<unknown> = Promise.resolve();
+  const showProgress = (bytes: number) => {
+    onProgress(bytes);
+    if (performance.now() < dueAt) return;
+    dueAt = performance.now() + GLIMPSE_INTERVAL_MS;
+    latest = glimpse().catch(() => {}); // The read fails too, and says why.
+  };
+  await unit.read(showProgress, signal).finally(() => latest);
+}

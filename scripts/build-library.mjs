@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { build } from "vite";
+import { noWasmAddress } from "./bundle/no-wasm-address.mjs";
 import { packageProgram } from "./setup/packages.mjs";
 import { ROOT } from "./setup/shell.mjs";
 
@@ -20,13 +21,9 @@ function bundle(name) {
     logLevel: "warn",
     ssr: { noExternal: true },
     plugins: [
+      noWasmAddress,
       {
         name: "wasm-address",
-        // The entries load the module. Vite would inline it for the sake of Emscripten's fallback.
-        transform: (code, id) =>
-          id.endsWith("/core.mjs")
-            ? code.replace(/new URL\(["']core\.wasm["'],\s*import\.meta\.url\)\.href/, '""')
-            : null,
         // The user's own bundler is to see the address in the entry, and copy the module.
         renderChunk: (code) => code.replace(/\/\* @vite-ignore \*\/\s*/g, ""),
       },

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Plugin, UserConfig } from "vite";
+import { noWasmAddress } from "./no-wasm-address.mjs";
 import { singleFilePolicy } from "./policy.ts";
 
 export const SINGLE_FILE = "dist/tensorloupe.html";
@@ -44,8 +45,6 @@ const inlineEverything: Plugin = {
         return file.type === "chunk" ? file.code : Buffer.from(file.source).toString();
       };
       const [script, style, page] = [inlineScript(take(".js")), take(".css"), take(".html")];
-      // Emscripten's code names its module, but is given the one that the page carries.
-      for (const name of Object.keys(bundle)) if (name.endsWith(".wasm")) delete bundle[name];
       const left = Object.keys(bundle);
       if (left.length > 0) throw new Error(`The single file would lack ${left.join(", ")}.`);
       const icon = readFileSync("public/icon.svg").toString("base64");
@@ -79,7 +78,7 @@ export const singleFile: UserConfig = {
       { find: /\?worker$/, replacement: "?worker&inline" },
     ],
   },
-  worker: { format: "iife" },
+  worker: { format: "iife", plugins: () => [noWasmAddress] },
   build: {
     outDir: "../dist",
     emptyOutDir: false,

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { type Plugin, transformWithOxc, type UserConfig } from "vite";
+import { noWasmAddress } from "./no-wasm-address.mjs";
 import { SITE_POLICY, sha256 } from "./policy.ts";
 import { SINGLE_FILE } from "./single-file.ts";
 
@@ -62,6 +63,6 @@ export const site: UserConfig = {
   base: "./",
   publicDir: "../public",
   plugins: [contentSecurityPolicy, offlineUse],
-  worker: { format: "iife" },
+  worker: { format: "iife", plugins: () => [noWasmAddress] },
   build: { outDir: `../${SITE}`, emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
 };

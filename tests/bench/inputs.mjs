@@ -1,7 +1,15 @@
 // The benchmarks' inputs, which are generated once for each version of their generator.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { join } from "node:path";
 
 export function generated(data, program, generator, argumentsFor) {
@@ -17,6 +25,14 @@ export function generated(data, program, generator, argumentsFor) {
     stdio: ["ignore", "ignore", "pipe"],
   });
   renameSync(unfinished, folder);
+  return folder;
+}
+
+/** Reads a folder's files, so that whoever is timed first does not wait for the disk. */
+export function inCache(folder) {
+  for (const path of readdirSync(folder, { recursive: true }).map((name) => join(folder, name))) {
+    if (statSync(path).isFile()) readFileSync(path);
+  }
   return folder;
 }
 

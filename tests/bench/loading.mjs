@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { boundRow, duration, medians, shareRow, speedRow } from "./figures.mjs";
-import { dumpFolder, eventsFolder, MILLION_TRACES } from "./inputs.mjs";
+import { dumpFolder, eventsFolder, inCache, MILLION_TRACES } from "./inputs.mjs";
 import { timeBareRead, timePage } from "./page.mjs";
 import { timeRustLoader } from "./rust-loader.mjs";
 
@@ -21,7 +21,7 @@ const whileLoading = ({ load, firstShown, longestTask }) => [
 ];
 
 async function scalars([work, options, least], { data, site, rounds }) {
-  const folder = eventsFolder(data, options);
+  const folder = inCache(eventsFolder(data, options));
   // The legend must count every point of a tag.
   const points = new RegExp(`^${options.steps.toLocaleString("en-US")}$`);
   const figures = await medians(
@@ -36,7 +36,7 @@ async function scalars([work, options, least], { data, site, rounds }) {
 }
 
 async function traces({ data, site, rounds }) {
-  const folder = dumpFolder(data);
+  const folder = inCache(dumpFolder(data));
   const script = join(import.meta.dirname, "time_dump_reader.py");
   const figures = await medians(
     Math.min(rounds, 3), // The peer is slow.
@@ -55,7 +55,7 @@ async function traces({ data, site, rounds }) {
 }
 
 async function images({ data, site, rounds }) {
-  const folder = eventsFolder(data, { steps: 100_000, images: 0.01 });
+  const folder = inCache(eventsFolder(data, { steps: 100_000, images: 0.01 }));
   const figures = await medians(
     rounds,
     () => timePage(site, folder, "100,000"),

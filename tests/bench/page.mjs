@@ -18,10 +18,15 @@ function watch() {
       seen.ready ??= performance.now();
       announce();
     }
-    if (!seen.firstShown && document.querySelector(".line-chart canvas, [role=grid] [role=row]")) {
+    // A canvas gets its width as it is drawn.
+    if (!seen.firstShown && document.querySelector(".line-chart canvas[width], .record-op")) {
       seen.firstShown = performance.now();
     }
-  }).observe(document, { subtree: true, childList: true, attributeFilter: ["data-state"] });
+  }).observe(document, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["data-state", "width"],
+  });
   new PerformanceObserver((tasks) => {
     for (const { startTime, duration } of tasks.getEntries())
       seen.longTasks.push({ startTime, duration });
@@ -38,9 +43,9 @@ function watch() {
         if (call) seen.calls.push({ ...call, ms: performance.now() - call.asked });
       });
     }
-    if (message.method) {
-      const name = message.method === "ask" ? message.args[0] : message.method;
-      waiting.get(this).set(message.id, { name, asked: performance.now() });
+    for (const { id, method, args } of Array.isArray(message) ? message : []) {
+      const name = method === "ask" ? args[0] : method;
+      waiting.get(this).set(id, { name, asked: performance.now() });
     }
     return post.call(this, message, ...rest);
   };
@@ -54,6 +59,8 @@ function watchHeap() {
     return grow.call(this, pages);
   };
 }
+
+const heapOf = (worker) => worker.evaluate(() => self.heap?.buffer.byteLength ?? 0);
 
 export async function inFreshPage(site, use, address = "") {
   const browser = await launchChromium();
@@ -72,8 +79,7 @@ export const seenBy = (page) => page.evaluate(() => window.seen);
 
 /** Opens a folder, which must then show the `expected` texts. Times are from choosing it. */
 export async function openFolder(page, folder, { expected = [], byDrop = false } = {}) {
-  const [worker] = page.workers();
-  await worker.evaluate(watchHeap);
+  await Promise.all(page.workers().map((worker) => worker.evaluate(watchHeap)));
   await (byDrop ? drop(page, folder) : page.setInputFiles("input[webkitdirectory]", folder));
   await page.evaluate(() => window.untilReady); // Polling would take time from the load.
   for (const text of expected) await page.getByText(text).first().waitFor();
@@ -85,7 +91,7 @@ export async function openFolder(page, folder, { expected = [], byDrop = false }
     firstShown: firstShown - chosen,
     longestTask: Math.max(0, ...duringLoad.map((task) => task.duration)),
     verdict: calls.find((call) => call.name === "dump.why")?.ms,
-    heapBytes: await worker.evaluate(() => self.heap?.buffer.byteLength),
+    heapBytes: Math.max(...(await Promise.all(page.workers().map(heapOf)))),
   };
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectText, openView, usePages } from "../support/page.mjs";
@@ -21,6 +21,36 @@ test("the first screen says what it is and how to record, and the example opens 
   await expectText(page.getByRole("region", { name: "train/loss" })).toContain(
     "logs/lr_0.3 NaN at step 188",
   );
+});
+
+test("charts need only the first part of the engine, and a lost second part is fetched again", async () => {
+  const page = await open();
+  const isRest = (url) => url.pathname.includes("core.rest");
+  await page.route(isRest, (route) => route.fulfill({ body: "not a module" }));
+  await drop(page, "tests/fixtures/logs/keras");
+  await expectText(page.getByRole("region", { name: "epoch_loss" })).toContain("validation");
+  await openView(page, "Histograms");
+  await expectText(page.locator("main")).toContain("A part of Tensorloupe could not be loaded");
+  await page.unroute(isRest);
+  await openView(page, "Scalars");
+  await openView(page, "Histograms");
+  await expectText(page.locator("output").first()).toContain("median");
+});
+
+test("a legend of many runs can be scrolled to its last", async () => {
+  const runs = Array.from({ length: 90 }, (_, i) => [`run${i}`, event.scalar("loss", 0, i)]);
+  const page = await open([makeRuns(Object.fromEntries(runs))]);
+  const legend = page.locator(".scalar-legend-rows");
+  await expectText(legend).toContain("run0 ");
+  await legend.evaluate((rows) => rows.scrollTo(0, rows.scrollHeight));
+  await expectText(legend).toMatch(/run89 89 89 89 1$/);
+  expect(await legend.getByRole("row").count()).toBeLessThan(20);
+});
+
+test("damage in a model joins the notices once its graph is shown", async () => {
+  const saved = readFileSync("tests/fixtures/graphs/saved/saved_model.pb");
+  const page = await open([makeFolder({ "saved_model.pb": saved.subarray(0, 2000) })]);
+  await expectText(page.locator(".top-bar")).toContain("1 notice");
 });
 
 test("a folder can be chosen, and so can loose files", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { plainCheckpoint } from "../support/bundles.mjs";
 import { tensorloupe } from "../support/engine.mjs";
-import { plainCheckpoint } from "../support/plain-checkpoint.mjs";
 import { makeFolder } from "../support/records.mjs";
 
 const SERIES = "tests/fixtures/checkpoints/series";

@@ -3,7 +3,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { filesOf, TAR_END, tarEntry, zip } from "../support/archives.mjs";
-import { bundle, floats } from "../support/bundles.mjs";
+import { bundle, checksum, DATA, floats, GRAPH_KEY, strings, varint } from "../support/bundles.mjs";
 import { bytesOf, cappedPool, readFiles } from "../support/damage.mjs";
 import { curtTrace, DUMP_PREFIX, makeDump } from "../support/dumps.mjs";
 import { EVENT_FILE, event, field, raw, record } from "../support/records.mjs";
@@ -54,6 +54,74 @@ test.each([
   });
 });
 
+const summaryOf = (unit) => unit.ask(`${unit.plan.kind}.summary`, {});
+
+test("an index of over 512 MiB is refused alone", async () => {
+  const files = {
+    ...RUN,
+    ...bundle({ good: floats([1]) }),
+    "ckpt.index": Buffer.alloc(2 ** 29 + 1),
+  };
+  const { answers, notices } = await readFiles(pool, files, summaryOf);
+  expect([Object.keys(answers), notices]).toEqual([["run run"], ["too_large ckpt.index"]]);
+});
+
+test("a tensor of over 65,536 slices is refused alone", async () => {
+  const fields = [Buffer.alloc(2 * 65_537, field.bytes(7))];
+  const files = bundle({ good: floats([1]), odd: { ...floats([1]), fields } });
+  expect(await readFiles(pool, files)).toMatchObject({
+    answers: { "checkpoint ckpt": { tensors: { good: { values: [1] }, odd: null } } },
+    problems: [{ message: expect.stringContaining("over 65,536 slices") }],
+  });
+});
+
+test("a string of over 1 GiB is refused alone", async () => {
+  const length = 2 ** 30 + 1;
+  const head = Buffer.concat([varint(length), checksum(raw(Uint32Array.of(length)))]);
+  const odd = { dtype: 7, shape: [], bytes: head, size: head.length + length };
+  const files = bundle({ good: floats([1]), odd });
+  const data = Buffer.alloc(files[DATA].length + length);
+  data.set(files[DATA]);
+  const { answers } = await readFiles(pool, { ...files, [DATA]: data }, (unit) =>
+    Promise.allSettled(["good", "odd"].map((key) => unit.ask("library.elements", { key }))),
+  );
+  expect(answers["checkpoint ckpt"]).toMatchObject([
+    { status: "fulfilled" },
+    { reason: { problem: { code: "too_large" } } },
+  ]);
+});
+
+test("an object graph of over 5,000,000 objects leaves a tree of keys", async () => {
+  const objects = Buffer.alloc(2 * 5_000_001, field.bytes(1));
+  const files = bundle({ [GRAPH_KEY]: strings([objects], []), good: floats([1]) });
+  expect(await readFiles(pool, files)).toMatchObject({
+    answers: { "checkpoint ckpt": { tensors: { good: { values: [1] } } } },
+    problems: [{ message: expect.stringContaining("over 5,000,000 objects") }],
+  });
+});
+
+test("a state file of over 16 MiB costs only the order of the checkpoints", async () => {
+  const files = { ...bundle({ good: floats([1]) }), checkpoint: Buffer.alloc(2 ** 24 + 1) };
+  expect(await readFiles(pool, files)).toMatchObject({
+    answers: { "checkpoint ckpt": { tensors: { good: { values: [1] } } } },
+    notices: ["bad_state_file checkpoint"],
+  });
+});
+
+test("a metadata file of over 256 MiB costs only the labels, and joins the notices", async () => {
+  const files = {
+    "projector_config.pbtxt": 'embeddings { tensor_path: "v.tsv" metadata_path: "m.tsv" }',
+    "v.tsv": "1\t2\n",
+    "m.tsv": Buffer.alloc(2 ** 28 + 1),
+  };
+  const { answers, notices } = await readFiles(pool, files, async (unit) => {
+    await unit.ask("projector.labels", { path: "m.tsv", points: 1 }).catch(() => {});
+    await unit.ask("projector.labels", { path: "m.tsv", points: 1 }).catch(() => {});
+    return (await summaryOf(unit)).embeddings.length;
+  });
+  expect([answers, notices]).toEqual([{ "projector .": 1 }, ["too_large m.tsv"]]);
+});
+
 test("a run keeps 250,000 tags, and goes on with those", async () => {
   const value = field.bytes(1, field.bytes(1, "0000"), field.float(2, 1));
   const events = Array.from({ length: 251 }, (_, i) => {
@@ -77,7 +145,11 @@ test("graphs of a dump that nest 5,000 deep give the innermost 1,000", async () 
     record(field.bytes(8, field.bytes(1, idOf(i)), field.bytes(6, i < 4999 ? idOf(i + 1) : ""))),
   );
   const graphs = `${DUMP_PREFIX}.graphs`;
-  const { answers } = await readFiles(pool, { ...files, [graphs]: [nested, files[graphs]] });
+  const { answers, notices } = await readFiles(pool, {
+    ...files,
+    [graphs]: [nested, files[graphs]],
+  });
+  expect(notices).toEqual([`too_large ${graphs}`]);
   expect(answers["dump ."].graph_execution_traces[0].graph_ids).toHaveLength(1000);
 });
 
@@ -85,11 +157,8 @@ test.each([
   ["nests 100,000 deep", "a{".repeat(100_000), "bad_config"],
   ["has 17 MiB", " ".repeat(17 << 20), "too_large"],
 ])("a projector's config that %s is refused alone", async (_, text, code) => {
-  const { answers, notices } = await readFiles(
-    pool,
-    { ...RUN, "projector_config.pbtxt": text },
-    (unit) => unit.ask(`${unit.plan.kind}.summary`, {}),
-  );
+  const files = { ...RUN, "projector_config.pbtxt": text };
+  const { answers, notices } = await readFiles(pool, files, summaryOf);
   expect([Object.keys(answers), notices]).toEqual([
     ["run run"],
     [`${code} projector_config.pbtxt`],

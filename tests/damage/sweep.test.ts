@@ -58,11 +58,6 @@ function isBetweenRecords(bytes, { at, isCut }) {
 
 const isEmptied = (_, { at, isCut }) => isCut && at === 0;
 
-function isInZipName(bytes, { at, isCut }) {
-  const name = bytes.indexOf(EVENT_FILE, Math.max(at - EVENT_FILE.length + 1, 0));
-  return !isCut && name >= 0 && name - "a/".length <= at;
-}
-
 const always = () => true;
 const never = () => false;
 
@@ -76,11 +71,11 @@ const INPUTS = [
   ["a dump", fixture("dumps/inf-only"), isBetweenRecords],
   ["a sharded checkpoint", fixture("checkpoints/sharded"), never],
   ["a sliced checkpoint", fixture("checkpoints/sliced"), never],
-  ["a zip", { "x.zip": zip(RUNS) }, isInZipName],
+  ["a zip", { "x.zip": zip(RUNS) }, never],
   [
     "a stored Zip64",
     { "x.zip": zip(RUNS, { isZip64: true, descriptor: "signed", method: 0 }) },
-    isInZipName,
+    never,
   ],
   ["a tar", { "x.tar": tar(RUNS, "ustar") }, never],
   ["a .tar.gz", { "x.tgz": gzipSync(tar(RUNS)) }, never],

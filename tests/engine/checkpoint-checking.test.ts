@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { diffCheckpoints } from "../../web/engine/checkpoint-diff.ts";
 import { scanCheckpoint } from "../../web/engine/checkpoint-health.ts";
 import { groupSeries } from "../../web/engine/checkpoint-series.ts";
+import { plainCheckpoint } from "../support/bundles.mjs";
 import { openFolder } from "../support/engine.mjs";
-import { plainCheckpoint } from "../support/plain-checkpoint.mjs";
 import { makeFolder } from "../support/records.mjs";
 
 const EXPECTED = JSON.parse(readFileSync("tests/fixtures/comparisons/expected.json", "utf8"));

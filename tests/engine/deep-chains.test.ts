@@ -43,6 +43,34 @@ test("a ring of 30,000 nodes is drawn and followed", async () => {
   expect(scene.boxes[scene.selected].key).toBe("n7");
 });
 
+const WIDE = 100_000;
+
+test("an op with 100,000 inputs is drawn and costed", async () => {
+  const names = times(WIDE, (i) => `x${i % 1000}`);
+  const inputs = names.slice(0, 1000).map((name) => steps.input(name, [4]));
+  const run = await unitOf(
+    makeRuns({ run: [steps.graphEvent([...inputs, steps.node("sum", "AddN", names)])] }),
+  );
+  const scene = await run.ask("graph.scene", { selected: "sum", reach: "both" });
+  expect(scene.nodes).toBe(1001);
+  expect((await run.ask("memory.step", {})).slowest[0].name).toBe("sum");
+});
+
+test("the origin is found among the 100,000 inputs of a dumped op", async () => {
+  const names = times(WIDE, (i) => `x${i}`);
+  const sum = [field.bytes(1, "AddN"), field.bytes(2, "sum"), field.bytes(4, "g")];
+  const inputs = Buffer.concat(names.map((name) => field.bytes(6, name)));
+  const dump = await dumpOf(
+    [
+      dumpedGraph("g"),
+      names.map((name) => dumpedOp("g", "Sqrt", name)),
+      record(field.bytes(7, ...sum, inputs, field.int(7, 1), field.int(9, 0))),
+    ],
+    [names.map((name, i) => curtTrace(name, i % 2 === 1)), curtTrace("sum", true)],
+  );
+  expect((await dump.ask("dump.why", {})).origin.digest.op_name).toBe("x1");
+});
+
 test("5,000 functions that each call the next are inlined 64 deep", async () => {
   const call = (callee) =>
     steps.node("c", "PartitionedCall", ["x"], { f: steps.attr.func(callee) });

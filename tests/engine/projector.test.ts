@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Embedding } from "../../web/engine/embedding.ts";
+import { plainCheckpoint } from "../support/bundles.mjs";
 import { openFolder } from "../support/engine.mjs";
-import { plainCheckpoint } from "../support/plain-checkpoint.mjs";
 import { makeFolder, raw } from "../support/records.mjs";
 
 const CONFIG = "projector_config.pbtxt";

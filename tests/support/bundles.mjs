@@ -1,8 +1,8 @@
 // Writes checkpoints that TensorFlow would not, independently of the code under test.
 import { field, raw, record } from "./records.mjs";
 
-const varint = (value) => field.int(0, value).subarray(1);
-const checksum = (...parts) => record(...parts).subarray(-4);
+export const varint = (value) => field.int(0, value).subarray(1);
+export const checksum = (...parts) => record(...parts).subarray(-4);
 const words = (...values) => raw(Uint32Array.from(values));
 
 export const GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH";
@@ -71,10 +71,10 @@ export function graph(nodes) {
 }
 
 /**
- * The files of the checkpoint "ckpt", from keys to tensors. A tensor may claim an `offset` and a
- * `size` of its own, and `header` adds fields to the header.
+ * The files of the checkpoint `prefix`, from keys to tensors. A tensor may claim an `offset` and a
+ * `size` of its own and have more `fields`, and `header` adds fields to the header.
  */
-export function bundle(tensors, { perBlock = 100, header = [] } = {}) {
+export function bundle(tensors, { perBlock = 100, header = [], prefix = "ckpt" } = {}) {
   const data = [];
   let end = 0;
   const pairs = Object.entries(tensors).map(([key, tensor]) => {
@@ -88,12 +88,16 @@ export function bundle(tensors, { perBlock = 100, header = [] } = {}) {
       field.int(5, tensor.size ?? bytes.length),
       Buffer.of((6 << 3) | 5),
       crc,
+      ...(tensor.fields ?? []),
     ];
     return [Buffer.from(key), Buffer.concat(entry)];
   });
   pairs.sort(([a], [b]) => Buffer.compare(a, b));
   pairs.unshift([Buffer.of(), Buffer.concat([field.int(1, 1), ...header])]);
-  return { "ckpt.index": table(pairs, perBlock), [DATA]: Buffer.concat(data) };
+  return {
+    [`${prefix}.index`]: table(pairs, perBlock),
+    [DATA.replace("ckpt", prefix)]: Buffer.concat(data),
+  };
 }
 
 /** A copy in which one bit of a byte is the other way. */
@@ -107,3 +111,12 @@ export const bigEndian = ({ bytes, ...rest }) => {
   const swapped = Buffer.from(bytes).swap32();
   return { ...rest, bytes: swapped, crc: checksum(swapped) };
 };
+
+/** `tensors` maps keys to a Float32Array, or to `[shape, Float32Array]`. */
+export function plainCheckpoint(prefix, tensors) {
+  const stored = (given) => (Array.isArray(given) ? floats(given[1], given[0]) : floats(given));
+  const entries = Object.keys(tensors)
+    .sort()
+    .map((key) => [key, stored(tensors[key])]);
+  return bundle(Object.fromEntries(entries), { prefix });
+}

@@ -27,8 +27,10 @@ export function cappedModule(megabytes) {
   return new WebAssembly.Module(bytes);
 }
 
-export const bytesOf = (content) =>
-  Array.isArray(content) ? Buffer.concat(content.flat(4)) : Buffer.from(content);
+export function bytesOf(content) {
+  if (Buffer.isBuffer(content)) return content; // Zeros that are never touched take no memory.
+  return Array.isArray(content) ? Buffer.concat(content.flat(4)) : Buffer.from(content);
+}
 
 let nextFile = 0;
 const contents = new Map();

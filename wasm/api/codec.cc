@@ -33,7 +33,7 @@ std::array<const void*, kMostFields> FieldsOf(const TypeLayout& type, const void
 void Encode(const TypeLayout& type, const void* value, JsonOut out) {
   switch (type.kind) {
     case Kind::kBool:
-      return out.Bool(*static_cast<const bool*>(value));
+      return out.Raw(*static_cast<const bool*>(value) ? "true" : "false");
     case Kind::kNumber:
       return out.Number(type.get(value));
     case Kind::kEnum:
@@ -48,22 +48,23 @@ void Encode(const TypeLayout& type, const void* value, JsonOut out) {
     case Kind::kBytes:
       return out.Binary("u8", static_cast<const Uint8Array*>(value)->bytes);
     case Kind::kOptional:
-      if (type.size(value) > 0) Encode(*type.parts[0], type.items(value), out);
-      return;
+      if (type.size(value) == 0) return out.Raw("null");
+      return Encode(*type.parts[0], type.items(value), out);
     case Kind::kVector: {
-      out.MakeArray();
+      out.Raw("[");
       const auto* items = static_cast<const char*>(type.items(value));
       for (size_t i = 0, size = type.size(value); i < size; ++i) {
-        Encode(*type.parts[0], items + i * type.item_bytes, out.Append());
+        Encode(*type.parts[0], items + i * type.item_bytes, out.Item());
       }
-      return;
+      return out.Raw("]");
     }
     case Kind::kStruct: {
-      out.MakeObject();
+      out.Raw("{");
       const auto fields = FieldsOf(type, value);
-      return ForEachMember(type, [&](std::string_view name, size_t i) {
+      ForEachMember(type, [&](std::string_view name, size_t i) {
         Encode(*type.parts[i], fields[i], out.Member(name));
       });
+      return out.Raw("}");
     }
   }
 }

@@ -107,7 +107,8 @@ std::optional<Problem> OpenFile(const Scope& scope, Embedding& embedding) {
 std::optional<Problem> ReadOn(const Scope& scope, Embedding& embedding) {
   if (!embedding.reader) {
     const bool is_file = scope.unit().plan().kind == UnitKind::kProjector;
-    if (auto problem = (is_file ? OpenFile : OpenTensor)(scope, embedding)) return problem;
+    auto problem = is_file ? OpenFile(scope, embedding) : OpenTensor(scope, embedding);
+    if (problem) return problem;
   }
   for (; embedding.reader->progress() < 1; ++embedding.pieces_of_step) {
     if (embedding.pieces_of_step == kPiecesPerStep) {

@@ -15,6 +15,14 @@ Problem OutOfMemory() {
           .message = "This needs more than the 4 GB that WebAssembly can address."};
 }
 
+// A model or a projector is parsed only when a view asks, so that is when its damage shows.
+void NoteLateDamage(Unit& unit, const Problem& problem) {
+  const UnitKind kind = unit.plan().kind;
+  const bool is_parsed_late = kind == UnitKind::kModel || kind == UnitKind::kProjector;
+  if (problem.path.empty() || problem.code == "unreadable") return;
+  if (is_parsed_late || problem.code == "bad_model") unit.ReportOnce(problem);
+}
+
 std::optional<Problem> Answer(const std::string& name, const Scope& scope,
                               const std::string& arguments, Bytes attachment, JsonOut reply) {
   const auto& queries = AllQueries().queries();
@@ -35,25 +43,25 @@ std::optional<Problem> Answer(const std::string& name, const Scope& scope,
 }  // namespace
 
 std::string Engine::Ask(const std::string& query, uint32_t unit, const std::string& arguments) {
+  const auto instead = [this](const char* key, const auto& value) {
+    std::string text = "{";
+    std::string().swap(attachment_);
+    Encode(value, JsonOut(text, attachment_).Member(key));
+    return text + "}";
+  };
   attachment_.clear();
   try {
-    return JsonOut::Document(attachment_, [&](JsonOut out) {
-      const auto problem = Answer(query, {workspace_, memo_, unit}, arguments, request_attachment_,
-                                  out.Member("reply"));
-      const std::vector<ByteRange> needs = workspace_.cache().EndAttempt();
-      if (!needs.empty()) {
-        out.MakeObject();
-        return Encode(needs, out.Member("needs"));
-      }
-      std::string().swap(request_attachment_);
-      if (!problem) return;
-      out.MakeObject();
-      Encode(*problem, out.Member("problem"));
-    });
+    std::string text = "{";
+    const auto problem = Answer(query, {workspace_, memo_, unit}, arguments, request_attachment_,
+                                JsonOut(text, attachment_).Member("reply"));
+    const std::vector<ByteRange> needs = workspace_.cache().EndAttempt();
+    if (!needs.empty()) return instead("needs", needs);
+    std::string().swap(request_attachment_);
+    if (!problem) return std::move(text += '}');
+    if (Unit* asked = workspace_.Find(unit)) NoteLateDamage(*asked, *problem);
+    return instead("problem", *problem);
   } catch (const std::bad_alloc&) {
-    std::string().swap(attachment_);
-    return JsonOut::Document(attachment_,
-                             [](JsonOut out) { Encode(OutOfMemory(), out.Member("problem")); });
+    return instead("problem", OutOfMemory());
   }
 }
 

@@ -79,7 +79,7 @@ TEST_F(EngineTest, BadRequestsAreRefusedAndTheEngineGoesOn) {
   for (const auto& [query, arguments] : requests) {
     EXPECT_EQ(JsonAt(host.Ask(query, arguments), "problem/code"), R"("bad_request")") << arguments;
   }
-  EXPECT_EQ(Reply("dump.summary", "{}", "/traces"), "4.0");
+  EXPECT_EQ(Reply("dump.summary", "{}", "/traces"), "4");
 }
 
 TEST_F(EngineTest, DumpQueryNeedsAnOpenDump) {
@@ -94,8 +94,8 @@ TEST_F(EngineTest, DumpQueryNeedsAnOpenDump) {
 TEST_F(EngineTest, SummaryAndGraphTreeCountWhatWasRead) {
   EXPECT_EQ(Reply("dump.summary", "{}", "/trace_types"), R"(["Log","Mul"])");
   EXPECT_EQ(Reply("dump.graphs", "{}", "/1"),
-            R"({"alerts":2.0,"depth":1.0,"graph":1.0,"name":"f","ops":4.0,"traces":4.0})");
-  EXPECT_EQ(Reply("dump.ops_of_line", R"({"line":5})", "/0/trace/value/index"), "2.0");
+            R"({"alerts":2,"depth":1,"graph":1,"name":"f","ops":4,"traces":4})");
+  EXPECT_EQ(Reply("dump.ops_of_line", R"({"line":5})", "/0/trace/value/index"), "2");
 }
 
 TEST_F(EngineTest, PageIsClippedAndMarksWhereCallsStart) {
@@ -103,44 +103,44 @@ TEST_F(EngineTest, PageIsClippedAndMarksWhereCallsStart) {
   EXPECT_EQ(JsonAt(page, "reply/rows/0/starts_call"), "false");
   EXPECT_EQ(JsonAt(page, "reply/rows/1/starts_call"), "true");
   EXPECT_EQ(JsonAt(page, "reply/rows/2/call"),
-            R"({"execution":3.0,"first_trace":2.0,"name":"f","number":2.0,"traces":2.0})");
+            R"({"execution":3,"first_trace":2,"name":"f","number":2,"traces":2})");
   EXPECT_EQ(Reply("list.page", R"({"begin":0,"end":0})", "/rows"), "[]");
 }
 
 TEST_F(EngineTest, SeekStopsAtEitherEnd) {
-  EXPECT_EQ(Reply("list.seek", "{}", "/index"), "2.0");
-  EXPECT_EQ(Reply("list.seek", R"({"backwards":true})", "/index"), "3.0");
-  EXPECT_EQ(Reply("list.seek", R"({"from_record":2})", "/index"), "3.0");
+  EXPECT_EQ(Reply("list.seek", "{}", "/index"), "2");
+  EXPECT_EQ(Reply("list.seek", R"({"backwards":true})", "/index"), "3");
+  EXPECT_EQ(Reply("list.seek", R"({"from_record":2})", "/index"), "3");
   EXPECT_EQ(Reply("list.seek", R"({"from_record":2,"backwards":true})", ""), "null");
   EXPECT_EQ(Reply("list.seek", R"({"from_record":4294967295})", ""), "null");
 }
 
 TEST_F(EngineTest, LocateGivesTheRowUnderTheFilter) {
-  EXPECT_EQ(Reply("list.locate", R"({"filter":{"op_type":"Mul"},"record":3})", ""), "1.0");
+  EXPECT_EQ(Reply("list.locate", R"({"filter":{"op_type":"Mul"},"record":3})", ""), "1");
   EXPECT_EQ(Reply("list.locate", R"({"filter":{"op_type":"Log"},"record":3})", ""), "null");
 }
 
 TEST_F(EngineTest, DetailLooksThroughAnUntracedArgument) {
   const std::string detail = host.Ask("record.detail", R"({"index":2})");
-  EXPECT_EQ(JsonAt(detail, "reply/outputs/0/shape"), "[2.0]");
+  EXPECT_EQ(JsonAt(detail, "reply/outputs/0/shape"), "[2]");
   EXPECT_EQ(JsonAt(detail, "reply/inputs/0/name"), R"("x:0")");
   EXPECT_EQ(JsonAt(detail, "reply/inputs/0/digest/value"),
-            R"({"index":2.0,"list":"executions","position":0.0})");
-  EXPECT_EQ(JsonAt(detail, "reply/consumers/0/digest/value/index"), "3.0");
+            R"({"index":2,"list":"executions","position":0})");
+  EXPECT_EQ(JsonAt(detail, "reply/consumers/0/digest/value/index"), "3");
 }
 
 TEST_F(EngineTest, WhyShowsTheLineInContext) {
   const std::string why = host.Ask("dump.why");
   EXPECT_EQ(JsonAt(why, "reply/verdict/headline"),
             R"("The NaN began as -Inf in Log at train.py:5")");
-  EXPECT_EQ(JsonAt(why, "reply/origin/context/3"), R"({"line":5.0,"text":"code 5"})");
+  EXPECT_EQ(JsonAt(why, "reply/origin/context/3"), R"({"line":5,"text":"code 5"})");
   EXPECT_EQ(JsonAt(why, "reply/chain/1/is_first_nan"), "true");
 }
 
 TEST_F(EngineTest, FileThatIsGoneCostsOnlyWhatWasInIt) {
   host.files()[1].content.clear();
   EXPECT_EQ(JsonAt(host.Ask("dump.source"), "problem/code"), R"("unreadable")");
-  EXPECT_EQ(Reply("record.stack", "{}", "/0/place/line"), "5.0");
+  EXPECT_EQ(Reply("record.stack", "{}", "/0/place/line"), "5");
   const std::string exported = host.Export();
   EXPECT_EQ(JsonAt(exported, "source_files/0/lines"), "null");
   EXPECT_EQ(JsonAt(exported, "graph_execution_traces/3/tensor_value/values"), R"([0,"NaN"])");

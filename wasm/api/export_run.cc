@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "api/export.h"
+#include "api/peaks_json.h"
 #include "events/sample.h"
 #include "memory/traced_peak.h"
 #include "proto/graph.pb.h"
@@ -46,28 +47,18 @@ void WriteGraph(const pb::Graph& graph, JsonStream& out) {
   out.Raw("}");
 }
 
-void WritePeaks(const std::vector<DevicePeak>& peaks, JsonStream& out) {
-  out.Raw("{").Key("devices").Raw("{");
-  for (const DevicePeak& peak : peaks) {
-    out.Key(peak.device).Raw("{").Key("peak_bytes").Int(peak.bytes);
-    out.Key("live_tensors").Array(peak.live, [&out](const LiveTensor& tensor) {
-      out.Raw("{").Key("node").Text(tensor.node).Key("output_id").Int(tensor.slot);
-      out.Key("bytes").Int(tensor.bytes).Raw("}");
-    });
-    out.Raw("}");
-  }
-  out.Raw("}}");
-}
-
 bool WriteLastTrace(Unit& unit, const Series& traces, const pb::Graph& graph, bool purge,
                     JsonStream& out) {
   uint32_t count = traces.size();
   while (count > 0 && purge && traces.IsPurged(count - 1)) --count;
   if (count == 0) return true;
   out.Text(traces.tag()).Raw(":");
-  return WriteOrNull(
-      unit, ReadRunMetadata(*unit.run(), *traces.Stored(count - 1)), out,
-      [&](const pb::RunMetadata& trace) { WritePeaks(TracedPeaks(trace, graph), out); });
+  return WriteOrNull(unit, ReadRunMetadata(*unit.run(), *traces.Stored(count - 1)), out,
+                     [&](const pb::RunMetadata& trace) {
+                       out.Raw("{").Key("devices");
+                       WritePeaks(TracedPeaks(trace, graph), out);
+                       out.Raw("}");
+                     });
 }
 
 bool WriteGraphAndTraces(Unit& unit, bool purge, JsonStream& out) {

@@ -12,36 +12,33 @@ namespace loupe {
 
 using nlohmann::json;
 
-std::string JsonOut::Document(std::string& attachment, const std::function<void(JsonOut)>& fill) {
-  json root;
-  fill(JsonOut(root, attachment));
-  return root.dump();
-}
-
-void JsonOut::Bool(bool value) { node_ = value; }
-
 void JsonOut::Number(double value) {
-  if (std::isfinite(value)) {
-    node_ = value;
-  } else {
-    Member("$number").Text(SpellNonFinite(value));
-  }
+  if (std::isfinite(value)) return AppendDouble(text_, value);
+  text_.append(R"({"$number":")").append(SpellNonFinite(value)).append("\"}");
 }
 
-void JsonOut::Text(Bytes value) { node_ = ToUtf8(value); }
+void JsonOut::Text(Bytes value) { AppendQuoted(text_, value); }
 
 void JsonOut::Binary(std::string_view type, Bytes bytes) {
   attachment_.resize((attachment_.size() + 7) / 8 * 8);  // A typed array must be aligned.
+  Raw("{");
   Member("$array").Text(type);
   Member("at").Number(static_cast<double>(attachment_.size()));
   Member("bytes").Number(static_cast<double>(bytes.size()));
+  Raw("}");
   attachment_ += bytes;
 }
 
-void JsonOut::MakeArray() { node_ = json::array(); }
-void JsonOut::MakeObject() { node_ = json::object(); }
-JsonOut JsonOut::Append() { return {node_.emplace_back(), attachment_}; }
-JsonOut JsonOut::Member(std::string_view key) { return {node_[std::string(key)], attachment_}; }
+JsonOut JsonOut::Item() {
+  if (text_.back() != '[' && text_.back() != '{') text_ += ',';
+  return *this;
+}
+
+JsonOut JsonOut::Member(std::string_view key) {
+  Item();
+  text_.append("\"").append(key).append("\":");
+  return *this;
+}
 
 void JsonIn::Document(std::string_view text, const std::function<void(JsonIn)>& read,
                       Bytes attachment) {

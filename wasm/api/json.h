@@ -12,27 +12,24 @@
 
 namespace loupe {
 
-// Fills one node of a reply. JSON has neither NaN nor typed arrays, so web/engine/wire.ts revives
-// {"$number": "NaN"} and {"$array": TYPE, "at": OFFSET, "bytes": SIZE}, which points into the
-// reply's attachment.
+// Writes a reply, from left to right. JSON has neither NaN nor typed arrays, so web/engine/wire.ts
+// revives {"$number": "NaN"} and {"$array": TYPE, "at": OFFSET, "bytes": SIZE}, which points into
+// the reply's attachment.
 class JsonOut {
  public:
-  JsonOut(nlohmann::json& node, std::string& attachment) : node_(node), attachment_(attachment) {}
+  JsonOut(std::string& text, std::string& attachment) : text_(text), attachment_(attachment) {}
 
-  // Runs `fill` on a new document, and returns its text.
-  static std::string Document(std::string& attachment, const std::function<void(JsonOut)>& fill);
-
-  void Bool(bool value);
+  void Raw(std::string_view json) { text_ += json; }
   void Number(double value);
   void Text(Bytes value);
   void Binary(std::string_view type, Bytes bytes);
-  void MakeArray();
-  void MakeObject();
-  JsonOut Append();
+
+  // Each comes before a value, within brackets or braces that Raw() writes. A key needs no escapes.
+  JsonOut Item();
   JsonOut Member(std::string_view key);
 
  private:
-  nlohmann::json& node_;
+  std::string& text_;
   std::string& attachment_;
 };
 

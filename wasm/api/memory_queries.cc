@@ -2,6 +2,7 @@
 
 #include "api/chrome_trace.h"
 #include "api/open_step.h"
+#include "api/peaks_json.h"
 #include "api/query.h"
 #include "memory/traced_peak.h"
 #include "proto/run_metadata.pb.h"
@@ -162,16 +163,8 @@ Result<std::string> Peaks(const Scope& scope, const StepSource& source) {
   const Result<const OpenStep*> opened = StepOf(scope, source);
   if (!opened) return opened.problem();
   JsonStream out;
-  out.Raw("{");
-  for (const DevicePeak& peak : PeaksOf((*opened)->step)) {
-    out.Key(peak.device).Raw("{").Key("peak_bytes").Int(peak.bytes);
-    out.Key("live_tensors").Array(peak.live, [&out](const LiveTensor& tensor) {
-      out.Raw("{").Key("node").Text(tensor.node).Key("output_id").Int(tensor.slot);
-      out.Key("bytes").Int(tensor.bytes).Raw("}");
-    });
-    out.Raw("}");
-  }
-  return out.Raw("}").Drain(SIZE_MAX).value_or("");
+  WritePeaks(PeaksOf((*opened)->step), out);
+  return out.Drain(SIZE_MAX).value_or("");
 }
 
 Result<Uint8Array> ChromeTrace(const Scope& scope, const StepSource& source) {

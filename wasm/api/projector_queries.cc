@@ -23,11 +23,9 @@ Result<const OpenProjector*> ProjectorOf(Unit& unit) {
   for (const File& file : unit.files()) files[file.path()] = &file;
   Result<ProjectorConfig> config = ReadProjectorConfig(unit.files()[0], files);
   if (!config) return config.problem();
-  const std::vector<Problem> known = unit.Problems();
-  for (const Problem& problem : config->problems) {
-    const auto is_alike = [&](const Problem& other) { return other.code == problem.code; };
-    if (std::none_of(known.begin(), known.end(), is_alike)) unit.Report(problem);
-  }
+  Diagnostics folded;
+  for (const Problem& problem : config->problems) folded.Report(problem);
+  for (const Problem& problem : folded.problems()) unit.ReportOnce(problem);
   kept = {std::move(files), std::move(*config)};
   return &*kept;
 }
@@ -91,6 +89,7 @@ Result<LabelOverview> Overview(const Scope& scope, const LabelSource& source) {
                             Counted(labels.columns().size(), "column") +
                             ". The extra cells are left out."};
   }
+  if (overview.problem) scope.unit().ReportOnce(*overview.problem);
   return overview;
 }
 

@@ -64,6 +64,7 @@ struct SampleRequest {
 // Holds for all later views and exports of the run, and for tags that have yet to be read.
 Result<Nothing> SetSampleSizes(const Scope& scope, const SampleRequest& request) {
   SampleSizes& sizes = scope.run().series.sample_sizes();
+  scope.unit().Kept<CurveSource>().reset();
   sizes.clear();
   for (const auto& [plugin, size] : request.samples) sizes[plugin] = size;
   return Nothing{};
@@ -76,7 +77,14 @@ const Run& RunOf(const Scope& scope, const TrackRequest& request) {
 }
 
 Result<Curve> CurveOf(const Scope& scope, const CurveRequest& request) {
-  return DrawCurve(RunOf(scope, request.track), request);
+  constexpr uint32_t kPointsWorthKeeping = 250'000;
+  const Run& run = RunOf(scope, request.track);
+  if (scope.series(request.track.series).size() < kPointsWorthKeeping) {
+    return CurveSource(run, request.track).Draw(request);
+  }
+  std::optional<CurveSource>& kept = scope.unit().Kept<CurveSource>();
+  if (!kept || !kept->Serves(request.track)) kept.emplace(run, request.track);
+  return kept->Draw(request);
 }
 
 Result<Profile> ProfileQuery(const Scope& scope, const TrackRequest& request) {

@@ -8,7 +8,9 @@ namespace {
 template <typename T>
 std::string AsJson(const T& value) {
   std::string attachment;
-  return JsonOut::Document(attachment, [&value](JsonOut out) { Encode(value, out); });
+  std::string text;
+  Encode(value, {text, attachment});
+  return text;
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "io/crc32c.h"
+
 namespace loupe {
 namespace {
 
@@ -38,6 +40,7 @@ ZipHeader Parse(Bytes fields, Bytes variable_part, uint64_t offset) {
                    .size = U32(fields, 16),
                    .packed_size = U32(fields, 12),
                    .offset = offset};
+  header.name_crc = Crc32c(header.name);
   Bytes extras = variable_part.substr(header.name.size(), U16(fields, 22));
   while (extras.size() >= 4) {
     const Bytes content = extras.substr(4, U16(extras, 2));

@@ -26,6 +26,7 @@ struct ZipHeader {
   uint64_t offset = 0;
   bool is_zip64 = false;
   bool is_link = false;
+  uint32_t name_crc = 0;  // Of the name as it is stored, which an extra field may replace.
 
   // Its sizes and checksum follow its bytes, since the writer could not seek back.
   bool has_descriptor() const { return (flags & 8) != 0; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "archive/limits.h"
+#include "base/text.h"
 
 namespace loupe {
 namespace {
@@ -16,6 +17,7 @@ constexpr uint32_t kEndBytes = 22;
 constexpr uint32_t kZip64EndBytes = 56;
 constexpr uint32_t kZip64LocatorBytes = 20;
 constexpr uint32_t kTailBytes = kZip64LocatorBytes + kEndBytes + UINT16_MAX;  // With a comment.
+constexpr size_t kMostCheckedNames = 200;  // Each may cost a read, and that a request.
 constexpr uint32_t kSearchBytes = 4096;
 constexpr uint32_t kSearchOverlapBytes = 32;
 
@@ -38,6 +40,8 @@ bool ZipLister::Step() {
       return ReadZip64End();
     case Stage::kDirectory:
       return ReadCentralHeader();
+    case Stage::kNames:
+      return CheckName();
     case Stage::kLocalHeader:
       return ReadLocalHeader();
     case Stage::kDescriptor:
@@ -85,7 +89,10 @@ bool ZipLister::BeginDirectory(uint64_t offset, uint64_t size, uint64_t limit) {
 }
 
 bool ZipLister::ReadCentralHeader() {
-  if (at_ == directory_end_) return false;
+  if (at_ == directory_end_) {
+    stage_ = Stage::kNames;
+    return headers_.size() <= kMostCheckedNames;
+  }
   const std::optional<Bytes> fixed = At(at_, kCentralFixedBytes);
   if (!fixed) return false;
   const uint32_t size = CentralHeaderBytes(*fixed);
@@ -95,6 +102,28 @@ bool ZipLister::ReadCentralHeader() {
   if (header->size() < size) return BeginWalk();
   at_ += size;
   return Keep(ParseCentralHeader(*header));
+}
+
+// A name has no checksum, but it is stored twice.
+bool ZipLister::CheckName() {
+  if (checked_names_ == headers_.size()) return false;
+  const ZipHeader& listed = headers_[checked_names_];
+  const uint64_t offset = std::min(listed.offset, size_);
+  std::optional<Bytes> bytes = At(offset, kLocalFixedBytes);
+  const uint32_t size = bytes ? LocalHeaderBytes(*bytes) : 0;
+  if (size > 0) bytes = At(offset, size);
+  if (!bytes) return false;
+  ++checked_names_;
+  if (size == 0 || bytes->size() < size) return true;  // Opening the entry says so.
+  const ZipHeader local = ParseLocalHeader(*bytes, offset);
+  if (local.name_crc != listed.name_crc) {
+    list_.Report("damaged", offset,
+                 "the entry at byte " + WithCommas(offset) + " calls itself '" +
+                     ToUtf8(local.name) + "', but the zip's directory calls it '" +
+                     ToUtf8(listed.name) +
+                     "', and that name is used. Copy the archive again if you can.");
+  }
+  return true;
 }
 
 bool ZipLister::Keep(ZipHeader header) {

@@ -17,13 +17,14 @@ class ZipLister final : public Lister {
   ArchiveListing Finish(uint64_t archive_size) override;
 
  private:
-  enum class Stage { kEnd, kZip64End, kDirectory, kLocalHeader, kDescriptor };
+  enum class Stage { kEnd, kZip64End, kDirectory, kNames, kLocalHeader, kDescriptor };
 
   bool Step() override;
   bool ReadEnd();
   bool ReadZip64End();
   bool BeginDirectory(uint64_t offset, uint64_t size, uint64_t limit);
   bool ReadCentralHeader();
+  bool CheckName();
   bool BeginWalk();
   bool ReadLocalHeader();
   bool FindDescriptor();
@@ -36,6 +37,7 @@ class ZipLister final : public Lister {
   uint64_t directory_end_ = 0;
   uint64_t data_start_ = 0;  // Of the last entry of a walk.
   uint64_t name_bytes_ = 0;
+  size_t checked_names_ = 0;
   std::vector<ZipHeader> headers_;
 };
 

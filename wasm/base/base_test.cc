@@ -57,8 +57,10 @@ TEST(Diagnostics, RepeatsInOneFileFoldIntoTheFirst) {
 TEST(Envelope, KeepsTheEndsTheExtremesAndTheFirstOfEachNonFiniteKind) {
   const std::vector<double> numbers = {NAN, 3, 4, 9, NAN, -INFINITY, 1, 2, INFINITY, 5, INFINITY};
   std::vector<uint32_t> kept;
-  KeepEnvelope(
-      0, 11, [&numbers](uint32_t row) { return numbers[row]; }, kept);
+  Envelope envelope;
+  for (uint32_t row = 0; row < numbers.size(); ++row) envelope.Add(row, numbers[row]);
+  envelope.AppendRows(kept);
+  SortRows(kept);
   EXPECT_EQ(kept, (std::vector<uint32_t>{0, 1, 3, 5, 6, 8, 9}));
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -27,6 +28,12 @@ class Column {
   }
 
   const T& operator[](uint32_t row) const { return pages_[row / kPageRows][row % kPageRows]; }
+
+  // Those from `row` on that lie together. Requires that row.
+  std::span<const T> From(uint32_t row) const {
+    return {&(*this)[row], std::min(kPageRows - row % kPageRows, size_ - row)};
+  }
+
   const T& back() const { return (*this)[size_ - 1]; }
   uint32_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -10,38 +10,55 @@
 
 namespace loupe {
 
-// Appends to `kept`, in order, the rows of [begin, end) that one pixel column of a line chart
-// needs in order to look as if every row were drawn: the first, least, greatest and last finite
-// number, and the first NaN, +Inf and -Inf.
-template <typename NumberOf>
-void KeepEnvelope(uint32_t begin, uint32_t end, NumberOf number_of, std::vector<uint32_t>& kept) {
-  enum { kFirst, kLeast, kGreatest, kLast, kNaN, kPosInf, kNegInf, kPicks };
-  std::array<uint32_t, kPicks> picks;
-  picks.fill(kNone);
-  double least = INFINITY;
-  double greatest = -INFINITY;
-  for (uint32_t row = begin; row < end; ++row) {
-    const double number = number_of(row);
+// The rows that one pixel column of a line chart needs in order to look as if every row were
+// drawn: the first, least, greatest and last finite number, and the first NaN, +Inf and -Inf.
+class Envelope {
+ public:
+  Envelope() { picks_.fill(kNone); }
+
+  // Rows must rise.
+  [[gnu::always_inline]] void Add(uint32_t row, double number) {
     if (!std::isfinite(number)) {
       const int infinity = number > 0 ? kPosInf : kNegInf;
-      uint32_t& pick = picks[std::isnan(number) ? kNaN : infinity];
+      uint32_t& pick = picks_[std::isnan(number) ? kNaN : infinity];
       pick = std::min(pick, row);
-      continue;
+      return;
     }
-    picks[kFirst] = std::min(picks[kFirst], row);
-    picks[kLast] = row;
-    if (number < least) {
-      least = number;
-      picks[kLeast] = row;
+    picks_[kFirst] = std::min(picks_[kFirst], row);
+    picks_[kLast] = row;
+    if (number < least_) {
+      least_ = number;
+      picks_[kLeast] = row;
     }
-    if (number > greatest) {
-      greatest = number;
-      picks[kGreatest] = row;
+    if (number > greatest_) {
+      greatest_ = number;
+      picks_[kGreatest] = row;
     }
   }
-  std::sort(picks.begin(), picks.end());
-  std::unique_copy(picks.begin(), std::find(picks.begin(), picks.end(), kNone),
-                   std::back_inserter(kept));
+
+  double least() const { return least_; }
+  double greatest() const { return greatest_; }
+
+  // In no order, and perhaps with repeats.
+  void AppendRows(std::vector<uint32_t>& rows) const {
+    for (const uint32_t row : picks_) {
+      if (row != kNone) rows.push_back(row);
+    }
+  }
+
+ private:
+  enum Pick { kFirst, kLeast, kGreatest, kLast, kNaN, kPosInf, kNegInf, kPicks };
+
+  std::array<uint32_t, kPicks> picks_;
+  double least_ = INFINITY;
+  double greatest_ = -INFINITY;
+};
+
+// Puts the rows from `first` on in order, and each once.
+inline void SortRows(std::vector<uint32_t>& rows, size_t first = 0) {
+  const auto begin = rows.begin() + static_cast<std::ptrdiff_t>(first);
+  std::sort(begin, rows.end());
+  rows.erase(std::unique(begin, rows.end()), rows.end());
 }
 
 }  // namespace loupe

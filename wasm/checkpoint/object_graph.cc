@@ -42,6 +42,21 @@ ObjectNode Convert(const pb::SavedObject& stored, uint32_t& highest_id) {
   return node;
 }
 
+// One node at a time, so that the graph is not held twice. False if it is malformed, or once `take`
+// has returned false.
+template <typename Take>
+bool ForEachNode(Bytes serialized, Take take) {
+  for (WireReader in(serialized); in.more();) {
+    const uint64_t key = in.Varint();
+    const uint64_t wire_type = key & 7;
+    if (wire_type == 0) in.Varint();
+    const uint64_t fixed_bytes = wire_type == 1 ? 8 : wire_type == 5 ? 4 : 0;
+    const Bytes field = wire_type == 2 ? in.Delimited() : in.Take(fixed_bytes);
+    if (!in.ok() || key < 8 || (key == BytesField(1) && !take(field))) return false;
+  }
+  return true;
+}
+
 std::string PathThroughChildren(const ObjectNodes& nodes, const Routes& routes, uint32_t node) {
   std::vector<Bytes> names;
   for (ObjectRoute step = routes.of[node]; step.parent != kNoNode; step = routes.of[step.parent]) {
@@ -56,24 +71,21 @@ std::string PathThroughChildren(const ObjectNodes& nodes, const Routes& routes, 
 }  // namespace
 
 Result<ObjectNodes> ParseObjectGraph(Bytes serialized) {
+  size_t count = 0;
+  const auto count_one = [&count](Bytes /*node*/) { return ++count <= kMaxNodes; };
+  if (!ForEachNode(serialized, count_one) && count > kMaxNodes) {
+    return BadGraph("has over " + Counted(kMaxNodes, "object"));
+  }
   ObjectNodes nodes;
+  nodes.reserve(count);
   uint32_t highest_id = 0;
   pb::SavedObject stored;
-  // One node at a time, so that the graph is not held twice.
-  for (WireReader in(serialized); in.more();) {
-    const uint64_t key = in.Varint();
-    const uint64_t wire_type = key & 7;
-    if (wire_type == 0) in.Varint();
-    const Bytes field = wire_type == 2 ? in.Delimited()
-                                       : in.Take(wire_type == 1   ? 8
-                                                 : wire_type == 5 ? 4
-                                                                  : 0);
-    const bool is_node = key == BytesField(1);
-    if (!in.ok() || key < 8 || (is_node && !Parse(field, stored)))
-      return BadGraph("cannot be decoded");
-    if (nodes.size() == kMaxNodes) return BadGraph("has over " + Counted(kMaxNodes, "object"));
-    if (is_node) nodes.push_back(Convert(stored, highest_id));
-  }
+  const auto add = [&](Bytes node) {
+    if (!Parse(node, stored)) return false;
+    nodes.push_back(Convert(stored, highest_id));
+    return true;
+  };
+  if (!ForEachNode(serialized, add)) return BadGraph("cannot be decoded");
   if (nodes.empty()) return BadGraph("is empty");
   if (highest_id >= nodes.size()) {
     return BadGraph("refers to object " + std::to_string(static_cast<int32_t>(highest_id)) +

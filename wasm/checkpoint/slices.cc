@@ -22,34 +22,27 @@ void AppendSigned(int64_t number, std::string& out) {
   }
 }
 
-bool Overlap(const Box& a, const Box& b) {
-  for (size_t axis = 0; axis < a.size(); ++axis) {
-    if (a[axis].start >= b[axis].start + b[axis].length) return false;
-    if (b[axis].start >= a[axis].start + a[axis].length) return false;
-  }
-  return true;
+constexpr uint64_t kPrime = (uint64_t{1} << 61) - 1;
+
+uint64_t Mixed(uint64_t seed, uint64_t number) {
+  uint64_t bits = seed + number + 0x9E3779B97F4A7C15;
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return bits ^ (bits >> 31);
 }
 
-// Sweeps along the axis that is cut most finely, so that few boxes are compared with each.
-bool AnyOverlap(std::vector<const Box*> boxes, const Shape& shape) {
-  if (boxes.size() < 2) return false;
-  if (shape.empty()) return true;
-  std::vector<double> shares(shape.size());
-  for (const Box* box : boxes) {
-    for (size_t axis = 0; axis < shape.size(); ++axis) {
-      shares[axis] += static_cast<double>((*box)[axis].length) / static_cast<double>(shape[axis]);
-    }
+// The volume of a box, modulo a prime, once each axis is stretched at random. Such volumes add up
+// to the shape's if the boxes tile it, and otherwise by a chance of about 2^-53. Comparing the
+// boxes in pairs could take hours at a high rank.
+uint64_t StretchedVolume(const Box& box, uint64_t seed) {
+  uint64_t volume = 1;
+  for (const Extent& extent : box) {
+    seed = Mixed(seed, 0);
+    const uint64_t side = kPrime + Mixed(seed, extent.start + extent.length) % kPrime -
+                          Mixed(seed, extent.start) % kPrime;
+    volume = static_cast<uint64_t>(static_cast<__uint128_t>(volume) * side % kPrime);
   }
-  const size_t axis = std::min_element(shares.begin(), shares.end()) - shares.begin();
-  std::sort(boxes.begin(), boxes.end(),
-            [axis](const Box* a, const Box* b) { return (*a)[axis].start < (*b)[axis].start; });
-  for (size_t i = 0; i < boxes.size(); ++i) {
-    const int64_t end = (*boxes[i])[axis].start + (*boxes[i])[axis].length;
-    for (size_t j = i + 1; j < boxes.size() && (*boxes[j])[axis].start < end; ++j) {
-      if (Overlap(*boxes[i], *boxes[j])) return true;
-    }
-  }
-  return false;
+  return volume;
 }
 
 }  // namespace
@@ -76,9 +69,7 @@ uint64_t CountElements(const Box& box) {
 }
 
 bool TilesShape(const std::vector<Box>& boxes, const Shape& shape) {
-  uint64_t left = 1;
-  for (const int64_t extent : shape) left *= static_cast<uint64_t>(extent);
-  std::vector<const Box*> filled;
+  uint64_t seed = 0;  // From the boxes, so that they cannot be chosen to suit it.
   for (const Box& box : boxes) {
     if (box.size() != shape.size()) return false;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
@@ -86,13 +77,14 @@ bool TilesShape(const std::vector<Box>& boxes, const Shape& shape) {
       if (extent.start < 0 || extent.length < 0 || extent.length > shape[axis] - extent.start) {
         return false;
       }
+      seed = Mixed(Mixed(seed, extent.start), extent.length);
     }
-    const uint64_t count = CountElements(box);
-    if (count > left) return false;
-    left -= count;
-    if (count > 0) filled.push_back(&box);
   }
-  return left == 0 && !AnyOverlap(std::move(filled), shape);
+  Box whole;
+  for (const int64_t extent : shape) whole.push_back({0, extent});
+  uint64_t volume = 0;
+  for (const Box& box : boxes) volume = (volume + StretchedVolume(box, seed)) % kPrime;
+  return volume == StretchedVolume(whole, seed);
 }
 
 uint64_t CountBefore(const Box& box, const Shape& shape, uint64_t index) {

@@ -25,6 +25,41 @@ TEST(TilesShape, RefusesGapsOverlapsAndBoxesOutside) {
   EXPECT_FALSE(TilesShape({{{0, 4}}}, {4, 1}));
 }
 
+TEST(TilesShape, AgreesWithCountingWhatCoversEachElement) {
+  int tilings = 0;
+  for (uint64_t seed = 0; seed < 20'000; ++seed) {
+    Random random(seed);
+    std::vector<Box> boxes(1 + random.Below(4));
+    std::array<int, 6> covers{};
+    for (Box& box : boxes) {
+      for (const int64_t extent : {2, 3}) {
+        const int64_t start = random.Below(extent);
+        box.push_back({start, random.Below(extent - start + 1)});
+      }
+      for (int64_t i = 0; i < box[0].length * box[1].length; ++i) {
+        ++covers[(box[0].start + i / box[1].length) * 3 + box[1].start + i % box[1].length];
+      }
+    }
+    const bool tiles = std::ranges::count(covers, 1) == 6;
+    tilings += static_cast<int>(tiles);
+    ASSERT_EQ(TilesShape(boxes, {2, 3}), tiles) << seed;
+  }
+  EXPECT_GT(tilings, 100);
+}
+
+TEST(TilesShape, TellsOneRepeatAmongTheCornersOfACube) {
+  constexpr int kRank = 14;
+  std::vector<Box> corners(1 << kRank);
+  for (size_t i = 0; i < corners.size(); ++i) {
+    for (int axis = 0; axis < kRank; ++axis) {
+      corners[i].push_back({static_cast<int64_t>(i >> axis & 1), 1});
+    }
+  }
+  EXPECT_TRUE(TilesShape(corners, Shape(kRank, 2)));
+  corners[5] = corners[9000];
+  EXPECT_FALSE(TilesShape(corners, Shape(kRank, 2)));
+}
+
 TEST(Box, CountsAndRunsAgreeWithGoingThroughEveryElement) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
     Random random(seed);

@@ -1,7 +1,11 @@
 #include "debug/dump.h"
 
+#include <utility>
+
 #include "base/diagnostics.h"
 #include "base/download_mark.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "proto/debug_event.pb.h"
 #include "tensor/tensor_proto.h"
 
@@ -36,6 +40,20 @@ void FindUnknownOps(const Dump& dump, Diagnostics& found) {
                                    "', which the .graphs file lacks. It is listed without its "
                                    "type, inputs and stack."));
   }
+}
+
+// Any graph that lies deeper than Nesting() goes, or null.
+const Graph* FindTooDeep(const std::vector<Graph>& graphs) {
+  std::vector<uint32_t> level;
+  for (uint32_t id = 0; id < graphs.size(); ++id) {
+    if (graphs[id].outer == kNone) level.push_back(id);
+  }
+  for (size_t depth = 0; depth < kMaxGraphNesting && !level.empty(); ++depth) {
+    for (const uint32_t id : std::exchange(level, {})) {
+      level.insert(level.end(), graphs[id].inner.begin(), graphs[id].inner.end());
+    }
+  }
+  return level.empty() ? nullptr : &graphs[level[0]];
 }
 
 }  // namespace
@@ -79,6 +97,11 @@ std::vector<Problem> FindMissingRecords(const Dump& dump) {
     found.Report({"unknown_graph", prefix + ".graphs", 0,
                   "other records refer to graph '" + graph.id +
                       "', which this file lacks. Its name and nesting are unknown."});
+  }
+  if (const Graph* graph = FindTooDeep(dump.graphs.graphs())) {
+    found.Report({"too_large", prefix + ".graphs", 0,
+                  "graph '" + graph->id + "' is nested over " + WithCommas(kMaxGraphNesting) +
+                      " deep. The outermost graphs around it are left out."});
   }
   for (const Frame& frame : dump.code.frames()) {
     if (dump.code.FileOf(frame) != nullptr) continue;

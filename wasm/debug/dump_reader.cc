@@ -31,9 +31,31 @@ void DumpReader::OnRecord(Bytes payload, const RecordPlace& place) {
   if (!is_understood) diagnostics_.Report(dump_.files.Undecodable(place));
 }
 
+size_t DumpReader::TakeExpected(Bytes data, uint64_t offset, uint32_t file) {
+  if (file != file_ || file_kind_ != DumpFile::kTraces || moulds_.empty()) return 0;
+  for (size_t done = 0;;) {
+    const uint32_t site = dump_.traces.ExpectedSite();
+    const TraceMould& mould = moulds_[site];
+    if (!mould.form().Begins(data.substr(done))) return done;
+    const char* payload = data.data() + done + kHeaderBytes;
+    const uint32_t payload_bytes = mould.form().payload_bytes();
+    dump_.traces.Append(site, TraceMould::WallTimeIn(payload), mould.HealthIn(payload),
+                        {offset + done, payload_bytes, file});
+    ++dump_.record_count;
+    done += payload_bytes + kFramingBytes;
+  }
+}
+
 bool DumpReader::AddTrace(Bytes payload, const RecordPlace& place) {
-  if (!DecodeRecord(payload, trace_)) return false;
-  dump_.traces.Append(trace_, HealthOf(trace_.mode, trace_.tensor, place), place, dump_.graphs);
+  const bool is_scanned = ScanRecord(payload, trace_);
+  if (!is_scanned && !ParseRecord(payload, trace_)) return false;
+  const std::optional<Health> health = HealthOf(trace_.mode, trace_.tensor, place);
+  const uint32_t site = dump_.traces.InternSite(trace_, dump_.graphs);
+  dump_.traces.Append(site, trace_.wall_time, health.value_or(Health{}), place);
+  moulds_.resize(dump_.traces.sites().size());
+  // Many sites are traced only once.
+  const bool is_repeat = dump_.traces.sites()[site].trace_count > 1;
+  if (is_scanned && health && is_repeat) moulds_[site].Learn(payload, trace_);
   return true;
 }
 
@@ -41,7 +63,7 @@ bool DumpReader::AddExecution(Bytes payload, const RecordPlace& place) {
   if (!DecodeRecord(payload, execution_)) return false;
   healths_.clear();
   for (const Bytes tensor : execution_.tensors) {
-    healths_.push_back(HealthOf(execution_.mode, tensor, place));
+    healths_.push_back(HealthOf(execution_.mode, tensor, place).value_or(Health{}));
   }
   const Bytes graph_id = execution_.graph_id;
   dump_.executions.Append(execution_, healths_, place,
@@ -84,11 +106,11 @@ bool DumpReader::AddOther(Bytes payload, const RecordPlace& place) {
   }
 }
 
-Health DumpReader::HealthOf(DebugMode mode, Bytes tensor, const RecordPlace& place) {
+std::optional<Health> DumpReader::HealthOf(DebugMode mode, Bytes tensor, const RecordPlace& place) {
   const Result<Health> health = ReadHealth(mode, tensor);
   if (health) return *health;
   diagnostics_.Report(dump_.files.Within(place, health.problem()));
-  return {};
+  return std::nullopt;
 }
 
 std::optional<DumpMetadata> PeekDumpMetadata(Bytes head) {

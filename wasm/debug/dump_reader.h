@@ -6,6 +6,7 @@
 #include "base/diagnostics.h"
 #include "debug/dump.h"
 #include "debug/file_set.h"
+#include "debug/trace_mould.h"
 
 namespace loupe {
 
@@ -16,6 +17,7 @@ class DumpReader final : public RecordSink {
   DumpReader(Dump& dump, Diagnostics& diagnostics) : dump_(dump), diagnostics_(diagnostics) {}
 
   void OnRecord(Bytes payload, const RecordPlace& place) override;
+  size_t TakeExpected(Bytes data, uint64_t offset, uint32_t file) override;
 
  private:
   // Each returns false if the payload is not of its kind.
@@ -23,13 +25,15 @@ class DumpReader final : public RecordSink {
   bool AddExecution(Bytes payload, const RecordPlace& place);
   bool AddOther(Bytes payload, const RecordPlace& place);
 
-  Health HealthOf(DebugMode mode, Bytes tensor, const RecordPlace& place);
+  // Reports what cannot be read.
+  std::optional<Health> HealthOf(DebugMode mode, Bytes tensor, const RecordPlace& place);
 
   Dump& dump_;
   Diagnostics& diagnostics_;
   uint32_t file_ = kNone;
   std::optional<DumpFile> file_kind_;
   TraceRecord trace_;
+  std::vector<TraceMould> moulds_;  // By site.
   ExecutionRecord execution_;
   std::vector<Health> healths_;
 };

@@ -1,5 +1,6 @@
 #include "debug/health.h"
 
+#include <algorithm>
 #include <array>
 #include <tuple>
 
@@ -12,7 +13,7 @@ namespace {
 using Description = std::array<double, 11>;
 
 uint64_t ToCount(double number) {
-  return number >= 0 && number < 0x1p63 ? static_cast<uint64_t>(number) : 0;
+  return number >= 0 && number < 0x1p63 ? static_cast<int64_t>(number) : 0;
 }
 
 DType ToDType(double number) { return static_cast<DType>(ToCount(number) & INT32_MAX); }
@@ -22,35 +23,17 @@ Faults FaultsOf(const Census& census) {
          (census.neg_inf > 0 ? kNegInf : 0);
 }
 
-Result<Health> FromDescription(DebugMode mode, const Description& at, uint64_t length) {
-  Health health;
-  if (mode == DebugMode::kCurtHealth && length >= 2) {
-    return Health{HealthLevel::kFlag, at[1] != 0 ? kUnspecified : Faults{0}};
+Result<Health> CheckedDescription(DebugMode mode, Bytes doubles) {
+  const size_t length = doubles.size() / sizeof(double);
+  if ((mode == DebugMode::kCurtHealth && length >= 2) ||
+      (mode == DebugMode::kShape && length >= 4) ||
+      (mode == DebugMode::kConciseHealth && length >= 5) ||
+      (mode == DebugMode::kFullHealth && length >= 11)) {
+    return HealthOfDescription(mode, doubles);
   }
-  if (mode == DebugMode::kShape && length >= 4) {
-    return Health{.dtype = ToDType(at[1]), .size = ToCount(at[3])};
-  }
-  size_t size_at = 1;
-  if (mode == DebugMode::kConciseHealth && length >= 5) {
-    health.level = HealthLevel::kCounts;
-  } else if (mode == DebugMode::kFullHealth && length >= 11) {
-    size_at = 4;
-    health.level = HealthLevel::kSigns;
-    health.dtype = ToDType(at[2]);
-    health.census.negative = ToCount(at[8]);
-    health.census.zero = ToCount(at[9]);
-    health.census.positive = ToCount(at[10]);
-  } else {
-    return Problem{.code = "bad_tensor",
-                   .message = "a tensor that is not a description in mode " + NameOf(mode) +
-                              ". Its health is unknown."};
-  }
-  health.size = ToCount(at[size_at]);
-  health.census.neg_inf = ToCount(at[size_at + 1]);
-  health.census.pos_inf = ToCount(at[size_at + 2]);
-  health.census.nan = ToCount(at[size_at + 3]);
-  health.faults = FaultsOf(health.census);
-  return health;
+  return Problem{.code = "bad_tensor",
+                 .message = "a tensor that is not a description in mode " + NameOf(mode) +
+                            ". Its health is unknown."};
 }
 
 Health FromValues(const Tensor& tensor) {
@@ -96,22 +79,47 @@ bool CouldBeCopies(const Health& a, const Health& b) {
   return counts(a) == counts(b) && (a.level != b.level || a.census.Fields() == b.census.Fields());
 }
 
+Health HealthOfDescription(DebugMode mode, Bytes doubles) {
+  const auto at = [&doubles](size_t i) { return Load<double>(&doubles[i * sizeof(double)]); };
+  if (mode == DebugMode::kNoTensor) return {};
+  if (mode == DebugMode::kCurtHealth) {
+    return {HealthLevel::kFlag, at(1) != 0 ? kUnspecified : Faults{0}};
+  }
+  if (mode == DebugMode::kShape) return {.dtype = ToDType(at(1)), .size = ToCount(at(3))};
+  Health health{HealthLevel::kCounts};
+  size_t size_at = 1;
+  if (mode == DebugMode::kFullHealth) {
+    size_at = 4;
+    health.level = HealthLevel::kSigns;
+    health.dtype = ToDType(at(2));
+    health.census.negative = ToCount(at(8));
+    health.census.zero = ToCount(at(9));
+    health.census.positive = ToCount(at(10));
+  }
+  health.size = ToCount(at(size_at));
+  health.census.neg_inf = ToCount(at(size_at + 1));
+  health.census.pos_inf = ToCount(at(size_at + 2));
+  health.census.nan = ToCount(at(size_at + 3));
+  health.faults = FaultsOf(health.census);
+  return health;
+}
+
 Result<Health> ReadHealth(DebugMode mode, Bytes proto) {
   if (mode == DebugMode::kNoTensor) return Health{};
-  Description description{};
   ScannedTensor scanned;
   if (StoresDescription(mode) && ScanTensor(proto, scanned) && scanned.dtype == DType::kFloat64) {
-    const size_t copied =
-        scanned.elements.copy(reinterpret_cast<char*>(description.data()), sizeof(description));
-    return FromDescription(mode, description, copied / sizeof(double));
+    return CheckedDescription(mode, scanned.elements);
   }
   if (IsPlaceholderTensor(proto)) return Health{};
   const Result<Tensor> tensor = DecodeTensor(SharedBytes{proto});
   if (!tensor) return tensor.problem();
   if (mode == DebugMode::kFullTensor) return FromValues(*tensor);
-  if (!tensor->info().is_real()) return FromDescription(mode, description, 0);
+  if (!tensor->info().is_real()) return CheckedDescription(mode, {});
+  Description description{};
   tensor->Widen(0, description);
-  return FromDescription(mode, description, tensor->size());
+  const auto length = static_cast<size_t>(std::min<uint64_t>(tensor->size(), description.size()));
+  return CheckedDescription(
+      mode, Bytes(reinterpret_cast<const char*>(description.data()), length * sizeof(double)));
 }
 
 void HealthColumn::Append(const Health& health) {
@@ -132,7 +140,7 @@ void HealthColumn::Append(const Health& health) {
   }
 }
 
-void HealthColumn::AppendVarint(uint64_t value) {
+[[gnu::always_inline]] inline void HealthColumn::AppendVarint(uint64_t value) {
   for (; value >= 0x80; value >>= 7) varints_.Append(static_cast<uint8_t>(value | 0x80));
   varints_.Append(static_cast<uint8_t>(value));
 }

@@ -58,6 +58,9 @@ bool CouldBeCopies(const Health& a, const Health& b);
 // Reads the TensorProto of an execution or a trace. A problem's message is a noun phrase.
 Result<Health> ReadHealth(DebugMode mode, Bytes proto);
 
+// Takes the doubles of a tensor of which ReadHealth() would make sense.
+Health HealthOfDescription(DebugMode mode, Bytes doubles);
+
 // Healths, packed into about 12 bytes each.
 class HealthColumn {
  public:

@@ -2,12 +2,11 @@
 
 namespace loupe {
 
-void Traces::Append(const TraceRecord& record, const Health& health, const RecordPlace& place,
-                    Graphs& graphs) {
-  const uint32_t site = InternSite(record, graphs);
+void Traces::Append(uint32_t site, double wall_time, const Health& health,
+                    const RecordPlace& place) {
   ++sites_[site].trace_count;
   if (health.faults != 0) alerts_.Append(size());
-  wall_times_.Append(record.wall_time);
+  wall_times_.Append(wall_time);
   places_.Append(place);
   healths_.Append(health);
   site_ids_.Append(site);
@@ -15,7 +14,7 @@ void Traces::Append(const TraceRecord& record, const Health& health, const Recor
 
 uint32_t Traces::InternSite(const TraceRecord& record, Graphs& graphs) {
   if (!site_ids_.empty()) {
-    const uint32_t guess = sites_[site_ids_.back()].usual_successor;
+    const uint32_t guess = ExpectedSite();
     const TraceSite& site = sites_[guess];
     const Op& op = graphs.ops()[site.op];
     if (AreEqual(op.name, record.op_name) && site.slot == record.slot && site.mode == record.mode &&

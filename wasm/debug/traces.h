@@ -8,6 +8,7 @@
 #include "base/string_pool.h"
 #include "debug/graphs.h"
 #include "debug/health.h"
+#include "debug/place_column.h"
 #include "debug/records.h"
 #include "io/record.h"
 
@@ -23,15 +24,19 @@ struct TraceSite {
   uint32_t usual_successor = 0;  // A graph runs in much the same order every time.
 };
 
-// Digests of the traces of all hosts, in reading order: about 40 bytes each.
+// Digests of the traces of all hosts, in reading order: about 33 bytes each.
 class Traces {
  public:
-  void Append(const TraceRecord& record, const Health& health, const RecordPlace& place,
-              Graphs& graphs);
+  // The site of the next trace.
+  uint32_t InternSite(const TraceRecord& record, Graphs& graphs);
+  void Append(uint32_t site, double wall_time, const Health& health, const RecordPlace& place);
+
+  // The site that followed the last trace's the time before. Requires a trace.
+  uint32_t ExpectedSite() const { return sites_[site_ids_.back()].usual_successor; }
 
   uint32_t size() const { return site_ids_.size(); }
   double wall_time(uint32_t trace) const { return wall_times_[trace]; }
-  const RecordPlace& place(uint32_t trace) const { return places_[trace]; }
+  RecordPlace place(uint32_t trace) const { return places_[trace]; }
   uint32_t site_id(uint32_t trace) const { return site_ids_[trace]; }
   const TraceSite& site(uint32_t trace) const { return sites_[site_ids_[trace]]; }
   const std::vector<TraceSite>& sites() const { return sites_; }
@@ -41,10 +46,8 @@ class Traces {
   const Column<uint32_t>& alerts() const { return alerts_; }
 
  private:
-  uint32_t InternSite(const TraceRecord& record, Graphs& graphs);
-
   Column<double> wall_times_;
-  Column<RecordPlace> places_;
+  PlaceColumn places_;
   Column<uint32_t> site_ids_;
   HealthColumn healths_;
   Column<uint32_t> alerts_;

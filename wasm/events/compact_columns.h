@@ -2,7 +2,10 @@
 // That saves time too, since fresh memory is slow to touch.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <span>
 
 #include "base/column.h"
 
@@ -39,6 +42,35 @@ class StepColumn {
   Column<int64_t> rest_;
 };
 
+// Neighbouring times differ only in their low bits, so each is kept as a distance from the first of
+// its block, for as long as that fits: some 17 minutes, as seconds since 1970 go.
+class TimeColumn {
+ public:
+  [[gnu::always_inline]] void Append(double time) {
+    const auto bits = std::bit_cast<uint64_t>(time);
+    if (rest_.empty()) {
+      if (distances_.size() % kBlockRows == 0) bases_.Append(base_ = bits);
+      if (bits - base_ <= UINT32_MAX) return distances_.Append(static_cast<uint32_t>(bits - base_));
+    }
+    rest_.Append(time);
+  }
+
+  double operator[](uint32_t row) const {
+    if (row >= distances_.size()) return rest_[row - distances_.size()];
+    return std::bit_cast<double>(bases_[row / kBlockRows] + distances_[row]);
+  }
+
+  uint32_t size() const { return distances_.size() + rest_.size(); }
+
+ private:
+  static constexpr uint32_t kBlockRows = 32;
+
+  uint64_t base_ = 0;
+  Column<uint64_t> bases_;
+  Column<uint32_t> distances_;
+  Column<double> rest_;
+};
+
 // A number that was a float stays one.
 class NumberColumn {
  public:
@@ -52,6 +84,19 @@ class NumberColumn {
 
   double operator[](uint32_t row) const {
     return row < floats_.size() ? floats_[row] : rest_[row - floats_.size()];
+  }
+
+  // Requires as many rows from `row` on as `numbers` has room for.
+  void Read(uint32_t row, std::span<double> numbers) const {
+    const auto take = [&](auto rows) {
+      const size_t count = std::min(rows.size(), numbers.size());
+      std::copy_n(rows.begin(), count, numbers.begin());
+      numbers = numbers.subspan(count);
+      row += count;
+    };
+    while (!numbers.empty()) {
+      row < floats_.size() ? take(floats_.From(row)) : take(rest_.From(row - floats_.size()));
+    }
   }
 
  private:

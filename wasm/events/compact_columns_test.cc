@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <vector>
 
 #include "testing/random.h"
@@ -21,6 +22,23 @@ TEST(StepColumn, GivesBackWhatItWasGiven) {
       column.Append(steps.emplace_back(static_cast<int64_t>(step)));
     }
     for (uint32_t row = 0; row < steps.size(); ++row) ASSERT_EQ(column[row], steps[row]) << seed;
+  }
+}
+
+TEST(TimeColumn, GivesBackEveryBit) {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    Random random(seed);
+    std::vector<uint64_t> bits;
+    TimeColumn column;
+    for (double time = 1.7e9; bits.size() < 100; time += random.Below(1000) * 0.013) {
+      if (random.OneIn(90)) time = random.Pick<double>({time - 1, time + 1024, 0, -0.0, -5, NAN});
+      bits.push_back(std::bit_cast<uint64_t>(time));
+      column.Append(time);
+    }
+    ASSERT_EQ(column.size(), bits.size());
+    for (uint32_t row = 0; row < bits.size(); ++row) {
+      ASSERT_EQ(std::bit_cast<uint64_t>(column[row]), bits[row]) << seed;
+    }
   }
 }
 

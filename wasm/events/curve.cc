@@ -2,29 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "base/envelope.h"
+#include <tuple>
 
 namespace loupe {
 namespace {
 
 constexpr size_t kMostReplacedStrokes = 64;
-
-// The rows that the pixels between `edges` need.
-std::vector<uint32_t> Envelope(const Track& track, const std::vector<uint32_t>& edges,
-                               bool is_log) {
-  std::vector<uint32_t> rows;
-  const auto keep = [&](auto number_of) {
-    for (size_t i = 1; i < edges.size(); ++i) KeepEnvelope(edges[i - 1], edges[i], number_of, rows);
-  };
-  keep([&track](uint32_t row) { return track.value(row); });
-  if (track.is_smoothed()) keep([&track](uint32_t row) { return track.smoothed(row); });
-  if (is_log)
-    keep([&track](uint32_t row) { return track.value(row) > 0 ? track.value(row) : NAN; });
-  std::sort(rows.begin(), rows.end());
-  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-  return rows;
-}
 
 double StepAt(const Track& track, uint32_t row) {
   return static_cast<double>(track.series().step(track.point(row)));
@@ -118,25 +101,36 @@ std::vector<Stroke> ReplacedStrokes(const Run& run, const CurveRequest& request,
     std::reverse(points.begin(), points.end());
     const Track track(run, request.track, std::move(points));
     const std::vector<uint32_t> edges = track.PixelEdges(request.track);
-    strokes.push_back(StrokeOf(track, edges, Envelope(track, edges, request.is_log)));
+    strokes.push_back(StrokeOf(track, edges, Relief(track).RowsFor(edges, request.is_log)));
   }
   return strokes;
 }
 
 }  // namespace
 
-Curve DrawCurve(const Run& run, const CurveRequest& request) {
-  const ShownPoints shown(run.series[request.track.series], request.track.purge,
-                          ShownPoints::Of::kNumbers);
-  const Track track(run, request.track, shown);
-  const std::vector<uint32_t> edges = track.PixelEdges(request.track);
-  const std::vector<uint32_t> rows = Envelope(track, edges, request.is_log);
-  Curve curve{StrokeOf(track, edges, rows), FiguresOf(track, edges, rows)};
-  curve.restarts = Restarts(run, request.track, curve.stroke);
-  curve.without_x = shown.size() - track.size();
-  if (request.with_replaced) curve.replaced = ReplacedStrokes(run, request, shown);
+CurveSource::CurveSource(const Run& run, const TrackRequest& request)
+    : run_(run),
+      request_(request),
+      shown_(run.series[request.series], request.purge, ShownPoints::Of::kNumbers),
+      track_(run, request, shown_),
+      relief_(track_) {}
+
+bool CurveSource::Serves(const TrackRequest& request) const {
+  const auto key = [](const TrackRequest& r) {
+    return std::tie(r.series, r.purge, r.x_axis, r.x_series, r.smoothing);
+  };
+  return key(request) == key(request_);
+}
+
+Curve CurveSource::Draw(const CurveRequest& request) const {
+  const std::vector<uint32_t> edges = track_.PixelEdges(request.track);
+  const std::vector<uint32_t> rows = relief_.RowsFor(edges, request.is_log);
+  Curve curve{StrokeOf(track_, edges, rows), FiguresOf(track_, edges, rows)};
+  curve.restarts = Restarts(run_, request.track, curve.stroke);
+  curve.without_x = shown_.size() - track_.size();
+  if (request.with_replaced) curve.replaced = ReplacedStrokes(run_, request, shown_);
   if (request.with_typical)
-    curve.typical = TypicalValues(track, edges.front(), edges.back(), request.is_log);
+    curve.typical = TypicalValues(track_, edges.front(), edges.back(), request.is_log);
   return curve;
 }
 

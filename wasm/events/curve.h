@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/reflect.h"
+#include "events/relief.h"
 #include "events/track.h"
 
 namespace loupe {
@@ -48,6 +49,24 @@ struct Curve {
   LOUPE_FIELDS(Curve, stroke, figures, restarts, replaced, typical, without_x)
 };
 
-Curve DrawCurve(const Run& run, const CurveRequest& request);
+// The work on all of a series' points, after which each range of it is quick to draw. Borrows
+// `run`, and must be replaced once that has changed.
+class CurveSource {
+ public:
+  CurveSource(const Run& run, const TrackRequest& request);
+  CurveSource(const CurveSource&) = delete;
+  CurveSource& operator=(const CurveSource&) = delete;
+
+  // Whether the request differs from the first only in its range and pixels, as Draw() requires.
+  bool Serves(const TrackRequest& request) const;
+  Curve Draw(const CurveRequest& request) const;
+
+ private:
+  const Run& run_;
+  TrackRequest request_;
+  ShownPoints shown_;
+  Track track_;
+  Relief relief_;
+};
 
 }  // namespace loupe

@@ -43,27 +43,27 @@ bool DoubleHoldsExactly(const Tensor& scalar) {
 }  // namespace
 
 void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
-  if (!AddExpectedScalar(SplitAfterStep(payload), place.file)) AddUnexpected(payload, place);
-}
-
-[[gnu::always_inline]] inline bool RunReader::AddExpectedScalar(const SplitEvent& event,
-                                                                uint32_t file) {
-  if (tags_.empty()) return false;
-  const uint32_t id = tags_[last_tag_].usual_successor;
-  const TagState& tag = tags_[id];
-  if (tag.plain_in_file != file || !tag.mould.Fits(event.rest)) return false;
-  last_tag_ = id;
-  if (GoesBack(event.step)) PurgeTag(tag.series->tag(), event.step);
-  tag.series->AppendScalar(event.step, event.wall_time, tag.mould.dtype(),
-                           tag.mould.NumberIn(event.rest));
-  return true;
-}
-
-[[gnu::noinline]] void RunReader::AddUnexpected(Bytes payload, const RecordPlace& place) {
   if (!ScanScalarEvent(payload, scanned_) || !AddFamiliarScalars(place.file)) {
     return Decode(payload, place);
   }
-  tags_[last_tag_].mould.Learn(SplitAfterStep(payload).rest, scanned_);
+  tags_[last_tag_].mould.Learn(payload, scanned_);
+}
+
+size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
+  if (tags_.empty()) return 0;
+  Bytes rest = data;
+  for (;;) {
+    const uint32_t id = tags_[last_tag_].usual_successor;
+    const auto& [series, plain_in_file, successor, mould] = tags_[id];
+    if (plain_in_file != file || !mould.form().Begins(rest)) return data.size() - rest.size();
+    const char* payload = rest.data() + kHeaderBytes;
+    rest.remove_prefix(mould.form().payload_bytes() + kFramingBytes);
+    last_tag_ = id;
+    const int64_t step = mould.StepIn(payload);
+    if (GoesBack(step)) PurgeTag(series->tag(), step);
+    series->AppendScalar(step, ScalarMould::WallTimeIn(payload), mould.dtype(),
+                         mould.NumberIn(payload));
+  }
 }
 
 bool RunReader::AddFamiliarScalars(uint32_t file) {

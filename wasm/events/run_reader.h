@@ -23,8 +23,9 @@ class RunReader final : public RecordSink {
   RunReader(Run& run, Diagnostics& diagnostics) : run_(run), diagnostics_(diagnostics) {}
 
   void OnRecord(Bytes payload, const RecordPlace& place) override;
+  size_t TakeExpected(Bytes data, uint64_t offset, uint32_t file) override;
 
-  // The general path, which OnRecord() takes for all but familiar scalars. Both give the same run.
+  // The general path, which is taken for all but familiar scalars. Every path gives the same run.
   void Decode(Bytes payload, const RecordPlace& place);
 
  private:
@@ -36,8 +37,6 @@ class RunReader final : public RecordSink {
     ScalarMould mould;
   };
 
-  bool AddExpectedScalar(const SplitEvent& event, uint32_t file);
-  void AddUnexpected(Bytes payload, const RecordPlace& place);
   bool AddFamiliarScalars(uint32_t file);
   uint32_t FindTag(Bytes tag);
   uint32_t InternTag(Bytes tag);

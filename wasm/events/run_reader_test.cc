@@ -6,6 +6,7 @@
 #include <map>
 
 #include "testing/events.h"
+#include "testing/feeding.h"
 #include "testing/memory_file.h"
 
 namespace loupe {
@@ -289,43 +290,42 @@ TEST(ScanScalarEvent, GivesTheSameRunAsProtobuf) {
   EXPECT_GT(scanned_count, 1000);
 }
 
+std::string RandomEvents(const std::vector<Proto>& cycle, bool repeats_step, Random& random) {
+  const auto first_step = random.Pick<int64_t>({0, 100, 16'300, int64_t{1} << 60, -200});
+  std::string content;
+  for (int64_t i = 0; i < 60; ++i) {
+    const int64_t step = first_step + (random.OneIn(8) ? i - 9 : i * 5);
+    Proto event = SummaryEvent(step, {cycle[i % cycle.size()]});
+    if (repeats_step) event.Int(2, 7);  // A later field overrides the step.
+    std::string payload = event.bytes();
+    if (random.OneIn(8)) FlipBit(payload, random);
+    std::string record = Framed(payload);
+    if (random.OneIn(20)) FlipBit(record, random);
+    content += record;
+  }
+  return content;
+}
+
 TEST(ScalarMould, GivesTheSameRunAsProtobuf) {
-  for (uint64_t seed = 0; seed < 100; ++seed) {
+  size_t fast_bytes = 0;
+  for (uint64_t seed = 0; seed < 150; ++seed) {
     Random random(seed);
     Log fast;
     Log slow;
+    CountingSink counting(fast.reader, fast_bytes);
+    PlainSink plain([&](Bytes payload, const auto& place) { slow.reader.Decode(payload, place); });
     std::vector<Proto> cycle(1 + random.Below(3));
     for (Proto& value : cycle) value = RandomValue(random);
-    for (int i = 0; i < 80; ++i) {
-      if (random.OneIn(30)) {
-        fast.NextFile();
-        slow.NextFile();
-      }
-      const int64_t step = random.OneIn(8) ? i - 9 : i * 50;
-      Proto event = SummaryEvent(step, {cycle[i % cycle.size()]});
-      if (seed % 10 == 0) event.Int(2, 7);  // A later field overrides the step.
-      std::string payload = event.bytes();
-      if (random.OneIn(3)) payload[random.Below(payload.size())] ^= 1 << random.Below(8);
-      fast.reader.OnRecord(payload, fast.Write(payload));
-      slow.reader.Decode(payload, slow.Write(payload));
+    for (uint32_t file = 0; file < 2; ++file) {
+      const std::string content = RandomEvents(cycle, seed % 10 == 0, random);
+      FeedInBlocks(content, file, counting, fast.diagnostics, random);
+      FeedInBlocks(content, file, plain, slow.diagnostics, random);
+      fast.NextFile();
+      slow.NextFile();
     }
     ASSERT_EQ(Describe(fast), Describe(slow)) << seed;
   }
-}
-
-TEST(ScalarMould, FitsAnotherNumberButNotAnotherTag) {
-  const auto event = [](Bytes tag, float number) {
-    return SummaryEvent(300, {SimpleValue(tag, number)}).bytes();
-  };
-  const std::string first = event("loss", 1);
-  ScalarEvent scanned;
-  ASSERT_TRUE(ScanScalarEvent(first, scanned));
-  ScalarMould mould;
-  mould.Learn(SplitAfterStep(first).rest, scanned);
-  const std::string second = event("loss", -0.3F);
-  ASSERT_TRUE(mould.Fits(SplitAfterStep(second).rest));
-  EXPECT_EQ(mould.NumberIn(SplitAfterStep(second).rest), -0.3F);
-  EXPECT_FALSE(mould.Fits(SplitAfterStep(event("lost", 1)).rest));
+  EXPECT_GT(fast_bytes, 20'000U);
 }
 
 }  // namespace

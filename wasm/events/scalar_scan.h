@@ -1,4 +1,4 @@
-// The fast path of event files: an event that holds nothing but float scalars, read in place.
+// An event that holds nothing but float scalars, read in place.
 #pragma once
 
 #include <cstdint>

@@ -27,7 +27,7 @@ struct StoredValue {
 // How many points of a tag are shown and exported, by plugin. 0, or no entry, stands for all.
 using SampleSizes = std::map<std::string, uint32_t>;
 
-// The points of one tag in reading order. A scalar that a double holds exactly takes 12 to 24
+// The points of one tag in reading order. A scalar that a double holds exactly takes 8 to 24
 // bytes; any other tensor stays in its file.
 class Series {
  public:
@@ -54,6 +54,7 @@ class Series {
   int64_t step(uint32_t point) const { return steps_[point]; }
   double wall_time(uint32_t point) const { return wall_times_[point]; }
   double number(uint32_t point) const { return numbers_[point]; }
+  const NumberColumn& numbers() const { return numbers_; }
 
   bool IsNumber(uint32_t point) const;
 
@@ -89,7 +90,7 @@ class Series {
 
   std::string tag_;
   StepColumn steps_;
-  Column<double> wall_times_;
+  TimeColumn wall_times_;
   NumberColumn numbers_;
   Column<StoredValue> stored_;
   std::vector<Form> forms_;

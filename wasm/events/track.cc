@@ -35,7 +35,7 @@ Track::Track(const Run& run, const TrackRequest& request, const ShownPoints& sho
     points_.resize(size_);
     for (uint32_t row = 0; row < size_; ++row) points_[row] = shown[row];
   }
-  if (request.smoothing > 0) Smooth(std::min(request.smoothing, 1.0));
+  weight_ = std::min(request.smoothing, 1.0);
   if (request.x_axis != XAxis::kStep) OrderBy(XMapping(run, request));
 }
 
@@ -49,19 +49,43 @@ Track::Track(const Run& run, const TrackRequest& request, std::vector<uint32_t> 
 // The exponential moving average divided by its total weight, so that it is not pulled towards
 // zero at the start. Written as a step towards each value, it leaves a constant exactly constant.
 // A value that is not finite passes through, and spoils nothing after it.
-void Track::Smooth(double weight) {
-  std::vector<double> smoothed(size_);
-  double average = 0;
-  double total_weight = 0;
-  for (uint32_t row = 0; row < size_; ++row) {
-    const double number = smoothed[row] = value(row);
-    if (!std::isfinite(number)) continue;
-    total_weight = total_weight * weight + 1;
-    const double share = 1 / total_weight;
-    average += number * share - average * share;
-    smoothed[row] = average;
+[[gnu::noinline]] void Track::Smooth(uint32_t chunk) const {
+  const double weight = weight_;
+  auto [average, total_weight] = averages_[chunk];
+  double share = total_weight > 0 ? 1 / total_weight : 1;
+  double* smoothed = smoothed_rows_.data();
+  for (double number : ValueChunk(chunk)) {
+    if (std::isfinite(number)) {
+      // The total soon stops growing, and then no more division is needed.
+      if (const double next = total_weight * weight + 1; next != total_weight) {
+        total_weight = next;
+        share = 1 / total_weight;
+      }
+      average += number * share - average * share;
+      number = average;
+    }
+    *smoothed++ = number;
   }
-  smoothed_ = std::move(smoothed);
+  smoothed_chunk_ = chunk;
+  if (chunk + 1 == averages_.size()) averages_.push_back({average, total_weight});
+}
+
+std::span<const double> Track::SmoothedChunk(uint32_t chunk) const {
+  if (!smoothed_.empty()) return {&smoothed_[size_t{chunk} * kChunkRows], RowsIn(chunk)};
+  while (averages_.size() <= chunk) Smooth(averages_.size() - 1);
+  if (chunk != smoothed_chunk_) Smooth(chunk);
+  return {smoothed_rows_.data(), RowsIn(chunk)};
+}
+
+[[gnu::noinline]] std::span<const double> Track::ValueChunk(uint32_t chunk) const {
+  const std::span values(value_rows_.data(), RowsIn(chunk));
+  uint32_t row = chunk * kChunkRows;
+  if (points_.empty()) {
+    series_.numbers().Read(row, values);
+  } else {
+    for (double& number : values) number = value(row++);
+  }
+  return values;
 }
 
 void Track::OrderBy(const XMapping& x_of) {
@@ -72,15 +96,17 @@ void Track::OrderBy(const XMapping& x_of) {
   }
   if (!std::is_sorted(rows.begin(), rows.end())) std::sort(rows.begin(), rows.end());
   std::vector<uint32_t> points;
-  std::vector<double> smoothed;
+  std::vector<double> by_step(is_smoothed() ? size_ : 0);
+  for (uint32_t row = 0; row < by_step.size(); ++row) by_step[row] = smoothed(row);
+  std::vector<double> reordered;
   for (const auto& [x, row] : rows) {
     xs_.push_back(x);
     points.push_back(point(row));
-    if (is_smoothed()) smoothed.push_back(smoothed_[row]);
+    if (is_smoothed()) reordered.push_back(by_step[row]);
   }
   size_ = static_cast<uint32_t>(rows.size());
   points_ = std::move(points);
-  smoothed_ = std::move(smoothed);
+  smoothed_ = std::move(reordered);
 }
 
 std::vector<uint32_t> Track::PixelEdges(const TrackRequest& request) const {

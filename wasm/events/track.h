@@ -1,12 +1,16 @@
 // A scalar series laid along a chart's x axis.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/column.h"
+#include "base/interval.h"
 #include "base/reflect.h"
 #include "events/attempts.h"
 #include "events/run.h"
@@ -15,12 +19,6 @@ namespace loupe {
 
 enum class XAxis { kStep, kRelative, kWall, kTag };
 LOUPE_ENUM(XAxis, "step, relative, wall, tag")
-
-struct Interval {
-  double from = 0;
-  double to = 0;
-  LOUPE_FIELDS(Interval, from, to)
-};
 
 struct TrackRequest {
   uint32_t series = 0;
@@ -65,8 +63,18 @@ class Track {
     return xs_.empty() ? static_cast<double>(series_.step(point(row))) : xs_[row];
   }
   double value(uint32_t row) const { return series_.number(point(row)); }
-  double smoothed(uint32_t row) const { return smoothed_.empty() ? value(row) : smoothed_[row]; }
-  bool is_smoothed() const { return !smoothed_.empty(); }
+  double smoothed(uint32_t row) const {
+    if (!is_smoothed()) return value(row);
+    return smoothed_.empty() ? SmoothedChunk(row / kChunkRows)[row % kChunkRows] : smoothed_[row];
+  }
+  bool is_smoothed() const { return weight_ > 0; }
+
+  // The rows from `chunk * kChunkRows` on, of which there must be one. A result is valid until the
+  // next call. Smoothing is done as it is needed, so chunks are cheapest in order.
+  static constexpr uint32_t kChunkRows = 128;
+  std::span<const double> ValueChunk(uint32_t chunk) const;
+  std::span<const double> SmoothedChunk(uint32_t chunk) const;
+
   const Series& series() const { return series_; }
 
   // The rows from one pixel's to the next, given the request's range and pixels. The first and
@@ -74,7 +82,13 @@ class Track {
   std::vector<uint32_t> PixelEdges(const TrackRequest& request) const;
 
  private:
-  void Smooth(double weight);
+  struct Average {
+    double value = 0;
+    double total_weight = 0;
+  };
+
+  size_t RowsIn(uint32_t chunk) const { return std::min(kChunkRows, size_ - chunk * kChunkRows); }
+  void Smooth(uint32_t chunk) const;
   void OrderBy(const XMapping& x_of);
 
   const Series& series_;
@@ -83,6 +97,13 @@ class Track {
   std::vector<uint32_t> points_;
   std::vector<double> xs_;
   std::vector<double> smoothed_;
+
+  // In order of step, only the average at the start of each chunk is kept.
+  double weight_ = 0;
+  mutable std::vector<Average> averages_{1};
+  mutable uint32_t smoothed_chunk_ = kNone;
+  mutable std::array<double, kChunkRows> smoothed_rows_{};
+  mutable std::array<double, kChunkRows> value_rows_{};
 };
 
 }  // namespace loupe

@@ -52,11 +52,11 @@ History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t la
     }
     kept.clear();
     for (size_t figure = 0; figure < kFigures.size(); ++figure) {
-      KeepEnvelope(
-          0, count, [&](uint32_t i) { return figures[i][figure]; }, kept);
+      Envelope envelope;
+      for (uint32_t i = 0; i < count; ++i) envelope.Add(i, figures[i][figure]);
+      envelope.AppendRows(kept);
     }
-    std::sort(kept.begin(), kept.end());
-    kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+    SortRows(kept);
     for (const uint32_t i : kept) {
       history.times.push_back(begin + i);
       history.records.push_back(records[begin + i]);

@@ -12,12 +12,16 @@ using crc::ByTables;
 using crc::Tables;
 
 Tables MakeTables() noexcept {
-  Tables tables{};
+  Tables tables;
   for (uint32_t byte = 0; byte < 256; ++byte) {
     uint32_t crc = byte;
-    for (auto& table : tables) {
-      for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) * kCrc32cPolynomial);
-      table[byte] = crc;
+    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) * kCrc32cPolynomial);
+    tables[0][byte] = crc;
+  }
+  for (size_t zeros = 1; zeros < tables.size(); ++zeros) {
+    for (size_t byte = 0; byte < 256; ++byte) {
+      const uint32_t crc = tables[zeros - 1][byte];
+      tables[zeros][byte] = (crc >> 8) ^ tables[0][crc & 255];
     }
   }
   return tables;

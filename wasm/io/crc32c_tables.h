@@ -8,16 +8,21 @@
 
 namespace loupe::crc {
 
-using Tables = std::array<std::array<uint32_t, 256>, 16>;
+using Table = std::array<uint32_t, 256>;
+using Tables = std::array<Table, 512>;  // ByTables() needs 16, and RecordMould the rest.
 
 // kTables[n][b] is the checksum's change from byte b followed by n zero bytes.
 extern const Tables kTables;
 
-// The change from a four-byte word that `kFollowing` more bytes of the slice follow.
+// The change from a four-byte word that n more bytes follow, given &kTables[n].
+[[gnu::always_inline]] inline uint32_t Fold(uint32_t word, const Table* tables) {
+  return tables[3][word & 255] ^ tables[2][(word >> 8) & 255] ^ tables[1][(word >> 16) & 255] ^
+         tables[0][word >> 24];
+}
+
 template <size_t kFollowing>
 inline uint32_t Fold(uint32_t word) {
-  return kTables[kFollowing + 3][word & 255] ^ kTables[kFollowing + 2][(word >> 8) & 255] ^
-         kTables[kFollowing + 1][(word >> 16) & 255] ^ kTables[kFollowing][word >> 24];
+  return Fold(word, &kTables[kFollowing]);
 }
 
 // `crc` and the result are the inverse of a checksum.

@@ -33,6 +33,10 @@ class RecordSink {
 
   // `payload` is valid only during the call.
   virtual void OnRecord(Bytes payload, const RecordPlace& place) = 0;
+
+  // May take sound records from the start of `data`, which lies at `offset`, if it has a faster way
+  // to verify and read them. Returns their size, with their framing.
+  virtual size_t TakeExpected(Bytes /*data*/, uint64_t /*offset*/, uint32_t /*file*/) { return 0; }
 };
 
 // The files of one run or dump, in reading order. Borrows them.

@@ -95,8 +95,9 @@ size_t RecordScanner::Scan(Bytes data) {
     }
     if (offset != sound_end_) ReportDamage(offset);
     done += record_bytes;
-    sound_end_ = offset + record_bytes;
     sink_.OnRecord(Bytes(header + kHeaderBytes, payload_bytes), {offset, payload_bytes, file_});
+    done += sink_.TakeExpected(data.substr(done), offset_ + done, file_);
+    sound_end_ = offset_ + done;
   }
   offset_ += done;
   return done;

@@ -24,20 +24,20 @@ struct Logged {
 };
 
 // 0 at the start of a span and 1 at its end. Halving keeps the differences finite.
-double PlaceIn(const HistogramSpan& span, double value) {
+double PlaceIn(const Interval& span, double value) {
   const double width = span.to / 2 - span.from / 2;
   return width > 0 ? (value / 2 - span.from / 2) / width : 0;
 }
 
-void Mark(HistogramFaults& faults, double step, const HistogramSpan& steps) {
+void Mark(HistogramFaults& faults, double step, const Interval& steps) {
   ++faults.count;
   if (faults.steps.empty() || step - faults.steps.back() > (steps.to - steps.from) / kFaultMarks) {
     faults.steps.push_back(step);
   }
 }
 
-HistogramSpan OccupiedBy(std::span<const Logged> sound) {
-  HistogramSpan span{sound[0].distribution->percentiles[0], sound[0].distribution->percentiles[0]};
+Interval OccupiedBy(std::span<const Logged> sound) {
+  Interval span{sound[0].distribution->percentiles[0], sound[0].distribution->percentiles[0]};
   for (const Logged& logged : sound) {
     span.from = std::min(span.from, logged.distribution->percentiles.front());
     span.to = std::max(span.to, logged.distribution->percentiles.back());
@@ -46,7 +46,7 @@ HistogramSpan OccupiedBy(std::span<const Logged> sound) {
 }
 
 // The outer bands of three steps in four, and half their width again on either side.
-HistogramSpan BulkOf(std::span<const Logged> sound, const HistogramSpan& occupied) {
+Interval BulkOf(std::span<const Logged> sound, const Interval& occupied) {
   std::vector<double> lows;
   std::vector<double> highs;
   for (const Logged& logged : sound) {
@@ -61,7 +61,7 @@ HistogramSpan BulkOf(std::span<const Logged> sound, const HistogramSpan& occupie
   return {std::max(low - margin, occupied.from), std::min(high + margin, occupied.to)};
 }
 
-HistogramSpan WithWidth(const HistogramSpan& span) {
+Interval WithWidth(const Interval& span) {
   constexpr double kLargest = std::numeric_limits<double>::max();
   const double size = std::max(std::abs(span.from), std::abs(span.to));
   if (span.to - span.from > std::max(size * 1e-12, 1e-300)) return span;
@@ -70,7 +70,7 @@ HistogramSpan WithWidth(const HistogramSpan& span) {
 }
 
 // Adds `weight` times each bucket's share to the bins that it overlaps.
-void Spread(const Distribution& distribution, const HistogramSpan& axis, double weight,
+void Spread(const Distribution& distribution, const Interval& axis, double weight,
             std::span<double> bins) {
   const auto count = static_cast<double>(bins.size());
   const auto& knots = distribution.knots;
@@ -104,7 +104,7 @@ void AddSlice(std::span<const Logged> members, uint32_t bins, HistogramChart& ch
       percentiles[i] += distribution.percentiles[i] * weight;
     if (bins > 0) Spread(distribution, chart.axis, weight, std::span(chart.shares).last(bins));
   }
-  const HistogramSpan occupied = OccupiedBy(members);
+  const Interval occupied = OccupiedBy(members);
   percentiles.front() = occupied.from;
   percentiles.back() = occupied.to;
   chart.first_steps.push_back(members.front().step);

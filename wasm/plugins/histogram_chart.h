@@ -5,24 +5,18 @@
 #include <optional>
 #include <vector>
 
+#include "base/interval.h"
 #include "base/reflect.h"
 #include "events/series.h"
 #include "plugins/histogram_digest.h"
 
 namespace loupe {
 
-// Includes both ends.
-struct HistogramSpan {
-  double from = 0;
-  double to = 0;
-  LOUPE_FIELDS(HistogramSpan, from, to)
-};
-
 struct HistogramRequest {
   uint32_t series = 0;
   bool purge = true;
-  std::optional<HistogramSpan> steps;  // Absent for all.
-  uint32_t slices = 100;               // The most that are wanted.
+  std::optional<Interval> steps;  // Absent for all.
+  uint32_t slices = 100;          // The most that are wanted.
   uint32_t bins = 64;
   // With more steps than slices: whether a slice sums up all of a stretch of steps, or is one
   // histogram picked from evenly spaced ones, the first and the last among them.
@@ -44,9 +38,9 @@ struct HistogramChart {
   HistogramFaults nan;
   HistogramFaults infinite;
   HistogramFaults malformed;
-  HistogramSpan steps;
-  HistogramSpan occupied;  // From the least value of all sound histograms to the greatest.
-  HistogramSpan axis;      // What the bins divide evenly. It has a width.
+  Interval steps;
+  Interval occupied;  // From the least value of all sound histograms to the greatest.
+  Interval axis;      // What the bins divide evenly. It has a width.
 
   // One for each slice.
   Float64Array first_steps;

@@ -1,5 +1,6 @@
 #include "workspace/unit.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "archive/packing.h"
@@ -58,6 +59,13 @@ void Unit::EndFile(uint32_t file) {
 
 void Unit::InterruptFile(uint32_t file, Problem problem) {
   interruptions_[file] = std::move(problem);
+}
+
+void Unit::ReportOnce(Problem problem) {
+  const auto is_alike = [&problem](const Problem& known) {
+    return known.code == problem.code && known.path == problem.path;
+  };
+  if (std::ranges::none_of(diagnostics_.problems(), is_alike)) Report(std::move(problem));
 }
 
 std::vector<Problem> Unit::Problems() const {

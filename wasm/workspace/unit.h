@@ -59,6 +59,10 @@ class Unit {
   void InterruptFile(uint32_t file, Problem problem);
 
   void Report(Problem problem) { diagnostics_.Report(std::move(problem)); }
+
+  // For what a query meets each time that it is asked.
+  void ReportOnce(Problem problem);
+
   std::vector<Problem> Problems() const;
 
  private:

@@ -1,3 +1,4 @@
+import { nextTask } from "../sources/turns.ts";
 import type { View } from "../state/view.ts";
 import { EmptyState, ProblemNote } from "../widgets/controls.tsx";
 import { useQuery } from "../widgets/use-query.ts";
@@ -10,7 +11,8 @@ import { Welcome } from "./welcome.tsx";
 import "./app.css";
 
 function ViewPanel({ view }: { view: View }) {
-  const { value: Component, problem } = useQuery(view.load, []);
+  // In a task of its own, since the shell has just taken one.
+  const { value: Component, problem } = useQuery(() => nextTask().then(view.load), []);
   return (
     <div class="view" id="view" role="tabpanel" aria-label={view.name}>
       {Component ? (

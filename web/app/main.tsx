@@ -4,11 +4,11 @@ import { render } from "preact";
 import { followFolders } from "../state/following.ts";
 import { openLaunchedFolders } from "../state/launcher.ts";
 import { pageState } from "../state/loading.ts";
-import { pool } from "../state/pool.ts";
 import { theme } from "../state/settings.ts";
 import { openNamedData } from "./addresses.ts";
 import { App } from "./app.tsx";
 import { keepForOfflineUse } from "./offline.ts";
+import { warmUp } from "./warm-up.ts";
 
 effect(() => {
   document.documentElement.dataset.state = pageState.value;
@@ -18,7 +18,7 @@ effect(() => {
 });
 
 render(<App />, document.body);
-pool.warmUp();
+warmUp();
 followFolders();
 openLaunchedFolders();
 openNamedData();

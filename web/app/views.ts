@@ -11,6 +11,8 @@ export const availableViews = computed(() => VIEWS.filter((view) => view.hasData
 const suitsLatest = (view: View) => view.kinds.some((kind) => latestKinds.value.includes(kind));
 const opensLatest = (view: View) => !view.isOnRequest && suitsLatest(view);
 
+export const loadLikeliestView = () => VIEWS.find((view) => view.name === "Scalars")?.load();
+
 effect(() => {
   const chosen = VIEWS.find((view) => view.name === chosenView.peek());
   if (latestKinds.value.length > 0 && chosen && !suitsLatest(chosen)) chosenView.value = "";

@@ -1,10 +1,11 @@
 import type { ByteRange, Problem, UnitPlan } from "#api";
-import createCore, { type Engine } from "#core";
+import type { Engine } from "#core";
 import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
 import { Unpacker } from "./archive/unpacker.ts";
 import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
 import { formatCount } from "./format.ts";
 import { HostedFile } from "./hosted-file.ts";
+import { type FetchRest, type Instance, instantiate } from "./instance.ts";
 import {
   diedOf,
   INTERRUPTED,
@@ -18,6 +19,8 @@ import { type Answer, fromWire, toWire, type Wire } from "./wire.ts";
 
 const HEAD_BYTES = 4096;
 const PROGRESS_INTERVAL_MS = 100;
+/** Progress is also told here and at each doubling, so that a first look can come early. */
+const FIRST_PROGRESS_BYTES = 1 << 20;
 const OUT_OF_MEMORY =
   "does not fit in what is left of its worker's memory, which is 4 GB at most. Open fewer runs.";
 
@@ -38,6 +41,7 @@ function problemOfReading(path: string, error: unknown, offset = 0): Problem {
  */
 export class Host<Locator> implements Backend<Locator> {
   readonly #engine: Engine;
+  readonly #provideFor: Instance["provideFor"];
   readonly #unpacker: Unpacker<Locator>;
   readonly #units = new Map<number, HostedUnit<Locator>>();
   readonly #files = new Map<number, HostedFile<Locator>>();
@@ -47,18 +51,18 @@ export class Host<Locator> implements Backend<Locator> {
   static async start<Locator>(
     compiled: WebAssembly.Module,
     openFile: (file: Locator) => Promise<OpenFile>,
+    fetchRest?: FetchRest,
   ): Promise<Host<Locator>> {
-    const core = await createCore({
-      instantiateWasm(imports: WebAssembly.Imports, done: (made: WebAssembly.Instance) => void) {
-        done(new WebAssembly.Instance(compiled, imports));
-      },
-    });
-    return new Host(new core.Engine(), new Unpacker(core, openFile));
+    return new Host(await instantiate(compiled, fetchRest), openFile);
   }
 
-  private constructor(engine: Engine, unpacker: Unpacker<Locator>) {
-    this.#engine = engine;
-    this.#unpacker = unpacker;
+  private constructor(
+    { core, provideFor }: Instance,
+    openFile: (file: Locator) => Promise<OpenFile>,
+  ) {
+    this.#engine = new core.Engine();
+    this.#provideFor = provideFor;
+    this.#unpacker = new Unpacker(core, openFile);
   }
 
   /** Queries take turns, because the engine keeps the blocks of one query at a time. */
@@ -139,11 +143,13 @@ export class Host<Locator> implements Backend<Locator> {
     const unit = this.#units.get(id);
     if (!unit) return;
     let bytes = 0;
-    let reportedAt = 0;
+    let dueBytes = FIRST_PROGRESS_BYTES;
+    let reportedAt = Date.now();
     const advance = (more: number) => {
       bytes += more;
-      if (Date.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
+      if (bytes < dueBytes && Date.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
       reportedAt = Date.now();
+      dueBytes = Math.max(2 * bytes, FIRST_PROGRESS_BYTES);
       onProgress(bytes);
     };
     for (const [position, file] of [...unit.files.values()].entries()) {
@@ -219,6 +225,7 @@ export class Host<Locator> implements Backend<Locator> {
   }
 
   async #answer(name: string, unit: number, args: Wire): Promise<unknown> {
+    await this.#provideFor(name);
     const room = this.#enter((engine) => engine.attach(args.attachment.length));
     if (room.length < args.attachment.length) {
       throw new ProblemError(makeProblem("out_of_memory", "", OUT_OF_MEMORY));

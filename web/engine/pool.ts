@@ -62,9 +62,10 @@ export class Pool<Locator> {
     this.#start = start;
   }
 
-  /** Starts the first engine before anything is asked of it. */
-  warmUp(): void {
-    this.#backend(0).catch(() => {}); // Its first user hears of a failure.
+  /** Starts the first few engines if need be, and calls `work` for each. */
+  async withEach(most: number, work: (backend: Backend<Locator>) => Promise<void>): Promise<void> {
+    const length = Math.min(most, this.#size);
+    await Promise.all(Array.from({ length }, (_, index) => this.#backend(index).then(work)));
   }
 
   /**

@@ -17,22 +17,37 @@ export async function tryToExtend<Locator>(
 }
 
 export async function stateOf(unit: Unit, isReading: boolean) {
-  const summary = await unit.ask(`${unit.plan.kind}.summary` as QueryName, {});
-  // Until the end, a record that is missing may only be unread.
-  const problems = isReading ? [] : await unit.ask("unit.problems", {});
+  const [summary, problems] = await Promise.all([
+    unit.ask(`${unit.plan.kind}.summary` as QueryName, {}),
+    // Until the end, a record that is missing may only be unread.
+    isReading ? [] : unit.ask("unit.problems", {}),
+  ]);
   return { summary, problems, isReading };
 }
 
 type Watched = { onProgress(bytes: number): void; signal?: AbortSignal; isUrgent?: boolean };
 
-/** Calls `glimpse` now and then during the read; if `isUrgent`, first after one block. */
+export type UnitState = Awaited<ReturnType<typeof stateOf>>;
+
+/** A dump's source and graphs are read before any of its records. */
+const isBlank = ({ summary }: UnitState) =>
+  typeof summary === "object" && summary !== null && "traces" in summary && "executions" in summary
+    ? summary.traces === 0 && summary.executions === 0
+    : false;
+
+/** Calls `show` now and then during the read; if `isUrgent`, as soon as there is something to see. */
 export async function readInView(
   unit: Unit,
   { onProgress, signal, isUrgent }: Watched,
-  glimpse: () => Promise<unknown>,
+  show: (state: UnitState) => void,
 ): Promise<void> {
   let dueAt = isUrgent ? 0 : performance.now() + GLIMPSE_INTERVAL_MS;
   let latest: Promise<unknown> = Promise.resolve();
+  async function glimpse() {
+    const state = await stateOf(unit, true);
+    if (isBlank(state)) dueAt = 0;
+    else show(state);
+  }
   const showProgress = (bytes: number) => {
     onProgress(bytes);
     if (performance.now() < dueAt) return;

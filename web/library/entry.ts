@@ -1,7 +1,7 @@
 import type { UnitKind } from "#api";
-import { growthOf } from "../engine/growth.ts";
 import type { Job } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
+import { tryToExtend } from "../engine/updates.ts";
 import { OpenCheckpoint } from "./checkpoint.ts";
 import { OpenDump } from "./dump.ts";
 import { HeldUnit, type Session } from "./held-unit.ts";
@@ -36,9 +36,7 @@ export async function readEntry<Locator>(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const old = entry.unit;
-  const changed = entry.job && growthOf(entry.job, job);
-  const locators = job.files.map((file) => file.locator);
-  const grew = old && changed && (await old.extend(job.plan, locators, changed).catch(() => false));
+  const grew = old && entry.job && (await tryToExtend({ unit: old, job: entry.job }, job));
   entry.unit = grew ? old : await open();
   try {
     await entry.unit.read(undefined, signal);

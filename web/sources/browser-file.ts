@@ -1,21 +1,17 @@
 import type { OpenFile } from "../engine/backend.ts";
+import { LONGEST_TURN_MS, nextTask } from "./turns.ts";
 
 /** A file itself, or the key by which the page can get it as it is now. */
 export type BrowserFile = Blob | string;
 
 const BLOCK_BYTES = 4 << 20;
+/** Setting up a stream costs more than it saves on less than this. */
+const LEAST_STREAMED_BYTES = 128 << 10;
 
-const LONGEST_TURN_MS = 10;
+/** Of streams that have ended. Fresh memory is slow to touch. */
+const spareBuffers: ArrayBuffer[] = [];
+
 const STALL_MS = 2000;
-
-/** Lets waiting messages in. A timer would too, but costs up to 4 ms. */
-function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(null);
-  });
-}
 
 async function* sliceByBlock(blob: Blob) {
   for (let at = 0; at < blob.size; at += BLOCK_BYTES) {
@@ -40,7 +36,7 @@ async function readInto(buffer: ArrayBuffer, reader: ReadableStreamBYOBReader) {
  * counts the bytes, and reads the rest by slices after a stall.
  */
 async function* streamIntoOneBuffer(blob: Blob, reader: ReadableStreamBYOBReader) {
-  let buffer = new ArrayBuffer(BLOCK_BYTES);
+  let buffer = spareBuffers.pop() ?? new ArrayBuffer(BLOCK_BYTES);
   let turnBegan = performance.now();
   let at = 0;
   try {
@@ -49,21 +45,22 @@ async function* streamIntoOneBuffer(blob: Blob, reader: ReadableStreamBYOBReader
       if (!read) break;
       if (read.done) return;
       at += read.value.length;
-      yield read.value;
       buffer = read.value.buffer;
+      yield read.value;
       // A stream that always has data ready would keep queries and Cancel waiting to its end.
-      if (performance.now() - turnBegan < LONGEST_TURN_MS) continue;
+      if (at >= blob.size || performance.now() - turnBegan < LONGEST_TURN_MS) continue;
       await nextTask();
       turnBegan = performance.now();
     }
   } finally {
     reader.cancel().catch(() => {}); // A stream that failed has said why already.
+    if (buffer.byteLength > 0) spareBuffers.push(buffer); // A read that is under way has taken it.
   }
-  yield* sliceByBlock(blob.slice(at));
+  if (at < blob.size) yield* sliceByBlock(blob.slice(at));
 }
 
 function blocksOf(blob: Blob): AsyncIterable<Uint8Array> {
-  if (blob.size <= BLOCK_BYTES) return sliceByBlock(blob);
+  if (blob.size < LEAST_STREAMED_BYTES) return sliceByBlock(blob);
   try {
     return streamIntoOneBuffer(blob, blob.stream().getReader({ mode: "byob" }));
   } catch {

@@ -1,5 +1,6 @@
 // What the app brings with it, as files of its site. The single file has carried-inline.ts instead.
-import engineAddress from "#core.wasm?url";
+import firstAddress from "#core.first.wasm?url";
+import restAddress from "#core.rest.wasm?url";
 import { type BrowserFolder, FolderListing } from "./folder.ts";
 import { pageMark } from "./page-marks.ts";
 
@@ -9,8 +10,8 @@ async function fetchOwn(path: string, signal: AbortSignal | null = null): Promis
   return response;
 }
 
-export async function engineBytes(): Promise<ArrayBuffer> {
-  return (await fetchOwn(engineAddress)).arrayBuffer();
+export async function engineBytes(part: "first" | "rest"): Promise<ArrayBuffer> {
+  return (await fetchOwn(part === "first" ? firstAddress : restAddress)).arrayBuffer();
 }
 
 /** The runs and the dump that are published with the page. */

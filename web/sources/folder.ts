@@ -2,6 +2,7 @@ import type { Problem } from "#api";
 import type { OpenFile } from "../engine/backend.ts";
 import type { Folder, FoundFile } from "../engine/pool.ts";
 import type { BrowserFile } from "./browser-file.ts";
+import { inTurn } from "./turns.ts";
 
 export interface BrowserFolder extends Folder<BrowserFile> {
   /** Lists it as it is now. Absent where the browser gave only a snapshot. */
@@ -63,7 +64,8 @@ export class FolderListing implements BrowserFolder {
     const file = await getFile();
     const key = this.#drop === undefined ? null : `${this.#drop}/${path}`;
     if (key) registerFile(key, getFile);
-    return { locator: key ?? file, size: file.size, modified: file.lastModified };
+    // Chromium asks the system for these only now, and waits.
+    return inTurn(() => ({ locator: key ?? file, size: file.size, modified: file.lastModified }));
   }
 }
 

@@ -6,7 +6,13 @@ export async function refreshNotices(unit: Unit): Promise<void> {
   const problems = await unit.ask("unit.problems", {}).catch(() => null);
   publishUnits();
   const open = openUnits.peek().find((other) => other.unit === unit);
-  if (!open || !problems) return;
+  if (!open || !problems || JSON.stringify(problems) === JSON.stringify(open.problems)) return;
   stageUnit(open.id, { ...open, problems });
   publishUnits();
+}
+
+/** For a view that has met a problem in a file. */
+export function refreshNoticesAbout(path: string): void {
+  const owner = openUnits.peek().find(({ unit }) => unit.plan.files.includes(path));
+  if (owner && !owner.isReading) void refreshNotices(owner.unit);
 }

@@ -7,7 +7,7 @@ import { OpenFolder, type Progress, type Survey, survey } from "./open-folder.ts
 import { hasStagedUnits, openUnits, publishUnits } from "./units.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
-const FIRST_LOOK_INTERVAL_MS = 15;
+const FIRST_LOOK_INTERVAL_MS = 8;
 
 /** Drawing takes time from reading, so a load is redrawn ever more rarely. */
 const redrawDelayMs = (elapsedMs: number) => Math.min(1000 + elapsedMs / 2, 5000);

@@ -3,7 +3,7 @@ import type { Job } from "../engine/pool.ts";
 import { ProblemError, problemOf } from "../engine/problem.ts";
 import { lossOf, Setbacks } from "../engine/setbacks.ts";
 import type { Unit } from "../engine/unit.ts";
-import { readInView, stateOf, tryToExtend } from "../engine/updates.ts";
+import { readInView, stateOf, tryToExtend, type UnitState } from "../engine/updates.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { newRevision, newUnitId } from "./unit-ids.ts";
 import { type Snapshot, stageUnit } from "./units.ts";
@@ -52,11 +52,12 @@ export class OpenUnit {
       // What is already on screen stays there until its successor is complete.
       await (old
         ? unit.read(reading.onProgress, reading.signal)
-        : readInView(unit, { ...reading, isUrgent: job.bytes >= LARGE_BYTES }, () =>
-            this.#stage(unit, around, true),
+        : readInView(unit, { ...reading, isUrgent: job.bytes >= LARGE_BYTES }, (state) =>
+            this.#stage(unit, around, state),
           ));
-      const problems = await this.#stage(unit, around, false);
-      this.#current.isWhole = !problems.some(
+      const state = await stateOf(unit, false);
+      this.#stage(unit, around, state);
+      this.#current.isWhole = !state.problems.some(
         ({ code }) => code === "cancelled" || code === "unreadable",
       );
     } catch (error) {
@@ -74,10 +75,8 @@ export class OpenUnit {
     this.#current = undefined;
   }
 
-  async #stage(unit: Unit, around: Surroundings, isReading: boolean) {
-    const state = await stateOf(unit, isReading);
+  #stage(unit: Unit, around: Surroundings, state: UnitState): void {
     stageUnit(this.#id, { ...around, ...state, id: this.#id, revision: newRevision(), unit });
-    return state.problems;
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { Fragment } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { counted, formatCount } from "../engine/format.ts";
 import { tagFilter } from "../state/filters.ts";
 import { shownRuns } from "../state/run-choice.ts";
@@ -10,6 +10,7 @@ import { setter } from "../state/setter.ts";
 import { groupTags, type Tag } from "../state/tag-groups.ts";
 import { EmptyState, SearchBox } from "./controls.tsx";
 import { RunList } from "./run-list.tsx";
+import { useCardBudget } from "./use-card-budget.ts";
 import "./dashboard.css";
 
 const CARDS_AT_A_TIME = 60;
@@ -21,6 +22,8 @@ type GroupProps<Item> = {
   isClosed?: boolean;
   /** The key of an item that is rendered however far down it stands. */
   needed?: string | undefined;
+  /** How many to render for now. */
+  budget?: number;
   children: (item: Item) => ComponentChildren;
 };
 
@@ -30,9 +33,11 @@ export function CardGroup<Item>({
   keyOf,
   isClosed,
   needed,
+  budget = Number.POSITIVE_INFINITY,
   children,
 }: GroupProps<Item>) {
   const [limit, setLimit] = useState(CARDS_AT_A_TIME);
+  const rendered = budget < Math.min(items.length, CARDS_AT_A_TIME) ? budget : limit;
   const [isOpen, setOpen] = useState(!isClosed);
   return (
     <details
@@ -47,7 +52,7 @@ export function CardGroup<Item>({
       <div class="cards">
         {isOpen &&
           items
-            .filter((item, i) => i < limit || keyOf(item) === needed)
+            .filter((item, i) => i < rendered || keyOf(item) === needed)
             .map((item) => <Fragment key={keyOf(item)}>{children(item)}</Fragment>)}
       </div>
       {items.length > limit && (
@@ -100,7 +105,17 @@ type Props = {
 };
 
 export function Dashboard({ what, tags, controls, lead, neededTag, isWide, children }: Props) {
-  const groups = groupTags(tags);
+  let wanted = 0;
+  const groups = groupTags(tags).map((group) => {
+    const cardsBefore = wanted;
+    wanted += Math.min(group.tags.length, CARDS_AT_A_TIME);
+    return { ...group, cardsBefore };
+  });
+  const end = useRef<HTMLDivElement>(null);
+  const budget = useCardBudget(wanted, end);
+  const begun = groups.filter(
+    (group) => group.cardsBefore < budget || group.tags.some(({ tag }) => tag === neededTag),
+  );
 
   function whyNoCards(): string {
     if (shownRuns.value.length === 0) return "No run is shown. Tick one in the list of runs.";
@@ -122,20 +137,22 @@ export function Dashboard({ what, tags, controls, lead, neededTag, isWide, child
           {controls}
         </div>
         <div class="card-area stack">
-          <div class="card-groups">
+          <div class="card-groups" aria-busy={budget < wanted}>
             {lead}
-            {groups.map(({ prefix, tags: items }) => (
+            {begun.map(({ prefix, tags: items, cardsBefore }) => (
               <CardGroup
                 key={prefix}
                 title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
                 items={items}
                 keyOf={(item) => item.tag}
                 needed={neededTag}
+                budget={budget - cardsBefore}
               >
                 {children}
               </CardGroup>
             ))}
             {groups.length === 0 && <EmptyState>{whyNoCards()}</EmptyState>}
+            <div ref={end} />
           </div>
         </div>
       </div>

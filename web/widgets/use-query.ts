@@ -1,6 +1,7 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Problem } from "#api";
 import { problemOf } from "../engine/problem.ts";
+import { refreshNoticesAbout } from "../state/late-notices.ts";
 
 export type QueryState<T> = { value?: T; problem?: Problem };
 
@@ -22,13 +23,16 @@ export function useQuery<T>(ask: () => Promise<T> | undefined, inputs: unknown[]
         const value = await next();
         if (value !== undefined) setState({ value });
       } catch (error) {
-        setState({ problem: problemOf(error) });
+        const problem = problemOf(error);
+        setState({ problem });
+        if (problem.path) refreshNoticesAbout(problem.path);
       }
     }
     queue.isBusy = false;
   }
 
-  useEffect(() => {
+  // An ordinary effect would wait for the next frame.
+  useLayoutEffect(() => {
     queue.next = ask;
     if (!queue.isBusy) void drain();
     return () => {

@@ -15,7 +15,6 @@ export function useSize(element: RefObject<HTMLElement | null>): Size {
     };
     const observer = new ResizeObserver(measure);
     observer.observe(target);
-    measure();
     return () => observer.disconnect();
   }, [element]);
   return size;

@@ -22,7 +22,8 @@ export function useViewport(contentWidth: number, contentHeight: number) {
     const isOff = (scroll: number, right: number) => Math.abs(scroll - right) >= 1;
     if (isOff(bars.current.left, across.scrollOf(left))) target.scrollLeft = across.scrollOf(left);
     if (isOff(bars.current.top, down.scrollOf(top))) target.scrollTop = down.scrollOf(top);
-    bars.current = { left: target.scrollLeft, top: target.scrollTop };
+    // Reading these forces a layout, which is wasted before the first has happened.
+    if (size.height > 0) bars.current = { left: target.scrollLeft, top: target.scrollTop };
   }, [left, top, contentWidth, contentHeight]);
 
   function onScroll() {

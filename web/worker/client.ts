@@ -6,7 +6,7 @@ import type { BrowserFile } from "../sources/browser-file.ts";
 import { engineBytes } from "../sources/carried.ts";
 import { openKey } from "../sources/folder.ts";
 import EngineWorker from "./main.ts?worker";
-import type { FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
+import type { Call, FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
 
 type Waiter = {
   resolve(result: unknown): void;
@@ -14,15 +14,23 @@ type Waiter = {
   onProgress: ((bytes: number) => void) | undefined;
 };
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+const compiled: { first?: Promise<WebAssembly.Module>; rest?: Promise<WebAssembly.Module> } = {};
 
 /** Compiles once for all workers, and not by streaming, which fails on a wrong MIME type. */
-async function compile(): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await engineBytes());
+function compile(part: keyof typeof compiled): Promise<WebAssembly.Module> {
+  compiled[part] ??= engineBytes(part)
+    .then((bytes) => WebAssembly.compile(bytes))
+    .catch((error) => {
+      delete compiled[part];
+      throw error;
+    });
+  return compiled[part];
 }
 
-async function meet({ wantedFile, range }: Want): Promise<Supplied> {
-  const file = await openKey(wantedFile);
+async function meet(want: Want): Promise<Supplied> {
+  if (want.wanted === "rest") return compile("rest");
+  const { key, range } = want;
+  const file = await openKey(key);
   if (!(file instanceof Blob)) return range ? file.read(...range) : file.size;
   if (!range) return file;
   return new Uint8Array(await file.slice(range[0], range[0] + range[1]).arrayBuffer());
@@ -33,16 +41,27 @@ async function start(onDeath: (cause: string) => void): Promise<Started<BrowserF
   const waiters = new Map<number, Waiter>();
   let nextId = 0;
 
+  // Calls that are made together go together: a worker that is reading takes one message a turn.
+  const unsent: Call[] = [];
+  function send() {
+    const calls = unsent.splice(0);
+    try {
+      worker.postMessage(calls satisfies ToWorker);
+    } catch (error) {
+      for (const { id } of calls) waiters.get(id)?.reject(new Error(messageOf(error)));
+    }
+  }
+
   async function supply(id: number, want: Want) {
-    const file = await meet(want).catch((error) => new Error(messageOf(error)));
+    const supplied = await meet(want).catch((error) => new Error(messageOf(error)));
     worker.postMessage(
-      { id, file } satisfies ToWorker,
-      file instanceof Uint8Array ? [file.buffer] : [],
+      { id, supplied } satisfies ToWorker,
+      supplied instanceof Uint8Array ? [supplied.buffer] : [],
     );
   }
 
   worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => {
-    if ("wantedFile" in data) return void supply(data.id, data);
+    if ("wanted" in data) return void supply(data.id, data);
     const waiter = waiters.get(data.id);
     if ("progress" in data) return waiter?.onProgress?.(data.progress);
     waiters.delete(data.id);
@@ -55,14 +74,13 @@ async function start(onDeath: (cause: string) => void): Promise<Started<BrowserF
   });
   worker.addEventListener("messageerror", () => onDeath("its reply did not fit in memory"));
 
-  compiled ??= compile();
-  worker.postMessage(await compiled);
+  worker.postMessage(await compile("first"));
   const backend = remoteBackend<BrowserFile>(
     (method, args, onProgress) =>
       new Promise((resolve, reject) => {
         const id = nextId++;
         waiters.set(id, { resolve, reject, onProgress });
-        worker.postMessage({ id, method, args } satisfies ToWorker);
+        if (unsent.push({ id, method, args }) === 1) queueMicrotask(send);
       }),
   );
   return { backend, end: () => worker.terminate() };

@@ -3,41 +3,37 @@ import { Host } from "../engine/host.ts";
 import { diedOf, messageOf, ProblemError, problemOf } from "../engine/problem.ts";
 import { type BrowserFile, openBlob } from "../sources/browser-file.ts";
 import { openRanged } from "../sources/ranged-file.ts";
-import type { FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
+import type { Call, FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
 
 const post = (message: FromWorker) => postMessage(message);
 
 let started: Promise<Host<BrowserFile>> | undefined;
 
-const awaitedFiles = new Map<number, (file: Supplied | Error) => void>();
-let nextFileId = 0;
+const awaited = new Map<number, (supplied: Supplied | Error) => void>();
+let nextWantId = 0;
 
 async function askPage<Answer extends Supplied>(want: Want): Promise<Answer> {
-  const id = nextFileId++;
+  const id = nextWantId++;
   const answer = await new Promise<Supplied | Error>((resolve) => {
-    awaitedFiles.set(id, resolve);
+    awaited.set(id, resolve);
     post({ id, ...want });
   });
-  awaitedFiles.delete(id);
+  awaited.delete(id);
   if (answer instanceof Error) throw answer;
   return answer as Answer;
 }
 
 async function openFile(file: BrowserFile) {
   if (file instanceof Blob) return openBlob(file);
-  const fresh = await askPage<Blob | number>({ wantedFile: file });
+  const fresh = await askPage<Blob | number>({ wanted: "file", key: file });
   if (fresh instanceof Blob) return openBlob(fresh);
-  return openRanged({ size: fresh, read: (...range) => askPage({ wantedFile: file, range }) });
+  return openRanged({
+    size: fresh,
+    read: (...range) => askPage({ wanted: "file", key: file, range }),
+  });
 }
 
-addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
-  if (data instanceof WebAssembly.Module) {
-    started = Host.start(data, openFile);
-    started.catch(() => {}); // The first call hears of it.
-    return;
-  }
-  if ("file" in data) return awaitedFiles.get(data.id)?.(data.file);
-  const { id, method, args } = data;
+async function answer({ id, method, args }: Call): Promise<void> {
   try {
     const host = await started?.catch((error) => {
       throw new ProblemError(diedOf(messageOf(error)));
@@ -48,4 +44,12 @@ addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
   } catch (error) {
     post({ id, problem: problemOf(error) });
   }
+}
+
+addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
+  if (data instanceof WebAssembly.Module) {
+    started = Host.start(data, openFile, () => askPage({ wanted: "rest" }));
+    started.catch(() => {}); // The first call hears of it.
+  } else if (Array.isArray(data)) data.forEach(answer);
+  else awaited.get(data.id)?.(data.supplied);
 });

@@ -1,17 +1,17 @@
 import type { Problem } from "#api";
 import type { Backend } from "../engine/backend.ts";
 
-/** A file by its key, or a range of it. */
-export type Want = { wantedFile: string; range?: [offset: number, size: number] };
+/** A file by its key, or a range of it; or the rest of the module. */
+export type Want =
+  { wanted: "file"; key: string; range?: [offset: number, size: number] } | { wanted: "rest" };
 
 /** The file itself; or its size, if it must be asked for by range; or the bytes of a range. */
-export type Supplied = Blob | number | Uint8Array<ArrayBuffer>;
+export type Supplied = Blob | number | Uint8Array<ArrayBuffer> | WebAssembly.Module;
 
-/** The first message to a worker is the compiled module. Then come calls, and files it asked for. */
-export type ToWorker =
-  | WebAssembly.Module
-  | { id: number; method: keyof Backend<unknown>; args: unknown[] }
-  | { id: number; file: Supplied | Error };
+export type Call = { id: number; method: keyof Backend<unknown>; args: unknown[] };
+
+/** The first message to a worker is the compiled module. Then come calls, and what it asked for. */
+export type ToWorker = WebAssembly.Module | Call[] | { id: number; supplied: Supplied | Error };
 
 export type FromWorker = { id: number } & (
   | { result: unknown }

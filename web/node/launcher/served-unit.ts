@@ -3,7 +3,7 @@ import { isUnchanged } from "../../engine/growth.ts";
 import type { UnitNews } from "../../engine/launcher-wire.ts";
 import { lossOf, Setbacks } from "../../engine/setbacks.ts";
 import type { Unit } from "../../engine/unit.ts";
-import { readInView, stateOf, tryToExtend } from "../../engine/updates.ts";
+import { readInView, stateOf, tryToExtend, type UnitState } from "../../engine/updates.ts";
 import type { LogFile, LogJob } from "./log-folder.ts";
 
 /** Pages go on asking a unit until they have heard of its successor. */
@@ -61,9 +61,10 @@ export class ServedUnit {
       // What pages show already stays until its successor is complete.
       await (old
         ? unit.read(onProgress)
-        : readInView(unit, { onProgress }, () => this.#announce(current, true)));
-      const { problems } = await this.#announce(current, false);
-      current.isWhole = !problems.some(({ code }) => code === "unreadable");
+        : readInView(unit, { onProgress }, (state) => this.#announce(current, state)));
+      const state = await stateOf(unit, false);
+      this.#announce(current, state);
+      current.isWhole = !state.problems.some(({ code }) => code === "unreadable");
     } finally {
       if (old && !grew) this.#closeSoon(old);
     }
@@ -75,11 +76,9 @@ export class ServedUnit {
     this.news = undefined;
   }
 
-  async #announce({ handle, unit }: Reading, isReading: boolean): Promise<UnitNews> {
-    const state = await stateOf(unit, isReading);
+  #announce({ handle, unit }: Reading, state: UnitState): void {
     this.news = { handle, plan: unit.plan, ...state };
     this.revision = ++this.#register.revision;
-    return this.news;
   }
 
   #closeSoon({ handle, unit }: Reading): void {

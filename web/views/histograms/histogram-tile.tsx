@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HistogramChart, HistogramFaults } from "#api";
 import { counted, formatCount } from "../../engine/format.ts";
 import { colourOf } from "../../state/run-choice.ts";
@@ -61,7 +61,7 @@ export function HistogramTile({ source: { run, series, tag } }: { source: RunSer
   const [shareRead, setShareRead] = useState(1);
 
   const isWanted = useRef(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     isWanted.current = isOnScreen;
     return () => {
       isWanted.current = false;

@@ -1,4 +1,4 @@
-import type { HistogramSpan } from "#api";
+import type { Interval } from "#api";
 import { addressed, addressedChoice } from "../../state/address.ts";
 
 export const mode = addressedChoice("histograms_mode", ["ridges", "heat", "bands"], true);
@@ -6,7 +6,7 @@ export type Mode = typeof mode.value;
 
 export const isClipped = addressed("histograms_clip", false);
 
-function isSpanOrNull(value: unknown): value is HistogramSpan | null {
+function isSpanOrNull(value: unknown): value is Interval | null {
   if (value === null) return true;
   const { from, to } = Object(value);
   return Number.isFinite(from) && Number.isFinite(to) && from <= to;

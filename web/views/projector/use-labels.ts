@@ -1,6 +1,7 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { LabelMatches, PointColours, Problem } from "#api";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
+import { refreshNoticesAbout } from "../../state/late-notices.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import type { Choice } from "./choices.ts";
 import { colourColumn, NO_COLUMN, nameColumn, search } from "./settings.ts";
@@ -50,6 +51,9 @@ export function useLabels(config: Choice["config"], points: number): Labels {
   const inputs = [config?.projector.revision, path, points];
   const overview = useQuery(() => unit?.ask("projector.labels", source), inputs);
   const { columns = [], name_by = 0, colour_by = null, problem } = overview.value ?? {};
+  useEffect(() => {
+    if (problem) refreshNoticesAbout(problem.path);
+  }, [problem?.message]);
   const named = (name: string) => (columns.includes(name) ? columns.indexOf(name) : null);
   const nameBy = named(nameColumn.value) ?? name_by;
   const colourBy =

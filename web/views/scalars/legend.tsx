@@ -1,4 +1,5 @@
 import type { Signal } from "@preact/signals";
+import { useState } from "preact/hooks";
 import { counted, formatCount, formatExact, formatNumber } from "../../engine/format.ts";
 import { type Line, nearestIndex } from "../../widgets/chart/lines.ts";
 import { X_FORMATS } from "../../widgets/chart/ticks.ts";
@@ -38,53 +39,73 @@ function valueAt({ x, y, raw }: Line, at: number): number | null {
   return isWithin ? ((raw ?? y)[nearestIndex(x, at)] ?? null) : null;
 }
 
-type Props = { entries: Entry[]; axis: Axis; cursor: Signal<number | null> };
+const ROW_PX = 19;
+/** Of more rows than this, only those near the visible ones are rendered. */
+const MOST_ROWS = 40;
+const ROWS_AROUND = 3;
+
+type Props = { entries: Entry[]; axis: Axis; cursor: Signal<number | null>; rowsInView: number };
+
+function Gap({ rows }: { rows: number }) {
+  return rows > 0 ? <tr style={{ height: `${rows * ROW_PX}px` }} /> : null;
+}
 
 /** Raw values within the zoom. While there is a cursor, the first column follows it. */
-export function Legend({ entries, axis, cursor }: Props) {
+export function Legend({ entries, axis, cursor, rowsInView }: Props) {
   const at = cursor.value;
+  const [scrolled, setScrolled] = useState(0);
+  const isLong = entries.length > MOST_ROWS;
+  const begin = isLong ? Math.max(Math.min(scrolled, entries.length) - ROWS_AROUND, 0) : 0;
+  const shown = isLong ? entries.slice(begin, scrolled + rowsInView + ROWS_AROUND) : entries;
   return (
-    <table>
-      <thead>
-        <tr>
-          <th>Run</th>
-          <th class="legend-value">
-            {at === null ? "Last" : `At ${X_FORMATS[axis.kind](at).replace(/^\S+-\d\d /, "")}`}
-          </th>
-          <th>Min</th>
-          <th>Max</th>
-          <th>Points</th>
-        </tr>
-      </thead>
-      <tbody>
-        {entries.map((entry, i) => {
-          const { line, figures } = entry;
-          return (
-            <tr key={i}>
-              <td>
-                <div>
-                  <svg width={14} height={4} aria-hidden="true">
-                    <path
-                      d="M0 2H14"
-                      stroke={line.colour}
-                      stroke-width={3}
-                      stroke-dasharray={line.dash?.map((px) => px / 1.5).join(" ")}
-                    />
-                  </svg>
-                  <span class="clipped at-start" title={line.label}>
-                    <bdi>{line.label}</bdi>
-                  </span>
-                  <Flags entry={entry} axis={axis} />
-                </div>
-              </td>
-              <Figure value={at === null ? figures.last : valueAt(line, at)} />
-              <Figure value={figures.min} />
-              <Figure value={figures.max} />
-              <td>{formatCount(figures.count)}</td>
-            </tr>
-          );
-        })}
-      </tbody>
-    </table>
+    <div
+      class="scalar-legend-rows"
+      onScroll={({ currentTarget }) => setScrolled(Math.floor(currentTarget.scrollTop / ROW_PX))}
+    >
+      <table>
+        <thead>
+          <tr>
+            <th>Run</th>
+            <th class="legend-value">
+              {at === null ? "Last" : `At ${X_FORMATS[axis.kind](at).replace(/^\S+-\d\d /, "")}`}
+            </th>
+            <th>Min</th>
+            <th>Max</th>
+            <th>Points</th>
+          </tr>
+        </thead>
+        <tbody>
+          <Gap rows={begin} />
+          {shown.map((entry, i) => {
+            const { line, figures } = entry;
+            return (
+              <tr key={begin + i}>
+                <td>
+                  <div>
+                    <svg width={14} height={4} aria-hidden="true">
+                      <path
+                        d="M0 2H14"
+                        stroke={line.colour}
+                        stroke-width={3}
+                        stroke-dasharray={line.dash?.map((px) => px / 1.5).join(" ")}
+                      />
+                    </svg>
+                    <span class="clipped at-start" title={line.label}>
+                      <bdi>{line.label}</bdi>
+                    </span>
+                    <Flags entry={entry} axis={axis} />
+                  </div>
+                </td>
+                <Figure value={at === null ? figures.last : valueAt(line, at)} />
+                <Figure value={figures.min} />
+                <Figure value={figures.max} />
+                <td>{formatCount(figures.count)}</td>
+              </tr>
+            );
+          })}
+          <Gap rows={entries.length - begin - shown.length} />
+        </tbody>
+      </table>
+    </div>
   );
 }

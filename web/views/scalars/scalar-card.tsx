@@ -44,12 +44,13 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
   useHotkeys(isExpanded ? { Escape: toggleExpanded } : {});
 
   const { value: drawn, problem } = useQuery(
-    () => (isOnScreen ? fetchScene(chart, zoom, pixels) : undefined),
+    () => (isOnScreen && pixels > 0 ? fetchScene(chart, zoom, pixels) : undefined),
     [dataOf(chart), drawing.value, isOnScreen, pixels, zoom?.from, zoom?.to],
   );
 
   const lineCount =
     drawn?.entries.length ?? chart.members.reduce((sum, { tag }) => sum + tag.sources.length, 0);
+  const rowsInView = LEGEND_ROWS_IN_VIEW * (isExpanded ? 2 : 1);
   const isBroken = drawn?.entries.some(
     ({ figures }) => figures.first_nan_step !== null || figures.first_inf_step !== null,
   );
@@ -102,9 +103,16 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
       <div
         class="scalar-legend"
         hidden={lineCount === 0}
-        style={{ "--rows": Math.min(lineCount, LEGEND_ROWS_IN_VIEW * (isExpanded ? 2 : 1)) + 1 }}
+        style={{ "--rows": Math.min(lineCount, rowsInView) + 1 }}
       >
-        {drawn && <Legend entries={drawn.entries} axis={drawn.settings.axis} cursor={cursor} />}
+        {drawn && (
+          <Legend
+            entries={drawn.entries}
+            axis={drawn.settings.axis}
+            cursor={cursor}
+            rowsInView={rowsInView}
+          />
+        )}
       </div>
     </section>
   );

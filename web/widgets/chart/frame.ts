@@ -30,16 +30,28 @@ function allPoints({ x, y, raw, band, ghosts = [] }: Line): Points[] {
   ];
 }
 
-function extentOf(all: Points[], pick: (x: number, y: number) => number): Interval | null {
-  let [from, to] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-  for (const { x, y } of all) {
-    for (let i = 0; i < x.length; i++) {
-      const value = pick(x[i] ?? 0, y[i] ?? 0);
-      if (value < from) from = value;
-      if (value > to) to = value;
-    }
+function extentOf(numbers: number[]): Interval | null {
+  const known = numbers.filter((number) => !Number.isNaN(number));
+  if (known.length === 0) return null;
+  return {
+    from: known.reduce((a, b) => Math.min(a, b)),
+    to: known.reduce((a, b) => Math.max(a, b)),
+  };
+}
+
+/** The least and the greatest finite y above `floor`, among the points within `range` of x. */
+function extremesOf({ x, y }: Points, floor: number, range?: Interval): number[] {
+  const { from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY } = range ?? {};
+  let least = Number.POSITIVE_INFINITY;
+  let greatest = Number.NEGATIVE_INFINITY;
+  for (let i = 0; i < x.length; i++) {
+    const at = x[i] ?? 0;
+    const value = y[i] ?? 0;
+    if (at < from || at > to || !(value > floor && value < Number.POSITIVE_INFINITY)) continue;
+    if (value < least) least = value;
+    if (value > greatest) greatest = value;
   }
-  return from <= to ? { from, to } : null;
+  return least <= greatest ? [least, greatest] : [];
 }
 
 /** Adds a margin, and gives an interval that is too narrow to divide some width. */
@@ -63,14 +75,17 @@ export function frameOf(
   { width, height }: Size,
 ): Frame {
   const all = lines.flatMap(allPoints);
-  const x = padded(zoom ?? extentOf(all, (at) => at) ?? { from: 0, to: 1 }, 0, (size) =>
+  const ends = all.flatMap(({ x }) => [x[0] ?? Number.NaN, x.at(-1) ?? Number.NaN]);
+  const x = padded(zoom ?? extentOf(ends) ?? { from: 0, to: 1 }, 0, (size) =>
     Math.max(size * 1e-12, 1),
   );
 
   const place = (y: number) =>
     !Number.isFinite(y) || (isLog && y <= 0) ? Number.NaN : isLog ? Math.log10(y) : y;
-  const within = extentOf(all, (at, y) => (at >= x.from && at <= x.to ? place(y) : Number.NaN));
-  const whole = within ?? extentOf(all, (_, y) => place(y)) ?? { from: 0, to: 1 };
+  const floor = isLog ? 0 : Number.NEGATIVE_INFINITY;
+  const placesIn = (range?: Interval) =>
+    extentOf(all.flatMap((points) => extremesOf(points, floor, range)).map(place));
+  const whole = placesIn(x) ?? placesIn() ?? { from: 0, to: 1 };
   const yWidth = (size: number) =>
     isLog ? 0.3 : Math.max(size * 0.1, 1e-300 * Math.sign(size)) || 1;
   let kept = whole;

@@ -75,7 +75,10 @@ export function LineChart(props: Props) {
   const size = useSize(canvas);
   const pointer = useSignal<Pointer | null>(null);
   const keyedX = useRef<number | null>(null);
-  const frame = useMemo(() => frameOf(props, size), [lines, xKind, isLog, zoom, clip, size]);
+  const frame = useMemo(
+    () => frameOf(size.width > 0 ? props : { ...props, lines: [] }, size),
+    [lines, xKind, isLog, zoom, clip, size],
+  );
 
   function draw(context: CanvasRenderingContext2D) {
     const palette = {

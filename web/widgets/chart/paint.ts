@@ -37,8 +37,8 @@ const reachable = (px: number) => Math.min(Math.max(px, -FARTHEST_PX), FARTHEST_
 /** The stretches of a line between the values that have no place, as pixels. */
 function stretchesOf({ x, y }: Points, frame: Frame): [number, number][][] {
   const stretches: [number, number][][] = [[]];
-  for (const [i, value] of y.entries()) {
-    const top = frame.topOf(value);
+  for (let i = 0; i < y.length; i++) {
+    const top = frame.topOf(y[i] ?? 0);
     if (!Number.isNaN(top))
       stretches.at(-1)?.push([reachable(frame.leftOf(x[i] ?? 0)), reachable(top)]);
     else if (stretches.at(-1)?.length) stretches.push([]);
@@ -47,8 +47,9 @@ function stretchesOf({ x, y }: Points, frame: Frame): [number, number][][] {
 }
 
 function trace(pen: Pen, pixels: [number, number][]): void {
-  for (const [i, [left, top]] of pixels.entries())
-    i === 0 ? pen.moveTo(left, top) : pen.lineTo(left, top);
+  pixels.forEach((at, i) => {
+    i === 0 ? pen.moveTo(at[0], at[1]) : pen.lineTo(at[0], at[1]);
+  });
 }
 
 function paintStroke(
@@ -97,14 +98,12 @@ function paintBand(painter: Painter, frame: Frame, { band, colour }: Line): void
 function paintMarkers(painter: Painter, frame: Frame, line: Line, palette: Palette): void {
   const { box } = frame;
   const lastDrawn = new Map<string, number>();
-  for (const [i, value] of (line.raw ?? line.y).entries()) {
+  const values = line.raw ?? line.y;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] ?? 0;
+    if (value >= frame.y.from && value <= frame.y.to) continue;
     const left = frame.leftOf(line.x[i] ?? 0);
-    if (
-      (value >= frame.y.from && value <= frame.y.to) ||
-      left < box.left - 1 ||
-      left > box.right + 1
-    )
-      continue;
+    if (left < box.left - 1 || left > box.right + 1) continue;
     const isBelow = value < frame.y.from;
     const kind = `${isBelow} ${Number.isFinite(value) || value}`;
     if (left - (lastDrawn.get(kind) ?? -FARTHEST_PX) < 2.5 * MARKER_PX) continue;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/reflect.h"
+
+namespace loupe {
+
+// Includes both ends.
+struct Interval {
+  double from = 0;
+  double to = 0;
+  LOUPE_FIELDS(Interval, from, to)
+};
+
+}  // namespace loupe

@@ -1,0 +1,80 @@
+#include "events/relief.h"
+
+#include <gtest/gtest.h>
+
+#include "base/envelope.h"
+#include "testing/random.h"
+
+namespace loupe {
+namespace {
+
+std::vector<uint32_t> ByEveryRow(const Track& track, const std::vector<uint32_t>& edges,
+                                 bool is_log) {
+  std::vector<uint32_t> rows;
+  for (size_t i = 1; i < edges.size(); ++i) {
+    std::array<Envelope, 3> envelopes;
+    for (uint32_t row = edges[i - 1]; row < edges[i]; ++row) {
+      envelopes[0].Add(row, track.value(row));
+      envelopes[1].Add(row, track.smoothed(row));
+      if (is_log) envelopes[2].Add(row, track.value(row) > 0 ? track.value(row) : NAN);
+    }
+    for (const Envelope& envelope : envelopes) envelope.AppendRows(rows);
+  }
+  SortRows(rows);
+  return rows;
+}
+
+void AppendStretches(Series& series, Random& random) {
+  while (series.size() < 5000) {
+    const auto slope = random.Pick<double>({0, 0, 0.25, -0.25});
+    const auto level = random.Pick<double>({1, 1, 2, -3, NAN, INFINITY, -INFINITY});
+    const auto noise = random.Pick<uint32_t>({1, 3, 1000});
+    const DType dtype = random.OneIn(60) ? DType::kFloat64 : DType::kFloat32;
+    for (uint32_t i = random.Pick<uint32_t>({1, 32, 70, 300}); i > 0; --i) {
+      series.AppendScalar(series.size(), 0, dtype, level + slope * i + random.Below(noise));
+    }
+  }
+}
+
+TEST(Relief, KeepsTheRowsThatLookingAtEveryOneWould) {
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    loupe::Run run;
+    Series& series = run.series[run.series.Intern("loss")];
+    AppendStretches(series, random);
+    const TrackRequest request{.smoothing = random.Pick<double>({0, 0.9}),
+                               .range = Interval{random.Below(99) * 1.0, 4000},
+                               .pixels = random.Pick<uint32_t>({1, 7, 30, 300})};
+    const Track track(run, request, ShownPoints(series, true, ShownPoints::Of::kNumbers));
+    const std::vector<uint32_t> edges = track.PixelEdges(request);
+    const bool is_log = random.OneIn(2);
+    ASSERT_EQ(Relief(track).RowsFor(edges, is_log), ByEveryRow(track, edges, is_log)) << seed;
+  }
+}
+
+TEST(Track, SmoothsAlikeInAnyOrderOfAsking) {
+  Random random(1);
+  loupe::Run run;
+  Series& series = run.series[run.series.Intern("loss")];
+  std::vector<double> expected;
+  double sum = 0;
+  double total_weight = 0;
+  for (int64_t step = 0; step < 1000; ++step) {
+    const double number = random.Below(100);
+    series.AppendScalar(step, static_cast<double>(-step), DType::kFloat64, number);
+    sum = sum * 0.99 + number;
+    total_weight = total_weight * 0.99 + 1;
+    expected.push_back(sum / total_weight);
+  }
+  for (const XAxis axis : {XAxis::kStep, XAxis::kWall}) {
+    const Track track(run, {.x_axis = axis, .smoothing = 0.99},
+                      ShownPoints(series, true, ShownPoints::Of::kNumbers));
+    for (int i = 0; i < 200; ++i) {
+      const uint32_t row = random.Below(1000);
+      ASSERT_NEAR(track.smoothed(row), expected[track.point(row)], 1e-9) << row;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace loupe

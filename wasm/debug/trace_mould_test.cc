@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "debug/dump_reader.h"
 #include "testing/feeding.h"
 #include "testing/memory_file.h"

@@ -29,6 +29,16 @@ export function shownTags(isWanted: (tag: TagSummary) => boolean): ReadonlySigna
   });
 }
 
+/** As `add_hparams` logs them. The Hyperparameters view shows these better than a chart does. */
+const isFinalResult = ({ run, plugin, points }: RunSeries) =>
+  plugin === "scalars" && points <= 1 && run.summary.tags.some((tag) => tag.plugin === "hparams");
+
+/** Tags without a prefix are the odds and ends, and only final results come after them. */
+function rankOf({ prefix, tags }: TagGroup): number {
+  if (tags.every((tag) => tag.sources.every(isFinalResult))) return 2;
+  return prefix === "" ? 1 : 0;
+}
+
 /** Those that pass the tag filter, grouped by what comes before their first slash. */
 export function groupTags(tags: readonly Tag[]): TagGroup[] {
   const matches = matcherOf(tagFilter.value);
@@ -39,6 +49,5 @@ export function groupTags(tags: readonly Tag[]): TagGroup[] {
     group.tags.push(tag);
     groups.set(prefix, group);
   }
-  // Tags without a prefix are the odds and ends, so they come last.
-  return [...groups.values()].sort((a, b) => Number(a.prefix === "") - Number(b.prefix === ""));
+  return [...groups.values()].sort((a, b) => rankOf(a) - rankOf(b));
 }

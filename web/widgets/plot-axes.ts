@@ -1,15 +1,15 @@
 // Linear axes for plots that draw themselves on a canvas.
 import { formatNumber } from "../engine/format.ts";
 import { cssValue } from "./canvas.ts";
-import { linearTicks, type Tick } from "./chart/ticks.ts";
+import { linearTicks, placeIn, type Tick, widestLabel } from "./chart/ticks.ts";
 
 /** Lays the values `from` to `to` over the CSS pixels `start` to `end`. */
 export type Axis = { from: number; to: number; start: number; end: number; isWhole?: boolean };
 
-/** An axis without a width puts everything in its middle. Halving keeps differences finite. */
-export function pixelOf({ from, to, start, end }: Axis, value: number): number {
-  const part = to > from ? (value / 2 - from / 2) / (to / 2 - from / 2) : 0.5;
-  return start + part * (end - start);
+/** An axis without a width puts everything in its middle. */
+export function pixelOf(axis: Axis, value: number): number {
+  const share = axis.to > axis.from ? placeIn(axis, value) : 0.5;
+  return axis.start + share * (axis.end - axis.start);
 }
 
 export function valueAt({ from, to, start, end }: Axis, pixel: number): number {
@@ -24,13 +24,9 @@ export function ticksOf(axis: Axis, gap: number): Tick[] {
 }
 
 const Y_GAP_PX = 26;
-const CHARACTER_PX = 6.4;
-
-const widestLabel = (axis: Axis, gap: number) =>
-  Math.max(0, ...ticksOf(axis, gap).map(({ label }) => label.length * CHARACTER_PX));
 
 /** The room that the labels of a y axis need to its left. */
-export const gutterFor = (y: Axis): number => Math.max(widestLabel(y, Y_GAP_PX) + 10, 38);
+export const gutterFor = (y: Axis): number => Math.max(widestLabel(ticksOf(y, Y_GAP_PX)) + 10, 38);
 
 /** Draws the grid, with labels below and to the left. `top` lengthens the upright lines. */
 export function drawAxes(context: CanvasRenderingContext2D, x: Axis, y: Axis, top?: number): void {
@@ -40,7 +36,7 @@ export function drawAxes(context: CanvasRenderingContext2D, x: Axis, y: Axis, to
   context.font = `10.5px ${cssValue("sans")}`;
   context.textBaseline = "middle";
   context.textAlign = "center";
-  for (const { value, label } of ticksOf(x, Math.max(widestLabel(x, 44) + 14, 44))) {
+  for (const { value, label } of ticksOf(x, Math.max(widestLabel(ticksOf(x, 44)) + 14, 44))) {
     const at = Math.round(pixelOf(x, value));
     context.fillStyle = line;
     context.fillRect(at, upper, 1, bottom - upper);

@@ -1,3 +1,5 @@
+import { computed } from "@preact/signals";
+import { ChevronDown, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../engine/format.ts";
 import { runFilter } from "../state/filters.ts";
@@ -12,11 +14,17 @@ export function RunFilter() {
   return <SearchBox label="Filter runs" value={runFilter.value} onChange={setter(runFilter)} />;
 }
 
-/** The side bar in which runs are chosen. */
+const longestName = computed(() =>
+  runs.value.reduce((most, run) => Math.max(most, run.name.length), 0),
+);
+
+/** The side bar in which runs are chosen. On a narrow screen it is folded to one line at first. */
 export function RunList() {
   const listed = listedRuns.value;
   const shown = new Set(shownRuns.value);
   const [focused, setFocused] = useState<number | null>(null);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const share = `${formatCount(shown.size)} of ${formatCount(runs.value.length)}`;
 
   function onKeyDown(event: KeyboardEvent) {
     const run = focused === null ? undefined : listed[focused];
@@ -51,12 +59,26 @@ export function RunList() {
   }
 
   return (
-    <aside class="run-list stack" aria-label="Runs" onKeyDown={onKeyDown}>
+    <aside
+      class={`run-list stack ${isUnfolded ? "" : "is-folded"}`}
+      style={{ "--characters": longestName.value }}
+      aria-label="Runs"
+      onKeyDown={onKeyDown}
+    >
+      <button
+        type="button"
+        class="run-list-fold"
+        aria-expanded={isUnfolded}
+        onClick={() => setUnfolded(!isUnfolded)}
+      >
+        {isUnfolded ? <ChevronDown size={14} /> : <ChevronRight size={14} />}
+        <b>Runs</b> <span class="muted">{share}</span>
+      </button>
       <div class="toolbar">
         <RunFilter />
       </div>
       <div class="run-list-summary">
-        <span class="muted">{`${formatCount(shown.size)} of ${formatCount(runs.value.length)} shown`}</span>
+        <span class="muted">{`${share} shown`}</span>
         <span class="spacer" />
         <button type="button" class="link" onClick={() => showRuns(listed, () => true)}>
           All

@@ -103,7 +103,7 @@ export function TableHead() {
   return (
     <div class="hp-head" role="rowgroup" style={{ height: `${HEAD_PX}px` }}>
       <div class="hp-groups" role="row" aria-rowindex={1}>
-        <div class="hp-name" role="gridcell" style={width(name)} />
+        <div class="hp-name" role="gridcell" />
         {groups.map((group) => (
           <div
             key={group.key}
@@ -117,7 +117,7 @@ export function TableHead() {
         ))}
       </div>
       <div class="hp-headings" role="row" aria-rowindex={2}>
-        <div class="hp-name" role="columnheader" aria-sort={sortStateOf(name)} style={width(name)}>
+        <div class="hp-name" role="columnheader" aria-sort={sortStateOf(name)}>
           <ShowAllBox />
           <SortButton column={name} />
         </div>

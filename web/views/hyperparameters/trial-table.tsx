@@ -16,6 +16,8 @@ import "./table.css";
 
 /** Rows drawn beyond each edge, so that scrolling does not outrun them. */
 const SPARE_ROWS = 8;
+/** The share of the width. Names stay in place, so on a phone they could cover every value. */
+const MOST_FOR_NAMES = 0.55;
 
 type Placed = { column: Column; index: number; left: number; isStart: boolean };
 
@@ -33,7 +35,7 @@ function NameCell({ row }: { row: Row }) {
   const shown = shownStateOf(row);
   const colour = colourOfRow(row);
   return (
-    <div class="hp-name" role="gridcell" style={{ width: `${nameColumn.value.widthPx}px` }}>
+    <div class="hp-name" role="gridcell">
       <input
         type="checkbox"
         tabIndex={-1}
@@ -43,9 +45,11 @@ function NameCell({ row }: { row: Row }) {
         style={{ accentColor: colour }}
         onChange={() => toggleRow(row)}
       />
-      <span class="clipped" title={row.members.map(({ run }) => run.name).join("\n")}>
-        {row.name}
-        {row.note && <span class="muted"> · {row.note}</span>}
+      <span class="clipped at-start" title={row.members.map(({ run }) => run.name).join("\n")}>
+        <bdi>
+          {row.name}
+          {row.note && <span class="muted"> · {row.note}</span>}
+        </bdi>
       </span>
       {row.hasFailed && <span class="flag is-bad">failed</span>}
       <button type="button" class="link" tabIndex={-1} onClick={() => showOnlyRows([row])}>
@@ -88,7 +92,7 @@ export function TrialTable() {
   const { width, height } = useSize(scroller);
   const [scroll, setScroll] = useState({ left: 0, top: 0 });
   const rows = sortedRows.value;
-  const namePx = nameColumn.value.widthPx;
+  const namePx = Math.min(nameColumn.value.widthPx, Math.max(width * MOST_FOR_NAMES, 120));
   const columns = tableColumns.value;
   const widthPx = columns.reduce((sum, column) => sum + column.widthPx, namePx);
   const onScreen = placeColumns(columns, namePx).filter(
@@ -144,7 +148,7 @@ export function TrialTable() {
       aria-rowcount={rows.length + HEAD_ROWS}
       aria-colcount={columns.length + 1}
       aria-activedescendant={drawn[selected - first] && `${id}-${selectedId.value}`}
-      style={{ scrollPaddingLeft: `${namePx}px` }}
+      style={{ "--name-width": `${namePx}px` }}
       onKeyDown={onKeyDown}
       onScroll={({ currentTarget: at }) => setScroll({ left: at.scrollLeft, top: at.scrollTop })}
     >

@@ -18,9 +18,15 @@ function TensorCells({ shown, tensor }: { shown: Shown; tensor: AliveTensor }) {
   const type = `${dtype} ${extents ? formatShape(extents) : "unknown shape"}`;
   return (
     <>
-      <Cell class="memory-size" title={`${formatCount(bytes)} bytes`}>
-        {formatBytes(bytes)}
-      </Cell>
+      {shape === null && bytes === 0 ? (
+        <Cell class="memory-size muted" title="Its size is unknown, and counts as nothing">
+          unknown
+        </Cell>
+      ) : (
+        <Cell class="memory-size" title={`${formatCount(bytes)} bytes`}>
+          {formatBytes(bytes)}
+        </Cell>
+      )}
       <Cell class="memory-name">
         <OpLink shown={shown} op={producer} suffix={`:${tensor.slot}`} />
       </Cell>

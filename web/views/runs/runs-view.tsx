@@ -1,10 +1,11 @@
 import { useMemo, useState } from "preact/hooks";
 import type { TagSummary } from "#api";
 import { counted, formatCount, formatTime } from "../../engine/format.ts";
-import { colourOf, listedRuns } from "../../state/run-choice.ts";
+import { listedRuns } from "../../state/run-choice.ts";
 import type { OpenRun } from "../../state/units.ts";
 import { EmptyState, Facts, ProblemNote } from "../../widgets/controls.tsx";
 import { RunFilter } from "../../widgets/run-list.tsx";
+import { RunName } from "../../widgets/steps/run-tiles.tsx";
 import { Cell, VirtualList } from "../../widgets/virtual-list.tsx";
 import { AssetList, assetsOf } from "./assets.tsx";
 import "./runs.css";
@@ -32,8 +33,8 @@ function RunCells({ run }: { run: OpenRun }) {
   const { start_time, tags } = run.summary;
   return (
     <>
-      <Cell class="runs-name" title={run.name}>
-        <span class="swatch" style={{ background: colourOf(run) }} /> {run.name}
+      <Cell class="runs-name runs-run">
+        <RunName run={run} />
       </Cell>
       <Cell class="runs-time muted">
         {start_time === null ? "no events" : formatTime(start_time)}

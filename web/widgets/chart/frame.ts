@@ -1,11 +1,10 @@
 // Fits a scene into a box: the axes, and where each value goes.
 import type { Size } from "../use-size.ts";
 import type { Interval, Line, Points, Scene } from "./lines.ts";
-import { linearTicks, logTicks, type Tick, xTicks } from "./ticks.ts";
+import { linearTicks, logTicks, placeIn, type Tick, widestLabel, xTicks } from "./ticks.ts";
 
 /** Above and below the plot, for the markers of values that have no place in it. */
 export const MARKER_LANE_PX = 12;
-const LABEL_CHARACTER_PX = 6.4;
 
 export type Box = { left: number; top: number; right: number; bottom: number };
 
@@ -65,10 +64,6 @@ function padded({ from, to }: Interval, share: number, width: (size: number) => 
   };
 }
 
-/** Where `value` lies from 0 to 1. Halving first keeps the differences finite. */
-const shareOf = ({ from, to }: Interval, value: number) =>
-  (value / 2 - from / 2) / (to / 2 - from / 2);
-
 /** Unless the scene clips, the y axis hides nothing that lies within the x axis. */
 export function frameOf(
   { lines, xKind = "count", isLog, zoom, clip }: Scene,
@@ -100,7 +95,7 @@ export function frameOf(
 
   const [top, bottom] = [MARKER_LANE_PX + 2, height - 18 - MARKER_LANE_PX / 2];
   const yTicks = (isLog ? logTicks : linearTicks)(y, Math.max((bottom - top) / 26, 2));
-  const left = Math.max(34, ...yTicks.map(({ label }) => label.length * LABEL_CHARACTER_PX + 10));
+  const left = Math.max(34, widestLabel(yTicks) + 10);
   const right = width - 16;
   const xLabelPx = Math.max(xKind === "count" ? 56 : 76, Math.log10(Math.max(x.to, 1)) * 9);
   return {
@@ -109,8 +104,8 @@ export function frameOf(
     y,
     xTicks: xTicks(x, (right - left) / xLabelPx, xKind),
     yTicks,
-    leftOf: (at) => left + shareOf(x, at) * (right - left),
+    leftOf: (at) => left + placeIn(x, at) * (right - left),
     xAt: (at) => x.from + ((at - left) / (right - left)) * (x.to - x.from),
-    topOf: (value) => bottom - shareOf(places, place(value)) * (bottom - top),
+    topOf: (value) => bottom - placeIn(places, place(value)) * (bottom - top),
   };
 }

@@ -121,3 +121,12 @@ export const X_FORMATS: Record<XKind, (x: number) => string> = {
   clock: formatTime,
   number: (x) => formatNumber(x, 6),
 };
+
+const LABEL_CHARACTER_PX = 6.4;
+
+export const widestLabel = (ticks: Tick[]): number =>
+  Math.max(0, ...ticks.map(({ label }) => label.length * LABEL_CHARACTER_PX));
+
+/** Where `value` lies from 0 to 1. Halving first keeps the differences finite. */
+export const placeIn = ({ from, to }: Interval, value: number): number =>
+  (value / 2 - from / 2) / (to / 2 - from / 2);

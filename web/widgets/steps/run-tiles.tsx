@@ -37,8 +37,8 @@ export function RunName({ run }: { run: OpenRun }) {
   return (
     <>
       <span class="swatch" style={{ background: colourOf(run) }} />
-      <span class="clipped" title={run.name}>
-        {run.name}
+      <span class="clipped at-start" title={run.name}>
+        <bdi>{run.name}</bdi>
       </span>
     </>
   );

@@ -23,8 +23,9 @@ std::string Filled(Bytes pattern, const std::vector<std::string>& values) {
 bool IsFinding(Bytes answer) {
   if (!answer.starts_with(R"({"problem")")) return false;
   if (Has(answer, R"("code":"out_of_memory")") || Has(answer, R"("code":"pending")")) return true;
-  return Has(answer, "There is no query") ||
-         (Has(answer, "' was refused: ") && !Has(answer, "refused: no such "));
+  // The bare quotes keep a name in the input, which the fuzzer can make anything, from matching.
+  return Has(answer, R"("message":"There is no query)") ||
+         (Has(answer, R"("message":"Query ')") && !Has(answer, "refused: no such "));
 }
 
 }  // namespace

@@ -40,7 +40,9 @@ uint64_t StretchedVolume(const Box& box, uint64_t seed) {
     seed = Mixed(seed, 0);
     const uint64_t side = kPrime + Mixed(seed, extent.start + extent.length) % kPrime -
                           Mixed(seed, extent.start) % kPrime;
-    volume = static_cast<uint64_t>(static_cast<__uint128_t>(volume) * side % kPrime);
+    const __uint128_t product = static_cast<__uint128_t>(volume) * side;
+    // 2^61 is 1 modulo the prime. A 32-bit program cannot divide 128 bits.
+    volume = static_cast<uint64_t>((product & kPrime) + (product >> 61)) % kPrime;
   }
   return volume;
 }

@@ -6,7 +6,7 @@ import { packageProgram } from "./packages.mjs";
 import { announce, CACHE, findProgram, ROOT, run } from "./shell.mjs";
 import { buildTool, emscriptenEnvironment, nativeCompiler, protoc } from "./toolchain.mjs";
 
-export const WASM_BUILD = join(ROOT, "build", "wasm");
+const WASM_BUILD = join(ROOT, "build", "wasm");
 export const NATIVE_BUILD = join(ROOT, "build", "native");
 export const FUZZ_BUILD = join(ROOT, "build", "fuzz");
 

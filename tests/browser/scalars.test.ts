@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { cardOf, dragAcross, expectLegend } from "../support/charts.mjs";
+import { hparams } from "../support/hparams.mjs";
 import { expectText, openView, usePages } from "../support/page.mjs";
 import { event, field, makeRuns, metadata, tensor } from "../support/records.mjs";
 import { drop } from "../support/site.mjs";
@@ -115,6 +116,39 @@ test("the axis hides no outlier until asked, and the log scale is by powers of t
   expect(textsOf(await savedFigure(page, "loss"))).toEqual(
     expect.arrayContaining(["1", "10", "100", "1000", "loss (log scale)"]),
   );
+});
+
+test("a sweep's curves come first, and a run that diverged need not flatten them", async () => {
+  const trial = (valueAt) => [
+    hparams.start({}),
+    event.scalar("hparam/score", 0, 1),
+    event.scalars("train/loss", 0, 19, valueAt),
+  ];
+  const page = await open([
+    makeRuns({ a: trial(() => 2), b: trial(() => 3), c: trial((step) => 2 ** step) }),
+  ]);
+  await openView(page, "Scalars");
+  await expectText(titles(page)).toBe("train/loss | hparam/score");
+  expect(textsOf(await savedFigure(page, "train/loss"))).not.toContain("2.4");
+  await click(page, "Fit the axis without 1 outlying run");
+  await expectText(page.locator(".unflatten")).toBe("");
+  expect(textsOf(await savedFigure(page, "train/loss"))).toContain("2.4");
+  await openView(page, "Overview");
+  await expectText(page.getByRole("region", { name: /^Runs that diverged/ })).toMatch(
+    /c train\/loss ends at 5\S+, and began at 1\.$/,
+  );
+});
+
+test("on a phone the list of runs is folded until it is wanted", async () => {
+  const runs = makeRuns({ a: ramp("loss", 4), b: ramp("loss", 4) });
+  const page = await open([], { viewport: { width: 390, height: 800 } });
+  await page.setInputFiles("input[webkitdirectory]", runs);
+  await expectLegend(page, "loss").toMatch(/^a .* \| b /);
+  const choice = page.getByRole("checkbox", { name: "a", exact: true });
+  expect(await choice.isVisible()).toBe(false);
+  await click(page, "Runs 2 of 2");
+  await choice.uncheck();
+  await expectLegend(page, "loss").toMatch(/^b [^|]*$/);
 });
 
 test("purging can be switched off, and what was replaced shown", async () => {

@@ -97,3 +97,22 @@ test("what stays broken comes first, and a replaced NaN belongs to its restart",
   });
   expect(late.restart_count).toBe(0);
 });
+
+test("a loss that ends a thousand times above its start has diverged, and is no spike", async () => {
+  const found = await incidentsOf({
+    creeping: loss(300, (step) => 2 * 1.1 ** step),
+    leaping: loss(300, (step) => (step < 200 ? 2 : 2000)),
+    short: loss(300, (step) => (step < 200 ? 2 : 1999)),
+    lastPoint: loss(300, (step) => (step < 299 ? 2 : 1e9)),
+    fromNothing: loss(300, (step) => 1e-9 + step),
+    broken: loss(300, (step) => (step < 299 ? 1.1 ** step : NaN)),
+    tokens: event.scalars("tokens", 0, 299, (step) => step * 1e6),
+  });
+  const diverged = Object.keys(found).filter((name) => found[name].runaway_tags > 0);
+  expect(diverged.sort()).toEqual(["creeping", "leaping"]);
+  expect(found.leaping).toMatchObject({
+    runaways: [{ end: { tag: "loss", step: 299 }, first: 2, last: 2000 }],
+    spikes: [],
+  });
+  expect(found.short.spiking_tags).toBe(1);
+});

@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kMostListed = 4;
 constexpr uint32_t kRowsAround = 150;
+constexpr double kRunawayFactor = 1000;
 
 bool Mentions(std::string tag, std::initializer_list<std::string_view> words) {
   for (char& c : tag) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
@@ -48,6 +49,17 @@ ChartSpot SpotAt(const Series& series, const ShownPoints& shown, uint32_t row) {
   return spot;
 }
 
+// Two points count at each end, so that neither a spike nor a start near zero decides.
+std::optional<Runaway> FindRunaway(const Series& series, const ShownPoints& shown) {
+  const uint32_t rows = shown.size();
+  if (rows < 4) return std::nullopt;
+  const auto at = [&](uint32_t row) { return series.number(shown[row]); };
+  const double bar = kRunawayFactor * std::max({1.0, std::abs(at(0)), std::abs(at(1))});
+  if (at(rows - 2) < bar || at(rows - 1) < bar) return std::nullopt;
+  return Runaway{
+      {series.tag(), static_cast<double>(series.step(shown[rows - 1]))}, at(0), at(rows - 1)};
+}
+
 void JudgeValues(const Series& series, bool purge, Incidents& incidents) {
   const ShownPoints shown(series, purge, ShownPoints::Of::kNumbers);
   Breakdown breakdown{.points = shown.size()};
@@ -60,7 +72,8 @@ void JudgeValues(const Series& series, bool purge, Incidents& incidents) {
       breakdown.first_nan_step = static_cast<double>(series.step(shown[row]));
   }
   uint32_t sound_rows = shown.size();
-  if (breakdown.count > 0) {
+  const bool is_finite = breakdown.count == 0;
+  if (!is_finite) {
     breakdown.first = SpotAt(series, shown, first_bad);
     breakdown.value = series.number(shown[first_bad]);
     breakdown.ends_finite = std::isfinite(series.number(shown[shown.size() - 1]));
@@ -71,6 +84,13 @@ void JudgeValues(const Series& series, bool purge, Incidents& incidents) {
     });
   }
   if (!ShouldNotLeap(series.tag())) return;
+  if (is_finite && IsLoss(series.tag())) {
+    if (std::optional<Runaway> runaway = FindRunaway(series, shown)) {
+      ++incidents.runaway_tags;
+      List(incidents.runaways, std::move(*runaway), [](const Runaway& r) { return -r.last; });
+      return;
+    }
+  }
   const std::optional<Spikes> spikes = FindSpikes(series, shown, sound_rows);
   // The climb that ends in a breakdown has been told already.
   if (spikes && (spikes->comes_back || sound_rows == shown.size())) {

@@ -40,6 +40,14 @@ struct SpikeReport {
   LOUPE_FIELDS(SpikeReport, peak, value, before, comes_back, count)
 };
 
+// A loss that stays finite, and ends far above where it began.
+struct Runaway {
+  ChartSpot end;
+  double first = 0;
+  double last = 0;
+  LOUPE_FIELDS(Runaway, end, first, last)
+};
+
 struct Restart {
   ChartSpot resumed;
   double reached_step = 0;
@@ -51,11 +59,14 @@ struct Restart {
 struct Incidents {
   std::vector<Breakdown> breakdowns;  // Those that last come first, and then the earliest.
   uint32_t broken_tags = 0;
+  std::vector<Runaway> runaways;  // The highest come first.
+  uint32_t runaway_tags = 0;
   std::vector<SpikeReport> spikes;  // Losses come first.
   uint32_t spiking_tags = 0;
   std::vector<Restart> restarts;
   uint32_t restart_count = 0;
-  LOUPE_FIELDS(Incidents, breakdowns, broken_tags, spikes, spiking_tags, restarts, restart_count)
+  LOUPE_FIELDS(Incidents, breakdowns, broken_tags, runaways, runaway_tags, spikes, spiking_tags,
+               restarts, restart_count)
 };
 
 // Judges the points that charts show. Spikes are sought only in tags that are named as losses,

@@ -32,8 +32,7 @@ export type MemoryReport = {
 
 export type Analysis = { choice: StepChoice; source: StepSource; step: StepReport; fit?: BatchFit };
 
-export const worstPeak = (step: StepReport): number =>
-  step.devices[step.worst_device]?.peak_bytes ?? 0;
+const worstPeak = (step: StepReport): number => step.devices[step.worst_device]?.peak_bytes ?? 0;
 
 /** The recorded steps of a run or, if there are none or it is asked for, its one estimate. */
 export async function analyseMemory(unit: Unit, options: MemoryOptions = {}): Promise<Analysis[]> {

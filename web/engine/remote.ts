@@ -22,7 +22,7 @@ const METHODS: Record<Method, true> = {
   close: true,
 };
 
-export const isMethod = (name: string): name is Method => Object.hasOwn(METHODS, name);
+const isMethod = (name: string): name is Method => Object.hasOwn(METHODS, name);
 
 /** A method's progress callback is its last parameter. The far end appends one of its own. */
 export function remoteBackend<Locator>(transport: Transport): Backend<Locator> {

@@ -14,7 +14,7 @@ export const checkpointPanel = addressedChoice("checkpoint_panel", [
 /** A tensor's key, or an object's path as it stands in keys. Empty for the root. */
 export const checkpointObject = addressed("object", "");
 
-export const folderOfCheckpoint = ({ name }: OpenCheckpoint): string =>
+const folderOfCheckpoint = ({ name }: OpenCheckpoint): string =>
   name.slice(0, name.lastIndexOf("/") + 1);
 
 /** Those that the state file no longer lists are taken to be older than those that it does. */

@@ -18,7 +18,7 @@ export function valueAt({ from, to, start, end }: Axis, pixel: number): number {
 }
 
 /** Round values about `gap` pixels apart or more, each with its label. */
-export function ticksOf(axis: Axis, gap: number): Tick[] {
+function ticksOf(axis: Axis, gap: number): Tick[] {
   if (axis.from === axis.to) return [{ value: axis.from, label: formatNumber(axis.from, 13) }];
   return linearTicks(axis, Math.abs(axis.end - axis.start) / gap, axis.isWhole ? 1 : 0);
 }

@@ -86,10 +86,14 @@ async function stepLines(unit: Unit, analysis: Analysis, options: MemoryOptions)
   ];
 }
 
+const HOW_TO_LOG_A_GRAPH =
+  "Call your tf.function between tf.summary.trace_on() and tf.summary.trace_export(), or name a SavedModel.";
+
 async function report(units: Unit[], options: MemoryOptions, json: boolean): Promise<number> {
   const runs: MemoryReport[] = [];
   const lines: string[] = [];
   let failures = 0;
+  let withNothing = 0;
   for (const unit of units) {
     try {
       if (json) {
@@ -100,13 +104,15 @@ async function report(units: Unit[], options: MemoryOptions, json: boolean): Pro
       for (const analysis of await analyseMemory(unit, options)) {
         lines.push(...(await stepLines(unit, analysis, options)));
       }
-      if (lines.length === before)
-        lines.push(`${unit.plan.name}: no graph or step to measure.`, "");
+      if (lines.length > before) continue;
+      lines.push(`${unit.plan.name}: no graph or step to measure.`, "");
+      withNothing++;
     } catch (error) {
       warn(describeProblem(problemOf(error, unit.plan.name)));
       failures++;
     }
   }
+  if (withNothing === units.length) lines.push(HOW_TO_LOG_A_GRAPH, "");
   await (json ? writeJson({ runs }) : writeLines(lines.slice(0, -1)));
   return failures === units.length ? 1 : 0;
 }

@@ -20,7 +20,7 @@ export function HealthFlag({ health }: { health: HealthReport }) {
   ) : null;
 }
 
-export function ValueLink({
+function ValueLink({
   dump,
   value,
   children,

@@ -76,7 +76,7 @@ export const nameColumn = computed(
 function columnsOfMetric(name: string): Column[] {
   const goal = goalOf(name);
   const about = aboutOf(declaredMetrics.value.get(name));
-  const titlePx = widthFor(name.length + (about === name ? 0 : about.length), 0, 360, 66);
+  const titlePx = widthFor(name.length + (about === name ? 0 : about.length), 0, 360, 84);
   const answers = figures.answers.value;
   function figuresOf(row: Row) {
     const source = row.metrics.get(name);

@@ -10,7 +10,13 @@ import { CheckpointFindings } from "./checkpoint-findings.tsx";
 import { DumpFindings } from "./dump-findings.tsx";
 import { Finding, Findings } from "./finding.tsx";
 import { Found } from "./found.tsx";
-import { BreakdownFinding, type JudgedRun, RestartFinding, SpikeFinding } from "./run-findings.tsx";
+import {
+  BreakdownFinding,
+  type JudgedRun,
+  RestartFinding,
+  RunawayFinding,
+  SpikeFinding,
+} from "./run-findings.tsx";
 import "./overview.css";
 
 const incidents = new RunAnswers<Incidents>();
@@ -66,6 +72,13 @@ function Attention() {
       <CheckpointFindings />
       {hasRuns && (
         <>
+          <Findings
+            title="Runs that diverged but stayed finite"
+            items={judged.filter((run) => run.runaway_tags > 0)}
+            none={none}
+          >
+            {RunawayFinding}
+          </Findings>
           <Findings
             title="Runs with spikes"
             items={judged.filter((run) => run.spiking_tags > 0)}

@@ -103,6 +103,20 @@ export function BreakdownFinding({ run, breakdowns: [first, ...rest], broken_tag
   );
 }
 
+export function RunawayFinding({ run, runaways: [highest, ...rest], runaway_tags }: JudgedRun) {
+  if (!highest) return null;
+  const { end, first, last } = highest;
+  return (
+    <Finding icon={TrendingUp} tone="is-inf" of={run.name}>
+      <SpotLink run={run} spot={end}>
+        {`${end.tag} ends at ${formatNumber(last, 3)}`}
+      </SpotLink>
+      {`, and began at ${formatNumber(first, 3)}.`}
+      <Also run={run} spots={rest.map((other) => other.end)} count={runaway_tags - 1} />
+    </Finding>
+  );
+}
+
 export function SpikeFinding({ run, spikes: [first, ...rest], spiking_tags }: JudgedRun) {
   if (!first) return null;
   const { peak, before, value, comes_back, count } = first;

@@ -2,7 +2,9 @@ import { useSignal } from "@preact/signals";
 import { Maximize2, Minimize2, ZoomOut } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import { counted } from "../../engine/format.ts";
 import { expanded, isLinked, markedStep } from "../../state/scalars-link.ts";
+import { setter } from "../../state/setter.ts";
 import { chosenView } from "../../state/view.ts";
 import { LineChart } from "../../widgets/chart/line-chart.tsx";
 import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
@@ -15,7 +17,7 @@ import { drawing } from "./entries.ts";
 import { Legend } from "./legend.tsx";
 import { SaveMenu } from "./save-menu.tsx";
 import { fetchScene } from "./scene.ts";
-import { linkedCursor, setZoom, zoomOf } from "./settings.ts";
+import { clipsOutliers, linkedCursor, setZoom, zoomOf } from "./settings.ts";
 
 const LEGEND_ROWS_IN_VIEW = 5.5;
 
@@ -89,7 +91,16 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
       {lineCount === 0 && <p class="muted">The shown runs have none of this chart's tags.</p>}
       <div class="scalar-plot" hidden={lineCount === 0}>
         <ProblemNote problem={problem} />
-
+        {drawn && drawn.flatteners > 0 && (
+          <button
+            type="button"
+            class="button unflatten"
+            title="Switches on Clip outliers"
+            onClick={() => setter(clipsOutliers)(true)}
+          >
+            Fit the axis without {counted(drawn.flatteners, "outlying run")}
+          </button>
+        )}
         {isOnScreen && drawn && lineCount > 0 && (
           <LineChart
             {...drawn.scene}

@@ -1,14 +1,29 @@
 import type { Interval, Scene } from "../../widgets/chart/lines.ts";
 import type { Chart } from "./charts.ts";
-import { drawing, fetchEntries, unionOf } from "./entries.ts";
+import { drawing, type Entry, fetchEntries, unionOf } from "./entries.ts";
 
 /** A run whose typical values are so many times those of most runs has diverged. */
 const DIVERGED = 20;
 
+/** Beside a run that is so many times as large, a curve is a flat line. */
+const FLATTENING = 200;
+
+const sizeOf = ({ from, to }: Interval) => Math.max(-from, to);
+const middleOf = (sizes: number[]) => sizes.toSorted((a, b) => a - b)[(sizes.length - 1) >> 1];
+
+/** How many runs of a chart of one tag press most of the others flat against its axis. */
+function countFlatteners({ members }: Chart, entries: Entry[]): number {
+  const sizes = entries.map(({ figures }) =>
+    sizeOf({ from: figures.min ?? 0, to: figures.max ?? 0 }),
+  );
+  const usual = middleOf(sizes);
+  if (members.length > 1 || !usual) return 0;
+  return sizes.filter((size) => size > FLATTENING * usual).length;
+}
+
 /** A run that diverged is an outlier as a whole. Different tags may well differ that much. */
 function clipOf({ members }: Chart, typicals: Interval[]): Interval | null {
-  const sizeOf = ({ from, to }: Interval) => Math.max(-from, to);
-  const usual = typicals.map(sizeOf).sort((a, b) => a - b)[(typicals.length - 1) >> 1];
+  const usual = middleOf(typicals.map(sizeOf));
   if (members.length > 1 || !usual) return unionOf(typicals);
   return unionOf(typicals.filter((typical) => sizeOf(typical) <= DIVERGED * usual));
 }
@@ -28,5 +43,6 @@ export async function fetchScene(chart: Chart, zoom: Interval | null, pixels: nu
       entries.flatMap((entry) => entry.typical ?? []),
     ),
   };
-  return { scene, entries, settings };
+  const flatteners = settings.clips || settings.isLog ? 0 : countFlatteners(chart, entries);
+  return { scene, entries, settings, flatteners };
 }

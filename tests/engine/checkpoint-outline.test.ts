@@ -135,6 +135,10 @@ test("Keras 3 weights stand in their layers, with the optimizer's state as their
     "  _kernel",
     "   momentum slot",
   ]);
+  // The optimizer's lists, which only repeat those names, start folded.
+  expect(await lines(unit)).toEqual(["optimizer", "layers", " 0", "  _kernel", GRAPH_KEY]);
+  expect((await itemOf(unit, "layers/0")).row.note).toBe("dense");
+  expect((await itemOf(unit, "layers")).row.note).toBe("");
   expect((await itemOf(unit, "layers")).row.totals).toMatchObject({ parameters: 2, slot_bytes: 8 });
   expect(await itemOf(unit, "optimizer")).toMatchObject({ slot_count: 1, slot_bytes: 8 });
   expect((await itemOf(unit, kernel)).key_path).toBe("optimizer/_trainable_variables/0");

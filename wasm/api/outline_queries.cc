@@ -27,7 +27,7 @@ struct OutlineRow {
   uint32_t depth = 0;
   std::optional<bool> is_open;  // None if nothing is listed under it.
   bool is_shared = false;
-  std::string note;  // The path that a link names, a slot's optimizer, or a variable's own name.
+  std::string note;  // The path that a link names, a slot's optimizer, or the program's name.
   std::string dtype;
   std::optional<Shape> shape;
   SubtreeTotals totals;
@@ -52,6 +52,7 @@ OutlineRow RowOf(const ObjectOutline& outline, uint32_t index) {
   row.totals = item.totals;
   const std::optional<uint32_t> relative = RelativeOf(outline, item);
   row.note = relative ? outline.ReadablePath(*relative) : outline.FullName(index);
+  if (row.note.empty() && !relative) row.note = outline.ScopeName(index);
   if (item.entry != nullptr) {
     row.dtype = NameOf(item.entry->dtype);
     row.shape = item.entry->shape;

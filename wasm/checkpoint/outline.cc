@@ -166,4 +166,18 @@ Bytes ObjectOutline::FullName(uint32_t item) const {
   return checkpoint_->nodes[owner.node].attributes[owner.attribute].full_name;
 }
 
+Bytes ObjectOutline::ScopeName(uint32_t item) const {
+  const OutlineItem& object = items_[item];
+  if (object.name.empty() || object.name.find_first_not_of("0123456789") != Bytes::npos) return {};
+  Bytes scope;
+  for (uint32_t child = item + 1; child < object.end; child = items_[child].end) {
+    if (items_[child].entry == nullptr || items_[child].kind == ItemKind::kSlot) continue;
+    const Bytes name = FullName(child);
+    const size_t slash = name.rfind('/');
+    if (slash == Bytes::npos || (!scope.empty() && scope != name.substr(0, slash))) return {};
+    scope = name.substr(0, slash);
+  }
+  return scope;
+}
+
 }  // namespace loupe

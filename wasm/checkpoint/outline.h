@@ -66,6 +66,10 @@ class ObjectOutline {
   // The name that the program gave the variable, if any.
   Bytes FullName(uint32_t item) const;
 
+  // For an object that has only a number, as Keras's layers do: the scope in the full names of its
+  // own variables, if they agree on one.
+  Bytes ScopeName(uint32_t item) const;
+
  private:
   std::string Spelled(const OutlineItem& item) const;
 

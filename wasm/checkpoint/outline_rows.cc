@@ -22,11 +22,16 @@ std::string SearchedText(const ObjectOutline& outline, uint32_t index) {
   return text + FormatShape(item.entry->shape);
 }
 
-// Opens whole levels for as long as the rows fit a screen. Slots stay folded.
+// Slots stay folded, and so do lists that only name tensors which stand elsewhere.
+bool OpensByItself(const OutlineItem& item) {
+  return item.entry == nullptr && (item.totals.tensors > 0 || item.is_empty || item.depth == 0);
+}
+
+// Opens whole levels for as long as the rows fit a screen.
 void OpenFirstLevels(const std::vector<OutlineItem>& items, FilteredOutline& filtered) {
   std::vector<size_t> rows_at(kRowsAtFirst + 1);
   for (size_t i = 1; i < items.size(); ++i) {
-    const bool counts = filtered.is_listed[i] && items[items[i].parent].entry == nullptr;
+    const bool counts = filtered.is_listed[i] && OpensByItself(items[items[i].parent]);
     if (counts && items[i].depth <= kRowsAtFirst) ++rows_at[items[i].depth];
   }
   uint32_t levels = 1;
@@ -34,7 +39,7 @@ void OpenFirstLevels(const std::vector<OutlineItem>& items, FilteredOutline& fil
     if ((rows += rows_at[levels + 1]) > kRowsAtFirst) break;
   }
   for (size_t i = 0; i < items.size(); ++i) {
-    filtered.is_open[i] = items[i].depth < levels && items[i].entry == nullptr;
+    filtered.is_open[i] = items[i].depth < levels && OpensByItself(items[i]);
   }
 }
 

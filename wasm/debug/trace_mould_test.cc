@@ -40,7 +40,7 @@ struct Reading {
 };
 
 std::string RandomTraces(Random& random) {
-  const int64_t mode = random.Pick<int64_t>({1, 2, 3, 4, 4, 5, 7});
+  const auto mode = random.Pick<int64_t>({1, 2, 3, 4, 4, 5, 7});
   const auto length = random.Pick<int64_t>({2, 5, 11, 11, 11, 12});
   const uint32_t sites = 1 + random.Below(3);
   std::string content;

@@ -30,7 +30,7 @@ void AppendStretches(Series& series, Random& random) {
     const auto level = random.Pick<double>({1, 1, 2, -3, NAN, INFINITY, -INFINITY});
     const auto noise = random.Pick<uint32_t>({1, 3, 1000});
     const DType dtype = random.OneIn(60) ? DType::kFloat64 : DType::kFloat32;
-    for (uint32_t i = random.Pick<uint32_t>({1, 32, 70, 300}); i > 0; --i) {
+    for (auto i = random.Pick<uint32_t>({1, 32, 70, 300}); i > 0; --i) {
       series.AppendScalar(series.size(), 0, dtype, level + slope * i + random.Below(noise));
     }
   }

@@ -73,7 +73,7 @@ function Heading({ shown, detail }: { shown: Shown; detail: GraphDetail }) {
           Time: micros !== null && formatMicros(micros),
           Memory:
             bytes !== null &&
-            `${formatBytes(bytes)} of outputs${isEstimate ? ", from the known shapes" : ""}`,
+            `${formatBytes(bytes)} of outputs${isEstimate ? " whose shape and dtype are known" : ""}`,
           Health: health && <Health health={health} dump={owner.name} />,
         }}
       />

@@ -6,6 +6,8 @@ import { useOnScreen } from "./use-size.ts";
 
 const CARDS_AT_FIRST = 6;
 const CARDS_A_STEP = 12;
+/** Time for the last cards to be drawn, and to push the end out of sight. */
+const PAUSE_WHILE_LOADING_MS = 200;
 
 /**
  * How many of `wanted` cards to render. It rises a step a frame, so that the first cards show early
@@ -15,9 +17,12 @@ export function useCardBudget(wanted: number, end: RefObject<HTMLElement | null>
   const [budget, setBudget] = useState(0);
   useLayoutEffect(() => void nextTask().then(() => setBudget(CARDS_AT_FIRST)), []);
   const isEndInSight = useOnScreen(end);
-  const isDue = budget > 0 && budget < wanted && (isEndInSight || pageState.value !== "loading");
+  const isLoading = pageState.value === "loading";
+  const isDue = budget > 0 && budget < wanted && (isEndInSight || !isLoading);
   useEffect(() => {
-    if (isDue) setBudget(budget + CARDS_A_STEP);
-  }, [isDue, budget]);
+    if (!isDue) return undefined;
+    const timer = setTimeout(setBudget, isLoading ? PAUSE_WHILE_LOADING_MS : 0, budget + CARDS_A_STEP);
+    return () => clearTimeout(timer);
+  }, [isDue, isLoading, budget]);
   return budget;
 }

@@ -118,9 +118,9 @@ describe("smoothing", () => {
       expect(smoothed[i]).toBeCloseTo(expected, 12);
   });
 
-  test("leaves a constant exactly constant", async () => {
+  test.each([0.3, 0.6, 0.97])("of %d leaves a constant exactly constant", async (smoothing) => {
     const { smoothed } = await (await drawer(event.scalars("loss", 0, 499, () => 0.1)))({
-      smoothing: 0.97,
+      smoothing,
     });
     expect(new Set(smoothed)).toEqual(new Set([Math.fround(0.1)]));
   });

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "base/envelope.h"
 #include "testing/random.h"
 
@@ -52,29 +54,44 @@ TEST(Relief, KeepsTheRowsThatLookingAtEveryOneWould) {
   }
 }
 
-TEST(Track, SmoothsAlikeInAnyOrderOfAsking) {
+class Smoothing : public testing::TestWithParam<double> {};
+
+TEST_P(Smoothing, IsThePlainAverageInAnyOrderOfAsking) {
+  constexpr uint32_t kPoints = 5001;
+  const double weight = GetParam();
   Random random(1);
   loupe::Run run;
   Series& series = run.series[run.series.Intern("loss")];
   std::vector<double> expected;
   double sum = 0;
   double total_weight = 0;
-  for (int64_t step = 0; step < 1000; ++step) {
-    const double number = random.Below(100);
+  for (int64_t step = 0; step < kPoints; ++step) {
+    const bool is_lost = random.Below(200) == 0;
+    const double number = is_lost ? NAN : static_cast<double>(random.Below(100));
     series.AppendScalar(step, static_cast<double>(-step), DType::kFloat64, number);
-    sum = sum * 0.99 + number;
-    total_weight = total_weight * 0.99 + 1;
-    expected.push_back(sum / total_weight);
+    if (!is_lost) {
+      sum = sum * weight + number;
+      total_weight = total_weight * weight + 1;
+    }
+    expected.push_back(is_lost ? number : sum / total_weight);
   }
   for (const XAxis axis : {XAxis::kStep, XAxis::kWall}) {
-    const Track track(run, {.x_axis = axis, .smoothing = 0.99},
+    const Track track(run, {.x_axis = axis, .smoothing = weight},
                       ShownPoints(series, true, ShownPoints::Of::kNumbers));
-    for (int i = 0; i < 200; ++i) {
-      const uint32_t row = random.Below(1000);
-      ASSERT_NEAR(track.smoothed(row), expected[track.point(row)], 1e-9) << row;
+    for (int i = 0; i < 5000; ++i) {
+      const uint32_t row = random.Below(kPoints);
+      const double wanted = expected[track.point(row)];
+      if (std::isnan(wanted)) {
+        ASSERT_TRUE(std::isnan(track.smoothed(row))) << row;
+      } else {
+        ASSERT_NEAR(track.smoothed(row), wanted, 1e-9) << row;
+      }
     }
   }
 }
+
+// The total weight of the first three stops growing within the series.
+INSTANTIATE_TEST_SUITE_P(Weights, Smoothing, testing::Values(0.1, 0.6, 0.9, 0.999));
 
 }  // namespace
 }  // namespace loupe

@@ -50,13 +50,29 @@ Track::Track(const Run& run, const TrackRequest& request, std::vector<uint32_t> 
 // zero at the start. Written as a step towards each value, it leaves a constant exactly constant.
 // A value that is not finite passes through, and spoils nothing after it.
 [[gnu::noinline]] void Track::Smooth(uint32_t chunk) const {
+  constexpr double kSafeToAdd = 1e300;
   const double weight = weight_;
   auto [average, total_weight] = averages_[chunk];
   double share = total_weight > 0 ? 1 / total_weight : 1;
   double* smoothed = smoothed_rows_.data();
-  for (double number : ValueChunk(chunk)) {
+  const std::span<const double> numbers = ValueChunk(chunk);
+  size_t row = 0;
+  // The total soon stops growing. From then on two rows go at once, which halves the chain of
+  // operations that must wait for each other.
+  if (total_weight * weight + 1 == total_weight) {
+    const double kept = 1 - share;
+    for (; row + 1 < numbers.size(); row += 2) {
+      const double first = numbers[row];
+      const double second = numbers[row + 1];
+      if (first == average || !(std::abs(first) + std::abs(second) < kSafeToAdd)) break;
+      smoothed[row] = average * kept + first * share;
+      average = average * (kept * kept) + (first * (share * kept) + second * share);
+      smoothed[row + 1] = average;
+    }
+  }
+  for (; row < numbers.size(); ++row) {
+    double number = numbers[row];
     if (std::isfinite(number)) {
-      // The total soon stops growing, and then no more division is needed.
       if (const double next = total_weight * weight + 1; next != total_weight) {
         total_weight = next;
         share = 1 / total_weight;
@@ -64,7 +80,7 @@ Track::Track(const Run& run, const TrackRequest& request, std::vector<uint32_t> 
       average += number * share - average * share;
       number = average;
     }
-    *smoothed++ = number;
+    smoothed[row] = number;
   }
   smoothed_chunk_ = chunk;
   if (chunk + 1 == averages_.size()) averages_.push_back({average, total_weight});

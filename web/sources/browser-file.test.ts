@@ -14,3 +14,13 @@ test("a stream that stalls is finished by slices, with no byte lost or repeated"
   expect(blocks[0].length).toBe(1000);
   expect(Buffer.concat(blocks).equals(content)).toBe(true);
 });
+
+test.each([
+  [7, 100],
+  [3, (9 << 20) + 1],
+  [5 << 20, 64 << 20],
+])("the range at %d of %d bytes is the file's, up to its end", async (offset, size) => {
+  const content = Uint8Array.from({ length: 10 << 20 }, (_, i) => i % 251);
+  const bytes = await openBlob(new Blob([content])).read(offset, size);
+  expect(Buffer.from(bytes).equals(content.subarray(offset, offset + size))).toBe(true);
+});

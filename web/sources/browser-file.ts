@@ -68,11 +68,22 @@ function blocksOf(blob: Blob): AsyncIterable<Uint8Array> {
   }
 }
 
+/** A large range arrives sooner by a stream, even with the copy. */
+async function bytesOf(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
+  if (blob.size < BLOCK_BYTES) return new Uint8Array(await blob.arrayBuffer());
+  const bytes = new Uint8Array(blob.size);
+  let filled = 0;
+  for await (const block of blocksOf(blob)) {
+    bytes.set(block, filled);
+    filled += block.length;
+  }
+  return bytes.subarray(0, filled);
+}
+
 export function openBlob(blob: Blob): OpenFile {
   return {
     size: blob.size,
-    read: async (offset, size) =>
-      new Uint8Array(await blob.slice(offset, offset + size).arrayBuffer()),
+    read: (offset, size) => bytesOf(blob.slice(offset, offset + size)),
     blocks: (offset) => blocksOf(offset === 0 ? blob : blob.slice(offset)),
   };
 }

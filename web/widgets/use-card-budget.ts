@@ -21,7 +21,11 @@ export function useCardBudget(wanted: number, end: RefObject<HTMLElement | null>
   const isDue = budget > 0 && budget < wanted && (isEndInSight || !isLoading);
   useEffect(() => {
     if (!isDue) return undefined;
-    const timer = setTimeout(setBudget, isLoading ? PAUSE_WHILE_LOADING_MS : 0, budget + CARDS_A_STEP);
+    const timer = setTimeout(
+      setBudget,
+      isLoading ? PAUSE_WHILE_LOADING_MS : 0,
+      budget + CARDS_A_STEP,
+    );
     return () => clearTimeout(timer);
   }, [isDue, isLoading, budget]);
   return budget;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { event } from "../support/records.mjs";
 import { boundRow, duration, median, quantile, shareRow } from "./figures.mjs";
@@ -102,15 +102,26 @@ async function reload(bench) {
   return [shareRow("1,000 points more after 5M", times, duration, "after 100,000", 2)];
 }
 
+/** Each file counts once, as a cache has it. A lazy one is code that nothing names at the start. */
 async function firstLoad({ site }) {
-  const bytes = await inFreshPage(site, async (page) => {
-    const bodies = [];
-    page.context().on("response", (response) => bodies.push(response.body()));
+  const html = await (await fetch(site.address)).text();
+  const files = await inFreshPage(site, async (page) => {
+    const bodies = new Map();
+    page.context().on("response", (response) => bodies.set(response.url(), response.body()));
     await page.reload({ waitUntil: "networkidle" });
-    return (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
+    const workers = page.workers().map((worker) => worker.url());
+    const isLazy = (url) =>
+      /\.(js|css)$/.test(url) && !html.includes(basename(url)) && !workers.includes(url);
+    const weigh = async ([url, body]) => ({
+      isLazy: isLazy(url),
+      size: gzipSync(await body).length,
+    });
+    return Promise.all([...bodies].map(weigh));
   });
+  const total = (some) => some.reduce((sum, { size }) => sum + size, 0);
   const kilobytes = (size) => `${Math.round(size / 1000)} kB`;
-  return [boundRow("First load of the site, gzipped", bytes, kilobytes, 400e3)];
+  const work = `First load, gzipped (${kilobytes(total(files))} with the view fetched when idle)`;
+  return [boundRow(work, total(files.filter(({ isLazy }) => !isLazy)), kilobytes, 400e3)];
 }
 
 export const USING = { replies, reload, "first-load": firstLoad };

@@ -62,6 +62,8 @@ export interface OpenFile {
   readonly size: number;
   /** Returns fewer bytes only at the end of the file. */
   read(offset: number, size: number): Promise<Uint8Array<ArrayBuffer>>;
+  /** A faster `read`, if the file has one. The bytes are valid only during `use`. */
+  lend?(offset: number, size: number, use: (bytes: Uint8Array) => void): Promise<void>;
   /** Streams the file from an offset. A block is valid until the next is asked for. */
   blocks(offset: number): AsyncIterable<Uint8Array>;
 }

@@ -244,11 +244,14 @@ export class Host<Locator> implements Backend<Locator> {
     try {
       const hosted = this.#files.get(file);
       if (!hosted) throw new Error("it was closed");
-      const bytes = await (await hosted.open()).read(offset, size);
-      if (bytes.length < size) throw new Error("it became shorter");
-      const block = this.#enter((engine) => engine.supply(file, offset, size));
-      if (block.length < size) throw new Error("there is no memory left for it");
-      block.set(bytes);
+      const copyIn = (bytes: Uint8Array) => {
+        if (bytes.length < size) throw new Error("it became shorter");
+        const block = this.#enter((engine) => engine.supply(file, offset, size));
+        if (block.length < size) throw new Error("there is no memory left for it");
+        block.set(bytes);
+      };
+      const opened = await hosted.open();
+      await (opened.lend?.(offset, size, copyIn) ?? opened.read(offset, size).then(copyIn));
     } catch (error) {
       const { message } = problemOfReading("", error);
       this.#enter((engine) => engine.refuse(file, message));

@@ -32,7 +32,7 @@ export class HostedFile<Locator> {
     this.#key = `file ${id}`;
   }
 
-  async open(): Promise<Ranges> {
+  async open(): Promise<Ranges & Pick<OpenFile, "lend">> {
     const file = await this.#unpacker.open(this.source);
     if (!this.#stream) return file;
     return inflatedRecords(this.#unpacker.inflate(this.#key, this.#stream, file), file.size);

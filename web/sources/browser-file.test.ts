@@ -15,12 +15,21 @@ test("a stream that stalls is finished by slices, with no byte lost or repeated"
   expect(Buffer.concat(blocks).equals(content)).toBe(true);
 });
 
-test.each([
-  [7, 100],
-  [3, (9 << 20) + 1],
-  [5 << 20, 64 << 20],
-])("the range at %d of %d bytes is the file's, up to its end", async (offset, size) => {
+test("ranges that are lent at once are each the file's, up to its end", async () => {
   const content = Uint8Array.from({ length: 10 << 20 }, (_, i) => i % 251);
-  const bytes = await openBlob(new Blob([content])).read(offset, size);
-  expect(Buffer.from(bytes).equals(content.subarray(offset, offset + size))).toBe(true);
+  const file = openBlob(new Blob([content]));
+  const ranges = [
+    [7, 100],
+    [1, 4 << 20],
+    [2, 5 << 20],
+    [3, (9 << 20) + 1],
+    [5 << 20, 8 << 20],
+  ];
+  const isRight = [];
+  const check = ([offset, size]) =>
+    file.lend(offset, size, (bytes) => {
+      isRight.push(Buffer.from(bytes).equals(content.subarray(offset, offset + size)));
+    });
+  for (let round = 0; round < 2; round++) await Promise.all(ranges.map(check));
+  expect(isRight).toEqual(Array(10).fill(true));
 });

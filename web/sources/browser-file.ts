@@ -68,22 +68,30 @@ function blocksOf(blob: Blob): AsyncIterable<Uint8Array> {
   }
 }
 
-/** A large range arrives sooner by a stream, even with the copy. */
-async function bytesOf(blob: Blob): Promise<Uint8Array<ArrayBuffer>> {
-  if (blob.size < BLOCK_BYTES) return new Uint8Array(await blob.arrayBuffer());
-  const bytes = new Uint8Array(blob.size);
+const bytesOf = async (blob: Blob) => new Uint8Array(await blob.arrayBuffer());
+
+const MOST_LENT_BYTES = 16 << 20;
+let spareRange: Uint8Array | undefined;
+
+/** A large range arrives sooner by a stream, into memory that has been used before. */
+async function lend(blob: Blob, use: (bytes: Uint8Array) => void): Promise<void> {
+  if (blob.size < BLOCK_BYTES || blob.size > MOST_LENT_BYTES) return use(await bytesOf(blob));
+  const range = spareRange ?? new Uint8Array(MOST_LENT_BYTES);
+  spareRange = undefined;
   let filled = 0;
   for await (const block of blocksOf(blob)) {
-    bytes.set(block, filled);
+    range.set(block, filled);
     filled += block.length;
   }
-  return bytes.subarray(0, filled);
+  use(range.subarray(0, filled));
+  spareRange = range;
 }
 
 export function openBlob(blob: Blob): OpenFile {
   return {
     size: blob.size,
     read: (offset, size) => bytesOf(blob.slice(offset, offset + size)),
+    lend: (offset, size, use) => lend(blob.slice(offset, offset + size), use),
     blocks: (offset) => blocksOf(offset === 0 ? blob : blob.slice(offset)),
   };
 }

@@ -91,7 +91,7 @@ TEST_P(Smoothing, IsThePlainAverageInAnyOrderOfAsking) {
 }
 
 // The total weight of the first three stops growing within the series.
-INSTANTIATE_TEST_SUITE_P(Weights, Smoothing, testing::Values(0.1, 0.6, 0.9, 0.999));
+INSTANTIATE_TEST_SUITE_P(Weights, Smoothing, testing::Values(0.1, 0.6, 0.9, 0.99, 0.999));
 
 }  // namespace
 }  // namespace loupe

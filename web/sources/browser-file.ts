@@ -13,9 +13,11 @@ const spareBuffers: ArrayBuffer[] = [];
 
 const STALL_MS = 2000;
 
+const bytesOf = async (blob: Blob) => new Uint8Array(await blob.arrayBuffer());
+
 async function* sliceByBlock(blob: Blob) {
   for (let at = 0; at < blob.size; at += BLOCK_BYTES) {
-    yield new Uint8Array(await blob.slice(at, at + BLOCK_BYTES).arrayBuffer());
+    yield await bytesOf(blob.slice(at, at + BLOCK_BYTES));
   }
 }
 
@@ -67,8 +69,6 @@ function blocksOf(blob: Blob): AsyncIterable<Uint8Array> {
     return sliceByBlock(blob); // This browser's file streams take no buffer of ours.
   }
 }
-
-const bytesOf = async (blob: Blob) => new Uint8Array(await blob.arrayBuffer());
 
 const MOST_LENT_BYTES = 16 << 20;
 let spareRange: Uint8Array | undefined;

@@ -12,13 +12,9 @@ target_link_libraries(loupe PUBLIC messages nlohmann_json zlib)
 
 if(EMSCRIPTEN)
   # The page waits for the module, so only code that runs once per record, point or element is
-  # tuned for speed. Name such a file *_kernel.cc, or list it here.
-  set(hot_names "_kernel" "crc32c" "record_scanner" "record_mould" "scalar_scan" "run_reader" "series" "track"
-      "curve" "band" "records" "dump_reader" "traces" "executions" "health" "selection" "timeline"
-      "tensor/tensor" "statistics" "slice" "window" "histogram_.*")
-  list(JOIN hot_names "|" hot_pattern)
+  # compiled for speed. Such a file is named NAME.hot.cc.
   set(cold_sources ${sources})
-  list(FILTER cold_sources EXCLUDE REGEX "(${hot_pattern})\\.cc$")
+  list(FILTER cold_sources EXCLUDE REGEX "\\.hot\\.cc$")
   set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
 
   add_executable(core bindings.cc)

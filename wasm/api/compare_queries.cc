@@ -2,7 +2,7 @@
 // outlines and blocks of elements, and the owner of the later one sets them against its own.
 #include "api/open_checkpoint.h"
 #include "api/query.h"
-#include "checkpoint/difference_kernel.h"
+#include "checkpoint/difference.h"
 #include "checkpoint/pairing.h"
 #include "checkpoint/piece_reader.h"
 #include "checkpoint/read_tensor.h"

@@ -8,7 +8,7 @@
 
 #include "base/reflect.h"
 #include "checkpoint/piece_reader.h"
-#include "checkpoint/tally_kernel.h"
+#include "checkpoint/tally.h"
 
 namespace loupe {
 

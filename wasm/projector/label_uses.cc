@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "projector/decimal_kernel.h"
+#include "projector/decimal.h"
 
 namespace loupe {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "projector/products_kernel.h"
+#include "projector/products.h"
 
 namespace loupe {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "projector/products_kernel.h"
+#include "projector/products.h"
 
 namespace loupe {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "projector/eigen_kernel.h"
+#include "projector/eigen.h"
 #include "projector/vectors.h"
 
 namespace loupe {

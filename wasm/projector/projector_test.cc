@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <numbers>
 
-#include "projector/decimal_kernel.h"
+#include "projector/decimal.h"
 #include "projector/label_uses.h"
 #include "projector/nearest.h"
 #include "projector/pca.h"

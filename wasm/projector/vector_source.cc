@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "projector/decimal_kernel.h"
+#include "projector/decimal.h"
 #include "projector/plain_text.h"
-#include "tensor/floats_kernel.h"
+#include "tensor/floats.h"
 
 namespace loupe {
 namespace {

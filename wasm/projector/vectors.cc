@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "projector/products_kernel.h"
+#include "projector/products.h"
 
 namespace loupe {
 

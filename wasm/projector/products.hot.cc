@@ -1,4 +1,4 @@
-#include "projector/products_kernel.h"
+#include "projector/products.h"
 
 #include <array>
 

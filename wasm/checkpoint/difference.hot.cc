@@ -1,11 +1,11 @@
-#include "checkpoint/difference_kernel.h"
+#include "checkpoint/difference.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "checkpoint/tally_kernel.h"
-#include "tensor/floats_kernel.h"
+#include "checkpoint/tally.h"
+#include "tensor/floats.h"
 #include "tensor/lanes.h"
 
 namespace loupe {

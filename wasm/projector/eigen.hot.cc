@@ -1,4 +1,4 @@
-#include "projector/eigen_kernel.h"
+#include "projector/eigen.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,13 +1,13 @@
 // Elements are taken a chunk at a time, in vectors, on the guess that all are finite. The chunk's
 // sum shows whether that held, and if not the chunk is counted again one by one.
-#include "checkpoint/tally_kernel.h"
+#include "checkpoint/tally.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <span>
 
-#include "tensor/floats_kernel.h"
+#include "tensor/floats.h"
 #include "tensor/lanes.h"
 
 namespace loupe {

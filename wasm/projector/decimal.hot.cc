@@ -1,4 +1,4 @@
-#include "projector/decimal_kernel.h"
+#include "projector/decimal.h"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,11 @@
-#include "checkpoint/tally_kernel.h"
+#include "checkpoint/tally.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "checkpoint/difference_kernel.h"
-#include "tensor/floats_kernel.h"
+#include "checkpoint/difference.h"
+#include "tensor/floats.h"
 #include "testing/random.h"
 
 namespace loupe {

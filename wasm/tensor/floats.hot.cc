@@ -1,4 +1,4 @@
-#include "tensor/floats_kernel.h"
+#include "tensor/floats.h"
 
 #include <algorithm>
 #include <array>

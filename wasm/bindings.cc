@@ -3,7 +3,6 @@
 #include <emscripten/val.h>
 
 #include "api/engine.h"
-#include "api/query.h"
 #include "api/unpacking.h"
 #include "archive/tar_lister.h"
 #include "archive/zip_lister.h"
@@ -53,16 +52,6 @@ std::string Finish(Lister& lister, double size) {
 
 uint32_t ZipHeaderBytes(const std::string& bytes) { return loupe::LocalHeaderBytes(bytes); }
 
-// The places in the function table by which a query is entered, for scripts/split-engine.mjs.
-std::string EntriesOfQueries() {
-  std::string lines;
-  for (const auto& [name, query] : loupe::AllQueries().queries()) {
-    lines += name + " " + std::to_string(reinterpret_cast<uintptr_t>(query.call)) + " " +
-             std::to_string(reinterpret_cast<uintptr_t>(query.function)) + "\n";
-  }
-  return lines;
-}
-
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(tensorloupe) {
@@ -92,5 +81,4 @@ EMSCRIPTEN_BINDINGS(tensorloupe) {
   emscripten::function("packingOf", &loupe::PackingAsJson);
   emscripten::function("zipHeaderBytes", &ZipHeaderBytes);
   emscripten::function("describeQueries", &Engine::DescribeQueries);
-  emscripten::function("entriesOfQueries", &EntriesOfQueries);
 }

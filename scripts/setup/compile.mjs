@@ -48,7 +48,7 @@ function configure(folder, cmake, definitions, tools, env) {
   writeFileSync(stamp, command);
 }
 
-/** Builds core.mjs, core.wasm, their types and the two parts of core.wasm. */
+/** Builds core.mjs, core.wasm and their types. */
 export function compileWasm() {
   const tools = emscriptenEnvironment();
   const env = {
@@ -68,7 +68,6 @@ export function compileWasm() {
   ];
   configure(WASM_BUILD, ["emcmake", cmake], definitions, tools, env);
   run(cmake, ["--build", WASM_BUILD, ...KEEP_GOING], { env });
-  run(process.execPath, ["scripts/split-engine.mjs", WASM_BUILD], { env });
 }
 
 /** @param {string} target */

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { event } from "../support/records.mjs";
 import { boundRow, duration, median, quantile, shareRow } from "./figures.mjs";
@@ -102,26 +102,17 @@ async function reload(bench) {
   return [shareRow("1,000 points more after 5M", times, duration, "after 100,000", 2)];
 }
 
-/** Each file counts once, as a cache has it. A lazy one is code that nothing names at the start. */
+/** Each file counts once, as a cache has it. An idle page has fetched the Scalars view too. */
 async function firstLoad({ site }) {
-  const html = await (await fetch(site.address)).text();
-  const files = await inFreshPage(site, async (page) => {
+  const sizes = await inFreshPage(site, async (page) => {
     const bodies = new Map();
     page.context().on("response", (response) => bodies.set(response.url(), response.body()));
     await page.reload({ waitUntil: "networkidle" });
-    const workers = page.workers().map((worker) => worker.url());
-    const isLazy = (url) =>
-      /\.(js|css)$/.test(url) && !html.includes(basename(url)) && !workers.includes(url);
-    const weigh = async ([url, body]) => ({
-      isLazy: isLazy(url),
-      size: gzipSync(await body).length,
-    });
-    return Promise.all([...bodies].map(weigh));
+    return Promise.all([...bodies.values()].map(async (body) => gzipSync(await body).length));
   });
-  const total = (some) => some.reduce((sum, { size }) => sum + size, 0);
+  const total = sizes.reduce((sum, size) => sum + size, 0);
   const kilobytes = (size) => `${Math.round(size / 1000)} kB`;
-  const work = `First load, gzipped (${kilobytes(total(files))} with the view fetched when idle)`;
-  return [boundRow(work, total(files.filter(({ isLazy }) => !isLazy)), kilobytes, 400e3)];
+  return [boundRow("Downloads for the first chart, gzipped", total, kilobytes, 1.2e6)];
 }
 
 export const USING = { replies, reload, "first-load": firstLoad };

@@ -23,20 +23,6 @@ test("the first screen says what it is and how to record, and the example opens 
   );
 });
 
-test("charts need only the first part of the engine, and a lost second part is fetched again", async () => {
-  const page = await open();
-  const isRest = (url) => url.pathname.includes("core.rest");
-  await page.route(isRest, (route) => route.fulfill({ body: "not a module" }));
-  await drop(page, "tests/fixtures/logs/keras");
-  await expectText(page.getByRole("region", { name: "epoch_loss" })).toContain("validation");
-  await openView(page, "Histograms");
-  await expectText(page.locator("main")).toContain("A part of Tensorloupe could not be loaded");
-  await page.unroute(isRest);
-  await openView(page, "Scalars");
-  await openView(page, "Histograms");
-  await expectText(page.locator("output").first()).toContain("median");
-});
-
 test("a legend of many runs can be scrolled to its last", async () => {
   const runs = Array.from({ length: 90 }, (_, i) => [`run${i}`, event.scalar("loss", 0, i)]);
   const page = await open([makeRuns(Object.fromEntries(runs))]);

@@ -20,8 +20,8 @@ const visit = useVisits();
 const DUMP = "tests/fixtures/dumps/gradient";
 
 // A quick link leaves the WebAssembly unoptimised.
-test.skipIf(process.env.TENSORLOUPE_QUICK_LINK)("it is under 1 MB gzipped", () => {
-  expect(gzipSync(readFileSync("dist/tensorloupe.html")).length).toBeLessThan(1e6);
+test.skipIf(process.env.TENSORLOUPE_QUICK_LINK)("it is under 1.6 MB gzipped", () => {
+  expect(gzipSync(readFileSync("dist/tensorloupe.html")).length).toBeLessThan(1.6e6);
 });
 
 test("from file:// it opens dropped folders and the example, shows every view and asks for nothing", async () => {

@@ -1,11 +1,10 @@
 import type { ByteRange, Problem, UnitPlan } from "#api";
-import type { Engine } from "#core";
+import createCore, { type Engine, type MainModule } from "#core";
 import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
 import { Unpacker } from "./archive/unpacker.ts";
 import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
 import { formatCount } from "./format.ts";
 import { HostedFile } from "./hosted-file.ts";
-import { type FetchRest, type Instance, instantiate } from "./instance.ts";
 import {
   diedOf,
   INTERRUPTED,
@@ -41,7 +40,6 @@ function problemOfReading(path: string, error: unknown, offset = 0): Problem {
  */
 export class Host<Locator> implements Backend<Locator> {
   readonly #engine: Engine;
-  readonly #provideFor: Instance["provideFor"];
   readonly #unpacker: Unpacker<Locator>;
   readonly #units = new Map<number, HostedUnit<Locator>>();
   readonly #files = new Map<number, HostedFile<Locator>>();
@@ -51,17 +49,16 @@ export class Host<Locator> implements Backend<Locator> {
   static async start<Locator>(
     compiled: WebAssembly.Module,
     openFile: (file: Locator) => Promise<OpenFile>,
-    fetchRest?: FetchRest,
   ): Promise<Host<Locator>> {
-    return new Host(await instantiate(compiled, fetchRest), openFile);
+    const core = await createCore({
+      instantiateWasm: (imports: WebAssembly.Imports, done: (made: WebAssembly.Instance) => void) =>
+        done(new WebAssembly.Instance(compiled, imports)),
+    });
+    return new Host(core, openFile);
   }
 
-  private constructor(
-    { core, provideFor }: Instance,
-    openFile: (file: Locator) => Promise<OpenFile>,
-  ) {
+  private constructor(core: MainModule, openFile: (file: Locator) => Promise<OpenFile>) {
     this.#engine = new core.Engine();
-    this.#provideFor = provideFor;
     this.#unpacker = new Unpacker(core, openFile);
   }
 
@@ -225,7 +222,6 @@ export class Host<Locator> implements Backend<Locator> {
   }
 
   async #answer(name: string, unit: number, args: Wire): Promise<unknown> {
-    await this.#provideFor(name);
     const room = this.#enter((engine) => engine.attach(args.attachment.length));
     if (room.length < args.attachment.length) {
       throw new ProblemError(makeProblem("out_of_memory", "", OUT_OF_MEMORY));

@@ -5,7 +5,6 @@ import { unpack } from "./packing.ts";
 const carried = (name: string) =>
   unpack(document.getElementById(`tensorloupe-${name}`)?.textContent ?? "");
 
-/** Its first part is the whole. */
 export async function engineBytes(): Promise<ArrayBuffer> {
   return (await carried("engine")).arrayBuffer();
 }

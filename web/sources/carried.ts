@@ -1,6 +1,5 @@
 // What the app brings with it, as files of its site. The single file has carried-inline.ts instead.
-import firstAddress from "#core.first.wasm?url";
-import restAddress from "#core.rest.wasm?url";
+import engineAddress from "#core.wasm?url";
 import { type BrowserFolder, FolderListing } from "./folder.ts";
 import { pageMark } from "./page-marks.ts";
 
@@ -10,8 +9,8 @@ async function fetchOwn(path: string, signal: AbortSignal | null = null): Promis
   return response;
 }
 
-export async function engineBytes(part: "first" | "rest"): Promise<ArrayBuffer> {
-  return (await fetchOwn(part === "first" ? firstAddress : restAddress)).arrayBuffer();
+export async function engineBytes(): Promise<ArrayBuffer> {
+  return (await fetchOwn(engineAddress)).arrayBuffer();
 }
 
 /** The runs and the dump that are published with the page. */

@@ -14,22 +14,20 @@ type Waiter = {
   onProgress: ((bytes: number) => void) | undefined;
 };
 
-const compiled: { first?: Promise<WebAssembly.Module>; rest?: Promise<WebAssembly.Module> } = {};
+let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** Compiles once for all workers, and not by streaming, which fails on a wrong MIME type. */
-function compile(part: keyof typeof compiled): Promise<WebAssembly.Module> {
-  compiled[part] ??= engineBytes(part)
+function compile(): Promise<WebAssembly.Module> {
+  compiled ??= engineBytes()
     .then((bytes) => WebAssembly.compile(bytes))
     .catch((error) => {
-      delete compiled[part];
+      compiled = undefined;
       throw error;
     });
-  return compiled[part];
+  return compiled;
 }
 
-async function meet(want: Want): Promise<Supplied> {
-  if (want.wanted === "rest") return compile("rest");
-  const { key, range } = want;
+async function meet({ key, range }: Want): Promise<Supplied> {
   const file = await openKey(key);
   if (!(file instanceof Blob)) return range ? file.read(...range) : file.size;
   if (!range) return file;
@@ -61,7 +59,7 @@ async function start(onDeath: (cause: string) => void): Promise<Started<BrowserF
   }
 
   worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => {
-    if ("wanted" in data) return void supply(data.id, data);
+    if ("key" in data) return void supply(data.id, data);
     const waiter = waiters.get(data.id);
     if ("progress" in data) return waiter?.onProgress?.(data.progress);
     waiters.delete(data.id);
@@ -74,7 +72,7 @@ async function start(onDeath: (cause: string) => void): Promise<Started<BrowserF
   });
   worker.addEventListener("messageerror", () => onDeath("its reply did not fit in memory"));
 
-  worker.postMessage(await compile("first"));
+  worker.postMessage(await compile());
   const backend = remoteBackend<BrowserFile>(
     (method, args, onProgress) =>
       new Promise((resolve, reject) => {

@@ -25,11 +25,11 @@ async function askPage<Answer extends Supplied>(want: Want): Promise<Answer> {
 
 async function openFile(file: BrowserFile) {
   if (file instanceof Blob) return openBlob(file);
-  const fresh = await askPage<Blob | number>({ wanted: "file", key: file });
+  const fresh = await askPage<Blob | number>({ key: file });
   if (fresh instanceof Blob) return openBlob(fresh);
   return openRanged({
     size: fresh,
-    read: (...range) => askPage({ wanted: "file", key: file, range }),
+    read: (...range) => askPage({ key: file, range }),
   });
 }
 
@@ -48,7 +48,7 @@ async function answer({ id, method, args }: Call): Promise<void> {
 
 addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   if (data instanceof WebAssembly.Module) {
-    started = Host.start(data, openFile, () => askPage({ wanted: "rest" }));
+    started = Host.start(data, openFile);
     started.catch(() => {}); // The first call hears of it.
   } else if (Array.isArray(data)) data.forEach(answer);
   else awaited.get(data.id)?.(data.supplied);

@@ -1,12 +1,11 @@
 import type { Problem } from "#api";
 import type { Backend } from "../engine/backend.ts";
 
-/** A file by its key, or a range of it; or the rest of the module. */
-export type Want =
-  { wanted: "file"; key: string; range?: [offset: number, size: number] } | { wanted: "rest" };
+/** A file by its key, or a range of it. */
+export type Want = { key: string; range?: [offset: number, size: number] };
 
 /** The file itself; or its size, if it must be asked for by range; or the bytes of a range. */
-export type Supplied = Blob | number | Uint8Array<ArrayBuffer> | WebAssembly.Module;
+export type Supplied = Blob | number | Uint8Array<ArrayBuffer>;
 
 export type Call = { id: number; method: keyof Backend<unknown>; args: unknown[] };
 

@@ -12,6 +12,7 @@ add_custom_command(
 
 add_library(messages STATIC ${generated})
 target_include_directories(messages SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
+set_target_properties(messages PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(messages PUBLIC protobuf::libprotobuf-lite)
 if(EMSCRIPTEN)
   # Frequent records are scanned by hand, so these classes are tuned for size.

@@ -11,9 +11,13 @@ await main(() => {
   const env = { ...process.env, CHROMIUM: chromium(), FIREFOX: firefox() };
   buildProduct();
   if (filters.length === 0) {
-    compileNative("unit_tests");
+    compileNative("unit_tests", "replay");
     announce("Running the native tests");
     run(join(NATIVE_BUILD, "unit_tests"), ["--gtest_brief=1"]);
+    announce("Replaying the fuzzer's seeds");
+    const seeds = join(NATIVE_BUILD, "seeds");
+    run(process.execPath, ["tests/fuzz/seeds.mjs", seeds]);
+    run(join(NATIVE_BUILD, "replay"), [seeds]);
   }
   announce("Running the tests of the WebAssembly, the command line and the page");
   run(packageProgram("vitest"), ["run", ...filters], { env });

@@ -5,18 +5,28 @@ list(REMOVE_ITEM sources ${test_sources} ${CMAKE_CURRENT_SOURCE_DIR}/bindings.cc
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
+# The page waits for the module, so only code that runs once per record, point or element is
+# compiled for speed. Such a file is named NAME.hot.cc.
+set(hot_sources ${sources})
+list(FILTER hot_sources INCLUDE REGEX "\\.hot\\.cc$")
+list(REMOVE_ITEM sources ${hot_sources})
+
 # Objects, because the linker would leave out of an archive the files that register queries.
-add_library(loupe OBJECT ${sources})
-target_include_directories(loupe PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(loupe PUBLIC messages nlohmann_json zlib)
+add_library(loupe_hot OBJECT ${hot_sources})
+add_library(loupe_cold OBJECT ${sources})
+foreach(part loupe_hot loupe_cold)
+  target_include_directories(${part} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${part} PUBLIC messages nlohmann_json zlib)
+  compile_by_folder(${part})
+endforeach()
+
+# Of an inline function that both parts use, the linker keeps the first copy: the fast one.
+add_library(loupe INTERFACE)
+target_sources(loupe INTERFACE $<TARGET_OBJECTS:loupe_hot> $<TARGET_OBJECTS:loupe_cold>)
+target_link_libraries(loupe INTERFACE loupe_hot loupe_cold)
 
 if(EMSCRIPTEN)
-  # The page waits for the module, so only code that runs once per record, point or element is
-  # compiled for speed. Such a file is named NAME.hot.cc.
-  set(cold_sources ${sources})
-  list(FILTER cold_sources EXCLUDE REGEX "\\.hot\\.cc$")
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Oz)
-
+  target_compile_options(loupe_cold PRIVATE -Oz)
   add_executable(core bindings.cc)
   target_link_libraries(core PRIVATE loupe embind)
   set_target_properties(core PROPERTIES SUFFIX .mjs RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -34,6 +44,7 @@ if(EMSCRIPTEN)
     COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})
 elseif(NOT FUZZ)
   add_executable(unit_tests ${test_sources})
+  compile_by_folder(unit_tests)
   target_link_libraries(unit_tests PRIVATE loupe GTest::gmock_main)
   set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

@@ -2,10 +2,11 @@
 #include <emscripten/bind.h>
 #include <emscripten/val.h>
 
-#include "api/engine.h"
-#include "api/unpacking.h"
-#include "archive/tar_lister.h"
-#include "archive/zip_lister.h"
+#include "features/archives/unpacking.h"
+#include "formats/archive/tar_lister.h"
+#include "formats/archive/zip_lister.h"
+#include "rpc/query.h"
+#include "workspace/engine.h"
 
 namespace {
 
@@ -52,6 +53,14 @@ std::string Finish(Lister& lister, double size) {
 
 uint32_t ZipHeaderBytes(const std::string& bytes) { return loupe::LocalHeaderBytes(bytes); }
 
+// The text of #api.
+std::string DescribeQueries() {
+  loupe::TypeDefinitions types;
+  loupe::Describe(loupe::kLayout<loupe::ByteRange>, types);
+  loupe::DescribeUnpacking(types);
+  return loupe::AllQueries().AsTypeScript(types);
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(tensorloupe) {
@@ -79,6 +88,7 @@ EMSCRIPTEN_BINDINGS(tensorloupe) {
       .function("give", &Give)
       .function("finish", &Finish);
   emscripten::function("packingOf", &loupe::PackingAsJson);
+  emscripten::function("standInOf", &loupe::StandInAsJson);
   emscripten::function("zipHeaderBytes", &ZipHeaderBytes);
-  emscripten::function("describeQueries", &Engine::DescribeQueries);
+  emscripten::function("describeQueries", &DescribeQueries);
 }

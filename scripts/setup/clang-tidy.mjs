@@ -1,5 +1,6 @@
-// clang-tidy is slow, so files are checked in batches, and a pass is remembered by the hash of all that the
-// file includes, and of the tool and its settings.
+// clang-tidy is slow, and most of its time goes to headers. So it checks each folder as one text, as
+// the build compiles it, and a pass is remembered by the hash of all that the folder includes, and
+// of the tool and its settings.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -8,26 +9,40 @@ import { dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import { NATIVE_BUILD } from "./compile.mjs";
 import { CACHE, output, ROOT, SetupError } from "./shell.mjs";
-import { batchesOf, placeOf, textOf } from "./source-batches.mjs";
 
 const execute = promisify(execFile);
 const PASSES = join(CACHE, "clang-tidy-passes");
 
-/** @typedef {{ file: string, command: string }} Source */
+/**
+ * One run of the compiler.
+ * @typedef {object} Compilation
+ * @property {string} command
+ * @property {{ path: string, text: string }[]} sources
+ */
 
 /**
  * These leave out the bindings: clang-tidy 14 cannot parse Emscripten's headers.
- * @returns {Source[]}
+ * @returns {Compilation[]}
  */
-function nativeSources() {
-  /** @type {Source[]} */
+function ourCompilations() {
+  /** @type {{ file: string, command: string }[]} */
   const commands = JSON.parse(readFileSync(join(NATIVE_BUILD, "compile_commands.json"), "utf8"));
-  return commands.filter(({ file }) =>
-    ["wasm", "tests"].some((top) => file.startsWith(join(ROOT, top))),
-  );
+  const isOurs = (/** @type {string} */ path) =>
+    ["wasm", "tests"].some((top) => path.startsWith(join(ROOT, top)));
+  /** CMake's file for a folder only includes the folder's sources. */
+  const includedBy = (/** @type {string} */ file) =>
+    [...readFileSync(file, "utf8").matchAll(/#include "(.*)"/g)].map((match) => match[1] ?? "");
+  return commands
+    .map(({ file, command }) => ({
+      command,
+      sources: (file.includes("/Unity/") ? includedBy(file) : [file])
+        .filter(isOurs)
+        .map((path) => ({ path, text: readFileSync(path, "utf8") })),
+    }))
+    .filter(({ sources }) => sources.length > 0);
 }
 
-/** @type {(source: Source, settings: string) => Promise<string>} */
+/** @type {(compilation: Compilation, settings: string) => Promise<string>} */
 async function hashOf({ command }, settings) {
   const listIncludes = `${command.replace(/ -o \S+ -c /, " ")} -M`;
   const { stdout } = await execute("sh", ["-c", listIncludes], { cwd: NATIVE_BUILD });
@@ -37,40 +52,38 @@ async function hashOf({ command }, settings) {
     .trim()
     .split(/(?<!\\)\s+/)
     .slice(1)) {
-    hash.update(readFileSync(path.replaceAll("\\ ", " ")));
+    hash.update(readFileSync(path.replaceAll("\\ ", " "), "utf8").replaceAll(ROOT, ""));
   }
   return hash.digest("hex");
 }
 
 /**
- * @template T
- * @param {T[]} queue `work` may add to it.
- * @param {(item: T) => Promise<void>} work
+ * @param {Compilation["sources"]} sources
+ * @param {number} line Of their joined text.
  */
-async function onEveryCore(queue, work) {
-  async function drain() {
-    for (let item = queue.shift(); item !== undefined; item = queue.shift()) await work(item);
+function placeOf(sources, line) {
+  let rest = line;
+  for (const { path, text } of sources) {
+    const lines = text.split("\n").length - 1;
+    if (rest <= lines) return `${path}:${rest}`;
+    rest -= lines;
   }
-  await Promise.all(Array.from({ length: availableParallelism() }, drain));
+  return `line ${line} of the joined text`;
 }
 
-let nextBatch = 0;
-
 /**
+ * The sources are joined rather than included, because some checks look at the main file alone.
  * @param {string} clangTidy
- * @param {import("./source-batches.mjs").Part[]} batch
- * @param {Source} model Has the flags of the whole batch.
+ * @param {Compilation} compilation
+ * @param {string} folder For its scratch files.
  * @returns {Promise<string>} The faults, or "".
  */
-async function check(clangTidy, batch, { file, command }) {
-  const folder = join(NATIVE_BUILD, "clang-tidy", String(nextBatch++));
-  const joined = join(folder, "batch.cc");
+async function check(clangTidy, { command, sources }, folder) {
+  const joined = join(folder, "joined.cc");
   mkdirSync(folder, { recursive: true });
-  writeFileSync(joined, textOf(batch));
-  const compiled = command.replace(
-    / -c .*/,
-    ` -iquote ${JSON.stringify(dirname(file))} -c ${JSON.stringify(joined)}`,
-  );
+  writeFileSync(joined, sources.map(({ text }) => text).join(""));
+  const home = JSON.stringify(dirname(sources[0]?.path ?? ""));
+  const compiled = command.replace(/ -c .*/, ` -iquote ${home} -c ${JSON.stringify(joined)}`);
   writeFileSync(
     join(folder, "compile_commands.json"),
     JSON.stringify([{ directory: NATIVE_BUILD, file: joined, command: compiled }]),
@@ -80,7 +93,7 @@ async function check(clangTidy, batch, { file, command }) {
     return "";
   } catch (error) {
     const report = /** @type {{ stdout?: string }} */ (error).stdout || String(error);
-    return report.replace(/^.*batch\.cc:(\d+)/gm, (_, line) => placeOf(batch, Number(line)));
+    return report.replace(/^.*joined\.cc:(\d+)/gm, (_, line) => placeOf(sources, Number(line)));
   }
 }
 
@@ -88,39 +101,28 @@ async function check(clangTidy, batch, { file, command }) {
 export async function runClangTidy(clangTidy) {
   const settings =
     output(clangTidy, ["--version"]) + readFileSync(join(ROOT, ".clang-tidy"), "utf8");
-  const sources = nativeSources();
-  if (!sources[0]) throw new SetupError("The native build lists no file for clang-tidy.");
+  const queue = [...ourCompilations().entries()];
+  if (queue.length === 0) throw new SetupError("The native build lists no file for clang-tidy.");
   mkdirSync(PASSES, { recursive: true });
 
-  /** @type {Map<string, Source & { pass: string }>} */
-  const due = new Map();
-  await onEveryCore(sources, async (source) => {
-    const pass = join(PASSES, await hashOf(source, settings));
-    if (!existsSync(pass)) due.set(source.file, { ...source, pass });
-  });
-  /** @type {Map<string, string[]>} */
-  const byFlags = new Map();
-  for (const { file, command } of [...due.values()].sort((a, b) => a.file.localeCompare(b.file))) {
-    const flags = command.replace(/ -o .*/, "");
-    byFlags.set(flags, [...(byFlags.get(flags) ?? []), file]);
-  }
-
-  const batches = [...byFlags.values()].flatMap(batchesOf);
   let hasFaults = false;
-  await onEveryCore(batches, async (batch) => {
-    const members = batch.flatMap(({ file }) => due.get(file) ?? []);
-    if (!members[0]) return;
-    console.error(`clang-tidy ${members.map(({ file }) => relative(ROOT, file)).join(" ")}`);
-    const faults = await check(clangTidy, batch, members[0]);
-    if (batch.length > 1 && /clang-diagnostic-error|redundant-declaration/.test(faults)) {
-      const half = Math.ceil(batch.length / 2);
-      batches.push(batch.slice(0, half), batch.slice(half));
-    } else if (faults) {
-      hasFaults = true;
-      console.error(faults);
-    } else {
-      for (const { pass } of members) writeFileSync(pass, "");
+  async function drain() {
+    for (let next = queue.shift(); next; next = queue.shift()) {
+      const [number, compilation] = next;
+      const pass = join(PASSES, await hashOf(compilation, settings));
+      if (existsSync(pass)) continue;
+      const names = compilation.sources.map(({ path }) => relative(ROOT, path));
+      console.error(`clang-tidy ${names[0]}${names[1] ? ` and ${names.length - 1} more` : ""}`);
+      const scratch = join(NATIVE_BUILD, "clang-tidy", String(number));
+      const faults = await check(clangTidy, compilation, scratch);
+      if (faults) {
+        hasFaults = true;
+        console.error(faults);
+      } else {
+        writeFileSync(pass, "");
+      }
     }
-  });
+  }
+  await Promise.all(Array.from({ length: availableParallelism() }, drain));
   if (hasFaults) throw new SetupError("clang-tidy found faults.");
 }

@@ -70,8 +70,8 @@ export function compileWasm() {
   run(cmake, ["--build", WASM_BUILD, ...KEEP_GOING], { env });
 }
 
-/** @param {string} target */
-export function compileNative(target) {
+/** @param {string[]} targets */
+export function compileNative(...targets) {
   const tools = emscriptenEnvironment();
   const env = { ...process.env, ...CCACHE_SETTINGS };
   const cmake = buildTool("cmake", tools);
@@ -80,9 +80,9 @@ export function compileNative(target) {
     `-DCMAKE_CXX_COMPILER_LAUNCHER=${ccache ?? ""}`,
     `-DGOOGLETEST_SOURCE=${librarySource(LIBRARIES.googletest)}`,
   ];
-  announce(`Compiling ${target} natively, with ASan and UBSan`);
+  announce(`Compiling ${targets.join(" and ")} natively, with ASan and UBSan`);
   configure(NATIVE_BUILD, [cmake], definitions, tools, env);
-  run(cmake, ["--build", NATIVE_BUILD, "--target", target, ...KEEP_GOING], { env });
+  run(cmake, ["--build", NATIVE_BUILD, "--target", ...targets, ...KEEP_GOING], { env });
 }
 
 /**

@@ -1,5 +1,7 @@
 import { test } from "vitest";
 import { expectText, usePages } from "../support/page.mjs";
+import { makeFolder } from "../support/records.mjs";
+import { f32, safetensors } from "../support/safetensors.mjs";
 
 const open = usePages();
 const panel = (name) => ({ fragment: `#v=1&view=Checkpoints&checkpoint_panel=${name}` });
@@ -23,4 +25,20 @@ test("Compare lists the changes, in either direction", async () => {
   await expectText(rows).toMatch(/^stem\/filter likely renamed was backbone\/weights; same values/);
   await page.getByRole("button", { name: "Swap the two" }).click();
   await expectText(rows).toMatch(/^backbone\/weights likely renamed was stem\/filter/);
+});
+
+test("safetensors are browsed, scanned and compared like any checkpoint", async () => {
+  const saved = (...values) => safetensors({ "fc.weight": f32(values), "fc.bias": f32([1]) });
+  const folder = makeFolder({
+    "checkpoint-9/model.safetensors": saved(3, 4),
+    "checkpoint-10/model.safetensors": saved(3, Number.NaN),
+  });
+  const page = await open([folder], { fragment: "#v=1&view=Checkpoints&object=fc.weight" });
+  await expectText(page.getByRole("gridcell").filter({ hasText: /^NaN$/ })).toBe("NaN");
+  await page.getByRole("button", { name: "Health", exact: true }).click();
+  await expectText(rowsOf(page, "Health of the tensors").first()).toMatch(/^fc\.weight 1 NaN of 2/);
+  await page.getByRole("button", { name: "Compare", exact: true }).click();
+  await expectText(rowsOf(page, "Changes of the tensors").first()).toMatch(
+    /^fc\.weight.*became NaN/,
+  );
 });

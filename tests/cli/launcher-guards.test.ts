@@ -87,11 +87,11 @@ test("a page can ask its units, but not open, close or change them", async () =>
   const names = ["unit.close", "unit.open", "unit.begin_file", "discover", "run.sample", "no.such"];
   const outcomes = await ask(
     ...names.map((name) => ({ handle, name })),
-    ...[null, 7, { handle, name: "run.totals", args: { series: 99 } }],
+    ...[null, 7, { handle, name: "run.figures", args: { series: [99] } }],
     { handle: handle + 1, name: "run.summary" },
-    { handle, name: "run.totals" },
+    { handle, name: "run.summary" },
   );
-  expect(outcomes.pop().reply.count).toBe(1);
+  expect(outcomes.pop().reply.tags[0].points).toBe(1);
   expect(outcomes.pop().problem.code).toBe("replaced");
   expect(outcomes.map(({ problem }) => problem?.code)).toEqual(Array(9).fill("bad_request"));
 });

@@ -209,8 +209,13 @@ describe("following", () => {
     rmSync(dirname(a), { recursive: true });
     const replaced = await news(grown);
     expect(replaced.contents.units).toEqual([{ kind: "run", name: "b" }]);
-    const [{ reply }] = await ask({ handle: replaced.changed[0].handle, name: "run.totals" });
-    expect(reply).toMatchObject({ count: 20, min: 100 });
+    const { handle } = replaced.changed[0];
+    const [summary, figures] = await ask(
+      { handle, name: "run.summary" },
+      { handle, name: "run.figures", args: { series: [0] } },
+    );
+    expect(summary.reply.tags[0].points).toBe(20);
+    expect(figures.reply[0].min.value).toBe(100);
   });
 
   test.each([

@@ -100,8 +100,8 @@ test("the launcher outlives a thread, and does not feed the next the same file",
     const { changed, problems } = await launcher.news();
     expect(problems).toMatchObject([{ code: "worker_died", path: "poison" }]);
     expect(changed.map(({ plan }) => plan.name)).toEqual(["a"]);
-    const call = { handle: changed[0].handle, name: "run.totals", args: { series: 0 } };
-    expect(await launcher.ask(call)).toMatchObject([{ reply: { count: 3 } }]);
+    const call = { handle: changed[0].handle, name: "run.summary" };
+    expect(await launcher.ask(call)).toMatchObject([{ reply: { tags: [{ points: 3 }] } }]);
   }
   expect(launcher.stderr().match(/^ended$/gm)).toHaveLength(1);
   rmSync(join(folder, "poison"), { recursive: true });

@@ -2,6 +2,7 @@
 // came only after the work would run out of memory, or into the hang guard of vitest.config.ts.
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { runJob } from "../../web/engine/job.ts";
 import { filesOf, TAR_END, tarEntry, zip } from "../support/archives.mjs";
 import { bundle, checksum, DATA, floats, GRAPH_KEY, strings, varint } from "../support/bundles.mjs";
 import { bytesOf, cappedPool, readFiles } from "../support/damage.mjs";
@@ -172,7 +173,7 @@ test("an embedding that claims too many numbers is refused", async () => {
   };
   const source = { name: "v.bytes", shape: [4e6, 2e5] };
   const { problems } = await readFiles(pool, files, (unit) =>
-    unit.ask("embedding.prepare", { source }),
+    runJob(unit, "embedding.prepare", { source }),
   );
   expect(problems).toMatchObject([
     { path: "v.bytes", message: expect.stringMatching(/4,000,000|4000000/) },

@@ -7,6 +7,7 @@ import { filesOf, tar, zip } from "../support/archives.mjs";
 import { bytesOf, cappedPool, exportOf, readFiles, seeded } from "../support/damage.mjs";
 import { graphDef, node } from "../support/graphs.mjs";
 import { EVENT_FILE, event } from "../support/records.mjs";
+import { f32, sharded } from "../support/safetensors.mjs";
 import { chainGraph, recordedStep } from "../support/steps.mjs";
 
 const SEED = Number(process.env.SWEEP_SEED ?? 1);
@@ -49,6 +50,8 @@ const FROZEN = graphDef([
   node("a/c", "Add", ["a/b:0", "^x"]),
 ]);
 
+const SAFETENSORS = sharded({ "a.w": f32([1, 2, 3, 4], [2, 2]) }, { "a.b": f32([5]), c: f32([]) });
+
 /** What is left then is a sound file, as it was while the job wrote it. */
 function isBetweenRecords(bytes, { at, isCut }) {
   let end = 0;
@@ -71,6 +74,7 @@ const INPUTS = [
   ["a dump", fixture("dumps/inf-only"), isBetweenRecords],
   ["a sharded checkpoint", fixture("checkpoints/sharded"), never],
   ["a sliced checkpoint", fixture("checkpoints/sliced"), never],
+  ["sharded safetensors", SAFETENSORS, always],
   ["a zip", { "x.zip": zip(RUNS) }, never],
   [
     "a stored Zip64",

@@ -70,7 +70,7 @@ describe.each(Object.entries(MARKS))("names changed by a download to %s", (_, ma
     for (const files of [DUMP, SHARDED]) {
       const names = Object.keys(renamed(files, mark)).sort();
       const folder = makeFolder({ ...renamed(files, mark), "notes.txt": "" });
-      expect((await diskFolder(join(folder, names[1]))).paths.sort()).toEqual(names);
+      expect((await diskFolder(pool, join(folder, names[1]))).paths.sort()).toEqual(names);
     }
   });
 });
@@ -116,7 +116,7 @@ describe("two downloads of one name", () => {
       notices: [],
     });
     const folder = makeFolder(files);
-    const listed = async (name) => (await diskFolder(join(folder, name))).paths.sort();
+    const listed = async (name) => (await diskFolder(pool, join(folder, name))).paths.sort();
     expect(await listed("ckpt")).toEqual([DATA, "ckpt.index"]);
     expect(await listed("ckpt (1)")).toEqual([again(DATA), "ckpt (1).index"]);
     delete files[DATA];

@@ -177,7 +177,7 @@ test("a .tar.gz is inflated about twice, and from a restart point for a late ran
 
   counts.bytes = 0;
   const name = `${(25 * 37) % 60}/${EVENT_FILE}`;
-  const { folder } = await pool.survey(await diskFolder(path));
+  const { folder } = await pool.survey(await diskFolder(pool, path));
   const pieces = [];
   for await (const piece of pool.bytesOf(await folder.find(name))) pieces.push(piece);
   expect(Buffer.concat(pieces).equals(files[name][0])).toBe(true);

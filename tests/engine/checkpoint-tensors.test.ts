@@ -2,6 +2,7 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runJob } from "../../web/engine/job.ts";
 import { bundle, DATA, flipped, floats, strings, VALUE } from "../support/bundles.mjs";
 import { openFolder } from "../support/engine.mjs";
 import { makeFolder, raw } from "../support/records.mjs";
@@ -13,9 +14,8 @@ const ALL = { row: 0, column: 0, rows: 99, columns: 99 };
 
 async function until(isDone, ask) {
   let answer = await ask();
-  let steps = 1;
-  for (; !isDone(answer); steps++) answer = await ask(answer);
-  return { ...answer, steps };
+  while (!isDone(answer)) answer = await ask(answer);
+  return answer;
 }
 
 async function saved(unit, address, format) {
@@ -44,21 +44,18 @@ test("statistics, the heat map, the search and saving cover a tensor in several 
   values[2_999_000] = Number.NaN;
   const unit = await open(makeFolder(bundle({ w: floats(values, [3000, 1000]) })));
 
-  const statistics = await until(
-    ({ progress }) => progress === 1,
-    () => unit.ask("tensor.statistics", of("w").tensor),
-  );
+  let steps = 0;
+  const onStep = () => steps++;
+  const statistics = await runJob(unit, "tensor.statistics", of("w").tensor, { onStep });
   const count = values.length - 1;
   const mean = (3000 * 499_500) / count;
-  expect(statistics).toMatchObject({ census: { nan: 1, zero: 2999, min: 0, max: 999 }, steps: 6 });
+  expect(statistics).toMatchObject({ census: { nan: 1, zero: 2999, min: 0, max: 999 } });
+  expect(steps).toBe(6);
   expect(statistics.mean).toBeCloseTo(mean, 9);
   expect(statistics.deviation).toBeCloseTo(Math.sqrt((3000 * 332_833_500) / count - mean ** 2), 7);
   expect(statistics.histogram.reduce((sum, bucket) => sum + bucket)).toBe(count);
 
-  const map = await until(
-    ({ drawn }) => drawn === values.length,
-    () => unit.ask("tensor.heat_map", { of: of("w"), rows: 2, columns: 2 }),
-  );
+  const map = await runJob(unit, "tensor.heat_map", { of: of("w"), rows: 2, columns: 2 });
   expect([...map.cells]).toEqual([499, 999, Number.NaN, 999]);
 
   const { found } = await until(
@@ -101,8 +98,8 @@ test("a failed check is one notice, however often it is made", async () => {
   const files = bundle({ a: floats([1, 2]), b: floats([3]) });
   const unit = await open(makeFolder({ ...files, [DATA]: flipped(files[DATA], 0) }));
   for (const _ of [1, 2]) {
-    await expect(unit.ask("checkpoint.check_tensor", { key: "a" })).rejects.toThrow("checksum");
-    expect(await unit.ask("checkpoint.check_tensor", { key: "b" })).toBe(1);
+    await expect(runJob(unit, "checkpoint.check_tensor", { key: "a" })).rejects.toThrow("checksum");
+    await expect(runJob(unit, "checkpoint.check_tensor", { key: "b" })).resolves.toEqual({});
   }
   expect(await unit.ask("unit.problems", {})).toMatchObject([{ path: DATA, count: 1 }]);
 });

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { runJob } from "../../web/engine/job.ts";
 import { openFolder } from "../support/engine.mjs";
 import {
   chain,
@@ -157,7 +158,7 @@ test("a function has nodes for its arguments and results, and its constants can 
     note: "[1.5, 2.5, 3.5]",
   });
   const constant = { function: name, node: "offsets", attribute: "value" };
-  expect((await body.unit.ask("tensor.statistics", { constant })).mean).toBe(2.5);
+  expect((await runJob(body.unit, "tensor.statistics", { constant })).mean).toBe(2.5);
   await expect((await graphIn(`${FIXTURES}/saved`, { function: "x" })).scene()).rejects.toThrow(
     "no function 'x'",
   );

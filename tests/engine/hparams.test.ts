@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { groupTrials, metricsOf } from "../../web/engine/trials.ts";
+import { groupTrials, metricsOf } from "../../web/engine/joining/trials.ts";
 import { openFolder } from "../support/engine.mjs";
 import { curve, hparams } from "../support/hparams.mjs";
 import { event, field, makeRuns, metadata } from "../support/records.mjs";

@@ -21,7 +21,7 @@ async function follow(folder) {
   const pool = new Pool(1, () =>
     Host.start(new WebAssembly.Module(readFileSync("build/wasm/core.wasm")), openFile),
   );
-  const discover = async () => pool.discover(await diskFolder(folder));
+  const discover = async () => pool.discover(await diskFolder(pool, folder));
   let unit: Unit;
   await pool.run(await discover(), async (_, open) => {
     unit = await open();

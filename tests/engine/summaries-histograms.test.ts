@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runJob } from "../../web/engine/job.ts";
 import { openFolder } from "../support/engine.mjs";
 import { event, field, makeRuns, raw } from "../support/records.mjs";
 import { logged, summary } from "../support/summaries.mjs";
@@ -7,10 +8,9 @@ import { logged, summary } from "../support/summaries.mjs";
 async function histograms(records) {
   const { runs } = await openFolder(makeRuns({ run: records }));
   return async (request = {}) => {
-    for (let queries = 1; ; queries++) {
-      const { chart } = await runs[0].ask("summary.histograms", request);
-      if (chart) return { ...chart, queries };
-    }
+    let queries = 0;
+    const chart = await runJob(runs[0], "summary.histograms", request, { onStep: () => queries++ });
+    return { ...chart, queries };
   };
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runJob } from "../../web/engine/job.ts";
 import { openFolder } from "../support/engine.mjs";
 import { event, field, makeRuns, metadata } from "../support/records.mjs";
 import { logged, png, summary, wav } from "../support/summaries.mjs";
@@ -128,7 +129,7 @@ test("the tensor viewer reads any point, also one that is kept as a number", asy
   for (const point of [0, 1, 2]) {
     const tensor = { summary: at(point) };
     const { dtype, shape } = await run.ask("tensor.layout", { tensor });
-    found.push([dtype, shape, (await run.ask("tensor.statistics", tensor)).mean]);
+    found.push([dtype, shape, (await runJob(run, "tensor.statistics", tensor)).mean]);
   }
   expect(found).toEqual([
     ["int32", [2, 2], 2.5],

@@ -1,10 +1,10 @@
 #include <array>
 #include <cstdio>
 
-#include "archive/packing.h"
-#include "archive/tar_lister.h"
-#include "archive/zip_lister.h"
 #include "driver.h"
+#include "formats/archive/packing.h"
+#include "formats/archive/tar_lister.h"
+#include "formats/archive/zip_lister.h"
 #include "targets.h"
 
 namespace loupe::fuzz {

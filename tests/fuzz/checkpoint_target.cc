@@ -1,9 +1,9 @@
 #include <map>
 
-#include "checkpoint/checksum.h"
-#include "checkpoint/table.h"
-#include "checkpoint/table_writer.h"
 #include "driver.h"
+#include "formats/tf_bundle/checksum.h"
+#include "formats/tf_bundle/table.h"
+#include "formats/tf_bundle/table_writer.h"
 #include "targets.h"
 
 namespace loupe::fuzz {
@@ -82,7 +82,10 @@ void ViewOutline(Driver& checkpoint, size_t pick) {
   const std::vector<std::string> ids =
       ValuesOf(checkpoint.Ask("outline.rows", "{'filter':{'shows_empty':true},'end':12}"), "id");
   checkpoint.Ask("outline.rows", "{'filter':{'search':'a'},'end':2}");
-  checkpoint.Ask("outline.tiles");
+  checkpoint.Ask("outline.id", "{'item':1}");
+  for (const char* query :
+       {"outline.tiles", "checkpoint.tensors", "library.objects", "embedding.matrices"})
+    checkpoint.Ask(query);
   checkpoint.Ask("outline.keys");
   if (!ids.empty()) checkpoint.Ask("outline.item", "{'id':$}", {ids[pick % ids.size()]});
 }
@@ -94,11 +97,47 @@ void Save(Driver& checkpoint, size_t pick) {
   checkpoint.Ask("checkpoint.plan_save", "{'cut':{'drop_everywhere':[$]},'format':'npz'}", {path});
   for (const Bytes request :
        {"{'cut':{'root':$}}", "{'cut':{'drop':[$]},'format':'safetensors'}", "{'format':'npz'}"}) {
-    const std::string begun = checkpoint.Ask("checkpoint.begin_save", request, {path});
-    for (const std::string& job : ValuesOf(begun, "job")) {
-      checkpoint.Ask("checkpoint.save_block", "{'job':$}", {job});
-    }
+    checkpoint.Run("checkpoint.save", request, {path}, 2);
   }
+}
+
+// With itself.
+void Compare(Driver& checkpoint, const std::string& key) {
+  const std::string outlines = ReplyIn(checkpoint.Ask("compare.outlines"));
+  checkpoint.Ask("compare.pairs", "{'before':$}", {outlines});
+  checkpoint.Ask("compare.blocks", "{'spans':[{'key':$,'count':3}]}", {key});
+  checkpoint.Ask("compare.differences",
+                 "{'batch':{'spans':[{'key':$}]},'before':[{'dtype_number':1}]}", {key});
+}
+
+// The queries with which the library writes a checkpoint of one scalar.
+void WriteScalar(Driver& any, const std::string& key) {
+  any.Ask("bundle.serialize",
+          "{'objects':[{'children':[{'name':$,'object':1}]},{'attributes':[{'name':'VARIABLE_VALUE'"
+          "}]}]}",
+          {key});
+  any.Ask("bundle.checksum");
+  any.Ask("bundle.string_head");
+  any.Ask("bundle.index", "{'tensors':[{'key':$,'dtype':'float32','size':4}],'has_data':true}",
+          {key});
+}
+
+// `pick` chooses a third of the views, which leaves more time for the reader.
+void ViewWeights(Driver& checkpoint, size_t pick) {
+  if (!checkpoint.Ask("checkpoint.summary").starts_with(R"({"reply")")) return;
+  if (pick % 3 == 0) return ViewOutline(checkpoint, pick / 3);
+  if (pick % 3 == 1) return Save(checkpoint, pick / 3);
+  checkpoint.Run("checkpoint.scan");
+  checkpoint.Export();
+  const std::vector<std::string> keys = ValuesOf(checkpoint.Ask("checkpoint.tensors"), "key");
+  if (keys.empty()) return;
+  const std::string& key = keys[pick / 3 % keys.size()];
+  checkpoint.Run("checkpoint.check_tensor", "{'key':$}", {key});
+  checkpoint.Ask("library.elements", "{'key':$}", {key});
+  Compare(checkpoint, key);
+  WriteScalar(checkpoint, key);
+  checkpoint.ViewTensor(R"({"checkpoint_key":)" + key + "}");
+  checkpoint.ViewEmbedding(R"({"name":)" + key + "}");
 }
 
 }  // namespace
@@ -106,23 +145,26 @@ void Save(Driver& checkpoint, size_t pick) {
 void FuzzCheckpoint(const Fields& input) {
   std::string data = PartOf(input, 4);
   const std::string index = IndexOf(input, data);
-  Driver checkpoint("checkpoint", {{"ckpt.index", index},
+  Driver checkpoint("tensorflow", {{"ckpt.index", index},
                                    {"ckpt.data-00000-of-00001", data},
                                    {"checkpoint", PartOf(input, 5)}});
-  if (!checkpoint.Ask("checkpoint.summary").starts_with(R"({"reply")")) return;
-  const size_t pick = MaskedCrc32c(index);
-  if (pick % 3 == 0) return ViewOutline(checkpoint, pick / 3);
-  if (pick % 3 == 1) return Save(checkpoint, pick / 3);
-  checkpoint.Ask("checkpoint.scan", "{'scan':1}");
-  checkpoint.Export();
-  const std::vector<std::string> keys = ValuesOf(checkpoint.Ask("compare.outlines"), "key");
-  if (keys.empty()) return;
-  const std::string& key = keys[pick / 3 % keys.size()];
-  checkpoint.Ask("checkpoint.check_tensor", "{'key':$}", {key});
-  checkpoint.Ask("library.elements", "{'key':$}", {key});
-  checkpoint.Ask("compare.blocks", "{'spans':[{'key':$,'count':3}]}", {key});
-  checkpoint.ViewTensor(R"({"checkpoint_key":)" + key + "}");
-  checkpoint.ViewEmbedding(R"({"name":)" + key + "}");
+  checkpoint.Discover();
+  ViewWeights(checkpoint, MaskedCrc32c(index));
+}
+
+void FuzzSafetensors(const Fields& input) {
+  std::string file = PartOf(input, 3);
+  if (const std::string header = PartOf(input, 1); file.empty()) {
+    AppendRaw(file, uint64_t{header.size()});
+    file += header + PartOf(input, 2);
+  }
+  std::vector<NamedFile> files = {{"a.safetensors", file}};
+  if (const std::string index = PartOf(input, 4); !index.empty()) {
+    files = {{"m.safetensors.index.json", index}, files[0], {"b.safetensors", file}};
+  }
+  Driver checkpoint("safetensors", std::move(files));
+  checkpoint.Discover();
+  ViewWeights(checkpoint, MaskedCrc32c(file));
 }
 
 }  // namespace loupe::fuzz

@@ -1,4 +1,5 @@
 #include "driver.h"
+#include "rpc/json.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -30,6 +31,11 @@ bool IsFinding(Bytes answer) {
 
 }  // namespace
 
+std::set<std::string>& AnsweredQueries() {
+  static std::set<std::string> answered;
+  return answered;
+}
+
 void Fail(const std::string& why) {
   std::fprintf(stderr, "FINDING: %.600s\n", why.c_str());
   std::abort();
@@ -51,18 +57,32 @@ std::vector<std::string> ValuesOf(Bytes reply, Bytes key, size_t most) {
   return values;
 }
 
-Driver::Driver(Bytes kind, std::vector<NamedFile> files) : files_(std::move(files)) {
-  std::string paths;
-  for (const NamedFile& file : files_) paths += (paths.empty() ? "\"" : ",\"") + file.path + "\"";
+std::string ReplyIn(Bytes answer) {
+  std::string value;
+  JsonIn::Parse(answer, [&](JsonIn root) {
+    const JsonIn member = root.Member("reply");
+    if (!member.is_absent()) value = member.Spelled();
+  });
+  return value;
+}
+
+Driver::Driver(Bytes format, std::vector<NamedFile> files)
+    : format_(format), files_(std::move(files)) {
   const std::string opened =
-      Ask("unit.open", "{'name':'.','kind':'$','files':[$]}", {std::string(kind), paths});
+      Ask("unit.open", "{'name':'.','format':'$','files':[$]}", {format_, QuotedPaths()});
   unit_ = std::stoul(ValuesOf(opened, "unit").at(0));
   for (uint32_t file = 0; file < files_.size(); ++file) {
     const std::vector pass = {std::to_string(file), std::to_string(files_[file].content.size())};
-    Ask("unit.begin_file", "{'file':$,'size':$}", pass);
-    if (kind == "run" || kind == "dump") Feed(file);
+    const std::string begun = Ask("unit.begin_file", "{'file':$,'size':$}", pass);
+    if (ValuesOf(begun, "reply").at(0) == "0") Feed(file);
     Ask("unit.end_file", "{'file':$}", pass);
   }
+}
+
+std::string Driver::QuotedPaths() const {
+  std::string paths;
+  for (const NamedFile& file : files_) paths += (paths.empty() ? "\"" : ",\"") + file.path + "\"";
+  return paths;
 }
 
 // In blocks of a size that varies with the input, so that records are cut anywhere.
@@ -83,6 +103,7 @@ std::string Driver::Ask(const std::string& query, Bytes pattern,
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     std::string answer = engine_.Ask(query, unit_, arguments);
     if (IsFinding(answer)) Fail(answer.append(" for ").append(query).append(arguments));
+    if (answer.starts_with(R"({"reply")")) AnsweredQueries().insert(query);
     if (!answer.starts_with(R"({"needs")")) return answer;
     const auto files = ValuesOf(answer, "file");
     const auto offsets = ValuesOf(answer, "offset");
@@ -98,25 +119,38 @@ std::string Driver::Ask(const std::string& query, Bytes pattern,
   Fail(query + " never has the bytes that it needs");
 }
 
-std::string Driver::AskWhile(Bytes sign, int most, const std::string& query, Bytes pattern,
-                             const std::vector<std::string>& values) {
-  std::string answer = Ask(query, pattern, values);
-  while (--most > 0 && Has(answer, sign)) answer = Ask(query, pattern, values);
+std::string Driver::Run(const std::string& job, Bytes pattern,
+                        const std::vector<std::string>& values, int most_steps) {
+  const std::string arguments = Filled(pattern, values);
+  std::string answer;
+  for (int step = 0; step < most_steps; ++step) {
+    answer = Ask(job, "{'job':1,'step':$,'args':$}", {std::to_string(step), arguments});
+    if (!answer.ends_with(R"("is_done":false}})")) break;
+  }
+  Ask("job.end", "{'job':1}");
   return answer;
 }
 
 void Driver::Discover() {
-  constexpr size_t kHeadBytes = 4096;
+  Ask("discover", "{'paths':[$]}", {QuotedPaths()});
+  Ask("discover.companions", "{'name':'$','neighbours':{'paths':[$]}}",
+      {files_[0].path, QuotedPaths()});
   Listing listing;
   for (const auto& [path, content] : files_) {
     listing.paths.push_back(path);
-    listing.heads.push_back({path, {content.substr(0, kHeadBytes)}});
+    listing.heads.push_back({path, {content}, UINT32_MAX});
   }
   loupe::Discover(listing);
+  FindCompanions({files_[0].path, listing});
+}
+
+void Driver::ExtendAndClose() {
+  Ask("unit.extend", "{'format':'$','files':[$,'more']}", {format_, QuotedPaths()});
+  Ask("unit.close");
 }
 
 void Driver::Export() {
-  Ask("unit.export");
+  Run("unit.export");
   Ask("unit.problems");
 }
 

@@ -1,5 +1,5 @@
-#include "debug/file_set.h"
 #include "driver.h"
+#include "formats/tfdbg/file_set.h"
 #include "targets.h"
 
 namespace loupe::fuzz {
@@ -27,7 +27,7 @@ void FuzzDump(const Fields& input) {
     files[(field.number - 1) % files.size()].content += Sealed(field.bytes);
     size += field.bytes.size();
   }
-  Driver dump("dump", std::move(files));
+  Driver dump("tfdbg", std::move(files));
   const std::string summary = dump.Ask("dump.summary");
   for (const char* query : {"dump.why", "dump.alerts", "dump.graphs", "dump.source"}) {
     dump.Ask(query);
@@ -38,6 +38,7 @@ void FuzzDump(const Fields& input) {
     dump.Ask("library.dump");
     dump.Ask("library.ops", "{'range':{'end':4}}");
     dump.Ask("library.stack");
+    dump.Ask("library.source");
     dump.Ask("library.executions", "{'range':{'end':4},'has_detail':true}");
     dump.Ask("library.traces", "{'range':{'end':4},'has_detail':true}");
     return dump.Export();
@@ -47,6 +48,7 @@ void FuzzDump(const Fields& input) {
     dump.Ask("list.page", "{'filter':{'list':'$'},'end':5,'with_calls':true}", {list});
     dump.Ask("list.strip", "{'filter':{'list':'$','text':'a','file':0},'pixels':4}", {list});
     dump.Ask("list.seek", "{'filter':{'list':'$','graph':0},'health':'alerts'}", {list});
+    dump.Ask("list.locate", "{'filter':{'list':'$'},'record':1}", {list});
     const size_t count = std::stoul(ValuesOf(summary, list).at(0));
     if (count == 0) continue;
     ViewRecord(dump, R"({"list":")" + list + R"(","index":)" + std::to_string(size % count) + "}");

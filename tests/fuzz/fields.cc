@@ -1,6 +1,6 @@
 #include "fields.h"
 
-#include "checkpoint/table_writer.h"
+#include "formats/tf_bundle/table_writer.h"
 #include "io/crc32c.h"
 #include "io/wire.h"
 

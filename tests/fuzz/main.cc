@@ -8,13 +8,6 @@
 namespace loupe::fuzz {
 namespace {
 
-using Target = void (*)(const Fields&);
-
-constexpr std::pair<Bytes, Target> kTargets[] = {
-    {"archive", FuzzArchive},     {"checkpoint", FuzzCheckpoint}, {"dump", FuzzDump},
-    {"events", FuzzEvents},       {"graph", FuzzGraph},           {"memory", FuzzMemory},
-    {"projector", FuzzProjector}, {"tensor", FuzzTensor}};
-
 Target ChosenTarget() {
   const char* chosen = std::getenv("FUZZ_TARGET");
   for (const auto& [name, target] : kTargets) {

@@ -4,10 +4,10 @@
 namespace loupe::fuzz {
 
 void FuzzProjector(const Fields& input) {
-  Driver projector("projector", {{"projector_config.pbtxt", PartOf(input, 1)},
-                                 {"metadata.tsv", PartOf(input, 3)},
-                                 {"sprite.png", "PNG"},
-                                 {"tensors.tsv", PartOf(input, 2)}});
+  Driver projector("tf_projector", {{"projector_config.pbtxt", PartOf(input, 1)},
+                                    {"metadata.tsv", PartOf(input, 3)},
+                                    {"sprite.png", "PNG"},
+                                    {"tensors.tsv", PartOf(input, 2)}});
   projector.Discover();
   const std::string summary = projector.Ask("projector.summary");
   if (!summary.starts_with(R"({"reply")")) return;

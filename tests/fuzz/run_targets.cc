@@ -1,6 +1,6 @@
 // The targets whose input is an event file or a model.
-#include "api/json.h"
 #include "driver.h"
+#include "rpc/json.h"
 #include "targets.h"
 
 namespace loupe::fuzz {
@@ -18,6 +18,9 @@ void ViewCurve(Driver& run, const std::string& series) {
   run.Ask("run.curve", "{'track':{'series':$,'x_axis':'relative','pixels':2},'is_log':true}",
           {series});
   run.Ask("run.profile", "{'series':$,'x_axis':'tag','x_series':0,'pixels':3}", {series});
+  const std::string profile = ReplyIn(run.Ask("run.profile", "{'series':$,'pixels':9}", {series}));
+  if (!profile.empty()) run.Ask("band", "{'profiles':[$,$],'pixels':4}", {profile, profile});
+  run.Ask("library.point_count", "{'series':$}", {series});
   run.Ask("library.scalars", "{'series':$,'range':{'end':9}}", {series});
 }
 
@@ -26,8 +29,8 @@ void ViewSummary(Driver& run, const std::string& series, Bytes plugin) {
   run.Ask("summary.points", "{'series':$,'purge':true,'count':3}", {series});
   run.Ask("summary.steps", "{'series':[$],'step':1}", {series});
   if (plugin == R"("histograms")") {
-    run.Ask("summary.histograms", "{'series':$,'slices':2,'bins':8,'merge':true}", {series});
-    run.Ask("summary.histograms", "{'series':$,'slices':9,'bins':5,'clip':true}", {series});
+    run.Run("summary.histograms", "{'series':$,'slices':2,'bins':8,'merge':true}", {series});
+    run.Run("summary.histograms", "{'series':$,'slices':9,'bins':5,'clip':true}", {series});
   }
   if (plugin == R"("images")") run.Ask("summary.images", "{'of':$,'count':3}", {point});
   if (plugin == R"("audio")") run.Ask("summary.audio", "{'of':$,'count':3}", {point});
@@ -42,7 +45,7 @@ void ViewSummary(Driver& run, const std::string& series, Bytes plugin) {
 void FuzzEvents(const Fields& input) {
   std::string file;
   for (const Field& field : input) file += field.number == 2 ? field.bytes : Sealed(field.bytes);
-  Driver run("run", {{kEventFile, file}});
+  Driver run("tfevents", {{kEventFile, file}});
   run.Discover();
   const std::string summary = run.Ask("run.summary");
   const std::vector<std::string> series = ValuesOf(summary, "series", 4);
@@ -52,14 +55,19 @@ void FuzzEvents(const Fields& input) {
     plugin == R"("scalars")" ? ViewCurve(run, series[i]) : ViewSummary(run, series[i], plugin);
   }
   for (const char* query :
-       {"run.hparams", "run.census", "run.incidents", "run.csv", "run.columns", "library.run"}) {
+       {"run.hparams", "run.incidents", "run.csv", "run.columns", "library.run"}) {
     run.Ask(query);
   }
+  run.Run("run.census", "{}", {}, 3);
   run.Export();
+  if (file.size() % 16 == 0) run.Ask("warm_up_log");
+  run.Ask("run.sample", "{'samples':[{'plugin':'scalars','size':3}]}");
+  if (!series.empty()) run.Ask("summary.points", "{'series':$,'count':3}", {series[0]});
+  run.ExtendAndClose();
 }
 
 void FuzzTensor(const Fields& input) {
-  Driver run("run", {{kEventFile, TensorEvent("tensor", PartOf(input, 1))}});
+  Driver run("tfevents", {{kEventFile, TensorEvent("tensor", PartOf(input, 1))}});
   std::string slice;
   AppendQuoted(slice, PartOf(input, 2));
   if (!run.ViewTensor(R"({"summary":{}})", slice)) return;
@@ -69,9 +77,9 @@ void FuzzTensor(const Fields& input) {
 
 void FuzzGraph(const Fields& input) {
   if (const std::string keras = PartOf(input, 2); !keras.empty()) {
-    return Driver("run", {{kEventFile, TextEvent("graph_keras_model", keras)}}).ViewGraphs();
+    return Driver("tfevents", {{kEventFile, TextEvent("graph_keras_model", keras)}}).ViewGraphs();
   }
-  Driver model("model", {{"model.pb", PartOf(input, 1)}});
+  Driver model("tf_graph", {{"model.pb", PartOf(input, 1)}});
   model.Discover();
   model.Ask("model.summary");
   model.ViewGraphs();
@@ -87,8 +95,10 @@ void FuzzMemory(const Fields& input) {
     file += TextEvent("graph_run_metadata_graph", function);
     source = R"({"origin":"function"})";
   }
-  Driver run("run", {{kEventFile, file}});
-  run.Ask("memory.choices");
+  Driver run("tfevents", {{kEventFile, file}});
+  for (const char* query : {"memory.choices", "library.graph", "library.meta_graph"})
+    run.Ask(query);
+  run.Ask("library.run_metadata");
   if (!run.Ask("memory.step", "$", {source}).starts_with(R"({"reply")")) return;
   run.Ask("memory.track", "{'source':$,'window':{'to_us':900,'columns':8,'rows':2}}", {source});
   run.Ask("memory.instant", "{'source':$,'at':{'count':3}}", {source});

@@ -32,8 +32,8 @@ function excerpts(folder) {
 
 /** A small graph for the first op of each shape rule, with the attributes that its kind reads. */
 function ruleGraphs() {
-  const sources = readdirSync("wasm/graph").filter((name) => name.startsWith("shape_rules_"));
-  const text = sources.map((name) => readFileSync(`wasm/graph/${name}`, "utf8")).join("");
+  const sources = readdirSync("wasm/model/graph").filter((name) => name.startsWith("shape_rules_"));
+  const text = sources.map((name) => readFileSync(`wasm/model/graph/${name}`, "utf8")).join("");
   const attributesOf = (op) => ({
     axis: attr.int(0),
     ...(/Conv|Pool/.test(op) && {

@@ -1,11 +1,13 @@
 // Writes the first inputs of each target under a folder: node tests/fuzz/seeds.mjs FOLDER.
 // targets.h says what the fields mean. Seeds are small, since a run takes time for their size.
+
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
 import { paxEntry, TAR_END, tar, tarEntry, zip } from "../support/archives.mjs";
 import { hparams } from "../support/hparams.mjs";
 import { event, field, metadata, raw, tensor } from "../support/records.mjs";
+import { safetensors } from "../support/safetensors.mjs";
 import { png, summary, wav } from "../support/summaries.mjs";
 import { graphSeeds, memorySeeds } from "./seeds-of-graphs.mjs";
 import { fieldsOf, fixtures, partAt, payloadsOf, varintsOf, without } from "./wire.mjs";
@@ -114,6 +116,26 @@ function checkpointSeeds() {
   });
 }
 
+function safetensorsSeeds() {
+  const tensors = {
+    "layers.0.weight": {
+      dtype: "F32",
+      shape: [3, 2],
+      bytes: raw(Float32Array.of(1, 2, 3, 5, 8, NaN)),
+    },
+    "layers.0.bias": { dtype: "BF16", shape: [2], bytes: Buffer.of(128, 63, 128, 127) },
+    step: { dtype: "I64", shape: [], bytes: Buffer.alloc(8, 1) },
+    scale: { dtype: "F8_E8M0", shape: [1, 0], bytes: Buffer.of() },
+  };
+  const index = part(4, '{"weight_map":{"step":"a.safetensors","x":"b.safetensors","y":"c"}}');
+  return ["pt", "tf", "np", "flax"].flatMap((format) => {
+    const file = safetensors(tensors, { format });
+    const end = 8 + file.readUInt32LE(0);
+    const parts = [part(1, file.subarray(8, end)), part(2, file.subarray(end))];
+    return [parts, [...parts, index], [part(3, file)]];
+  });
+}
+
 function projectorSeeds() {
   const config = readFileSync("tests/fixtures/projectors/torch/projector_config.pbtxt", "utf8");
   const plain = `embeddings: [<tensor_path: "tensors" '.t\\163\\x76' tensor_shape: [6, 2]>] # \\u00e9`;
@@ -161,6 +183,7 @@ const SEEDS = {
   graph: graphSeeds,
   memory: memorySeeds,
   projector: projectorSeeds,
+  safetensors: safetensorsSeeds,
   tensor: tensorSeeds,
 };
 

@@ -31,4 +31,17 @@ void FuzzProjector(const Fields& input);
 // 1: bytes of the file as they are. 2: a tar header, which gets its checksum.
 void FuzzArchive(const Fields& input);
 
+// 1: the JSON of a header, which gets its length. 2: the bytes after it. 3: the file as it is.
+// 4: an index, whose shards may be a.safetensors, b.safetensors and c.safetensors.
+void FuzzSafetensors(const Fields& input);
+
+using Target = void (*)(const Fields&);
+
+constexpr std::pair<Bytes, Target> kTargets[] = {
+    {"archive", FuzzArchive},     {"checkpoint", FuzzCheckpoint},
+    {"dump", FuzzDump},           {"events", FuzzEvents},
+    {"graph", FuzzGraph},         {"memory", FuzzMemory},
+    {"projector", FuzzProjector}, {"safetensors", FuzzSafetensors},
+    {"tensor", FuzzTensor}};
+
 }  // namespace loupe::fuzz

@@ -8,12 +8,12 @@ bool Driver::ViewTensor(const std::string& address, const std::string& slice) {
   const std::string whole = Ask("tensor.layout", "{'tensor':$}", {address});
   if (!whole.starts_with(R"({"reply")")) return false;
   Ask("tensor.layout", "$", {of});
-  Ask("tensor.statistics", "$", {address});
+  Run("tensor.statistics", "$", {address});
   Ask("tensor.window", "{'of':$,'box':{'rows':6,'columns':5}}", {of});
   Ask("tensor.window", "{'of':$,'box':{'row':1,'column':2,'rows':3,'columns':3}}", {of});
   const auto extent = [&whole](Bytes key) { return std::stod(ValuesOf(whole, key).at(0)); };
   if (extent("rows") * extent("columns") > 5000) return false;
-  Ask("tensor.heat_map", "{'of':$,'rows':3,'columns':4}", {of});
+  Run("tensor.heat_map", "{'of':$,'rows':3,'columns':4}", {of});
   Ask("tensor.find", "{'of':$,'from':1,'nan':true}", {of});
   Ask("tensor.save", "{'of':$,'format':'npy'}", {of});
   Ask("tensor.save", "{'of':$,'format':'csv'}", {of});
@@ -49,10 +49,11 @@ void Driver::ViewGraphs() {
 void Driver::ViewEmbedding(const std::string& source) {
   const std::string of =
       R"({"source":)" + source + (source.size() % 2 == 0 ? R"(,"normalises":true})" : "}");
-  AskWhile(R"("facts":null)", 20, "embedding.prepare", "$", {of});
+  Run("embedding.prepare", "$", {of}, 20);
   Ask("embedding.places", "{'of':$,'components':[0,1,7]}", {of});
   Ask("embedding.nearest", "{'of':$,'point':0,'count':3}", {of});
   Ask("embedding.nearest", "{'of':$,'point':1,'count':3,'metric':'euclidean'}", {of});
+  Ask("embedding.release");
 }
 
 }  // namespace loupe::fuzz

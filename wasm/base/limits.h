@@ -9,6 +9,9 @@ namespace loupe {
 // Protobuf itself cannot write a larger message.
 constexpr uint64_t kMaxRecordBytes = (uint64_t{1} << 31) - 1024;
 
+// Of elements, sizes and offsets. Beyond it, JavaScript cannot count.
+constexpr uint64_t kMaxExactInteger = uint64_t{1} << 53;
+
 // TensorFlow's own limit.
 constexpr size_t kMaxRank = 254;
 

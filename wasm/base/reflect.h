@@ -1,4 +1,4 @@
-// Lets api/ turn a struct into JSON and back, and write its TypeScript type, so that the shape
+// Lets rpc/ turn a struct into JSON and back, and write its TypeScript type, so that the shape
 // of a reply is defined once.
 #pragma once
 

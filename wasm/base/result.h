@@ -37,6 +37,7 @@ class [[nodiscard]] Result {
   const T& operator*() const { return std::get<T>(state_); }
   T* operator->() { return &**this; }
   const T* operator->() const { return &**this; }
+  T&& Take() { return std::move(**this); }
   const Problem& problem() const { return std::get<Problem>(state_); }
 
  private:
@@ -44,3 +45,19 @@ class [[nodiscard]] Result {
 };
 
 }  // namespace loupe
+
+// Evaluates an expression of type Result<T>. Returns its problem from the enclosing function if it
+// has one, and otherwise moves its value into `target`:
+//
+//   ASSIGN_OR_RETURN(const SharedBytes header, file.Read(0, 8));
+#define ASSIGN_OR_RETURN(target, ...) \
+  LOUPE_ASSIGN_VIA(LOUPE_JOIN(result_of_line_, __LINE__), target, __VA_ARGS__)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are names and declarations.
+#define LOUPE_ASSIGN_VIA(result, target, ...) \
+  auto result = (__VA_ARGS__);                \
+  if (!result) return result.problem();       \
+  target = result.Take()
+// NOLINTEND(bugprone-macro-parentheses)
+#define LOUPE_JOIN(a, b) LOUPE_JOIN_EXPANDED(a, b)
+#define LOUPE_JOIN_EXPANDED(a, b) a##b

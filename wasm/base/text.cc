@@ -79,6 +79,11 @@ std::string ToBase64(Bytes bytes) {
   return text;
 }
 
+std::string Quoted(Bytes name) {
+  constexpr size_t kLongest = 300;
+  return "'" + ToUtf8(name.substr(0, kLongest)) + (name.size() > kLongest ? "…'" : "'");
+}
+
 std::string WithCommas(uint64_t number) {
   std::string text = std::to_string(number);
   for (size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
@@ -97,6 +102,17 @@ std::vector<std::string_view> Split(std::string_view text, std::string_view sepa
   }
   parts.push_back(text);
   return parts;
+}
+
+std::string NaturalKey(Bytes name, char separator) {
+  std::string natural;
+  for (size_t at = 0; at < name.size();) {
+    const size_t digits = std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
+    if (digits > 0) natural.append({'0', static_cast<char>(std::min<size_t>(digits, 255))});
+    natural += name[at] == separator ? "\1" : name.substr(at, std::max<size_t>(digits, 1));
+    at += std::max<size_t>(digits, 1);
+  }
+  return natural;
 }
 
 bool ContainsIgnoringCase(std::string_view text, std::string_view part) {

@@ -17,6 +17,9 @@ size_t CountCodePoints(std::string_view utf8);
 // Standard base64, with padding.
 std::string ToBase64(Bytes bytes);
 
+// A name from a file in quotes, for a message. A very long one is cut short.
+std::string Quoted(Bytes name);
+
 // 40960 becomes "40,960".
 std::string WithCommas(uint64_t number);
 
@@ -24,6 +27,10 @@ std::string WithCommas(uint64_t number);
 std::string Counted(uint64_t count, std::string_view noun);
 
 std::vector<std::string_view> Split(std::string_view text, std::string_view separator);
+
+// A text whose byte order puts "layer_2" before "layer_10", and with the separator '/' "a/z"
+// before "a_b".
+std::string NaturalKey(Bytes name, char separator = '/');
 
 // Ignores the case of ASCII letters.
 bool ContainsIgnoringCase(std::string_view text, std::string_view part);

@@ -42,7 +42,12 @@ class RecordSink {
 // The files of one run or dump, in reading order. Borrows them.
 class RecordFiles {
  public:
-  void Add(const File& file) { files_.push_back(&file); }
+  // Returns its position.
+  uint32_t Add(const File& file) {
+    files_.push_back(&file);
+    return static_cast<uint32_t>(files_.size() - 1);
+  }
+  bool empty() const { return files_.empty(); }
   const std::string& path(uint32_t file) const { return files_[file]->path(); }
 
   // Reads a payload again, and checks that it is still what its checksum says.

@@ -7,26 +7,21 @@
 #include "base/bytes.h"
 #include "base/diagnostics.h"
 #include "io/record.h"
+#include "io/stream_reader.h"
 
 namespace loupe {
 
 // Finds the records of one file in blocks that may be cut anywhere, and verifies both checksums
 // of each. After damage it reports what was lost and goes on from the next sound record.
-//
-// A pass is Begin(), any number of Feed()s, End(). The file may still be growing: the next pass
-// resumes at the first byte that was not part of a sound record. Borrows `sink` and `diagnostics`.
-class RecordScanner {
+// Borrows `sink` and `diagnostics`.
+class RecordScanner final : public StreamReader {
  public:
   RecordScanner(uint32_t file, std::string path, RecordSink& sink, Diagnostics& diagnostics);
 
-  // Returns the offset from which to feed. `file_size` only helps to size buffers.
-  uint64_t Begin(uint64_t file_size);
-  void Feed(Bytes block);
-  void End();
-
-  // Set when the last pass ended in bytes that are not a whole, sound record. This is kept apart
-  // from the diagnostics because the next pass may find it untrue.
-  const std::optional<Problem>& tail() const { return tail_; }
+  uint64_t Begin(uint64_t file_size) override;
+  void Feed(Bytes block) override;
+  void End() override;
+  const std::optional<Problem>& tail() const override { return tail_; }
 
  private:
   // Returns how many bytes it is done with, and sets wanted_bytes_.
@@ -42,6 +37,7 @@ class RecordScanner {
   uint64_t offset_ = 0;     // Of the first byte that is not done with.
   uint64_t sound_end_ = 0;  // Of the last sound record. Damage lies between this and offset_.
   std::string carry_;       // The bytes from offset_ on, when a record spans blocks.
+  std::string head_;        // Of the file, to say what it is if it has no record.
   size_t wanted_bytes_ = kHeaderBytes;
   uint64_t failed_checksum_bytes_ = 0;
   std::optional<Problem> tail_;

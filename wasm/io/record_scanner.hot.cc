@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "io/crc32c.h"
 #include "io/crc32c_tables.h"
+#include "io/stand_in.h"
 
 namespace loupe {
 namespace {
@@ -49,12 +50,14 @@ uint64_t RecordScanner::Begin(uint64_t file_size) {
   file_size_ = file_size;
   offset_ = sound_end_;
   carry_.clear();
+  head_.clear();
   failed_checksum_bytes_ = 0;
   tail_.reset();
   return offset_;
 }
 
 void RecordScanner::Feed(Bytes block) {
+  if (sound_end_ == 0) head_ += block.substr(0, kStandInHeadBytes - head_.size());
   // Copy only as much as finishes the carried record, and scan the rest where it lies.
   size_t taken = 0;
   while (carry_.size() > taken) {
@@ -116,7 +119,9 @@ void RecordScanner::End() {
   std::string().swap(carry_);
   if (lost_bytes == 0) return;
   const std::string record = "record at byte " + WithCommas(sound_end_);
-  if (!is_damaged) {
+  if (auto stand_in = sound_end_ == 0 ? StandInProblem(path_, head_) : std::nullopt) {
+    tail_ = std::move(stand_in);
+  } else if (!is_damaged) {
     tail_ = {"truncated", path_, sound_end_,
              "the last " + record + " is cut short after " + Counted(lost_bytes, "byte") +
                  ". The job may still be writing; everything before it was read."};

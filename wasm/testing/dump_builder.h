@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
-#include "debug/dump_reader.h"
+#include "formats/tfdbg/dump_reader.h"
 #include "testing/memory_file.h"
 #include "testing/proto_writer.h"
 
@@ -71,7 +71,7 @@ class DumpBuilder {
   std::string device_ = "/cpu:0";
   std::vector<int> framed_lines_;
   std::deque<MemoryFile> files_;
-  Dump dump_;
+  TfDump dump_;
   Diagnostics diagnostics_;
   DumpReader reader_{dump_, diagnostics_};
 };

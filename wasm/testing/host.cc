@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "api/codec.h"
 #include "base/text.h"
+#include "rpc/codec.h"
 
 namespace loupe {
 namespace {
@@ -18,26 +18,27 @@ T MemberOf(const std::string& json, std::string_view key) {
 
 }  // namespace
 
-void Host::Load(const std::string& kind, std::vector<HostFile> files) {
+void Host::Load(const std::string& format, std::vector<HostFile> files) {
   Ask("unit.close");
   files_ = std::move(files);
   std::string paths;
   for (const HostFile& file : files_) paths += (paths.empty() ? "\"" : ",\"") + file.path + "\"";
   opened_ = MemberOf<OpenedUnit>(
-      Ask("unit.open", R"({"name":".","kind":")" + kind + R"(","files":[)" + paths + "]}"),
+      Ask("unit.open", R"({"name":".","format":")" + format + R"(","files":[)" + paths + "]}"),
       "reply");
   for (uint32_t file = 0; file < files_.size(); ++file) {
     Bytes left = files_[file].content;
-    const std::string pass =
-        R"({"file":)" + std::to_string(file) + R"(,"size":)" + std::to_string(left.size()) + "}";
-    Ask("unit.begin_file", pass);
+    const std::string pass = R"({"file":)" + std::to_string(file);
+    const std::string begun =
+        Ask("unit.begin_file", pass + R"(,"size":)" + std::to_string(left.size()) + "}");
+    left.remove_prefix(MemberOf<size_t>(begun, "reply"));
     while (!left.empty()) {
       const std::span<char> input = engine_.Input();
       const size_t size = left.copy(input.data(), input.size());
       if (!engine_.Feed(opened_.unit, file, size)) throw std::runtime_error("a block was refused");
       left.remove_prefix(size);
     }
-    Ask("unit.end_file", pass);
+    Ask("unit.end_file", pass + "}");
   }
 }
 
@@ -58,10 +59,23 @@ std::string Host::Ask(const std::string& query, const std::string& arguments) {
   throw std::runtime_error(query + " never has the bytes that it needs");
 }
 
+std::string Host::Step(const std::string& job, uint32_t step, const std::string& arguments) {
+  if (step == 0) ++job_;
+  return Ask(job, R"({"job":)" + std::to_string(job_) + R"(,"step":)" + std::to_string(step) +
+                      R"(,"args":)" + arguments + "}");
+}
+
+std::string Host::Run(const std::string& job, const std::string& arguments) {
+  for (uint32_t step = 0;; ++step) {
+    std::string answer = Step(job, step, arguments);
+    if (JsonAt(answer, "reply/is_done") != "false") return answer;
+  }
+}
+
 std::string Host::Export(size_t most_bytes) {
   std::string text;
-  while (text.size() < most_bytes) {
-    const std::string answer = Ask("unit.export");
+  for (uint32_t step = 0; text.size() < most_bytes; ++step) {
+    const std::string answer = Step("unit.export", step, "{}");
     if (!answer.starts_with(R"({"reply")")) throw std::runtime_error(answer);
     if (engine_.attachment().empty()) break;
     text += engine_.attachment();

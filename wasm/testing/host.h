@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "api/engine.h"
+#include "workspace/engine.h"
 
 namespace loupe {
 
@@ -16,11 +16,14 @@ struct HostFile {
 // Drives an engine as the page does, from files in memory. Has one unit open at a time.
 class Host {
  public:
-  // Opens a "run" or a "dump" and reads its files.
-  void Load(const std::string& kind, std::vector<HostFile> files);
+  // Opens files of a format, such as "tfevents", as one unit, and reads them.
+  void Load(const std::string& format, std::vector<HostFile> files);
 
   // The engine's JSON, after it has been given all that it needs.
   std::string Ask(const std::string& query, const std::string& arguments = "{}");
+
+  // The answer to the last step of a job, or to the first that fails.
+  std::string Run(const std::string& job, const std::string& arguments = "{}");
 
   // Stops early once it has `most_bytes`.
   std::string Export(size_t most_bytes = SIZE_MAX);
@@ -29,6 +32,9 @@ class Host {
   std::vector<HostFile>& files() { return files_; }
 
  private:
+  std::string Step(const std::string& job, uint32_t step, const std::string& arguments);
+
+  uint32_t job_ = 0;
   Engine engine_;
   OpenedUnit opened_;
   std::vector<HostFile> files_;

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "io/wire.h"
-#include "tensor/tensor_proto.h"
+#include "model/tensor/tensor_proto.h"
 
 namespace loupe {
 namespace {

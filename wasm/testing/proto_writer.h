@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/bytes.h"
-#include "tensor/tensor.h"
+#include "model/tensor/tensor.h"
 #include "testing/random.h"
 
 namespace loupe {

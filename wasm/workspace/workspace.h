@@ -1,3 +1,4 @@
+// Everything that one engine holds: its units, their jobs, and the bytes fetched for them.
 #pragma once
 
 #include <cstdint>
@@ -5,6 +6,7 @@
 #include <utility>
 
 #include "io/block_cache.h"
+#include "rpc/job.h"
 #include "workspace/unit.h"
 
 namespace loupe {
@@ -15,13 +17,12 @@ struct OpenedUnit {
   LOUPE_FIELDS(OpenedUnit, unit, first_file)
 };
 
-// The units of one worker.
 class Workspace {
  public:
   OpenedUnit Open(UnitPlan plan) {
     const OpenedUnit opened{next_unit_++, next_file_};
     next_file_ += static_cast<uint32_t>(plan.files.size());
-    units_.try_emplace(opened.unit, std::move(plan), cache_, opened.first_file);
+    units_.try_emplace(opened.unit, std::move(plan), blocks_, opened.first_file);
     return opened;
   }
 
@@ -29,11 +30,15 @@ class Workspace {
   uint32_t Extend(Unit& unit, UnitPlan plan) {
     const uint32_t first_file = next_file_;
     next_file_ += static_cast<uint32_t>(plan.files.size() - unit.plan().files.size());
-    unit.Extend(std::move(plan), cache_, first_file);
+    unit.Extend(std::move(plan), blocks_, first_file);
     return first_file;
   }
 
-  void Close(uint32_t unit) { units_.erase(unit); }
+  void Close(uint32_t unit) {
+    jobs_.OnUnitClosed(unit);
+    cache_.Clear();
+    units_.erase(unit);
+  }
 
   // Null if there is none of that id.
   Unit* Find(uint32_t unit) {
@@ -41,11 +46,23 @@ class Workspace {
     return found == units_.end() ? nullptr : &found->second;
   }
 
-  BlockCache& cache() { return cache_; }
+  BlockCache& blocks() { return blocks_; }
+  JobTable& jobs() { return jobs_; }
+
+  // A slot for something large, of which a copy in each of a thousand units would be too much.
+  // What it holds must say which unit it is of. It is emptied when any unit is closed.
+  template <typename T>
+  std::optional<T>& Cached() {
+    return cache_.Slot<T>();
+  }
 
  private:
-  BlockCache cache_;
+  // Each of these may borrow from those above it.
+  BlockCache blocks_;
   std::map<uint32_t, Unit> units_;
+  Cache cache_;
+  JobTable jobs_;
+
   uint32_t next_unit_ = 1;
   uint32_t next_file_ = 0;
 };

@@ -10,7 +10,7 @@ const COPIES = 16;
 /** Reads and draws a made-up run, so that the browser has compiled and optimised that code. */
 async function rehearse(): Promise<void> {
   await pool.withEach(MOST_ENGINES, async (backend) => {
-    const file = new Blob(Array(COPIES).fill(await backend.ask("rehearsal", 0, {})));
+    const file = new Blob(Array(COPIES).fill(await backend.ask("warm_up_log", 0, {})));
     const [plan] = (await backend.ask("discover", 0, { paths: ["tfevents"] })).units;
     if (!plan || pageState.peek() !== "empty") return;
     const unit = await backend.open(plan, [file]);

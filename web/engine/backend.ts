@@ -1,16 +1,32 @@
-import type { Queries, UnitPlan } from "#api";
+import type { Jobs, Queries, UnitPlan } from "#api";
 import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
 
-export type QueryName = keyof Queries;
-export type Reply<Name extends QueryName> = Queries[Name]["reply"];
+export type JobName = keyof Jobs;
+export type JobStep<Name extends JobName> = {
+  value: Jobs[Name]["value"];
+  /** From 0 to 1, or always 0 if the job cannot tell. */
+  progress: number;
+  is_done: boolean;
+};
 
-/** A member that is left out takes its default in C++. */
+/** One step of a job travels as a query. job.ts asks those. */
+type Askable = Queries & {
+  [Name in JobName]: {
+    args: { job: number; step: number; args: Jobs[Name]["args"] };
+    reply: JobStep<Name>;
+  };
+};
+
+export type QueryName = keyof Askable;
+export type Reply<Name extends QueryName> = Askable[Name]["reply"];
+
+/** A member that is left out takes its default in C++. One that C++ lacks is refused. */
 export type Partly<T> = T extends readonly unknown[] | ArrayBufferView
   ? T
   : T extends object
     ? { [Key in keyof T]?: Partly<T[Key]> | undefined }
     : T;
-export type Arguments<Name extends QueryName> = Partly<Queries[Name]["args"]>;
+export type Arguments<Name extends QueryName> = Partly<Askable[Name]["args"]>;
 
 /**
  * One engine, wherever it runs. A `Locator` is whatever finds a file from there: a path under
@@ -25,8 +41,8 @@ export interface Backend<Locator> {
     args: Arguments<Name>,
   ): Promise<Reply<Name>>;
 
-  /** The first few kilobytes of a file, inflated if it is gzipped. */
-  head(file: Source<Locator>): Promise<Uint8Array<ArrayBuffer>>;
+  /** The first `size` bytes of a file, inflated if it is gzipped. */
+  head(file: Source<Locator>, size: number): Promise<Uint8Array<ArrayBuffer>>;
 
   /** A range of a file, with fewer bytes only at its end. */
   bytes(file: Source<Locator>, offset: number, size: number): Promise<Uint8Array<ArrayBuffer>>;

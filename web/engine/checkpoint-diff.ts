@@ -57,7 +57,9 @@ function statusOf({ before, after, method }: TensorPairing, values?: SpanDiffere
   if (formatShape(before.shape) !== formatShape(after.shape)) return "reshaped";
   if (before.dtype !== after.dtype) return "retyped";
   const isSame =
-    method === "checksums" ? before.checksum === after.checksum : values?.so_far.changed === 0;
+    method === "fingerprints"
+      ? before.fingerprint === after.fingerprint
+      : values?.so_far.changed === 0;
   return isSame ? "same" : "changed";
 }
 
@@ -85,7 +87,7 @@ const inOrder = (a: TensorChange, b: TensorChange): number =>
   (b.relative_change ?? -1) - (a.relative_change ?? -1) ||
   byKey(a, b);
 
-/** Every tensor whose values are compared is also held to its checksum, on both sides. */
+/** Every tensor whose values are compared is also held to its checksum, on each side that has one. */
 export async function diffCheckpoints(
   before: Unit,
   after: Unit,
@@ -101,7 +103,7 @@ export async function diffCheckpoints(
   const scans = (["before", "after"] as const).map((side) => ({
     side,
     pairs: new Map(
-      comparable.flatMap((pair) => (pair[side].is_plain ? [] : [[pair[side].key, pair]])),
+      comparable.flatMap((pair) => (pair[side].needs_scan ? [[pair[side].key, pair]] : [])),
     ),
   }));
   let bytes = comparable.reduce((sum, pair) => sum + bytesOf(pair), 0);
@@ -123,7 +125,7 @@ export async function diffCheckpoints(
     });
     for (const { key, problem } of tensors) if (problem) damage.set(pairs.get(key), problem);
   }
-  const sound = comparable.filter((pair) => pair.method !== "checksums" && !damage.has(pair));
+  const sound = comparable.filter((pair) => pair.method !== "fingerprints" && !damage.has(pair));
   const values: Map<TensorPairing, SpanDifference> = await compareValues(units, sound, advance);
   advance(bytes);
 
@@ -146,6 +148,11 @@ export function describeForm({ before, after }: TensorChange): string {
   return parts.map((part) => [...new Set(sides.map(part))].join(" → ")).join(" ");
 }
 
+function describeUnread({ code, path }: Problem): string {
+  if (code === "no_values") return "values of this dtype cannot be compared";
+  return code === "bad_checksum" ? `bad checksum in ${path}` : path;
+}
+
 /** What the figures leave unsaid. */
 export function describeChange(change: TensorChange): string {
   const { before, status, became_non_finite, became_finite, changed_elements, problem } = change;
@@ -155,7 +162,7 @@ export function describeChange(change: TensorChange): string {
     isSameByValue && "same values",
     became_non_finite && `${formatCount(became_non_finite)} became NaN or Inf`,
     became_finite && `${formatCount(became_finite)} became finite`,
-    problem && (problem.code === "bad_checksum" ? `bad checksum in ${problem.path}` : problem.path),
+    problem && describeUnread(problem),
   ]
     .filter(Boolean)
     .join("; ");

@@ -1,7 +1,8 @@
 // New files made of a checkpoint's tensors. The engine writes them, a block at a time.
 import { makeZip } from "client-zip";
 import type { ArrayFormat, Cut, OutputRequest } from "#api";
-import type { Partly } from "./backend.ts";
+import type { JobStep, Partly } from "./backend.ts";
+import { stepsOf } from "./job.ts";
 import { makeProblem, ProblemError } from "./problem.ts";
 import type { Unit } from "./unit.ts";
 
@@ -28,27 +29,26 @@ export function bundleFiles(data: Pieces, index: Pieces): BundleFile[] {
   ];
 }
 
-async function* nextFile(unit: Unit, job: number): Pieces {
-  for (;;) {
-    const { bytes, ends_file } = await unit.ask("checkpoint.save_block", { job });
-    if (bytes.length > 0) yield bytes;
-    if (ends_file) return;
+type SaveSteps = AsyncIterator<JobStep<"checkpoint.save">, undefined>;
+
+/** The pieces of the job's next file. `first` is a step of it that has been taken already. */
+async function* nextFile(steps: SaveSteps, first?: JobStep<"checkpoint.save">): Pieces {
+  for (let step = first ?? (await steps.next()).value; step; step = (await steps.next()).value) {
+    if (step.value.bytes.length > 0) yield step.value.bytes;
+    if (step.value.ends_file) return;
   }
 }
-
-const endJob = (unit: Unit, job: number) =>
-  unit.ask("checkpoint.end_save", { job }).catch(() => {});
 
 /** The data file and then the index. Their pieces throw if a tensor is missing or damaged. */
 export function extractCheckpoint(unit: Unit, cut: Partly<Cut>): BundleFile[] {
   const index: Uint8Array<ArrayBuffer>[] = [];
   async function* data() {
-    const { job } = await unit.ask("checkpoint.begin_save", { cut });
+    const steps = stepsOf(unit, "checkpoint.save", { cut });
     try {
-      yield* nextFile(unit, job);
-      for await (const piece of nextFile(unit, job)) index.push(piece);
+      yield* nextFile(steps);
+      for await (const piece of nextFile(steps)) index.push(piece);
     } finally {
-      await endJob(unit, job);
+      await steps.return(undefined);
     }
   }
   async function* heldIndex() {
@@ -83,12 +83,15 @@ export async function* arrayFile(
   unit: Unit,
   request: Partly<OutputRequest> & { format: ArrayFormat },
 ): Pieces {
-  const { job, names } = await unit.ask("checkpoint.begin_save", request);
+  const steps = stepsOf(unit, "checkpoint.save", request);
   try {
+    const { value: first } = await steps.next();
+    const file = (i: number) => nextFile(steps, i === 0 ? first : undefined);
+    const names = first?.value.names ?? [];
     yield* request.format === "npz"
-      ? zipped(names.map((name) => ({ name: `${name}.npy`, pieces: nextFile(unit, job) })))
-      : nextFile(unit, job);
+      ? zipped(names.map((name, i) => ({ name: `${name}.npy`, pieces: file(i) })))
+      : file(0);
   } finally {
-    await endJob(unit, job);
+    await steps.return(undefined);
   }
 }

@@ -1,6 +1,7 @@
 // The health scan of a checkpoint, and what the scans of a series say together.
 import type { ScanVerdict, TensorFinding } from "#api";
 import { counted, formatCount } from "./format.ts";
+import { runJob } from "./job.ts";
 import type { Unit } from "./unit.ts";
 
 export type ByteProgress = { bytesDone: number; bytes: number };
@@ -11,13 +12,18 @@ export type Watching = {
   onProgress?: ((progress: ByteProgress) => void) | undefined;
 };
 
+type VerdictCounts = Record<ScanVerdict, number>;
+
 export type CheckpointHealth = {
   /** The worst first, and then by key. */
   tensors: TensorFinding[];
-  counts: Record<ScanVerdict, number>;
-  /** If not, damage to the index may hide further tensors. */
-  isIndexWhole: boolean;
+  counts: VerdictCounts;
+  /** Set if there may be further tensors. A clause, such as "the index is damaged". */
+  whyIncomplete: string | null;
+  hasChecksums: boolean;
   /** All-zero tensors are no fault: biases and optimizer slots begin so. */
+  isFaulty: boolean;
+  /** With tensors that could not be checked, it may be neither faulty nor healthy. */
   isHealthy: boolean;
 };
 
@@ -27,12 +33,13 @@ export const VERDICTS = [
   "bad_checksum",
   "nan",
   "inf",
+  "unchecked",
   "all_zero",
   "healthy",
 ] as const satisfies ScanVerdict[];
 
 export const isFault = ({ status }: TensorFinding): boolean =>
-  status !== "healthy" && status !== "all_zero";
+  VERDICTS.indexOf(status) < VERDICTS.indexOf("unchecked");
 
 export const byKey = (a: { key: string }, b: { key: string }): number =>
   a.key < b.key ? -1 : Number(a.key > b.key);
@@ -41,40 +48,43 @@ export const byKey = (a: { key: string }, b: { key: string }): number =>
 export const shortKey = (key: string): string =>
   key.replace(/\/\.ATTRIBUTES\/VARIABLE_VALUE$/, "") || key;
 
-/** Several pages may share one engine, so counting would not give distinct numbers. */
-const newScan = () => Math.floor(Math.random() * 2 ** 32);
-
 /** Reads every byte once, or with `keys` those of some tensors. */
 export async function scanCheckpoint(
   unit: Unit,
   { signal, onProgress, keys }: Watching & { keys?: string[] } = {},
 ): Promise<CheckpointHealth> {
-  let scan = newScan();
   const tensors: TensorFinding[] = [];
-  for (;;) {
-    signal?.throwIfAborted();
-    const step = await unit.ask("checkpoint.scan", { scan, keys });
-    if (step.first > tensors.length) {
-      scan = newScan(); // A reply was lost on its way.
-      continue;
-    }
-    tensors.length = step.first; // The engine begins again if a file has grown.
-    tensors.push(...step.tensors);
-    onProgress?.({ bytesDone: step.bytes_done, bytes: step.bytes });
-    if (step.is_done) return healthOf(tensors, step.is_index_whole);
-  }
-}
-
-function healthOf(tensors: TensorFinding[], isIndexWhole: boolean): CheckpointHealth {
+  const last = await runJob(
+    unit,
+    "checkpoint.scan",
+    { keys },
+    {
+      signal,
+      onStep({ value }, index) {
+        if (index === 0) tensors.length = 0;
+        tensors.push(...value.tensors);
+        onProgress?.({ bytesDone: value.bytes_done, bytes: value.bytes });
+      },
+    },
+  );
   tensors.sort((a, b) => VERDICTS.indexOf(a.status) - VERDICTS.indexOf(b.status) || byKey(a, b));
-  const counts = { unreadable: 0, bad_checksum: 0, nan: 0, inf: 0, all_zero: 0, healthy: 0 };
+  const counts = Object.fromEntries(VERDICTS.map((status) => [status, 0])) as VerdictCounts;
   for (const { status } of tensors) counts[status]++;
-  return { tensors, counts, isIndexWhole, isHealthy: isIndexWhole && !tensors.some(isFault) };
+  const isFaulty = last.why_incomplete !== null || tensors.some(isFault);
+  return {
+    tensors,
+    counts,
+    whyIncomplete: last.why_incomplete,
+    hasChecksums: last.has_checksums,
+    isFaulty,
+    isHealthy: !isFaulty && counts.unchecked === 0,
+  };
 }
 
 /** "3 NaN, 1 +Inf of 128", "bad checksum", "all zero"; empty for a healthy tensor. */
 export function describeScanned(tensor: TensorFinding): string {
   if (tensor.status === "healthy") return "";
+  if (tensor.status === "unchecked") return "not checked: unknown dtype";
   if (tensor.status !== "nan" && tensor.status !== "inf") return tensor.status.replace("_", " ");
   const counts = Object.entries({
     NaN: tensor.nan,
@@ -85,15 +95,22 @@ export function describeScanned(tensor: TensorFinding): string {
 }
 
 /** One sentence, without its full stop. */
-export function describeHealth({ tensors, counts, isIndexWhole }: CheckpointHealth): string {
+export function describeHealth(health: CheckpointHealth): string {
+  const { tensors, counts, whyIncomplete, hasChecksums } = health;
   const faults = [
     counts.unreadable && `${formatCount(counts.unreadable)} unreadable`,
     counts.bad_checksum && `${formatCount(counts.bad_checksum)} with a bad checksum`,
     counts.nan && `${formatCount(counts.nan)} with NaN`,
     counts.inf && `${formatCount(counts.inf)} with Inf`,
   ].filter(Boolean);
-  const all = counted(tensors.length, "tensor");
-  const found =
-    faults.length > 0 ? `${all}, ${faults.join(", ")}` : `${all}, checksums match, no NaN or Inf`;
-  return isIndexWhole ? found : `the index is damaged; it still lists ${found}`;
+  const { unchecked } = counts;
+  const clean = hasChecksums ? "checksums match, no NaN or Inf" : "no NaN or Inf";
+  const found = [
+    counted(tensors.length, "tensor"),
+    unchecked && `${formatCount(unchecked)} not checked for NaN (unknown dtype)`,
+    ...(faults.length > 0 ? faults : [unchecked ? `${clean} in the others` : clean]),
+  ]
+    .filter(Boolean)
+    .join(", ");
+  return whyIncomplete === null ? found : `${whyIncomplete}; it still lists ${found}`;
 }

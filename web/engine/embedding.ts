@@ -1,13 +1,13 @@
 // An embedding's points, in a projector's file or in a checkpoint's tensor.
-import type { EmbeddingFacts, EmbeddingRequest, EmbeddingStep, NearPoint, PointMetric } from "#api";
-import { makeProblem, ProblemError } from "./problem.ts";
+import type { EmbeddingFacts, EmbeddingRequest, NearPoint, PointMetric } from "#api";
+import { runJob } from "./job.ts";
+import { ProblemError } from "./problem.ts";
 import type { Unit } from "./unit.ts";
 
-const MOST_SETBACKS = 10;
+export type EmbeddingProgress = { isReading: boolean; share: number };
 
-type Watching = { signal?: AbortSignal; onProgress?: (step: EmbeddingStep) => void };
+type Watching = { signal?: AbortSignal; onProgress?: (progress: EmbeddingProgress) => void };
 
-/** A unit holds one embedding at a time, so abort the signal of one before preparing the next. */
 export class Embedding {
   readonly unit: Unit;
   readonly #of: EmbeddingRequest;
@@ -21,18 +21,14 @@ export class Embedding {
 
   /** Reads the points and finds their principal components. */
   async prepare(): Promise<EmbeddingFacts> {
-    for (let read = 0, setbacks = 0; setbacks < MOST_SETBACKS; ) {
-      this.#watching.signal?.throwIfAborted();
-      const step = await this.unit.ask("embedding.prepare", this.#of);
-      if (step.facts) return step.facts;
-      if (step.is_reading && step.progress <= read) setbacks++;
-      read = step.is_reading ? step.progress : 1;
-      this.#watching.onProgress?.(step);
-    }
-    const message =
-      "Reading keeps starting over, since a file is still being written or another window shows " +
-      "another embedding from the same place. Try again when that has ended.";
-    throw new ProblemError(makeProblem("busy", "", message));
+    const { signal, onProgress } = this.#watching;
+    const { facts } = await runJob(this.unit, "embedding.prepare", this.#of, {
+      signal,
+      onStep({ value, progress, is_done }) {
+        if (!is_done) onProgress?.({ isReading: value.is_reading, share: progress });
+      },
+    });
+    return facts as EmbeddingFacts; // The last step has them.
   }
 
   /** Three coordinates for each point, within the unit ball. A point that is left out has NaN. */
@@ -49,7 +45,7 @@ export class Embedding {
     );
   }
 
-  /** The engine forgets the points whenever a file of their unit grows. */
+  /** The engine forgets the points when a file of their unit grows, or others need the room. */
   async #whenPrepared<T>(ask: () => Promise<T>): Promise<T> {
     try {
       return await ask();

@@ -16,7 +16,6 @@ import {
 } from "./problem.ts";
 import { type Answer, fromWire, toWire, type Wire } from "./wire.ts";
 
-const HEAD_BYTES = 4096;
 const PROGRESS_INTERVAL_MS = 100;
 /** Progress is also told here and at each doubling, so that a first look can come early. */
 const FIRST_PROGRESS_BYTES = 1 << 20;
@@ -73,8 +72,8 @@ export class Host<Locator> implements Backend<Locator> {
     return reply as Promise<Reply<Name>>;
   }
 
-  async head(source: Source<Locator>): Promise<Uint8Array<ArrayBuffer>> {
-    return this.#unpacker.inflateHead(await this.bytes(source, 0, HEAD_BYTES), HEAD_BYTES);
+  async head(source: Source<Locator>, size: number): Promise<Uint8Array<ArrayBuffer>> {
+    return this.#unpacker.inflateHead(await this.bytes(source, 0, size), size);
   }
 
   async bytes(
@@ -130,7 +129,13 @@ export class Host<Locator> implements Backend<Locator> {
         continue;
       }
       const id = firstNewId + i - old.length;
-      const file = new HostedFile(id, plan.files[i] ?? "", source, this.#unpacker);
+      const file = new HostedFile(
+        id,
+        plan.files[i] ?? "",
+        source,
+        this.#unpacker,
+        plan.kind !== "checkpoint",
+      );
       unit.files.set(id, file);
       this.#files.set(id, file);
     }

@@ -18,6 +18,7 @@ export class HostedFile<Locator> {
   readonly path: string;
   source: Source<Locator>;
   readonly #unpacker: Unpacker<Locator>;
+  readonly #isReadWhole: boolean;
   readonly #key: string;
   readonly #witness = new Witness();
   #stream: PackedStream | null = null;
@@ -25,7 +26,15 @@ export class HostedFile<Locator> {
   #isReadByRange = false;
 
   /** `id` is unique within the engine. */
-  constructor(id: number, path: string, source: Source<Locator>, unpacker: Unpacker<Locator>) {
+  /** `isReadWhole` says of a file that is not streamed whether one range will be all of it. */
+  constructor(
+    id: number,
+    path: string,
+    source: Source<Locator>,
+    unpacker: Unpacker<Locator>,
+    isReadWhole: boolean,
+  ) {
+    this.#isReadWhole = isReadWhole;
     this.path = path;
     this.source = source;
     this.#unpacker = unpacker;
@@ -58,7 +67,7 @@ export class HostedFile<Locator> {
       if (offset < file.size) yield* this.#plainBlocks(file, offset);
       this.#isReadByRange = !this.#isScanned && file.size > 0;
       // Records have checksums of their own, and a file that is read by range may have none.
-      if (this.#isReadByRange) await this.#unpacker.verify(this.source);
+      if (this.#isReadByRange) await this.#unpacker.verify(this.source, this.#isReadWhole);
     }
     if (this.#stream) yield* this.#inflatedBlocks(this.#stream, begin);
   }

@@ -1,4 +1,4 @@
-import type { Discovery, Problem, UnitPlan } from "#api";
+import type { Discovery, FileHead, Listing, Problem, UnitKind, UnitPlan, WantedHead } from "#api";
 import {
   chosenArchives,
   type ListArchive,
@@ -34,7 +34,12 @@ export interface Folder<Locator> {
 export type Job<Locator> = { plan: UnitPlan; files: FoundFile<Source<Locator>>[]; bytes: number };
 
 /** `folder` has the files of its open archives in their place. */
-export type Surveyed<Locator> = { folder: Folder<Source<Locator>>; jobs: Job<Locator>[] };
+export type Surveyed<Locator> = {
+  folder: Folder<Source<Locator>>;
+  jobs: Job<Locator>[];
+  /** The kind of each unit of which too little is left to plan it. */
+  lost: UnitKind[];
+};
 
 export type SurveyOptions = {
   /** The folder is files that the user picked one by one, so that its archives are wanted. */
@@ -46,6 +51,8 @@ export type SurveyOptions = {
 
 /** While one unit of an engine waits for a file, another is scanned. */
 const UNITS_AT_ONCE = 2;
+/** Each holds a file open. */
+const HEADS_AT_ONCE = 64;
 const PIECE_BYTES = 4 << 20;
 const MOST_KEPT_ENTRIES = 200_000;
 
@@ -100,12 +107,21 @@ export class Pool<Locator> {
       throw new ProblemError(makeProblem("nothing_found", folder.name, message));
     }
     folder.problems.push(...problems);
-    return { folder, jobs: await Promise.all(found.units.map((plan) => jobOf(plan, folder))) };
+    const jobs = await Promise.all(found.units.map((plan) => jobOf(plan, folder)));
+    return { folder, jobs, lost: found.lost };
   }
 
   /** The jobs of `survey()`. */
   async discover(folder: Folder<Locator>): Promise<Job<Locator>[]> {
     return (await this.survey(folder)).jobs;
+  }
+
+  /** The paths that are read when the user names one file of a folder, or a checkpoint's prefix. */
+  async companionsOf(name: string, folder: Folder<Locator>): Promise<string[]> {
+    const { paths } = await this.#withHeads(folder, (backend, neighbours) =>
+      backend.ask("discover.companions", 0, { name, neighbours }),
+    );
+    return paths;
   }
 
   /** A whole file, wherever it lies, in pieces of a few megabytes. */
@@ -145,24 +161,36 @@ export class Pool<Locator> {
     return isInGzippedTar(source) ? this.#engineFor(source.archive) : undefined;
   }
 
-  async #plan(folder: Folder<Source<Locator>>): Promise<Discovery> {
-    const backend = await this.#backend(0);
-    let found = await backend.ask("discover", 0, { paths: folder.paths });
-    if (found.wanted_heads.length > 0) {
-      const headOf = async (path: string) => {
-        const { locator } = await folder.find(path);
-        return (await this.#backend(this.#homeOf(locator) ?? 0)).head(locator);
+  #plan(folder: Folder<Source<Locator>>): Promise<Discovery> {
+    return this.#withHeads(folder, (backend, listing) => backend.ask("discover", 0, listing));
+  }
+
+  /** Asks until the reply wants the start of no further file. */
+  async #withHeads<Reply extends { wanted_heads: WantedHead[] }>(
+    folder: Folder<Source<Locator>>,
+    ask: (backend: Backend<Locator>, listing: Listing) => Promise<Reply>,
+  ): Promise<Reply> {
+    const headOf = async ({ path, size }: WantedHead) => {
+      const { locator } = await folder.find(path);
+      return (await this.#backend(this.#homeOf(locator) ?? 0)).head(locator, size);
+    };
+    const heads = new Map<string, FileHead>();
+    for (;;) {
+      const reply = await ask(await this.#backend(0), {
+        paths: folder.paths,
+        heads: [...heads.values()],
+      });
+      if (reply.wanted_heads.length === 0) return reply;
+      const due = reply.wanted_heads.values();
+      const lane = async () => {
+        for (const wanted of due) {
+          // A file that cannot be read now is reported when its unit is read.
+          const bytes = await headOf(wanted).catch(() => new Uint8Array());
+          heads.set(wanted.path, { ...wanted, bytes });
+        }
       };
-      const heads = await Promise.all(
-        // A file that cannot be read now is reported when its unit is read.
-        found.wanted_heads.map(async (path) => ({
-          path,
-          bytes: await headOf(path).catch(() => new Uint8Array()),
-        })),
-      );
-      found = await backend.ask("discover", 0, { paths: folder.paths, heads });
+      await Promise.all(Array.from({ length: HEADS_AT_ONCE }, lane));
     }
-    return found;
   }
 
   /**

@@ -1,6 +1,7 @@
 import type { UnitPlan } from "#api";
 import type { Source } from "./archive/source.ts";
 import type { Arguments, Backend, QueryName, Reply } from "./backend.ts";
+import { stepsOf } from "./job.ts";
 
 /** A run or a dump, in whichever engine owns it. */
 export class Unit<Locator = unknown> {
@@ -39,10 +40,8 @@ export class Unit<Locator = unknown> {
 
   /** Its part of the export document, as UTF-8 in pieces. */
   async *exportJson(purge: boolean): AsyncGenerator<Uint8Array> {
-    for (;;) {
-      const bytes = await this.ask("unit.export", { purge });
-      if (bytes.length === 0) return;
-      yield bytes;
+    for await (const { value } of stepsOf(this, "unit.export", { purge })) {
+      if (value.length > 0) yield value;
     }
   }
 

@@ -1,4 +1,4 @@
-// The engine's JSON, with the two spellings that wasm/api/json.h adds to it.
+// The engine's JSON, with the two spellings that wasm/rpc/json.h adds to it.
 import type { ByteRange, Problem } from "#api";
 
 export type Answer = { reply: unknown } | { problem: Problem } | { needs: ByteRange[] };

@@ -1,8 +1,9 @@
 import type { WholeTensor } from "#api";
 import { diffCheckpoints } from "../engine/checkpoint-diff.ts";
 import { scanCheckpoint } from "../engine/checkpoint-health.ts";
+import { runJob } from "../engine/job.ts";
 import { notFound } from "./errors.ts";
-import { type HeldUnit, Turns } from "./held-unit.ts";
+import type { HeldUnit } from "./held-unit.ts";
 import type {
   Checkpoint,
   CheckpointObject,
@@ -14,9 +15,6 @@ import type {
 import { camel, stringsOf, tensorOf } from "./replies.ts";
 
 const VARIABLE_ENDING = "/.ATTRIBUTES/VARIABLE_VALUE";
-
-/** An engine keeps one check or scan for each checkpoint, and a comparison spans two engines. */
-const turns = new Turns();
 
 /** Puts the pieces of a numeric tensor straight into their place, so that it is held only once. */
 async function gather(info: TensorInfo, pieceFrom: (first: number) => Promise<WholeTensor>) {
@@ -69,10 +67,8 @@ export class OpenCheckpoint implements Checkpoint {
       listed.get(name + VARIABLE_ENDING) ??
       notFound("tensor", name, listed.keys());
     const { key } = info;
-    return turns.take(async () => {
-      while ((await this.#held.ask("checkpoint.check_tensor", { key })) < 1);
-      return gather(info, (first) => this.#held.ask("library.elements", { key, first }));
-    });
+    await this.#held.use((unit) => runJob(unit, "checkpoint.check_tensor", { key }));
+    return gather(info, (first) => this.#held.ask("library.elements", { key, first }));
   }
 
   async objects(): Promise<CheckpointObject[]> {
@@ -80,17 +76,17 @@ export class OpenCheckpoint implements Checkpoint {
   }
 
   async verify(): Promise<TensorFault[]> {
-    const { tensors, isIndexWhole } = await turns.take(() => this.#held.use(scanCheckpoint));
+    const { tensors, whyIncomplete } = await this.#held.use(scanCheckpoint);
     const faults = tensors.flatMap(({ key, status: fault }) =>
       fault === "healthy" || fault === "all_zero" ? [] : [{ key, fault }],
     );
-    return isIndexWhole ? faults : [{ key: "", fault: "unreadable" }, ...faults];
+    return whyIncomplete === null ? faults : [{ key: "", fault: "unreadable" }, ...faults];
   }
 
   async diff(later: Checkpoint): Promise<TensorChange[]> {
     if (!(later instanceof OpenCheckpoint)) throw new TypeError("diff() takes a checkpoint.");
-    const { tensors } = await turns.take(() =>
-      this.#held.use((before) => later.#held.use((after) => diffCheckpoints(before, after))),
+    const { tensors } = await this.#held.use((before) =>
+      later.#held.use((after) => diffCheckpoints(before, after)),
     );
     return tensors.flatMap(
       ({ key, status, before, changed_elements, max_abs_diff, relative_change }) => {

@@ -159,7 +159,7 @@ class OpenLogs<Locator> implements Logs {
     return pool.survey(folder, { isLoose, signal }).catch((error) => {
       if (!allowEmpty || problemOf(error).code !== "nothing_found") throw error;
       folder.problems.push(problemOf(error));
-      return { folder, jobs: [] };
+      return { folder, jobs: [], lost: [] };
     });
   }
 

@@ -3,14 +3,16 @@ import { open, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Problem } from "#api";
 import type { OpenFile } from "../engine/backend.ts";
-import type { Folder } from "../engine/pool.ts";
+import type { Folder, Pool } from "../engine/pool.ts";
 import { ProblemError, unreadable } from "../engine/problem.ts";
 
 /** Bytes, since a name need not be valid UTF-8. */
 export type DiskPath = Buffer;
 
+/** Knows which files belong together. */
+export type Chooser = Pick<Pool<DiskPath>, "companionsOf">;
+
 const BLOCK_BYTES = 1 << 20;
-const DUMP_PREFIX = "tfdbg_events.";
 
 export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   const { size } = await stat(path);
@@ -67,58 +69,40 @@ async function walk(
   await visit(root, "", []);
 }
 
-const CHECKPOINT_FILE = /\.(index|data-\d{5,}-of-\d{5,})$/;
-const SAVED_MODEL = /^saved_model\.pb(txt)?$/;
-
-/** "a (1).index", "a(1).index" and "a.index (1)" are downloads of "a.index". */
-export const withoutDownloadMark = (name: string): string =>
-  name.replace(/(?<=[^/]) ?\([1-9]\d{0,2}\)(?=$|\.[^(/]*$)/, "");
-
-/** Whether the file `name`, or the checkpoint of that prefix, needs its neighbour `other`. */
-function belongsWith(name: string, other: string, isPrefix: boolean): boolean {
-  if (name.startsWith(DUMP_PREFIX)) return other.startsWith(DUMP_PREFIX);
-  if (name === "checkpoint" && !isPrefix) return CHECKPOINT_FILE.test(other);
-  if (!isPrefix && !CHECKPOINT_FILE.test(name)) return false;
-  const prefix = isPrefix ? name : name.replace(CHECKPOINT_FILE, "");
-  const isOwn = CHECKPOINT_FILE.test(other) && other.replace(CHECKPOINT_FILE, "") === prefix;
-  return isOwn || other === "checkpoint";
-}
-
-/** Of several downloads of a checkpoint, or of one of its files, only the named one is wanted. */
-function keepNamedDownload(name: string, files: Map<string, DiskPath>): void {
-  if (withoutDownloadMark(name) === "checkpoint" && files.has(name)) return;
-  const numberOf = (path: string) =>
-    path === withoutDownloadMark(path) ? "" : path.slice(path.lastIndexOf("(")).split(")")[0];
-  const own = [...files.keys()].filter((other) => numberOf(other) === numberOf(name));
-  const present = new Set(own.map(withoutDownloadMark));
-  for (const other of files.keys()) {
-    if (!own.includes(other) && present.has(withoutDownloadMark(other))) files.delete(other);
-  }
+function folderOf(
+  name: string,
+  files: Map<string, DiskPath>,
+  problems: Problem[],
+): Folder<DiskPath> {
+  return {
+    name,
+    paths: [...files.keys()],
+    problems,
+    async find(relative) {
+      const locator = files.get(relative) ?? Buffer.alloc(0);
+      const { size, mtimeMs } = await stat(locator);
+      return { locator, size, modified: mtimeMs };
+    },
+  };
 }
 
 /** Lists one file, or a checkpoint's prefix, with the files that it cannot be read without. */
-async function listAround(path: string, problems: Problem[], notFound: unknown) {
-  const name = withoutDownloadMark(basename(path));
-  const files = new Map<string, DiskPath>();
-  await walk(Buffer.from(dirname(path)), files, problems, 0);
-  for (const other of files.keys()) {
-    const isWanted = belongsWith(name, withoutDownloadMark(other), Boolean(notFound));
-    if (other !== basename(path) && !isWanted) files.delete(other);
-  }
-  keepNamedDownload(basename(path), files);
-  const isOfCheckpoint = (other: string) => CHECKPOINT_FILE.test(withoutDownloadMark(other));
-  if (notFound && ![...files.keys()].some(isOfCheckpoint)) throw notFound;
-  if (SAVED_MODEL.test(name)) {
-    const variables = new Map<string, DiskPath>();
-    // A model may have no variables.
-    await walk(Buffer.from(join(dirname(path), "variables")), variables, [], 0).catch(() => {});
-    for (const [other, locator] of variables) files.set(`variables/${other}`, locator);
+async function listAround(pool: Chooser, path: string, problems: Problem[]) {
+  const neighbours = new Map<string, DiskPath>();
+  await walk(Buffer.from(dirname(path)), neighbours, problems, 0);
+  const wanted = await pool.companionsOf(basename(path), folderOf(path, neighbours, []));
+  const files = new Map([...neighbours].filter(([name]) => wanted.includes(name)));
+  for (const folder of wanted.filter((name) => name.endsWith("/"))) {
+    const inner = new Map<string, DiskPath>();
+    // It need not exist.
+    await walk(Buffer.from(join(dirname(path), folder)), inner, [], 0).catch(() => {});
+    for (const [name, locator] of inner) files.set(folder + name, locator);
   }
   return files;
 }
 
 /** `path` is a folder, one file or a checkpoint's prefix. */
-export async function diskFolder(path: string): Promise<Folder<DiskPath>> {
+export async function diskFolder(pool: Chooser, path: string): Promise<Folder<DiskPath>> {
   let files = new Map<string, DiskPath>();
   const problems: Problem[] = [];
   try {
@@ -129,19 +113,11 @@ export async function diskFolder(path: string): Promise<Folder<DiskPath>> {
     if (found?.isDirectory()) {
       await walk(Buffer.from(path), files, problems, Number.POSITIVE_INFINITY);
     } else {
-      files = await listAround(path, problems, notFound);
+      files = await listAround(pool, path, problems);
+      if (notFound && files.size === 0) throw notFound;
     }
   } catch (error) {
     throw new ProblemError(unreadable(path, error));
   }
-  return {
-    name: path,
-    paths: [...files.keys()],
-    problems,
-    async find(relative) {
-      const locator = files.get(relative) ?? Buffer.alloc(0);
-      const { size, mtimeMs } = await stat(locator);
-      return { locator, size, modified: mtimeMs };
-    },
-  };
+  return folderOf(path, files, problems);
 }

@@ -25,7 +25,7 @@ function compile(): Promise<WebAssembly.Module> {
 export async function open(path: string, options: OpenOptions = {}): Promise<Logs> {
   const pool = new Pool(1, async () => Host.start(await compile(), openDiskFile));
   const absolute = resolve(path); // The process may change its folder before a reload.
-  return openLogs({ pool, list: () => diskFolder(absolute) }, options);
+  return openLogs({ pool, list: () => diskFolder(pool, absolute) }, options);
 }
 
 /** Writes PREFIX.index and PREFIX.data-00000-of-00001. It replaces no file, and writes both or none. */

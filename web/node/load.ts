@@ -17,6 +17,8 @@ export type Loaded = {
   checkpoints: Unit[];
   /** Of every kind. */
   units: Unit[];
+  /** The kind of each unit that could not be opened at all. */
+  lost: UnitKind[];
   /** Everything that went wrong so far. */
   problems(): Promise<Problem[]>;
 };
@@ -76,9 +78,10 @@ export async function load(
   kinds?: UnitKind[],
   checked: UnitKind[] = [],
 ): Promise<Loaded> {
-  const folder = await diskFolder(path);
+  const folder = await diskFolder(pool, path);
   const isWanted = (kind: UnitKind) => kinds?.includes(kind) ?? true;
-  const jobs = (await pool.discover(folder)).filter(
+  const surveyed = await pool.survey(folder);
+  const jobs = surveyed.jobs.filter(
     ({ plan }) => isWanted(plan.kind) || checked.includes(plan.kind),
   );
   const outcomes = await readAll(pool, jobs);
@@ -94,6 +97,10 @@ export async function load(
     dumps: units.filter((unit) => unit.plan.kind === "dump"),
     checkpoints: units.filter((unit) => unit.plan.kind === "checkpoint"),
     units,
+    lost: [
+      ...surveyed.lost,
+      ...jobs.filter((_, i) => "problem" in (outcomes[i] ?? {})).map(({ plan }) => plan.kind),
+    ],
     async problems() {
       const own = await Promise.all(read.map((unit) => unit.ask("unit.problems", {})));
       return [...folder.problems, ...failures, ...own.flat()];

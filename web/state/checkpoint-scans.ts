@@ -6,7 +6,11 @@ import {
   type CheckpointHealth,
   scanCheckpoint,
 } from "../engine/checkpoint-health.ts";
-import { groupSeries, judgeSeries, type SeriesHealth } from "../engine/checkpoint-series.ts";
+import {
+  groupSeries,
+  judgeSeries,
+  type SeriesHealth,
+} from "../engine/joining/checkpoint-series.ts";
 import { problemOf } from "../engine/problem.ts";
 import type { Unit } from "../engine/unit.ts";
 import { refreshNotices } from "./late-notices.ts";
@@ -81,7 +85,7 @@ export function cancelScans(): void {
   known.value = new Map([...known.peek()].map(([id, entry]) => [id, stopped(entry)]));
 }
 
-export const allSeries = computed(() => groupSeries(checkpoints.value, ({ name }) => name));
+export const allSeries = computed(() => groupSeries(checkpoints.value));
 
 /** The checkpoint among those of the same run, oldest first. */
 export function seriesOf(checkpoint: OpenCheckpoint): OpenCheckpoint[] {

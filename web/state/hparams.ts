@@ -1,8 +1,8 @@
 // The hyperparameters of the open runs, and the trials that the runs make up.
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
 import type { Problem, RunHparams } from "#api";
+import { groupTrials, type Trial, type TrialRun } from "../engine/joining/trials.ts";
 import { makeProblem } from "../engine/problem.ts";
-import { groupTrials, type Trial, type TrialRun } from "../engine/trials.ts";
 import { RunAnswers } from "./run-answers.ts";
 import { runs } from "./units.ts";
 

@@ -17,15 +17,10 @@ import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
 const REQUESTS_AT_ONCE = 3;
 /** Proxies often refuse more than a megabyte. A single call may be larger. */
 const BATCH_BYTES = 512 << 10;
+/** Every query for pages bears being asked again: see QueryFlags in wasm/rpc/query.h. */
 const MOST_ATTEMPTS = 3;
 /** A tunnel that has died often stays silent instead of closing. */
 const PATIENCE_MS = 15_000;
-
-/**
- * The queries that may be asked twice. Any other may have moved a cursor before its reply was lost,
- * and asking again would leave a silent gap in a saved file.
- */
-const REPEATABLE = /^(run|summary|dump|record|list|tensor|compare)\.|\.summary$/;
 
 const PAGE_ID = crypto.getRandomValues(new Uint32Array(3)).join("-");
 let nextRequest = 0;
@@ -115,8 +110,7 @@ export class LauncherLink {
         const message = "This needs more data than can be sent to the launcher at once.";
         return reject(new ProblemError(makeProblem("too_large", "", message)));
       }
-      const attemptsLeft = REPEATABLE.test(call.name) ? MOST_ATTEMPTS : 1;
-      this.#waiting.push({ frame, attemptsLeft, resolve, reject });
+      this.#waiting.push({ frame, attemptsLeft: MOST_ATTEMPTS, resolve, reject });
       this.#schedule();
     });
   }

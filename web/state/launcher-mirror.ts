@@ -1,9 +1,9 @@
 import type { Backend } from "../engine/backend.ts";
+import { compareNames } from "../engine/joining/natural-order.ts";
 import { type Contents, keyOf, type News, type UnitNews } from "../engine/launcher-wire.ts";
 import { Unit } from "../engine/unit.ts";
 import { fetchLaunchedFile } from "./launcher-link.ts";
 import { latestKinds } from "./loading.ts";
-import { compareNames } from "./natural-order.ts";
 import { newRevision, newUnitId } from "./unit-ids.ts";
 import { stageUnit } from "./units.ts";
 

@@ -1,7 +1,7 @@
 // A setting is what the trials that differ only in their seed have in common.
 import { computed } from "@preact/signals";
+import { compareNames } from "../engine/joining/natural-order.ts";
 import { trials } from "./hparams.ts";
-import { compareNames } from "./natural-order.ts";
 
 const SEED = /(^|[^a-z])(seed|random_state)$/i;
 

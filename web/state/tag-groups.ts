@@ -1,7 +1,7 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
 import type { TagSummary } from "#api";
+import { compareNames } from "../engine/joining/natural-order.ts";
 import { tagFilter } from "./filters.ts";
-import { compareNames } from "./natural-order.ts";
 import { matcherOf } from "./patterns.ts";
 import { shownRuns } from "./run-choice.ts";
 import type { OpenRun } from "./units.ts";

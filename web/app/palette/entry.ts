@@ -1,4 +1,4 @@
-import { compareNames } from "../../state/natural-order.ts";
+import { compareNames } from "../../engine/joining/natural-order.ts";
 
 export type Entry = {
   /** Such as "Run" or "Op". */

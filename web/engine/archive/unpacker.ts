@@ -19,7 +19,7 @@ const ZIP_HEADER_BYTES = 30;
 const LISTING_TURN_MS = 100;
 const MOST_LISTINGS = 16;
 const MOST_DATA_STARTS = 10_000;
-/** A larger entry that is read by range is left to its own checksums, as a checkpoint has. */
+/** Opening a larger checkpoint reads only what lists its tensors. */
 const MOST_VERIFIED_BYTES = 64 << 20;
 
 const GZIP: PackedStream = { compression: "gzip", size: null, crc: null };
@@ -58,11 +58,15 @@ export class Unpacker<Locator> {
     return entry.stream.compression === "stored" ? packed : inflatedFile(chunkAt, size);
   }
 
-  /** Throws a `ProblemError` if the source is an entry of a zip that fails its checksum. */
-  async verify(source: Source<Locator>): Promise<void> {
+  /**
+   * Throws a `ProblemError` if the source is an entry of a zip that fails its checksum. A large one
+   * is passed over unless all of it will be read anyway.
+   */
+  async verify(source: Source<Locator>, isReadWhole: boolean): Promise<void> {
     if (!isMember(source)) return;
     const { archive, entry } = source;
-    if (entry.stream.crc === null || (entry.stream.size ?? 0) > MOST_VERIFIED_BYTES) return;
+    const isTooLarge = !isReadWhole && (entry.stream.size ?? 0) > MOST_VERIFIED_BYTES;
+    if (entry.stream.crc === null || isTooLarge) return;
     const { chunkAt } = await this.#zipEntry(archive, await this.#openArchive(archive), entry);
     const { problem } = await endOf(chunkAt);
     if (problem) throw new ProblemError(problem);
@@ -103,10 +107,14 @@ export class Unpacker<Locator> {
 
   async *#list(archive: ArchiveFile<Locator>, ending: Ending): Listing {
     const file = await this.#openArchive(archive);
-    const found = this.#packingOf(await file.read(0, HEAD_BYTES));
+    const head = await file.read(0, HEAD_BYTES);
+    const found = this.#packingOf(head);
     const packing = found === "none" || found === "zlib" ? (ending ?? "none") : found;
     const nothing = (...problems: Problem[]): Listed => ({ packing, entries: [], problems });
     if (packing === "none") return nothing();
+    const standIn: Problem | null =
+      found === "none" ? JSON.parse(this.#core.standInOf(head)) : null;
+    if (standIn) return nothing(standIn);
     if (packing === "other") return nothing(makeProblem("unsupported", "", OTHER_PACKING));
     if (packing === "gzip") {
       const chunkAt = this.#inflations.open(archive.key, GZIP, file);

@@ -18,7 +18,8 @@ export interface CheckpointObject {
 export interface TensorFault {
   /** Empty for damage to the index, which may hide further tensors. */
   key: string;
-  fault: "unreadable" | "bad_checksum" | "nan" | "inf";
+  /** "unchecked" is a tensor of an unknown dtype, which may or may not hold a NaN. */
+  fault: "unreadable" | "bad_checksum" | "nan" | "inf" | "unchecked";
 }
 
 export interface TensorChange {
@@ -40,7 +41,7 @@ export interface Checkpoint {
 
   /** In order of key. */
   tensors(): Promise<TensorInfo[]>;
-  /** Verifies its checksum. A variable's key may lack its "/.ATTRIBUTES/VARIABLE_VALUE". */
+  /** Verifies its checksum, if it has one. A variable's key may lack its "/.ATTRIBUTES/VARIABLE_VALUE". */
   read(key: string): Promise<Tensor>;
   /** Empty if it has no object graph, as in TensorFlow 1. */
   objects(): Promise<CheckpointObject[]>;

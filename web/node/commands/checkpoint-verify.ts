@@ -4,10 +4,14 @@ import {
   isFault,
   scanCheckpoint,
 } from "../../engine/checkpoint-health.ts";
-import { groupSeries, judgeSeries, type Scanned } from "../../engine/checkpoint-series.ts";
 import { counted, formatNumber, formatShape } from "../../engine/format.ts";
+import {
+  groupSeries,
+  judgeSeries,
+  noneHealthy,
+  type Scanned,
+} from "../../engine/joining/checkpoint-series.ts";
 import type { Call, Command } from "../command.ts";
-import { withoutDownloadMark } from "../disk.ts";
 import type { Loaded } from "../load.ts";
 import { withProgressLine } from "../progress.ts";
 import { table, writeJson, writeLines } from "../terminal.ts";
@@ -16,7 +20,7 @@ import { withUnits } from "../with-units.ts";
 function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: boolean): string[] {
   const spell = (value: number | null) => (value === null ? "" : formatNumber(value));
   const rows = health.tensors
-    .filter((tensor) => listsAll || isFault(tensor))
+    .filter((tensor) => listsAll || isFault(tensor) || tensor.status === "unchecked")
     .map((tensor) => [
       tensor.key,
       `${tensor.dtype} ${formatShape(tensor.shape)}`,
@@ -24,15 +28,17 @@ function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: bool
       describeScanned(tensor),
     ]);
   const zeros = health.counts.all_zero > 0 ? `; ${health.counts.all_zero} all zero` : "";
+  const outcome = health.isFaulty ? "FAILED" : health.isHealthy ? "OK" : "INCOMPLETE";
   const header = ["tensor", "type", "min", "max", "mean", "finding"];
   return [
-    `${checkpoint}: ${health.isHealthy ? "OK" : "FAILED"}: ${describeHealth(health)}${zeros}`,
+    `${checkpoint}: ${outcome}: ${describeHealth(health)}${zeros}`,
     ...(rows.length > 0 ? table([header, ...rows], "llrrrl") : []),
   ];
 }
 
 function seriesLines(series: Scanned<string>[]): string[] {
-  const { firstBad, lastHealthy, faults } = judgeSeries(series);
+  const judged = judgeSeries(series);
+  const { firstBad, lastHealthy, faults } = judged;
   if (firstBad === null) return [];
   const rows = faults.map(({ tensor, checkpoint, lastGood }) => [
     tensor.key,
@@ -41,7 +47,7 @@ function seriesLines(series: Scanned<string>[]): string[] {
     describeScanned(tensor),
   ]);
   const healthy =
-    lastHealthy === null ? "None is healthy" : `The last healthy one is ${lastHealthy}`;
+    lastHealthy === null ? noneHealthy(judged) : `The last healthy one is ${lastHealthy}`;
   return [
     "",
     `Of ${counted(series.length, "checkpoint")}, the first bad one is ${firstBad}. ${healthy}.`,
@@ -68,10 +74,16 @@ function seriesJson(series: Scanned<string>[]) {
 
 async function verify(loaded: Loaded, call: Call): Promise<number> {
   const all: Scanned<string>[][] = [];
-  for (const units of groupSeries(loaded.checkpoints, (unit) => unit.plan.name)) {
+  const placed = await Promise.all(
+    loaded.checkpoints.map(async (unit) => ({
+      unit,
+      name: unit.plan.name,
+      summary: await unit.ask("checkpoint.summary", {}),
+    })),
+  );
+  for (const members of groupSeries(placed)) {
     const series: Scanned<string>[] = [];
-    for (const unit of units) {
-      const checkpoint = unit.plan.name;
+    for (const { unit, name: checkpoint } of members) {
       const health = await withProgressLine(checkpoint, (onProgress) =>
         scanCheckpoint(unit, { onProgress }),
       );
@@ -84,10 +96,7 @@ async function verify(loaded: Loaded, call: Call): Promise<number> {
   }
   const diagnostics = await loaded.problems();
   // A checkpoint whose index is lost or beyond repair has no scan that could fail.
-  const opened = new Set(loaded.checkpoints.flatMap(({ plan }) => plan.files));
-  const isAnyLost = diagnostics.some(
-    ({ path }) => withoutDownloadMark(path).endsWith(".index") && !opened.has(path),
-  );
+  const isAnyLost = loaded.lost.includes("checkpoint");
   const ok = !isAnyLost && all.flat().every(({ health }) => health.isHealthy);
   if (call.flag("json")) {
     await writeJson({

@@ -79,7 +79,7 @@ async function copyData(
 
 async function publish(input: string, out: string): Promise<number> {
   const pool = localPool(WASM_FILE);
-  const listing = await diskFolder(input);
+  const listing = await diskFolder(pool, input);
   await refuseOverlap(out, input, listing.paths);
   const { folder, jobs } = await pool.survey(listing);
   async function* bytesOf(path: string) {

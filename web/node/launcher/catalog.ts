@@ -104,7 +104,7 @@ export class Catalog {
 
   async #lookAtFolder(progress: Progress): Promise<void> {
     const lookedAt = Date.now();
-    const folder = await LogFolder.list(this.#options.roots, this.#unfollowed);
+    const folder = await LogFolder.list(this.#pool, this.#options.roots, this.#unfollowed);
     const onProgress = (current: string, bytesRead: number, bytes: number) =>
       void Object.assign(progress, { current, bytesRead, bytes });
     const surveyed = await this.#pool.survey(folder, { onProgress }).catch((error) => {

@@ -1,22 +1,16 @@
 // --inspect, with the layout and the field names of TensorBoard's.
+
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { KindCensus } from "#api";
 import { formatCount } from "../../engine/format.ts";
+import { runJob } from "../../engine/job.ts";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
-import type { Unit } from "../../engine/unit.ts";
 import { writeLines } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
 import type { InspectOptions } from "./options.ts";
 
 const RULE = "=".repeat(70);
-
-async function censusOf(run: Unit, tag: string): Promise<KindCensus[]> {
-  for (;;) {
-    const kinds = await run.ask("run.census", { tag });
-    if (kinds) return kinds;
-  }
-}
 
 const listOf = (items: string[], unlisted: number) =>
   `[${items.join(", ")}]${unlisted > 0 ? ` and ${formatCount(unlisted)} more` : ""}`;
@@ -57,7 +51,7 @@ export async function inspect({ path, isOneFile, tag }: InspectOptions): Promise
     async ({ runs }) => {
       for (const run of runs) {
         const name = run.plan.name === "." ? path : join(path, run.plan.name);
-        await writeLines(runLines(name, await censusOf(run, tag), tag));
+        await writeLines(runLines(name, await runJob(run, "run.census", { tag }), tag));
       }
     },
   );

@@ -4,7 +4,7 @@ import { realpath } from "node:fs/promises";
 import { basename, resolve, sep } from "node:path";
 import type { Problem } from "#api";
 import { isMember, type Source } from "../../engine/archive/source.ts";
-import type { Folder, FoundFile, Job } from "../../engine/pool.ts";
+import type { Folder, FoundFile, Job, Pool } from "../../engine/pool.ts";
 import { problemOf } from "../../engine/problem.ts";
 import { type DiskPath, diskFolder } from "../disk.ts";
 import type { Root } from "./roots.ts";
@@ -12,6 +12,11 @@ import type { Root } from "./roots.ts";
 /** A file is read only as far as it was when it was looked at. */
 export type LogFile = { path: DiskPath; size: number };
 export type LogJob = Job<LogFile>;
+
+const asLogFile = (found: FoundFile<DiskPath>): FoundFile<LogFile> => ({
+  ...found,
+  locator: { path: found.locator, size: found.size },
+});
 
 /** One character for each byte, since a name need not be valid UTF-8. */
 const realOf = (path: DiskPath | string) => realpath(path, "latin1");
@@ -30,11 +35,15 @@ export class LogFolder implements Folder<LogFile> {
   readonly #unfollowed: ReadonlyMap<string, FoundFile<LogFile>>;
 
   /** The files in `unfollowed` are taken to be as it says, and are not looked at. */
-  static async list(roots: Root[], unfollowed: ReadonlyMap<string, FoundFile<LogFile>>) {
+  static async list(
+    pool: Pool<LogFile>,
+    roots: Root[],
+    unfollowed: ReadonlyMap<string, FoundFile<LogFile>>,
+  ) {
     const names = roots.map(({ name, path }) => name || basename(resolve(path)) || path);
     const folder = new LogFolder(names.join(", "), unfollowed);
     for (const root of roots) {
-      await folder.#add(root).catch((error) => {
+      await folder.#add(pool, root).catch((error) => {
         folder.problems.push(problemOf(error, root.path));
         if (existsSync(root.path)) folder.#unlisted.push(root.name && `${root.name}/`);
       });
@@ -47,8 +56,10 @@ export class LogFolder implements Folder<LogFile> {
     this.#unfollowed = unfollowed;
   }
 
-  async #add(root: Root): Promise<void> {
-    const listed = await diskFolder(root.path);
+  async #add(pool: Pool<LogFile>, root: Root): Promise<void> {
+    const companionsOf = (name: string, around: Folder<DiskPath>) =>
+      pool.companionsOf(name, { ...around, find: (path) => around.find(path).then(asLogFile) });
+    const listed = await diskFolder({ companionsOf }, root.path);
     // A checkpoint's prefix is not itself on the disk.
     if (existsSync(root.path)) this.#realRoots.push(await realOf(root.path));
     const prefix = root.name && `${root.name}/`;
@@ -72,8 +83,7 @@ export class LogFolder implements Folder<LogFile> {
     if (known) return known;
     const find = this.#finders.get(path);
     if (!find) throw new Error("it is not in the folder");
-    const { locator, size, modified } = await find();
-    return { locator: { path: locator, size }, size, modified };
+    return asLogFile(await find());
   }
 
   /**

@@ -2,6 +2,7 @@
 // that it sends is ever used as a path on the disk.
 import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
+import { FOR_PAGES } from "#api";
 import type { QueryName } from "../../engine/backend.ts";
 import {
   type Call,
@@ -24,9 +25,6 @@ const LONGEST_WAIT_MS = 10_000;
 const CALLS_AT_ONCE = 32;
 const REQUESTS_REMEMBERED = 10_000;
 
-/** These change what every page sees, or concern files and not a unit. */
-const LAUNCHERS_OWN = /^(discover|unit\.(?!problems$)|run\.(sample|census)$)/;
-
 type Untrusted<T> = { [Key in keyof T]?: unknown } | null | undefined;
 
 async function sendNews(exchange: Exchange, catalog: Catalog): Promise<void> {
@@ -46,7 +44,7 @@ async function sendNews(exchange: Exchange, catalog: Catalog): Promise<void> {
 
 async function replyTo(call: Untrusted<Call>, catalog: Catalog, relay: Relay): Promise<unknown> {
   const { handle, name, args } = call ?? {};
-  if (typeof handle !== "number" || typeof name !== "string" || LAUNCHERS_OWN.test(name)) {
+  if (typeof handle !== "number" || typeof name !== "string" || !FOR_PAGES.has(name)) {
     throw new ProblemError(makeProblem("bad_request", "", "A page cannot ask that."));
   }
   const reply = await catalog

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { FOR_PAGES } from "#api";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
 
-/** By query, the member of its reply that the page only passes on to another query. */
-const PASSED_ON = new Map([["compare.blocks", "blocks"]]);
 const MOST_HELD = 16;
 const HOLD_MS = 120_000;
 
@@ -16,7 +15,7 @@ export class Relay {
   readonly #held = new Map<unknown, unknown>();
 
   withTickets(name: string, reply: unknown): unknown {
-    const member = PASSED_ON.get(name);
+    const member = FOR_PAGES.get(name)?.handedOn;
     if (member === undefined) return reply;
     const ticket = randomUUID();
     this.#held.set(ticket, (reply as Members)[member]);

@@ -1,6 +1,7 @@
 import type { ScanVerdict } from "#api";
 import { describeScanned, isFault } from "../../engine/checkpoint-health.ts";
 import { baseName, counted, formatBytes, formatCount } from "../../engine/format.ts";
+import { noneHealthy } from "../../engine/joining/checkpoint-series.ts";
 import { checkpointName } from "../../state/checkpoint-link.ts";
 import {
   cancelScans,
@@ -18,7 +19,7 @@ import type { CheckingProps } from "./checking.tsx";
 const MOST_FAULTS_LISTED = 200;
 
 export function toneOfVerdict(verdict: ScanVerdict): string {
-  if (verdict === "healthy" || verdict === "all_zero") return "muted";
+  if (["healthy", "all_zero", "unchecked"].includes(verdict)) return "muted";
   return verdict === "inf" ? "is-inf" : "is-bad";
 }
 
@@ -32,6 +33,7 @@ function stateOf(scan: Scan | undefined): [string, string] {
   if (scan?.state !== "done")
     return [scan?.state === "waiting" ? "waiting" : "not scanned", "muted"];
   if (scan.health.isHealthy) return ["healthy", "is-sound"];
+  if (!scan.health.isFaulty) return ["not fully checked", "muted"];
   const [worst] = scan.health.tensors;
   if (!worst || !isFault(worst)) return ["damaged", "is-bad"];
   const word = worst.status === "nan" ? "NaN" : worst.status === "inf" ? "Inf" : "damaged";
@@ -41,7 +43,7 @@ function stateOf(scan: Scan | undefined): [string, string] {
 /** The checkpoints of one run, and where among them each tensor went bad. */
 export function SeriesHealthPane({ checkpoint, onShowTensor }: CheckingProps) {
   const series = seriesOf(checkpoint);
-  const { firstBad, lastHealthy, faults, unscanned } = healthOfSeries(checkpoint);
+  const { firstBad, lastHealthy, hasUnchecked, faults, unscanned } = healthOfSeries(checkpoint);
   const tensorName = useTensorNames(
     checkpoint,
     faults.slice(0, MOST_FAULTS_LISTED).map(({ tensor }) => tensor),
@@ -53,10 +55,12 @@ export function SeriesHealthPane({ checkpoint, onShowTensor }: CheckingProps) {
 
   let headline = `Scan all ${formatCount(series.length)} to find the first that went bad.`;
   if (unscanned.length === 0) {
-    headline = `All ${counted(series.length, "checkpoint")} are healthy.`;
+    headline = hasUnchecked
+      ? "No fault was found, but some tensors could not be checked."
+      : `All ${counted(series.length, "checkpoint")} are healthy.`;
     const healthy = lastHealthy
       ? `The last healthy one is ${nameOf(lastHealthy)}`
-      : "None is healthy";
+      : noneHealthy({ hasUnchecked });
     if (firstBad) headline = `The first bad checkpoint is ${nameOf(firstBad)}. ${healthy}.`;
   }
   return (

@@ -26,6 +26,7 @@ const VERDICT_NAMES = {
   bad_checksum: "Bad checksum",
   nan: "With NaN",
   inf: "With Inf",
+  unchecked: "Not checked",
   all_zero: "All zero",
   healthy: "Healthy",
 };
@@ -55,12 +56,18 @@ const COLUMNS: Column<TensorFinding>[] = [
   figure("Mean", "mean"),
 ];
 
+function verdictOf({ isHealthy, isFaulty }: CheckpointHealth): [string, string] {
+  if (isFaulty) return ["Not healthy", "is-bad"];
+  return isHealthy ? ["Healthy", "is-sound"] : ["Not fully checked", "muted"];
+}
+
 function Findings({
   health,
   checkpoint,
   onShowTensor,
 }: CheckingProps & { health: CheckpointHealth }) {
-  const { tensors, counts, isHealthy } = health;
+  const { tensors, counts } = health;
+  const [verdict, tone] = verdictOf(health);
   const nameOf = useTensorNames(checkpoint, tensors);
   const rows = useMemo(() => {
     const matches = matcherOf(filter.value);
@@ -76,8 +83,7 @@ function Findings({
     <>
       <div class="toolbar">
         <p class="checking-verdict" role="status">
-          <b class={isHealthy ? "is-sound" : "is-bad"}>{isHealthy ? "Healthy" : "Not healthy"}</b>{" "}
-          {capitalised(describeHealth(health))}.
+          <b class={tone}>{verdict}</b> {capitalised(describeHealth(health))}.
         </p>
         <SearchBox
           label="Filter tensors"
@@ -132,7 +138,8 @@ function OwnScan(props: CheckingProps) {
     );
   }
   const progress = scan?.state === "running" ? scan.progress : undefined;
-  const label = progress ? "Checking checksums and values" : "Waiting for another scan";
+  const checked = checkpoint.summary.has_checksums ? "checksums and values" : "values";
+  const label = progress ? `Checking ${checked}` : "Waiting for another scan";
   return <Working label={label} progress={progress} onCancel={cancelScans} />;
 }
 

@@ -12,7 +12,7 @@ import { refreshNotices } from "../../state/late-notices.ts";
 import { CopyButton, EmptyState, Facts, ProblemNote } from "../../widgets/controls.tsx";
 import { TensorViewer } from "../../widgets/tensor/tensor-viewer.tsx";
 import { Working } from "../../widgets/tensor/working.tsx";
-import { useSteps } from "../../widgets/use-steps.ts";
+import { useJob } from "../../widgets/use-job.ts";
 import { ByteMap } from "./byte-map.tsx";
 import { ROOT_NAME } from "./object-row.tsx";
 import { type Selection, select } from "./selection.ts";
@@ -46,16 +46,16 @@ function TensorDetails({ selection }: { selection: Selection }) {
   const { checkpoint, details } = selection;
   const { unit } = checkpoint;
   const { id: key, dtype, shape } = details.row;
-  const { value: check, problem } = useSteps(
-    async () => ({ details, share: await unit.ask("checkpoint.check_tensor", { key }) }),
-    ({ share }) => share === 1,
-    [details],
-  );
+  const check = useJob(unit, "checkpoint.check_tensor", { key }, [details]);
+  const { step, problem } = check.isStale ? {} : check;
   useEffect(() => {
     if (problem) void refreshNotices(unit);
   }, [problem]);
-  const share = check?.details === details ? check.share : 0;
-  const verdict = share === 1 ? "checksum verified" : <Working label="Verifying" share={share} />;
+  const verdict = step?.is_done ? (
+    "checksum verified"
+  ) : (
+    <Working label="Verifying" share={step?.progress ?? 0} />
+  );
   const slices = details.slices > 0 && ` in ${counted(details.slices, "slice")}`;
   return (
     <>
@@ -69,7 +69,7 @@ function TensorDetails({ selection }: { selection: Selection }) {
             <span title={details.files.join("\n")}>
               {formatBytes(details.bytes)}
               {slices}
-              {!problem && <>, {verdict}</>}
+              {!problem && checkpoint.summary.has_checksums && <>, {verdict}</>}
             </span>
           ),
         }}

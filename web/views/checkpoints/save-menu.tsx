@@ -81,28 +81,30 @@ export function SaveMenu({ checkpoint, selected }: Props) {
       <Popover label="Save tensors" face={faceOf(false, "Save tensors")}>
         <TensorsPanel checkpoint={checkpoint} selected={selected} />
       </Popover>
-      <Popover label="Save as checkpoint" face={faceOf(true, "Save as checkpoint")}>
-        <div class="save-panel">
-          <CutEditor
-            checkpoint={checkpoint}
-            selectedPath={selected?.path ?? ""}
-            cut={cut}
-            onChange={setCut}
-          />
-          <SavePreview
-            checkpoint={checkpoint}
-            request={{ cut, keys: [], format: null }}
-            suggestedName={`${baseName(checkpoint.name)}-${part}`}
-            onDropEverywhere={(path) =>
-              setCut({
-                ...cut,
-                drop: cut.drop.filter((other) => other !== path),
-                drop_everywhere: [...cut.drop_everywhere, path],
-              })
-            }
-          />
-        </div>
-      </Popover>
+      {checkpoint.summary.can_be_extracted && (
+        <Popover label="Save as checkpoint" face={faceOf(true, "Save as checkpoint")}>
+          <div class="save-panel">
+            <CutEditor
+              checkpoint={checkpoint}
+              selectedPath={selected?.path ?? ""}
+              cut={cut}
+              onChange={setCut}
+            />
+            <SavePreview
+              checkpoint={checkpoint}
+              request={{ cut, keys: [], format: null }}
+              suggestedName={`${baseName(checkpoint.name)}-${part}`}
+              onDropEverywhere={(path) =>
+                setCut({
+                  ...cut,
+                  drop: cut.drop.filter((other) => other !== path),
+                  drop_everywhere: [...cut.drop_everywhere, path],
+                })
+              }
+            />
+          </div>
+        </Popover>
+      )}
     </>
   );
 }

@@ -1,4 +1,4 @@
-// One box of the picture. wasm/graph/captions.cc sizes boxes for the type that is set here.
+// One box of the picture. wasm/features/graph/captions.cc sizes boxes for the type that is set here.
 import type { GraphBox } from "#api";
 import { counted, formatCount } from "../../engine/format.ts";
 import type { Palette } from "./colours.ts";

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { HistogramChart, HistogramFaults } from "#api";
 import { counted, formatCount } from "../../engine/format.ts";
+import { runJob } from "../../engine/job.ts";
 import { colourOf } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";
 import type { RunSeries } from "../../state/tag-groups.ts";
@@ -70,19 +71,26 @@ export function HistogramTile({ source: { run, series, tag } }: { source: RunSer
 
   const { value: drawn, problem } = useQuery(async () => {
     // The engine keeps what it has read, so a tile that comes back on screen goes on from there.
-    while (isWanted.current) {
-      const shown = mode.peek();
-      const { chart, share_read } = await run.unit.ask("summary.histograms", {
-        series,
-        purge: purge.peek(),
-        steps: zoom.peek(),
-        clip: isClipped.peek(),
-        ...detailFor(shown, width),
-      });
-      setShareRead(share_read);
-      if (chart) return { chart, mode: shown };
-    }
-    return undefined;
+    if (!isWanted.current) return undefined;
+    const shown = mode.peek();
+    const request = {
+      series,
+      purge: purge.peek(),
+      steps: zoom.peek(),
+      clip: isClipped.peek(),
+      ...detailFor(shown, width),
+    };
+    const leaving = new AbortController();
+    const chart = await runJob(run.unit, "summary.histograms", request, {
+      signal: leaving.signal,
+      onStep({ progress }) {
+        setShareRead(progress);
+        if (!isWanted.current) leaving.abort();
+      },
+    }).catch((error) => {
+      if (!leaving.signal.aborted) throw error;
+    });
+    return chart ? { chart, mode: shown } : undefined;
   }, [
     run.unit,
     run.summary,

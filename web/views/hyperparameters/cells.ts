@@ -1,6 +1,6 @@
 import type { HparamValue, MetricPoint } from "#api";
 import { formatNumber } from "../../engine/format.ts";
-import { compareNames } from "../../state/natural-order.ts";
+import { compareNames } from "../../engine/joining/natural-order.ts";
 
 /** One value of the table. `text` is exact, and `label` is what is shown. */
 export type Cell = { text: string; label: string; number: number | null };

@@ -1,14 +1,14 @@
 import { computed } from "@preact/signals";
-import type { HparamDeclaration } from "#api";
-import { compareNames } from "../../state/natural-order.ts";
+import type { Goal, HparamDeclaration } from "#api";
+import { compareNames } from "../../engine/joining/natural-order.ts";
 import { type Cell, hparamCell, stepCell, textCell, valueCell } from "./cells.ts";
-import { type Goal, usualGoal } from "./metrics.ts";
 import {
   allRows,
   chosenMetrics,
   declaredHparams,
   declaredMetrics,
   figures,
+  metricTags,
   namedRows,
   type Row,
 } from "./rows.ts";
@@ -48,6 +48,8 @@ function remembered(make: Column["cellOf"]): Column["cellOf"] {
     return cells.get(row);
   };
 }
+
+const usualGoal = (metric: string): Goal => metricTags.value.get(metric)?.goal ?? "min";
 
 export function goalOf(metric: string): Goal {
   const chosen = goalChoices.get(metric);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { compareCells, hparamCell } from "./cells.ts";
 import { parseCondition } from "./conditions.ts";
-import { usualGoal, usualMetrics } from "./metrics.ts";
+import { usualMetrics } from "./metrics.ts";
 import { Scale } from "./scale.ts";
 
 const cell = (value) =>
@@ -15,25 +15,14 @@ const cell = (value) =>
 
 const passing = (condition, values) => values.filter((v) => parseCondition(condition)(cell(v)));
 
-test("the usual goal follows the metric's name", () => {
-  const max = [
-    "val_acc",
-    "Accuracy/test",
-    "eval/f1",
-    "rollout/ep_rew_mean",
-    "metrics/mAP50",
-    "acc1",
-  ];
-  const min = ["val_loss", "top1_error", "eval/wer", "accuracy_loss", "grad_accum", "unknown"];
-  expect(max.filter((name) => usualGoal(name) !== "max")).toEqual([]);
-  expect(min.filter((name) => usualGoal(name) !== "min")).toEqual([]);
-});
-
 test("declared metrics come first, then held-out ones, and bookkeeping only as a last resort", () => {
-  const names = ["epoch", "hp_metric", "train_loss", "val_loss", "x"];
+  const names = ["epoch", "hp_metric", "train_loss", "val_loss", "x"].map((name) => ({
+    name,
+    is_result: name.endsWith("loss"),
+  }));
   expect(usualMetrics(names, [])).toEqual(["val_loss", "train_loss"]);
   expect(usualMetrics(names, ["x"])).toEqual(["x", "val_loss", "train_loss"]);
-  expect(usualMetrics(["epoch", "hp_metric"], [])).toEqual(["epoch"]);
+  expect(usualMetrics(names.slice(0, 2), [])).toEqual(["epoch"]);
 });
 
 test("NaN and missing values sort last in both directions", () => {

@@ -1,10 +1,15 @@
 // The trials as rows, with the figures of the chosen metrics.
 import { computed } from "@preact/signals";
-import type { HparamDeclaration, MetricFigures } from "#api";
-import { type MetricSource, metricName, metricsOf, type Trial } from "../../engine/trials.ts";
+import type { HparamDeclaration, MetricFigures, TagSummary } from "#api";
+import { compareNames } from "../../engine/joining/natural-order.ts";
+import {
+  type MetricSource,
+  metricName,
+  metricsOf,
+  type Trial,
+} from "../../engine/joining/trials.ts";
 import { runFilter } from "../../state/filters.ts";
 import { trialRuns, trials } from "../../state/hparams.ts";
-import { compareNames } from "../../state/natural-order.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { RunAnswers } from "../../state/run-answers.ts";
 import { colourOf, listedRuns, shownRuns, showRuns } from "../../state/run-choice.ts";
@@ -30,11 +35,14 @@ export const namedRows = computed(() => {
   return allRows.value.filter((row) => row.members.some(({ run }) => matches(run.name)));
 });
 
-export const availableMetrics = computed(() => {
-  const names = new Set<string>();
-  for (const row of allRows.value) for (const name of row.metrics.keys()) names.add(name);
-  return [...names].sort(compareNames);
+/** By the name of a metric, its tag in one of the runs. */
+export const metricTags = computed(() => {
+  const tags = new Map<string, TagSummary>();
+  for (const row of allRows.value) for (const [name, { tag }] of row.metrics) tags.set(name, tag);
+  return tags;
 });
+
+export const availableMetrics = computed(() => [...metricTags.value.keys()].sort(compareNames));
 
 export const declaredHparams = computed(() => {
   const all = trialRuns.value.flatMap((run) => run.hparams?.declared_hparams ?? []);
@@ -62,7 +70,11 @@ export const chosenMetrics = computed(() => {
   const present = [...new Set(chosen)].filter((name) => available.includes(name));
   // A link made for other logs may name none of these metrics.
   if (present.length > 0 || chosen?.length === 0) return present;
-  return usualMetrics(available, [...declaredMetrics.value.keys()]);
+  const metrics = available.map((name) => ({
+    name,
+    is_result: metricTags.value.get(name)?.is_result ?? false,
+  }));
+  return usualMetrics(metrics, [...declaredMetrics.value.keys()]);
 });
 
 /** For each run, by tag. */

@@ -1,7 +1,8 @@
 import { CircleAlert, CircleCheck, CircleQuestionMark } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { describeScanned } from "../../engine/checkpoint-health.ts";
-import { counted, formatBytes, formatCount } from "../../engine/format.ts";
+import { capitalised, counted, formatBytes, formatCount } from "../../engine/format.ts";
+import { noneHealthy } from "../../engine/joining/checkpoint-series.ts";
 import { showInCheckpoints } from "../../state/checkpoint-link.ts";
 import {
   allSeries,
@@ -60,25 +61,36 @@ function ScanOffer({ member }: Props) {
 }
 
 export function LastHealthy({ member }: Props) {
-  const { lastHealthy, firstBad, unscanned } = healthOfSeries(member);
+  const { lastHealthy, firstBad, hasUnchecked, unscanned } = healthOfSeries(member);
   if (unscanned.length > 0) return <ScanOffer member={member} />;
-  if (!lastHealthy) return <>None is healthy</>;
+  if (!lastHealthy) return <>{noneHealthy({ hasUnchecked })}</>;
   return (
     <>
       <CheckpointLink to={lastHealthy} />
-      {!firstBad && <span class="muted"> (the latest: none holds a NaN or Inf)</span>}
+      {!firstBad && !hasUnchecked && (
+        <span class="muted"> (the latest: none holds a NaN or Inf)</span>
+      )}
     </>
   );
 }
 
 function SeriesFinding({ member }: Props) {
   const series = seriesOf(member);
-  const { firstBad, lastHealthy, faults, unscanned } = healthOfSeries(member);
+  const { firstBad, lastHealthy, hasUnchecked, faults, unscanned } = healthOfSeries(member);
   const name = series.length > 1 ? member.name.replace(/\d+(?=\D*$)/, "*") : member.name;
   if (unscanned.length > 0) {
     return (
       <Finding icon={CircleQuestionMark} tone="muted" of={name}>
         <ScanOffer member={member} />
+      </Finding>
+    );
+  }
+  if (!firstBad && hasUnchecked) {
+    return (
+      <Finding icon={CircleQuestionMark} tone="muted" of={name}>
+        <Link onClick={() => showInCheckpoints(member.name, "", "health")}>
+          No fault found, but some tensors could not be checked
+        </Link>
       </Finding>
     );
   }
@@ -91,6 +103,7 @@ function SeriesFinding({ member }: Props) {
       </Finding>
     );
   }
+  const scan = scanOf(firstBad);
   const [fault, ...others] = faults.filter(({ checkpoint }) => checkpoint.id === firstBad.id);
   return (
     <Finding
@@ -113,7 +126,7 @@ function SeriesFinding({ member }: Props) {
             {others.length > 0 && `, and ${counted(others.length, "more tensor")}`}
           </>
         ) : (
-          "Its index is damaged"
+          scan?.state === "done" && capitalised(scan.health.whyIncomplete ?? "")
         )}
       </p>
     </Finding>
@@ -129,7 +142,7 @@ export function CheckpointFindings() {
   }, [all]);
   if (all.length === 0) return null;
   const isBad = (series: OpenCheckpoint[]) =>
-    series.map(scanOf).some((scan) => scan?.state === "done" && !scan.health.isHealthy);
+    series.map(scanOf).some((scan) => scan?.state === "done" && scan.health.isFaulty);
   const items = allSeries.value.toSorted((a, b) => Number(isBad(b)) - Number(isBad(a)));
   return (
     <Findings title="Checkpoint series" items={items} none="">

@@ -15,7 +15,7 @@ type LoadProps = { owner: Named<unknown>; source: EmbeddingSource; config: Choic
 function Loading({ owner, source, config, onCancel }: LoadProps & { onCancel: () => void }) {
   const { projection, step, problem } = useProjection(owner, source, normalises.value);
   const label =
-    step?.is_reading === false ? "Finding the principal components" : "Reading the points";
+    step?.isReading === false ? "Finding the principal components" : "Reading the points";
   if (problem) {
     return (
       <EmptyState>
@@ -31,7 +31,7 @@ function Loading({ owner, source, config, onCancel }: LoadProps & { onCancel: ()
         <div class="projector-progress stack">
           <EmptyState>
             <p role="status">{label}…</p>
-            <progress aria-label={label} max={1} {...(step && { value: step.progress })} />
+            <progress aria-label={label} max={1} {...(step && { value: step.share })} />
             <button type="button" class="button" onClick={onCancel}>
               Cancel
             </button>

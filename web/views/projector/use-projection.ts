@@ -1,14 +1,14 @@
 import { useEffect, useState } from "preact/hooks";
-import type { EmbeddingFacts, EmbeddingSource, EmbeddingStep, Problem } from "#api";
+import type { EmbeddingFacts, EmbeddingSource, Problem } from "#api";
 import { scanCheckpoint } from "../../engine/checkpoint-health.ts";
-import { Embedding } from "../../engine/embedding.ts";
+import { Embedding, type EmbeddingProgress } from "../../engine/embedding.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Named } from "../../state/units.ts";
 
 /** `damage` is that of a tensor whose checksum fails. */
 export type Projection = { embedding: Embedding; facts: EmbeddingFacts; damage: Problem | null };
 
-type State = { projection?: Projection; step?: EmbeddingStep; problem?: Problem };
+type State = { projection?: Projection; step?: EmbeddingProgress; problem?: Problem };
 
 /** Reads an embedding and finds its components. Unmounting cancels that, and frees its memory. */
 export function useProjection(
@@ -21,7 +21,7 @@ export function useProjection(
     const cancelling = new AbortController();
     const { signal } = cancelling;
     const update = (next: State) => signal.aborted || setState(next);
-    const onProgress = (step: EmbeddingStep) =>
+    const onProgress = (step: EmbeddingProgress) =>
       signal.aborted || setState((old) => ({ ...old, step }));
     async function project() {
       const embedding = new Embedding(unit, { source, normalises }, { signal, onProgress });

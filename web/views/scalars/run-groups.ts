@@ -1,6 +1,6 @@
 import { computed } from "@preact/signals";
+import { compareNames } from "../../engine/joining/natural-order.ts";
 import { hparamsByRun } from "../../state/hparams.ts";
-import { compareNames } from "../../state/natural-order.ts";
 import { patternOf } from "../../state/patterns.ts";
 import { nthColour } from "../../state/run-choice.ts";
 import { settingsByRun } from "../../state/seeds.ts";

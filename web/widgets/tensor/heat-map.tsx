@@ -4,8 +4,8 @@ import { formatNumber } from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { cssValue, useCanvas } from "../canvas.ts";
 import { ProblemNote } from "../controls.tsx";
+import { useJob } from "../use-job.ts";
 import { useSize } from "../use-size.ts";
-import { useSteps } from "../use-steps.ts";
 import type { SliceRequest } from "./address.ts";
 import type { GridCell } from "./axes.ts";
 import { Working } from "./working.tsx";
@@ -47,11 +47,13 @@ export function HeatMap({ unit, address, layout, largest, onChoose }: Props) {
   const size = useSize(canvas);
   const [rows, columns] = [size.height, size.width].map((px) => Math.floor(px / SMALLEST_CELL_PX));
   const elements = layout.rows * layout.columns;
-  const { value: cells, problem } = useSteps(
-    async () => (rows ? unit.ask("tensor.heat_map", { of: address, rows, columns }) : undefined),
-    ({ drawn }) => drawn >= elements,
+  const { step, problem } = useJob(
+    rows ? unit : undefined,
+    "tensor.heat_map",
+    { of: address, rows, columns },
     [address, rows, columns],
   );
+  const cells = step?.value;
   const draw = (context: CanvasRenderingContext2D) => {
     context.imageSmoothingEnabled = false;
     if (cells?.cells.length)
@@ -76,9 +78,7 @@ export function HeatMap({ unit, address, layout, largest, onChoose }: Props) {
         <span class="flag is-nan">NaN</span>
         <span class="flag is-inf">Inf</span>
         {isReduced && "Each cell shows its area's largest magnitude."}
-        {cells && cells.drawn < elements && (
-          <Working label="Drawing" share={cells.drawn / elements} />
-        )}
+        {step && !step.is_done && <Working label="Drawing" share={step.progress} />}
       </p>
     </div>
   );

@@ -1,8 +1,8 @@
-import type { StatisticsSoFar } from "#api";
+import type { TensorStatistics } from "#api";
 import { counted, formatNumber } from "../../engine/format.ts";
 import { EmptyState } from "../controls.tsx";
 
-export function Histogram({ statistics: { census, histogram } }: { statistics: StatisticsSoFar }) {
+export function Histogram({ statistics: { census, histogram } }: { statistics: TensorStatistics }) {
   if (histogram.length === 0) return <EmptyState>No element is finite.</EmptyState>;
   const tallest = Math.max(...histogram);
   const edge = (share: number) => formatNumber(census.min * (1 - share) + census.max * share, 4);

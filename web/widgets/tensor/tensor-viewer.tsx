@@ -1,13 +1,13 @@
 import { Maximize2, Minimize2 } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Problem, SliceLayout, StatisticsSoFar } from "#api";
+import type { Problem, SliceLayout, TensorStatistics } from "#api";
 import { formatCount, formatExact, formatNumber, formatShape } from "../../engine/format.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { CopyButton, EmptyState, Facts, IconButton, ProblemNote, Segments } from "../controls.tsx";
 import { useHotkeys } from "../use-hotkeys.ts";
+import { useJob } from "../use-job.ts";
 import { useQuery } from "../use-query.ts";
-import { useSteps } from "../use-steps.ts";
 import type { SliceRequest, TensorRequest } from "./address.ts";
 import { type GridCell, indicesOf } from "./axes.ts";
 import { HeatMap } from "./heat-map.tsx";
@@ -30,7 +30,7 @@ function Statistics({
   statistics: { census, mean, deviation },
   dtype,
 }: {
-  statistics: StatisticsSoFar;
+  statistics: TensorStatistics;
   dtype: string;
 }) {
   const hasFinite = census.min <= census.max;
@@ -123,13 +123,13 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
   }, [slice]);
 
   const isReal = slice?.layout.is_real ?? false;
-  const { value: soFar, problem: unread } = useSteps(
-    async () =>
-      slice && isReal ? slice.unit.ask("tensor.statistics", slice.address.tensor) : null,
-    (answer) => !answer || answer.progress === 1,
-    [slice?.unit, slice?.address.tensor],
+  const { step: soFar, problem: unread } = useJob(
+    isReal ? slice?.unit : undefined,
+    "tensor.statistics",
+    slice?.address.tensor ?? {},
+    [slice?.address.tensor],
   );
-  const statistics = soFar?.progress === 1 ? soFar : undefined;
+  const statistics = soFar?.is_done ? soFar.value : undefined;
   const working = soFar && !statistics && (
     <Working label="Reading every element" share={soFar.progress} />
   );
@@ -137,7 +137,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
     return asked.problem ? <ProblemNote problem={asked.problem} /> : <p class="muted">Reading…</p>;
 
   const { layout } = slice;
-  const census = soFar?.census;
+  const census = soFar?.value.census;
   const largest = Math.max(-(census?.min ?? 0), census?.max ?? 0, 0);
   const showCell = (cell: GridCell) => {
     setChosen(cell);

@@ -1,0 +1,27 @@
+// Keras 3 lists a model's weights in its optimizer, so their first route, and with it their keys,
+// often go through the optimizer. Its state per weight is not stored as slots either. This works
+// out where a person would look for both.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "model/weights/weights.h"
+
+namespace loupe {
+
+struct KerasSlot {
+  uint32_t variable = 0;
+  std::string name;  // Such as "momentum".
+};
+
+// By node. Only variables without children are moved, so a tree stays a tree.
+struct KerasLayout {
+  std::map<uint32_t, ObjectRoute> weights;  // The first route that is not the optimizer's list.
+  std::map<uint32_t, KerasSlot> slots;
+};
+
+KerasLayout FindKerasLayout(const Weights& weights);
+
+}  // namespace loupe

@@ -1,0 +1,183 @@
+#include "features/checkpoints/outline.h"
+
+#include <cstdlib>
+
+#include "base/text.h"
+#include "features/checkpoints/outline_items.h"
+
+namespace loupe {
+namespace {
+
+constexpr uint32_t kDeepestSpelled = 100;
+
+std::vector<OutlineItem> InShownOrder(std::vector<OutlineItem> listed) {
+  std::vector<uint32_t> sizes(listed.size(), 1);
+  for (size_t i = listed.size() - 1; i > 0; --i) sizes[listed[i].parent] += sizes[i];
+  std::vector<OutlineItem> items(listed.size());
+  std::vector<uint32_t> places(listed.size());
+  std::vector<uint32_t> next_child(listed.size());
+  for (size_t i = 0; i < listed.size(); ++i) {
+    OutlineItem& item = listed[i];
+    if (i > 0) {
+      places[i] = next_child[item.parent];
+      next_child[item.parent] += sizes[i];
+      item.parent = places[item.parent];
+      item.depth = items[item.parent].depth + 1;
+    }
+    next_child[i] = places[i] + 1;
+    item.end = places[i] + sizes[i];
+    items[places[i]] = std::move(item);
+  }
+  return items;
+}
+
+void Add(const SubtreeTotals& more, SubtreeTotals& totals) {
+  totals.tensors += more.tensors;
+  totals.unreadable += more.unreadable;
+  totals.parameters += more.parameters;
+  totals.bytes += more.bytes;
+  totals.slot_bytes += more.slot_bytes;
+}
+
+void AddUp(std::vector<OutlineItem>& items) {
+  for (size_t i = items.size(); i-- > 0;) {
+    OutlineItem& item = items[i];
+    if (const WeightEntry* entry = item.entry) {
+      const bool has_numbers = InfoOf(entry->dtype).bytes > 0 || entry->has_unknown_dtype();
+      const uint64_t numbers = has_numbers ? entry->elements : 0;
+      Add({1, entry->problem ? 1U : 0U, numbers, entry->bytes}, item.totals);
+    }
+    if (item.kind == ItemKind::kSlot) {
+      item.totals.parameters = 0;
+      item.totals.slot_bytes = item.totals.bytes;
+    }
+    if (i > 0) Add(item.totals, items[item.parent].totals);
+  }
+}
+
+// Spreads from the tensors to their parents, and from objects to the links that name them.
+void MarkSharedAndEmpty(const std::vector<uint32_t>& item_of_node,
+                        std::vector<OutlineItem>& items) {
+  std::vector<uint32_t> first_link(items.size(), kNoItem);
+  std::vector<uint32_t> next_link(items.size(), kNoItem);
+  std::vector<uint32_t> waiting;
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    items[i].is_empty = true;
+    if (items[i].entry != nullptr && items[i].entry->role != TensorRole::kBookkeeping)
+      waiting.push_back(i);
+    if (items[i].kind != ItemKind::kLink) continue;
+    const uint32_t target = item_of_node[items[i].node];
+    items[target].is_shared = true;
+    next_link[i] = std::exchange(first_link[target], i);
+  }
+  while (!waiting.empty()) {
+    const uint32_t item = waiting.back();
+    waiting.pop_back();
+    if (item == kNoItem || !std::exchange(items[item].is_empty, false)) continue;
+    waiting.push_back(items[item].parent);
+    for (uint32_t link = first_link[item]; link != kNoItem; link = next_link[link])
+      waiting.push_back(link);
+  }
+  for (OutlineItem& item : items) item.is_empty &= item.entry == nullptr && item.parent != kNoItem;
+}
+
+}  // namespace
+
+ObjectOutline::ObjectOutline(const Weights& weights)
+    : weights_(&weights),
+      are_names_escaped_(HasObjectKeys(weights)),
+      items_(InShownOrder(ListItems(weights, are_names_escaped_))),
+      item_of_node_(weights.nodes.size(), kNoItem) {
+  for (uint32_t i = 0; i < items_.size(); ++i) {
+    if (items_[i].node != kNoNode && items_[i].kind != ItemKind::kLink)
+      item_of_node_[items_[i].node] = i;
+  }
+  AddUp(items_);
+  MarkSharedAndEmpty(item_of_node_, items_);
+}
+
+std::string ObjectOutline::Spelled(const OutlineItem& item) const {
+  return are_names_escaped_ ? EscapeName(item.name) : item.name;
+}
+
+std::string ObjectOutline::ReadablePath(uint32_t item) const {
+  std::string path = items_[item].name;
+  for (uint32_t parts = 1; items_[item].depth > 1; ++parts) {
+    if (parts == kDeepestSpelled) return "…/" + path;
+    item = items_[item].parent;
+    path.insert(0, items_[item].name + weights_->separator);
+  }
+  return path;
+}
+
+std::string ObjectOutline::KeyPath(uint32_t item) const {
+  const OutlineItem& own = items_[item];
+  if (own.node != kNoNode && own.kind != ItemKind::kLink) {
+    return PathOf(weights_->nodes, weights_->routes, own.node);
+  }
+  if (own.entry != nullptr) {
+    const Bytes key = own.entry->key;
+    return std::string(
+        key.substr(0, key.size() - (key.ends_with(kVariableSuffix) ? kVariableSuffix.size() : 0)));
+  }
+  std::vector<uint32_t> chain;
+  for (; item != 0; item = items_[item].parent) chain.push_back(item);
+  std::string path;
+  for (size_t i = chain.size(); i-- > 0;)
+    path.append(Spelled(items_[chain[i]])).append(i > 0 ? 1 : 0, weights_->separator);
+  return path;
+}
+
+std::string ObjectOutline::IdOf(uint32_t item) const {
+  const OutlineItem& own = items_[item];
+  if (own.entry != nullptr) return ToUtf8(own.entry->key);
+  const bool has_path = item == 0 || (own.depth <= kDeepestSpelled && own.kind != ItemKind::kSlot &&
+                                      !own.name.empty());
+  return has_path ? ToUtf8(KeyPath(item)) : "#" + std::to_string(item);
+}
+
+std::optional<uint32_t> ObjectOutline::Find(const std::string& id) const {
+  if (id.empty()) return 0;
+  const WeightEntry* entry = weights_->Find(id);
+  const bool may_be_respelled = entry == nullptr && id.find("\\x") != std::string::npos;
+  for (uint32_t i = 0; (entry != nullptr || may_be_respelled) && i < items_.size(); ++i) {
+    const WeightEntry* own = items_[i].entry;
+    if (own != nullptr && (own == entry || (may_be_respelled && ToUtf8(own->key) == id))) return i;
+  }
+  Bytes rest = id;
+  for (uint32_t child = 1, end = items_[0].end; child < end;) {
+    const std::string part = ToUtf8(Spelled(items_[child]));
+    if (rest == part) return child;
+    if (rest.starts_with(part + weights_->separator)) {
+      rest.remove_prefix(part.size() + 1);
+      end = items_[child++].end;
+    } else {
+      child = items_[child].end;
+    }
+  }
+  const uint64_t number = id.starts_with('#') ? std::strtoull(id.c_str() + 1, nullptr, 10) : 0;
+  if (number > 0 && number < items_.size()) return number;
+  return std::nullopt;
+}
+
+Bytes ObjectOutline::FullName(uint32_t item) const {
+  const WeightEntry* entry = items_[item].entry;
+  if (entry == nullptr || entry->owner.node == kNoNode) return {};
+  return weights_->nodes[entry->owner.node].attributes[entry->owner.attribute].full_name;
+}
+
+Bytes ObjectOutline::ScopeName(uint32_t item) const {
+  const OutlineItem& object = items_[item];
+  if (object.name.empty() || object.name.find_first_not_of("0123456789") != Bytes::npos) return {};
+  Bytes scope;
+  for (uint32_t child = item + 1; child < object.end; child = items_[child].end) {
+    if (items_[child].entry == nullptr || items_[child].kind == ItemKind::kSlot) continue;
+    const Bytes name = FullName(child);
+    const size_t slash = name.rfind('/');
+    if (slash == Bytes::npos || (!scope.empty() && scope != name.substr(0, slash))) return {};
+    scope = name.substr(0, slash);
+  }
+  return scope;
+}
+
+}  // namespace loupe

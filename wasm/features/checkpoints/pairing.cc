@@ -1,0 +1,92 @@
+#include "features/checkpoints/pairing.h"
+
+#include <map>
+#include <utility>
+
+#include "base/text.h"
+#include "features/checkpoints/renames.h"
+
+namespace loupe {
+namespace {
+
+PairMethod MethodFor(const TensorOutline& before, const TensorOutline& after) {
+  if (before.shape != after.shape) return PairMethod::kNone;
+  const auto old_type = static_cast<DType>(before.dtype_number);
+  const auto new_type = static_cast<DType>(after.dtype_number);
+  if (InfoOf(old_type).bytes > 0 && InfoOf(new_type).bytes > 0) return PairMethod::kNumbers;
+  if (before.dtype != after.dtype) return PairMethod::kNone;
+  if (old_type == DType::kString) return PairMethod::kStrings;
+  // Otherwise the attempt to read them says why they cannot be compared.
+  return before.fingerprint && after.fingerprint ? PairMethod::kFingerprints : PairMethod::kNumbers;
+}
+
+// The tensors of one dtype and shape that only one side has.
+struct Leftovers {
+  std::vector<const TensorOutline*> removed;
+  std::vector<const TensorOutline*> added;
+};
+
+std::vector<RenameSide> SidesOf(const std::vector<const TensorOutline*>& tensors) {
+  std::vector<RenameSide> sides;
+  sides.reserve(tensors.size());
+  for (const TensorOutline* tensor : tensors) {
+    sides.push_back({tensor->key, tensor->fingerprint, tensor->elements,
+                     tensor->role == TensorRole::kOptimizerState});
+  }
+  return sides;
+}
+
+}  // namespace
+
+std::vector<TensorOutline> OutlinesOf(const Weights& weights) {
+  std::vector<TensorOutline> outlines;
+  outlines.reserve(weights.entries.size());
+  for (const WeightEntry& entry : weights.entries) {
+    const bool needs_scan = entry.problem || (weights.has_checksums && !entry.has_crc32c);
+    outlines.push_back({ToUtf8(entry.key), entry.dtype_name(), static_cast<int32_t>(entry.dtype),
+                        entry.shape, entry.elements, entry.bytes, entry.role, entry.fingerprint,
+                        needs_scan});
+  }
+  return outlines;
+}
+
+std::vector<TensorPairing> PairTensors(const std::vector<TensorOutline>& before,
+                                       const std::vector<TensorOutline>& after) {
+  std::vector<TensorPairing> pairs;
+  const auto add = [&pairs](const TensorOutline* old, const TensorOutline* now) {
+    TensorPairing& pair = pairs.emplace_back();
+    if (old != nullptr) pair.before = *old;
+    if (now != nullptr) pair.after = *now;
+    if (old != nullptr && now != nullptr) pair.method = MethodFor(*old, *now);
+  };
+  std::map<std::string, Leftovers> by_form;
+  const auto leftovers_like = [&by_form](const TensorOutline& tensor) -> Leftovers& {
+    return by_form[tensor.dtype + FormatShape(tensor.shape)];
+  };
+
+  std::map<Bytes, const TensorOutline*> unpaired;
+  for (const TensorOutline& tensor : before) unpaired[tensor.key] = &tensor;
+  for (const TensorOutline& tensor : after) {
+    if (const auto old = unpaired.extract(tensor.key)) {
+      add(old.mapped(), &tensor);
+    } else {
+      leftovers_like(tensor).added.push_back(&tensor);
+    }
+  }
+  for (const auto& [key, tensor] : unpaired) leftovers_like(*tensor).removed.push_back(tensor);
+
+  for (auto& [form, left] : by_form) {
+    for (const auto& [from, to] : GuessRenames(SidesOf(left.removed), SidesOf(left.added))) {
+      add(std::exchange(left.removed[from], nullptr), std::exchange(left.added[to], nullptr));
+    }
+    for (const TensorOutline* tensor : left.removed) {
+      if (tensor != nullptr) add(tensor, nullptr);
+    }
+    for (const TensorOutline* tensor : left.added) {
+      if (tensor != nullptr) add(nullptr, tensor);
+    }
+  }
+  return pairs;
+}
+
+}  // namespace loupe

@@ -1,0 +1,49 @@
+// Pairs the tensors of two checkpoints by what their indexes say.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/reflect.h"
+#include "model/weights/weights.h"
+
+namespace loupe {
+
+// What one engine must tell another of a tensor.
+struct TensorOutline {
+  std::string key;
+  std::string dtype;
+  int32_t dtype_number = 0;
+  Shape shape;
+  uint64_t elements = 0;
+  uint64_t bytes = 0;
+  TensorRole role = TensorRole::kParameter;
+  std::optional<uint32_t> fingerprint;
+  bool needs_scan = false;  // To be verified. A comparison verifies any other tensor on its way.
+  LOUPE_FIELDS(TensorOutline, key, dtype, dtype_number, shape, elements, bytes, role, fingerprint,
+               needs_scan)
+};
+
+// In byte order of key.
+std::vector<TensorOutline> OutlinesOf(const Weights& weights);
+
+// How the values of a pair can be compared.
+enum class PairMethod { kNone, kNumbers, kStrings, kFingerprints };
+LOUPE_ENUM(PairMethod, "none, numbers, strings, fingerprints")
+
+// An added or removed tensor has one side. Two sides with different keys are a likely rename.
+struct TensorPairing {
+  std::optional<TensorOutline> before;
+  std::optional<TensorOutline> after;
+  PairMethod method = PairMethod::kNone;
+  LOUPE_FIELDS(TensorPairing, before, after, method)
+};
+
+// Each tensor is in one pair. A rename needs the same dtype and shape, and either the same values
+// or a similar name.
+std::vector<TensorPairing> PairTensors(const std::vector<TensorOutline>& before,
+                                       const std::vector<TensorOutline>& after);
+
+}  // namespace loupe

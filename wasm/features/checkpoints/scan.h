@@ -1,0 +1,69 @@
+// The health scan: one pass over a checkpoint's bytes, for checksums and figures together.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/reflect.h"
+#include "features/checkpoints/tally.h"
+#include "model/weights/weights.h"
+
+namespace loupe {
+
+// The worst that applies, with the worst last. A tensor of an unknown dtype is unchecked.
+enum class ScanVerdict { kHealthy, kAllZero, kUnchecked, kInf, kNan, kBadChecksum, kUnreadable };
+LOUPE_ENUM(ScanVerdict, "healthy, all_zero, unchecked, inf, nan, bad_checksum, unreadable")
+
+struct TensorFinding {
+  std::string key;
+  std::string dtype;
+  Shape shape;
+  uint64_t elements = 0;
+  uint64_t bytes = 0;
+  ScanVerdict status = ScanVerdict::kHealthy;
+  uint64_t nan = 0;
+  uint64_t pos_inf = 0;
+  uint64_t neg_inf = 0;
+  uint64_t zeros = 0;
+  std::optional<double> min;  // These three cover the finite elements of a real dtype.
+  std::optional<double> max;
+  std::optional<double> mean;
+  std::optional<Problem> problem;
+  LOUPE_FIELDS(TensorFinding, key, dtype, shape, elements, bytes, status, nan, pos_inf, neg_inf,
+               zeros, min, max, mean, problem)
+};
+
+// Takes the tensors in the order in which they lie in the files. Borrows the checkpoint.
+class WeightsScan {
+ public:
+  WeightsScan(const Weights& weights, const std::vector<const WeightEntry*>& entries);
+
+  // Gives the tensors that are finished in the next few tens of megabytes. After a pending read,
+  // a second call goes on where the first stopped.
+  Result<std::vector<TensorFinding>> Step();
+
+  bool is_done() const { return next_entry_ == entries_.size(); }
+  uint64_t bytes_done() const { return bytes_before_entry_ + bytes_of_entry_; }
+  uint64_t bytes() const { return bytes_; }
+
+ private:
+  std::optional<Problem> ReadBlock(const WeightEntry& entry);
+  void FinishEntry(std::optional<Problem> unreadable);
+
+  const Weights* weights_;
+  std::vector<const WeightEntry*> entries_;
+  uint64_t bytes_ = 0;
+  uint64_t bytes_before_entry_ = 0;
+  uint64_t bytes_before_step_ = 0;
+  size_t next_entry_ = 0;
+  std::vector<TensorFinding> of_step_;
+
+  // Of the entry under way.
+  uint64_t bytes_of_entry_ = 0;
+  std::unique_ptr<TensorStream> stream_;
+  ValueTally tally_;
+};
+
+}  // namespace loupe

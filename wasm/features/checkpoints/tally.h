@@ -1,0 +1,40 @@
+// Running figures of a tensor whose elements pass by in blocks.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "base/bytes.h"
+#include "base/reflect.h"
+#include "model/tensor/dtype.h"
+
+namespace loupe {
+
+struct ValueTally {
+  // Takes whole elements of a dtype of fixed width. A complex number counts as its worse or larger
+  // part, so that only the counts have a meaning.
+  void Add(DType dtype, Bytes elements);
+
+  // Requires a finite element.
+  double Mean() const;
+
+  uint64_t nan = 0;
+  uint64_t pos_inf = 0;
+  uint64_t neg_inf = 0;
+
+  // The rest cover the finite elements.
+  uint64_t finite = 0;
+  uint64_t zeros = 0;
+  double min = std::numeric_limits<double>::infinity();
+  double max = -std::numeric_limits<double>::infinity();
+  double sum = 0;
+  double huge_sum = 0;  // Scaled down, of those that could make `sum` overflow.
+  LOUPE_FIELDS(ValueTally, nan, pos_inf, neg_inf, finite, zeros, min, max, sum, huge_sum)
+};
+
+// The dtype of the two parts of a complex dtype.
+constexpr DType PartOf(DType complex) {
+  return complex == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64;
+}
+
+}  // namespace loupe

@@ -1,0 +1,25 @@
+// Links between the graphs of one call. A dump records no edge from a caller to a nested function,
+// a branch or a loop body, nor back, so these go by order of time, by where a tensor could have
+// left its own graph, and by health. Their results are likely rather than certain.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "features/data_flow/data_flow.h"
+
+namespace loupe {
+
+// The latest trace before `moment` that a graph other than `caller` returns as result `slot`.
+std::optional<Value> LatestResult(const DataFlow& flow, const Call& call, uint32_t moment,
+                                  uint32_t caller, int32_t slot);
+
+// The bad traces before `moment` of which the bad value `copy` may be a copy, best first.
+std::vector<Value> Originals(const DataFlow& flow, const Call& call, uint32_t moment, Value copy);
+
+// The bad traces of other graphs that may have reached the bad trace `value` through an argument
+// or a result that was not traced.
+std::vector<Value> BadNeighbours(const DataFlow& flow, const Call& call, Value value);
+
+}  // namespace loupe

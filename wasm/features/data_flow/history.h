@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/reflect.h"
+#include "features/data_flow/data_flow.h"
+
+namespace loupe {
+
+// One op's output every time that it ran. Long histories keep, for each pixel, the times at
+// which any figure is least or greatest. A figure that the mode does not record is NaN.
+struct History {
+  uint32_t count = 0;    // Of all times.
+  uint32_t current = 0;  // Which time the value that was asked about is.
+  Float64Array times;    // Counting from 0.
+  Float64Array records;  // The index of the trace or execution.
+  Float64Array bad;      // 1 if any element is not finite.
+  Float64Array nan;
+  Float64Array pos_inf;
+  Float64Array neg_inf;
+  Float64Array negative;
+  Float64Array zero;
+  Float64Array positive;
+  Float64Array min;
+  Float64Array max;
+  LOUPE_FIELDS(History, count, current, times, records, bad, nan, pos_inf, neg_inf, negative, zero,
+               positive, min, max)
+};
+
+// Times `first` to `last`, both included, reduced to `pixels`.
+History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t last,
+                  uint32_t pixels);
+
+}  // namespace loupe

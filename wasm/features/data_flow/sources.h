@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "features/data_flow/data_flow.h"
+
+namespace loupe {
+
+enum class Route {
+  kEdge,      // An edge of a graph, or the id of an eager tensor.
+  kInferred,  // Across graphs, by crossings.h.
+  kVariable,  // Written to a variable, and read from it later.
+};
+LOUPE_ENUM(Route, "edge, inferred, variable")
+
+// One recorded value that another was computed from, or a place where the record ends.
+struct Source {
+  uint32_t input = kNone;  // The consumer's input that it came through, if it has one.
+  std::optional<Value> value;
+  Route route = Route::kEdge;
+
+  // Without a value: whether it should be on record. If not, it is a constant or fed data.
+  bool is_missing = false;
+
+  // Whether the way led through ops that compute but have no record of health, and those of
+  // them that are graph ops.
+  bool skips_ops = false;
+  std::vector<uint32_t> skipped_ops;
+};
+
+// Looks back from a value to the nearest recorded ones, through ops that are not traced and
+// across arguments, results, branches, loops and variables.
+std::vector<Source> SourcesOf(const DataFlow& flow, Value value);
+
+// Whether the value is another one under a new name: an argument, or a function's result.
+bool IsCopy(const DataFlow& flow, Value value);
+
+}  // namespace loupe

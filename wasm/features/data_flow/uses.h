@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "features/data_flow/data_flow.h"
+
+namespace loupe {
+
+// What became of a value.
+struct Uses {
+  std::vector<Value> values;  // The nearest recorded ones that were computed from it.
+  bool is_written = false;    // To a variable.
+  bool is_tested = false;     // Something made booleans or indices of it.
+};
+
+// The reverse of SourcesOf(), but for variables.
+Uses UsesOf(const DataFlow& flow, Value value);
+
+}  // namespace loupe

@@ -1,0 +1,132 @@
+// A run's scalars as rows of a table, a piece at a time: tag after tag in order of first
+// appearance, and each tag's points in reading order. The caller keeps the place, so any number of
+// exports may be under way.
+#include <cmath>
+
+#include "features/export/csv_cell.h"
+#include "model/series/kept_points.h"
+#include "model/series/run.h"
+#include "workspace/scope.h"
+
+namespace loupe {
+namespace {
+
+constexpr size_t kPieceBytes = 1 << 20;
+
+struct TableCursor {
+  uint32_t series = 0;
+  uint32_t point = 0;
+  LOUPE_FIELDS(TableCursor, series, point)
+};
+
+struct TableRequest {
+  TableCursor from;
+  bool purge = true;
+  std::string run_name;  // For the first cell of CSV rows.
+  LOUPE_FIELDS(TableRequest, from, purge, run_name)
+};
+
+// Calls `add(series, point, is_new_tag)` for each row until it returns false, which means that the
+// piece is now full. Returns where the next piece begins, or nothing at the end.
+template <typename Adder>
+std::optional<TableCursor> WalkRows(const Run& run, const TableRequest& request, Adder add) {
+  for (TableCursor at = request.from; at.series < run.series.size(); at = {at.series + 1, 0}) {
+    const Series& series = run.series[at.series];
+    if (!series.metadata || !series.metadata->is_scalar()) continue;
+    const KeptPoints kept(series, request.purge);
+    for (bool is_new_tag = true; at.point < series.size(); ++at.point) {
+      if (!series.IsNumber(at.point) || !kept.Has(at.point)) continue;
+      if (!add(series, at.point, std::exchange(is_new_tag, false))) {
+        return TableCursor{at.series, at.point + 1};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void AppendNumber(std::string& out, double number) {
+  if (std::isfinite(number)) {
+    AppendDouble(out, number);
+  } else {
+    out += SpellNonFinite(number);
+  }
+}
+
+// The digits of a 64-bit integer that Series::number() has rounded, from its file.
+std::optional<std::string> WideInteger(const Run& run, const Series& series, uint32_t point) {
+  const StoredValue* stored =
+      std::abs(series.number(point)) < 0x1p53 ? nullptr : series.Stored(point);
+  if (stored == nullptr) return std::nullopt;
+  const Result<Tensor> tensor = run.ReadTensor(*stored);
+  if (!tensor || tensor->size() != 1) return std::nullopt;
+  const char* element = tensor->Element(0).data();
+  if (tensor->dtype() == DType::kInt64) return std::to_string(Load<int64_t>(element));
+  if (tensor->dtype() == DType::kUint64) return std::to_string(Load<uint64_t>(element));
+  return std::nullopt;
+}
+
+struct CsvPiece {
+  Uint8Array text;
+  std::optional<TableCursor> next;
+  LOUPE_FIELDS(CsvPiece, text, next)
+};
+
+Result<CsvPiece> CsvRows(const Scope& scope, const TableRequest& request) {
+  const Run& run = scope.run();
+  const std::string run_cell = CsvCell(request.run_name);
+  CsvPiece piece;
+  std::string& out = piece.text.bytes;
+  std::string names;
+  piece.next = WalkRows(run, request, [&](const Series& series, uint32_t point, bool is_new_tag) {
+    if (is_new_tag) names = run_cell + ',' + CsvCell(series.tag()) + ',';
+    out.append(names).append(std::to_string(series.step(point))) += ',';
+    AppendNumber(out, series.wall_time(point));
+    out += ',';
+    if (const auto digits = WideInteger(run, series, point)) {
+      out += *digits;
+    } else {
+      AppendNumber(out, series.number(point));
+    }
+    out += '\n';
+    return out.size() < kPieceBytes;
+  });
+  return piece;
+}
+
+struct TagRows {
+  std::string tag;
+  uint32_t rows = 0;
+  LOUPE_FIELDS(TagRows, tag, rows)
+};
+
+struct ColumnsPiece {
+  std::vector<TagRows> tags;
+  Uint8Array steps;  // Little-endian int64.
+  Float64Array wall_times;
+  Float64Array values;
+  std::optional<TableCursor> next;
+  LOUPE_FIELDS(ColumnsPiece, tags, steps, wall_times, values, next)
+};
+
+Result<ColumnsPiece> Columns(const Scope& scope, const TableRequest& request) {
+  constexpr size_t kPieceRows = 1 << 15;
+  ColumnsPiece piece;
+  const auto add = [&piece](const Series& series, uint32_t point, bool is_new_tag) {
+    if (is_new_tag) piece.tags.push_back({series.tag()});
+    ++piece.tags.back().rows;
+    AppendRaw(piece.steps.bytes, series.step(point));
+    piece.wall_times.push_back(series.wall_time(point));
+    piece.values.push_back(series.number(point));
+    return piece.values.size() < kPieceRows;
+  };
+  piece.next = WalkRows(scope.run(), request, add);
+  return piece;
+}
+
+const QueryGroup kTableQueries([](QueryTable& table) {
+  table.Add("run.csv", CsvRows, kForPages);
+  table.Add("run.columns", Columns, kForPages);
+});
+
+}  // namespace
+}  // namespace loupe

@@ -1,0 +1,26 @@
+// The text on a box. The page sets it in a monospaced font, so its length gives its width.
+#pragma once
+
+#include <string>
+
+#include "features/graph/outline.h"
+
+namespace loupe::graph {
+
+struct Caption {
+  std::string title;
+  std::string subtitle;
+
+  double width() const;       // Of a box with one above the other.
+  double line_width() const;  // Of a frame with both in one line.
+};
+
+Caption CaptionOf(const Model& model, const Outline& outline, const Item& item);
+
+// Valid UTF-8 of at most `most` characters, with "…" in the middle for what is left out.
+std::string Abridged(Bytes text, size_t most);
+
+// Of the small type of subtitles and labels.
+double SmallTextWidth(const std::string& text);
+
+}  // namespace loupe::graph

@@ -1,0 +1,39 @@
+// What the names of ops and layers say about them, in TensorFlow, Keras and PyTorch alike.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "model/graph/model.h"
+
+namespace loupe::graph {
+
+enum class OpKind : uint8_t {
+  kWeighted,
+  kActivation,
+  kNormalising,
+  kArithmetic,
+  kShaping,
+  kState,
+  kControl,
+  kOther
+};
+
+constexpr std::array<std::string_view, 8> kOpKindNames = {
+    "Matrix, convolution", "Activation, loss", "Normalisation, pooling", "Arithmetic",
+    "Shape, indexing",     "Input, variable",  "Control, call",          "Other"};
+
+// By node.
+std::vector<OpKind> KindsOf(const Model& model);
+
+// By node, whether it serves training and not the model: gradients, updates, saving, summaries.
+std::vector<bool> FindChores(const Model& model, const std::vector<OpKind>& kinds);
+
+// Whether `text` is one of the words of `list`, which has a space before and after each.
+bool IsAmong(std::string_view text, std::string_view list);
+
+inline bool IsTorchOp(Bytes type) { return type.find("::") != Bytes::npos; }
+
+}  // namespace loupe::graph

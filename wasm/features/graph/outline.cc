@@ -1,0 +1,152 @@
+#include "features/graph/outline.h"
+
+#include <algorithm>
+
+namespace loupe::graph {
+namespace {
+
+// Slashes beyond this many are part of a label.
+constexpr size_t kMostScopeDepth = 32;
+
+class ScopeTree {
+ public:
+  explicit ScopeTree(std::vector<Item>& items) : items_(items) { items_.emplace_back(); }
+
+  // Returns the innermost scope, and leaves in `name` what follows it.
+  uint32_t Descend(Bytes& name) {
+    uint32_t scope = kRoot;
+    size_t begin = 0;
+    for (size_t depth = 0; depth < kMostScopeDepth; ++depth) {
+      const size_t slash = name.find('/', begin + 1);
+      if (slash == Bytes::npos || slash + 1 == name.size()) break;
+      const auto [entry, is_new] = scopes_.emplace(name.substr(0, slash), items_.size());
+      if (is_new) {
+        items_.push_back({GraphItemKind::kScope, std::string(name.substr(0, slash + 1)),
+                          std::string(name.substr(begin, slash - begin)), scope});
+      }
+      scope = entry->second;
+      begin = slash + 1;
+    }
+    name.remove_prefix(begin);
+    return scope;
+  }
+
+  // A node that is named like a scope, as variables are, goes inside it.
+  void AddNode(Bytes name, uint32_t node) {
+    Bytes rest = name;
+    Item item{GraphItemKind::kNode, std::string(name), "", Descend(rest), node};
+    item.label = rest;
+    if (const auto namesake = scopes_.find(name); namesake != scopes_.end()) {
+      item.parent = namesake->second;
+    }
+    items_.push_back(std::move(item));
+  }
+
+ private:
+  std::vector<Item>& items_;
+  std::unordered_map<Bytes, uint32_t> scopes_;
+};
+
+// A scope around a single item gives way to it.
+void LinkChildren(Outline& outline) {
+  std::vector<Item>& items = outline.items;
+  std::vector<uint32_t> counts(items.size());
+  std::vector<uint32_t> heirs(items.size(), kNone);
+  for (uint32_t id = 1; id < items.size(); ++id) ++counts[items[id].parent];
+  for (uint32_t id = 1; id < items.size(); ++id) {
+    Item& item = items[id];
+    if (item.parent != kRoot && counts[item.parent] == 1) {
+      heirs[item.parent] = id;
+      item.label = items[item.parent].label + "/" + item.label;
+      item.parent = items[item.parent].parent;
+    }
+    if (counts[id] != 1) items[item.parent].children.push_back(id);
+  }
+  for (uint32_t id = 1; id < items.size(); ++id) {
+    uint32_t heir = id;
+    while (heirs[heir] != kNone) heir = heirs[heir];
+    if (items[id].is_group()) outline.groups_by_key.emplace(items[id].key, heir);
+  }
+}
+
+// A picture of one box that holds nearly everything says nothing, and a small graph needs no folds.
+void OpenTheObvious(std::vector<Item>& items) {
+  constexpr size_t kFewBoxes = 5;
+  constexpr size_t kMostChildren = 120;
+  constexpr uint32_t kFewNodes = 20;
+  for (Item& item : items) item.opens_at_first = item.is_group() && items[kRoot].size <= kFewNodes;
+  size_t boxes = 0;
+  for (uint32_t group = kRoot; group != kNone;) {
+    items[group].opens_at_first = true;
+    uint32_t largest = kNone;
+    uint64_t total = 0;
+    for (const uint32_t child : items[group].children) {
+      if (items[child].is_aside) continue;
+      ++boxes;
+      total += items[child].size;
+      if (largest == kNone || items[child].size > items[largest].size) largest = child;
+    }
+    if (largest == kNone || !items[largest].is_group()) return;
+    const Item& most = items[largest];
+    const bool repeats_scopes = most.kind == GraphItemKind::kSeries &&
+                                items[most.children[0]].kind == GraphItemKind::kScope;
+    const bool opens = boxes == 1 || (boxes <= kFewBoxes && uint64_t{most.size} * 10 >= total * 6 &&
+                                      most.children.size() <= kMostChildren && !repeats_scopes);
+    group = opens ? largest : kNone;
+    --boxes;
+  }
+}
+
+}  // namespace
+
+uint32_t Outline::Find(const Model& model, const std::string& key) const {
+  if (const uint32_t node = model.Find(key); node != kNone) return item_of[node];
+  const auto group = groups_by_key.find(key.ends_with('/') ? key : key + "/");
+  return group == groups_by_key.end() ? kNone : group->second;
+}
+
+bool Outline::Holds(uint32_t group, uint32_t item) const {
+  while (items[item].depth > items[group].depth) item = items[item].parent;
+  return item == group;
+}
+
+std::pair<uint32_t, uint32_t> Outline::Siblings(uint32_t a, uint32_t b) const {
+  while (items[a].parent != items[b].parent) {
+    uint32_t& deeper = items[a].depth > items[b].depth ? a : b;
+    deeper = items[deeper].parent;
+  }
+  return {a, b};
+}
+
+Outline OutlineOf(const Model& model, bool simplifies, const std::vector<bool>& must_show) {
+  Outline outline;
+  outline.kinds = KindsOf(model);
+  outline.tucks = TuckHelpers(model, simplifies ? must_show : std::vector(model.size(), true));
+  outline.item_of.resize(model.size());
+  ScopeTree tree(outline.items);
+  for (uint32_t node = 0; node < model.size(); ++node) {
+    Bytes name = model[node].name;
+    if (outline.tucks[node].host == node) tree.Descend(name);
+  }
+  for (uint32_t node = 0; node < model.size(); ++node) {
+    if (outline.tucks[node].host != node) continue;
+    tree.AddNode(model[node].name, node);
+    outline.item_of[node] = outline.items.size() - 1;
+  }
+  for (uint32_t node = 0; node < model.size(); ++node) {
+    outline.item_of[node] = outline.item_of[outline.tucks[node].host];
+  }
+  LinkChildren(outline);
+
+  const std::vector<bool> is_chore = FindChores(model, outline.kinds);
+  Survey(model, is_chore, outline);
+  GroupRepeats(model, outline);
+  Survey(model, is_chore, outline);
+  SplitCrowds(outline);
+  Survey(model, is_chore, outline);
+  CutClutter(simplifies, outline);
+  OpenTheObvious(outline.items);
+  return outline;
+}
+
+}  // namespace loupe::graph

@@ -1,0 +1,50 @@
+// The picture of an outline with some of its groups open. Each open group is laid out by itself,
+// and an edge passes its frame at a gate, so that it can be followed from node to node.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "features/graph/captions.h"
+#include "features/graph/layout.h"
+#include "features/graph/outline.h"
+
+namespace loupe::graph {
+
+struct Box {
+  uint32_t item = 0;
+  bool is_open = false;
+  Caption caption;
+  Point corner;
+  double width = 0;
+  double height = 0;
+};
+
+// The stretch of one or more edges that lies within one frame.
+struct Line {
+  std::vector<Point> route;  // From the producer on, as in Arc.
+  bool is_control = false;
+  bool has_arrow = false;
+  std::string label;
+  Point label_at;  // Its left end.
+};
+
+struct Scene {
+  std::vector<Box> boxes;  // Frames come before what they hold.
+  std::vector<Line> lines;
+  std::vector<uint32_t> box_of;  // By item: its own, or the one that hides it.
+  std::vector<std::pair<uint32_t, uint32_t>> carried;  // Edges, and lines that stand for them.
+  std::vector<uint32_t> left_out;                      // Edges between boxes that have no line.
+  double width = 0;
+  double height = 0;
+};
+
+// `is_open` goes by item.
+Scene SceneOf(const Model& model, const Outline& outline, const std::vector<bool>& is_open);
+
+// The step of SceneOf() that writes shapes beside the lines, where there is room.
+void LabelLines(const Model& model, Scene& scene, const std::vector<bool>& may_label);
+
+}  // namespace loupe::graph

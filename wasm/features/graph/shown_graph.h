@@ -1,0 +1,72 @@
+// The graph that a unit last showed, with all that was worked out about it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "features/graph/dump_graph.h"
+#include "features/graph/outline.h"
+#include "features/graph/scene.h"
+
+namespace loupe {
+
+struct GraphAddress {
+  std::string graph;     // One that the unit lacks, such as "", stands for its first.
+  std::string function;  // Empty outside any.
+  bool simplifies = true;
+  LOUPE_FIELDS(GraphAddress, graph, function, simplifies)
+};
+
+struct GraphFunction {
+  std::string name;
+  std::string label;
+  uint32_t nodes = 0;
+  LOUPE_FIELDS(GraphFunction, name, label, nodes)
+};
+
+// What a recorded step says of one node.
+struct NodeCost {
+  std::optional<double> micros;
+  std::optional<double> bytes;
+  std::string device;
+};
+
+struct ShownGraph {
+  ShownGraph(std::string name, std::string function, graph::TypedGraph typed)
+      : name(std::move(name)), function(std::move(function)), model(std::move(typed)) {}
+
+  // The functions that a node calls. In a dump these go by name, and so are likely, not certain.
+  std::vector<GraphFunction> CalledBy(uint32_t node) const;
+
+  const graph::Outline& Outline(bool simplifies);
+
+  // Requires Outline().
+  const graph::Scene& Scene(const std::vector<bool>& is_open);
+
+  std::string name;
+  std::string function;
+  std::string function_label;
+  graph::Model model;
+  std::shared_ptr<const pb::Graph> definition;
+  std::shared_ptr<const pb::Graph> library;  // Null for a dump.
+  std::vector<GraphFunction> functions;      // By name.
+  std::vector<OpHealth> healths;             // Empty but for a dump.
+  std::optional<uint32_t> first_bad_call;
+  std::optional<std::string> costs_step;
+  std::vector<NodeCost> costs;
+
+ private:
+  std::optional<graph::Outline> outline_;
+  bool simplifies_ = true;
+  std::optional<graph::Scene> scene_;
+  std::vector<bool> is_open_;
+};
+
+// The unit owns what these two return. It is valid until the unit reads more or, for ShowGraph(),
+// shows another graph.
+Result<const std::vector<GraphSource>*> GraphsOf(const Scope& scope);
+Result<ShownGraph*> ShowGraph(const Scope& scope, const GraphAddress& address);
+
+}  // namespace loupe

@@ -1,0 +1,40 @@
+// Reads an embedding a piece at a time, so that progress can be shown and the file never has to
+// fit in memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "features/projector/vectors.h"
+#include "io/file.h"
+#include "model/tensor/dtype.h"
+
+namespace loupe {
+
+class VectorSource {
+ public:
+  virtual ~VectorSource() = default;
+
+  // Reads up to about a megabyte. After a pending read it has changed nothing; after another
+  // problem it must not be called again.
+  virtual std::optional<Problem> Advance(Vectors& vectors) = 0;
+
+  // Reaches 1 exactly when everything is read.
+  virtual double progress() const = 0;
+};
+
+// Gives `count` elements from the `first`, in row-major order.
+using ElementReader = std::function<Result<SharedBytes>(uint64_t first, size_t count)>;
+
+// `dtype` is real, and the size has passed CheckEmbeddingSize.
+std::unique_ptr<VectorSource> MatrixSource(DType dtype, size_t points, size_t dimensions,
+                                           ElementReader read);
+
+// A file of numbers in text, a line to a point, or of raw float32 in the stated shape. Borrows it.
+Result<std::unique_ptr<VectorSource>> FileSource(const File& file,
+                                                 const std::vector<uint64_t>& shape);
+
+}  // namespace loupe

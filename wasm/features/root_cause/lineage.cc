@@ -1,0 +1,157 @@
+#include "features/root_cause/lineage.h"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <tuple>
+
+namespace loupe {
+namespace {
+
+constexpr size_t kMostValuesVisited = 200'000;
+
+Faults Worst(Faults faults) {
+  return *std::find_if(kEachFault.begin(), kEachFault.end(),
+                       [faults](Faults fault) { return (faults & fault) != 0; });
+}
+
+// What the op did to its inputs. A call without traces may have done anything.
+OpFamily Behaviour(const DataFlow& flow, Value value) {
+  if (IsCopy(flow, value)) return OpFamily::kIdentity;
+  const OpFamily family = flow.FamilyOf(value);
+  return family == OpFamily::kCall ? OpFamily::kOther : family;
+}
+
+// A quotient is infinite through its numerator alone, and NaN from infinities only if both are.
+bool DivisionPassesOn(const Dump& dump, const std::vector<Source>& sources, const Source& source,
+                      Faults fault) {
+  if ((fault & kInf) != 0) return source.input == 0;
+  return fault != kNaN || std::any_of(sources.begin(), sources.end(), [&](const Source& other) {
+           return other.input != source.input &&
+                  (!other.value || FaultsOf(dump, *other.value) != 0);
+         });
+}
+
+// A sum makes NaN of infinities only if both signs meet. With one on record and an input that is
+// not, the NaN came in through that input.
+bool SumLacksASign(const Dump& dump, const std::vector<Source>& sources) {
+  Faults faults = 0;
+  bool has_unseen_input = false;
+  for (const Source& source : sources) {
+    if (source.value) faults |= FaultsOf(dump, *source.value);
+    has_unseen_input = has_unseen_input || (!source.value && !source.skips_ops);
+  }
+  return has_unseen_input && (faults == kPosInf || faults == kNegInf);
+}
+
+// An infinity that the op took without harm last time does not explain a new fault that the op
+// can make by itself: exp() of masked logits overflows because of the other logits.
+bool WasTolerated(const DataFlow& flow, const Link& link, uint32_t input, Faults infinity) {
+  if (flow.FamilyOf(link.value) == OpFamily::kOther ||
+      !CanMake(Behaviour(flow, link.value), link.fault)) {
+    return false;
+  }
+  const std::optional<Value> previous = flow.Previous(link.value);
+  if (!previous || (FaultsOf(flow.dump(), *previous) & link.fault) != 0) return false;
+  const std::vector<Source> sources = SourcesOf(flow, *previous);
+  return std::any_of(sources.begin(), sources.end(), [&](const Source& source) {
+    return source.input == input && source.value &&
+           (FaultsOf(flow.dump(), *source.value) & infinity) != 0;
+  });
+}
+
+// The faults of earlier values that can have led to this one.
+std::vector<Link> Parents(const DataFlow& flow, const Link& link,
+                          const std::vector<Source>& sources) {
+  const Dump& dump = flow.dump();
+  const OpFamily behaviour = Behaviour(flow, link.value);
+  std::vector<Link> parents;
+  if (behaviour == OpFamily::kSum && link.fault == kNaN && SumLacksASign(dump, sources))
+    return parents;
+  for (const Source& source : sources) {
+    if (!source.value) continue;
+    const bool is_direct = !source.skips_ops && source.route != Route::kVariable;
+    const Faults faults = FaultsOf(dump, *source.value) &
+                          FaultsLeadingTo(is_direct ? behaviour : OpFamily::kOther, link.fault);
+    for (const Faults fault : kEachFault) {
+      if ((faults & fault) == 0) continue;
+      if ((fault & kInf) != 0 && WasTolerated(flow, link, source.input, fault)) continue;
+      if ((fault & kInf) != 0 && is_direct && behaviour == OpFamily::kDivide &&
+          !DivisionPassesOn(dump, sources, source, link.fault)) {
+        continue;
+      }
+      parents.push_back({*source.value, fault, source.route});
+    }
+  }
+  const auto is_nan = [](const Link& parent) { return parent.fault == kNaN; };
+  if (std::any_of(parents.begin(), parents.end(), is_nan))
+    std::erase_if(parents, std::not_fn(is_nan));
+  return parents;
+}
+
+Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin) {
+  const std::vector<Source> sources = SourcesOf(flow, origin.value);
+  const auto any = [&](auto test) { return std::any_of(sources.begin(), sources.end(), test); };
+  const OpFamily family = flow.FamilyOf(origin.value);
+  if (family == OpFamily::kConstant) return Cause::kConstant;
+  const bool comes_from_elsewhere =
+      family == OpFamily::kRead || family == OpFamily::kCall || family == OpFamily::kArgument;
+  if (coverage.lost_records &&
+      (comes_from_elsewhere || any([](const Source& s) { return s.is_missing; }))) {
+    return Cause::kDropped;
+  }
+  if (coverage.is_filtered &&
+      (comes_from_elsewhere || any([](const Source& s) { return s.skips_ops; }))) {
+    return Cause::kFiltered;
+  }
+  if (family == OpFamily::kRead) return Cause::kVariable;
+  if (family == OpFamily::kFeed || family == OpFamily::kArgument) return Cause::kData;
+  const bool has_unseen_input = any([](const Source& s) { return !s.value; });
+  return has_unseen_input && !CanMake(Behaviour(flow, origin.value), origin.fault)
+             ? Cause::kData
+             : Cause::kComputed;
+}
+
+// Smaller is likelier to be the one that did the harm.
+auto Suspicion(const DataFlow& flow, const Link& origin) {
+  const OpFamily family = flow.FamilyOf(origin.value);
+  const bool is_literal = family == OpFamily::kConstant || family == OpFamily::kRearrange;
+  const bool may_be_neg_inf =
+      origin.fault == kNegInf || (origin.fault == kUnspecified && family == OpFamily::kLog);
+  return std::tuple(flow.IsRoutine(origin.value, origin.fault), is_literal, may_be_neg_inf,
+                    WallTimeOf(flow.dump(), origin.value));
+}
+
+}  // namespace
+
+Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value) {
+  struct Visit {
+    Link link;  // Its route leads to the child.
+    size_t child;
+  };
+  std::vector<Visit> visits = {{{value, Worst(FaultsOf(flow.dump(), value))}, 0}};
+  std::set<std::pair<Value, Faults>> seen = {{value, visits[0].link.fault}};
+  std::optional<size_t> best;
+  for (size_t i = 0; i < visits.size() && i < kMostValuesVisited; ++i) {
+    const Link link = visits[i].link;
+    const std::vector<Link> parents = Parents(flow, link, SourcesOf(flow, link.value));
+    for (const Link& parent : parents) {
+      if (seen.emplace(parent.value, parent.fault).second) visits.push_back({parent, i});
+    }
+    if (parents.empty() && (!best || Suspicion(flow, link) < Suspicion(flow, visits[*best].link))) {
+      best = i;
+    }
+  }
+
+  Lineage lineage{.values_visited = visits.size()};
+  Route route = Route::kEdge;
+  for (size_t i = best.value_or(visits.size() - 1);; i = visits[i].child) {
+    lineage.links.push_back(visits[i].link);
+    std::swap(route, lineage.links.back().route);
+    if (i == 0) break;
+  }
+  lineage.cause = best ? CauseOf(flow, coverage, lineage.origin()) : Cause::kDropped;
+  return lineage;
+}
+
+}  // namespace loupe

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "features/data_flow/data_flow.h"
+#include "features/data_flow/sources.h"
+#include "features/root_cause/coverage.h"
+
+namespace loupe {
+
+struct Link {
+  Value value;
+  Faults fault = 0;            // The one kind that is being followed here.
+  Route route = Route::kEdge;  // By which it came from the link before.
+};
+
+// Why the record shows nothing bad before a lineage's first link.
+enum class Cause {
+  kComputed,  // The op made it.
+  kConstant,  // It is written in the program.
+  kData,      // It came in with an input that no op produced.
+  kVariable,  // It was in a variable, though nothing bad was written there.
+  kDropped,   // The circular buffer lost what came before.
+  kFiltered,  // The ops before were left out.
+};
+LOUPE_ENUM(Cause, "computed, constant, data, variable, dropped, filtered")
+
+// How a fault came to a value.
+struct Lineage {
+  std::vector<Link> links;  // From the origin to the value.
+  Cause cause = Cause::kComputed;
+  size_t values_visited = 0;  // To find it.
+
+  const Link& origin() const { return links.front(); }
+};
+
+// Follows the worst fault of a bad value back to where it began. Where several origins flow
+// together, one that was there in earlier steps yields to one that is new.
+Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value);
+
+}  // namespace loupe

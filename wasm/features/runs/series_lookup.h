@@ -1,0 +1,40 @@
+// From the numbers in a request to a run's series and points. A number that names none throws.
+#pragma once
+
+#include <cstdint>
+
+#include "model/series/run.h"
+#include "workspace/scope.h"
+
+namespace loupe {
+
+struct SeriesPoint {
+  uint32_t series = 0;
+  uint32_t point = 0;
+  bool operator==(const SeriesPoint&) const = default;
+  LOUPE_FIELDS(SeriesPoint, series, point)
+};
+
+inline const Series& SeriesOf(const Scope& scope, uint32_t id) {
+  const SeriesTable& table = scope.run().series;
+  return table[Scope::Checked(id, table.size(), "series")];
+}
+
+// The tensor of a point. The last one is cached, since a viewer asks again and again.
+inline Result<Tensor> SummaryTensor(const Scope& scope, SeriesPoint at) {
+  struct Last {
+    uint32_t unit;
+    SeriesPoint at;
+    Tensor tensor;
+  };
+  const Series& series = SeriesOf(scope, at.series);
+  std::optional<Last>& last = scope.workspace.Cached<Last>();
+  if (last && last->unit == scope.unit_id && last->at == at) return last->tensor;
+  last.reset();
+  Result<Tensor> tensor =
+      ReadPoint(scope.run(), series, Scope::Checked(at.point, series.size(), "point"));
+  if (tensor) last = {scope.unit_id, at, *tensor};
+  return tensor;
+}
+
+}  // namespace loupe

@@ -1,0 +1,33 @@
+// A made-up event file. Browsers optimise code only once it has run for a while, so the page reads
+// this while it waits for the user's own.
+#include "io/crc32c.h"
+#include "proto/event.pb.h"
+#include "workspace/scope.h"
+
+namespace loupe {
+namespace {
+
+Result<Uint8Array> WarmUpLog(const Scope& /*scope*/, const Nothing& /*arguments*/) {
+  constexpr int kSteps = 1000;
+  constexpr int kTags = 4;
+  std::string file;
+  pb::Event event;
+  pb::SummaryValue& value = *event.mutable_summary()->add_value();
+  for (int i = 0; i < kSteps * kTags; ++i) {
+    event.set_wall_time(1e9 + i);
+    event.set_step(i / kTags);
+    value.set_tag("tag " + std::to_string(i % kTags));
+    value.set_simple_value(static_cast<float>(i % 7));
+    const std::string payload = event.SerializeAsString();
+    std::string length;
+    AppendRaw(length, uint64_t{payload.size()});
+    AppendRaw(file += length, MaskedCrc32c(length));
+    AppendRaw(file += payload, MaskedCrc32c(payload));
+  }
+  return Uint8Array{std::move(file)};
+}
+
+const QueryGroup kWarmUpQueries([](QueryTable& table) { table.Add("warm_up_log", WarmUpLog); });
+
+}  // namespace
+}  // namespace loupe

@@ -1,0 +1,146 @@
+#include "features/scalars/band.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+namespace loupe {
+namespace {
+
+// Adds the rows of one pixel. Averages are kept as such, since sums could overflow.
+void AddPixel(const Track& track, uint32_t begin, uint32_t end, Profile& profile) {
+  double count = 0;
+  double x = 0;
+  double mean = 0;
+  Interval extent{INFINITY, -INFINITY};
+  bool has_gap = false;
+  for (uint32_t row = begin; row < end; ++row) {
+    const double value = track.smoothed(row);
+    if (!std::isfinite(value)) {
+      if (!std::exchange(has_gap, true)) profile.gaps.push_back(track.x(row));
+      continue;
+    }
+    const double share = 1 / ++count;
+    x += track.x(row) * share - x * share;
+    mean += value * share - mean * share;
+    extent = {std::min(extent.from, value), std::max(extent.to, value)};
+  }
+  if (count == 0) return;
+  profile.x.push_back(x);
+  profile.mean.push_back(mean);
+  profile.min.push_back(extent.from);
+  profile.max.push_back(extent.to);
+}
+
+// Every x of every profile, thinned to about one a pixel if there are more.
+std::vector<double> GridOf(const BandRequest& request) {
+  std::vector<double> grid;
+  for (const Profile& profile : request.profiles) {
+    grid.insert(grid.end(), profile.x.begin(), profile.x.end());
+    grid.insert(grid.end(), profile.gaps.begin(), profile.gaps.end());
+  }
+  std::sort(grid.begin(), grid.end());
+  grid.erase(std::unique(grid.begin(), grid.end()), grid.end());
+  const size_t most = std::max(request.pixels, 2U);
+  if (grid.size() <= most) return grid;
+  std::vector<double> thinned(most);
+  for (size_t i = 0; i < most; ++i) thinned[i] = grid[uint64_t{i} * (grid.size() - 1) / (most - 1)];
+  return thinned;
+}
+
+std::optional<double> ValueAt(const Profile& profile, double x) {
+  const size_t after = std::lower_bound(profile.x.begin(), profile.x.end(), x) - profile.x.begin();
+  if (after == profile.x.size()) return std::nullopt;
+  if (profile.x[after] == x) return profile.mean.at(after);
+  if (after == 0) return std::nullopt;
+  const double from = profile.x[after - 1];
+  const auto gap = std::upper_bound(profile.gaps.begin(), profile.gaps.end(), from);
+  if (gap != profile.gaps.end() && *gap < profile.x[after]) return std::nullopt;
+  return std::lerp(profile.mean.at(after - 1), profile.mean.at(after),
+                   (x - from) / (profile.x[after] - from));
+}
+
+// As NumPy's default. Requires sorted values.
+double Quantile(const std::vector<double>& values, double share) {
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<size_t>(position);
+  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)],
+                   position - std::floor(position));
+}
+
+struct Summary {
+  double centre = NAN;
+  Interval band{NAN, NAN};
+};
+
+Summary Summarise(std::vector<double>& values, const BandRequest& request) {
+  if (values.empty()) return {};
+  std::sort(values.begin(), values.end());
+  Summary summary{Quantile(values, 0.5), {Quantile(values, 0.25), Quantile(values, 0.75)}};
+  if (request.centre == BandCentre::kMean) {
+    const auto count = static_cast<double>(values.size());
+    double mean = values[0];
+    for (const double value : values) mean += value / count - values[0] / count;
+    double norm = 0;
+    for (const double value : values) norm = std::hypot(norm, value - mean);
+    const double deviation = norm / std::sqrt(std::max(count - 1, 1.0));
+    summary = {mean, {mean - deviation, mean + deviation}};
+  }
+  if (request.width == BandWidth::kRange) summary.band = {values.front(), values.back()};
+  return summary;
+}
+
+// So that a spike within a pixel still shows.
+void WidenToExtremes(const Profile& profile, Band& band) {
+  for (size_t i = 0; i < profile.x.size(); ++i) {
+    const size_t at = std::lower_bound(band.x.begin(), band.x.end(), profile.x[i]) - band.x.begin();
+    band.low.at(at) = std::fmin(band.low.at(at), profile.min.at(i));
+    band.high.at(at) = std::fmax(band.high.at(at), profile.max.at(i));
+  }
+}
+
+}  // namespace
+
+Profile ProfileOf(const Run& run, const TrackRequest& request) {
+  const Track track(
+      run, request,
+      ShownPoints(run.series[request.series], request.purge, ShownPoints::Of::kNumbers));
+  std::vector<uint32_t> edges = track.PixelEdges(request);
+  if (edges.back() - edges.front() <= request.pixels) {
+    // Only points that share an x need averaging.
+    const uint32_t end = edges.back();
+    edges.resize(1);
+    for (uint32_t row = edges[0] + 1; row <= end; ++row) {
+      if (row == end || track.x(row) != track.x(row - 1)) edges.push_back(row);
+    }
+  }
+  if (edges.front() > 0) edges.insert(edges.begin(), edges.front() - 1);
+  if (edges.back() < track.size()) edges.push_back(edges.back() + 1);
+  Profile profile;
+  for (size_t i = 1; i < edges.size(); ++i) AddPixel(track, edges[i - 1], edges[i], profile);
+  return profile;
+}
+
+Band CombineProfiles(const BandRequest& request) {
+  Band band;
+  std::vector<double> values;
+  for (const double x : GridOf(request)) {
+    values.clear();
+    for (const Profile& profile : request.profiles) {
+      if (const std::optional<double> value = ValueAt(profile, x)) values.push_back(*value);
+    }
+    const Summary summary = Summarise(values, request);
+    band.x.push_back(x);
+    band.centre.push_back(summary.centre);
+    band.low.push_back(summary.band.from);
+    band.high.push_back(summary.band.to);
+    band.runs.push_back(static_cast<double>(values.size()));
+  }
+  if (request.width == BandWidth::kRange) {
+    for (const Profile& profile : request.profiles) WidenToExtremes(profile, band);
+  }
+  return band;
+}
+
+}  // namespace loupe

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "formats/archive/lister.h"
+#include "formats/archive/zip_header.h"
+
+namespace loupe {
+
+// Lists a zip or a Zip64 from its directory. If that is damaged, or missing because the file is
+// cut short, it walks the local headers from the start instead.
+class ZipLister final : public Lister {
+ public:
+  explicit ZipLister(uint64_t size);
+
+  ArchiveListing Finish(uint64_t archive_size) override;
+
+ private:
+  enum class Stage { kEnd, kZip64End, kDirectory, kNames, kLocalHeader, kDescriptor };
+
+  bool Step() override;
+  bool ReadEnd();
+  bool ReadZip64End();
+  bool BeginDirectory(uint64_t offset, uint64_t size, uint64_t limit);
+  bool ReadCentralHeader();
+  bool CheckName();
+  bool BeginWalk();
+  bool ReadLocalHeader();
+  bool FindDescriptor();
+  bool EndInCutEntry();
+  bool Keep(ZipHeader header);
+
+  uint64_t size_;
+  Stage stage_ = Stage::kEnd;
+  uint64_t at_ = 0;
+  uint64_t directory_end_ = 0;
+  uint64_t data_start_ = 0;  // Of the last entry of a walk.
+  uint64_t name_bytes_ = 0;
+  size_t checked_names_ = 0;
+  std::vector<ZipHeader> headers_;
+};
+
+}  // namespace loupe

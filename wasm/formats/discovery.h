@@ -1,0 +1,83 @@
+// What is found in a list of paths. A unit is what one worker reads and answers for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/reflect.h"
+#include "base/result.h"
+
+namespace loupe {
+
+enum class UnitKind { kRun, kDump, kCheckpoint, kModel, kProjector };
+LOUPE_ENUM(UnitKind, "run, dump, checkpoint, model, projector")
+
+struct PluginAssets {
+  std::string plugin;
+  std::vector<std::string> names;
+  LOUPE_FIELDS(PluginAssets, plugin, names)
+};
+
+struct UnitPlan {
+  UnitKind kind = UnitKind::kRun;
+  std::string name;                // Its folder, which is "." for the root.
+  std::vector<std::string> files;  // In reading order.
+  std::vector<PluginAssets> assets;
+  std::vector<Problem> problems;
+  // The registry fills these in from the Format that found it.
+  std::string format;
+  bool has_checksummed_records = false;
+  bool is_shared_unasked = false;
+  LOUPE_FIELDS(UnitPlan, kind, name, files, assets, problems, format, has_checksummed_records,
+               is_shared_unasked)
+};
+
+// What most formats are told by.
+constexpr uint32_t kHeadBytes = 4096;
+
+struct WantedHead {
+  std::string path;
+  uint32_t size = kHeadBytes;
+  LOUPE_FIELDS(WantedHead, path, size)
+};
+
+struct FileHead {
+  std::string path;
+  Uint8Array bytes;            // Fewer than `size` if the file is shorter or cannot be read.
+  uint32_t size = kHeadBytes;  // As it was asked for.
+  LOUPE_FIELDS(FileHead, path, bytes, size)
+};
+
+struct Listing {
+  std::vector<std::string> paths;  // Relative, with '/'. An empty folder's ends in '/'.
+  std::vector<FileHead> heads;     // The first bytes of the files that were asked for so far.
+  LOUPE_FIELDS(Listing, paths, heads)
+};
+
+// While there are `wanted_heads`, nothing else is final: fetch them, and ask again.
+struct Discovery {
+  std::vector<UnitPlan> units;  // By kind, and then by name.
+  std::vector<WantedHead> wanted_heads;
+  std::string why_nothing;        // If there are no units: what was seen and looked for.
+  std::vector<Problem> problems;  // Of files that belong to no unit.
+  std::vector<UnitKind> lost;     // For each unit that was there once, and is past reading.
+  LOUPE_FIELDS(Discovery, units, wanted_heads, why_nothing, problems, lost)
+};
+
+// The user has named one file, or the prefix of some, where a folder is usual.
+struct Choice {
+  std::string name;
+  Listing neighbours;  // The files of its folder.
+  LOUPE_FIELDS(Choice, name, neighbours)
+};
+
+struct Companions {
+  // The chosen file and those that it cannot be read without. One that ends in '/' stands for the
+  // files of that sub-folder, which need not exist. Empty if the name stands for nothing.
+  std::vector<std::string> paths;
+  std::vector<WantedHead> wanted_heads;  // As in Discovery.
+  LOUPE_FIELDS(Companions, paths, wanted_heads)
+};
+
+}  // namespace loupe

@@ -1,0 +1,86 @@
+// All that the rest of the program knows of a file format. A format is one folder that defines a
+// Format, and one line in registry.cc.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "formats/finding.h"
+#include "io/file.h"
+#include "io/stream_reader.h"
+#include "model/contents.h"
+
+namespace loupe {
+
+// Reads the files of one unit into the models that Contents gives out.
+class UnitReader : public Contents {
+ public:
+  // Called for each file of the plan in turn, and again when the unit gains one. `file` outlives
+  // the reader, and has no size yet. Returns what takes the first pass over it, or null for a file
+  // that is read only by range.
+  virtual std::unique_ptr<StreamReader> AddFile(const File& file) = 0;
+
+  // Forgets what was opened by range, because a file has changed its size.
+  virtual void Reset() {}
+
+  // What is wrong as far as has been read, and may cease to be when more is.
+  virtual std::vector<Problem> Problems() const { return {}; }
+};
+
+// For Format::open, if the reader's constructor takes the diagnostics.
+template <typename Reader>
+std::unique_ptr<UnitReader> MakeReader(Diagnostics& diagnostics) {
+  return std::make_unique<Reader>(diagnostics);
+}
+
+// A reader of files that are read only by range.
+class RangeReader : public UnitReader {
+ public:
+  explicit RangeReader(Diagnostics& /*diagnostics*/) {}
+
+  std::unique_ptr<StreamReader> AddFile(const File& file) final {
+    files_.push_back(&file);
+    return nullptr;
+  }
+
+ protected:
+  // In the order of the plan. Empty if none of its files could be opened.
+  const std::vector<const File*>& files() const { return files_; }
+
+ private:
+  std::vector<const File*> files_;
+};
+
+struct Format {
+  std::string_view name;
+
+  // Completes "Looked for ...", in the message for a folder that holds nothing to open.
+  std::string_view looks_for;
+
+  // Adds the format's units to `found`, in any order, and notices of files that it cannot use.
+  void (*find)(const Paths& paths, Heads& heads, Discovery& found) = nullptr;
+
+  // If `name` is one of the format's files, or stands for some, adds those of its `neighbours`
+  // that must be read with it. Null if each file can be read alone.
+  void (*add_companions)(const std::string& name, const Paths& neighbours, Heads& heads,
+                         Paths& companions) = nullptr;
+
+  // `diagnostics` outlives the reader, and takes the problems that will stand.
+  std::unique_ptr<UnitReader> (*open)(Diagnostics& diagnostics) = nullptr;
+
+  // Whether only records with sound checksums are ever shown of its files. A link to some other
+  // file then reveals nothing, so the launcher may follow it out of the folder.
+  bool has_checksummed_records = false;
+
+  // Whether its files are parsed only when a view asks. Damage that a query meets in them then
+  // becomes one of the unit's notices.
+  bool is_parsed_on_demand = false;
+
+  // Whether `publish` and Save as HTML take its units without being asked to. Weights are large
+  // and private.
+  bool is_shared_unasked = false;
+};
+
+}  // namespace loupe

@@ -1,0 +1,28 @@
+// A safetensors checkpoint as Weights: one file, or the shards that an index in JSON names.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/weights/weights.h"
+
+namespace loupe::safetensors {
+
+constexpr uint32_t kMaxIndexBytes = 64 << 20;
+
+// Whether it ends in ".index.json", before any download's number.
+bool HasIndexName(Bytes path);
+
+// The path of each tensor's shard, by its key. None if `text` is no JSON with a "weight_map".
+// The paths are only names, to be looked for among those of the opened folder.
+using WeightMap = std::map<std::string, std::string>;
+std::optional<WeightMap> ParseIndex(Bytes index_path, Bytes text);
+
+// `files` are one safetensors file, or an index and those of its shards that exist. Reads only the
+// index and the headers, and may be pending. A shard that cannot be read costs only its tensors.
+Result<std::unique_ptr<Weights>> Open(const std::vector<const File*>& files);
+
+}  // namespace loupe::safetensors

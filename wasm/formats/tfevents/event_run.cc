@@ -1,0 +1,62 @@
+#include "formats/tfevents/event_run.h"
+
+#include <utility>
+
+#include "formats/tfevents/summary_value.h"
+#include "model/graph/shape_attributes.h"
+#include "proto/event.pb.h"
+#include "proto/run_metadata.pb.h"
+
+namespace loupe {
+namespace {
+
+// A label reads "name = Type(inputs)".
+std::string TypeInLabel(std::string_view label) {
+  const size_t equals = label.find(" = ");
+  if (equals == std::string_view::npos) return {};
+  label.remove_prefix(equals + 3);
+  return std::string(label.substr(0, label.find('(')));
+}
+
+RecordedOp RecordedOpOf(const pb::NodeStats& stats) {
+  RecordedOp op{stats.node_name(), TypeInLabel(stats.timeline_label()), stats.all_start_micros(),
+                stats.op_end_rel_micros(), stats.all_end_rel_micros()};
+  for (const pb::NodeOutput& output : stats.output()) {
+    const auto& description = output.tensor_description();
+    op.outputs.push_back({output.slot(), description.allocation_description().allocated_bytes(),
+                          TypeFrom(description.dtype(), description.shape())});
+  }
+  return op;
+}
+
+}  // namespace
+
+Result<Tensor> EventRun::ReadTensor(const StoredValue& value) const {
+  ASSIGN_OR_RETURN(const pb::Event event, files.ReadMessage<pb::Event>(value.place));
+  const auto position = static_cast<int>(value.position);
+  if (position >= event.summary().value_size()) return files.Undecodable(value.place);
+  Result<Tensor> tensor = TensorOf(event.summary().value(position), FixUp{value.encoding});
+  if (!tensor) return files.Within(value.place, tensor.problem());
+  return tensor;
+}
+
+Result<RecordedStep> EventRun::ReadStep(const StoredValue& value) const {
+  ASSIGN_OR_RETURN(const pb::Event event, files.ReadMessage<pb::Event>(value.place));
+  RecordedStep step{.stored = event.tagged_run_metadata().run_metadata()};
+  pb::RunMetadata trace;
+  if (!Parse(step.stored, trace)) return files.Undecodable(value.place);
+  for (const pb::DeviceStats& device : trace.step_stats().dev_stats()) {
+    step.devices.push_back({device.device()});
+    for (const pb::NodeStats& node : device.node_stats()) {
+      step.devices.back().ops.push_back(RecordedOpOf(node));
+    }
+  }
+  return step;
+}
+
+Result<std::string> EventRun::ReadMetaGraph() const {
+  ASSIGN_OR_RETURN(pb::Event event, files.ReadMessage<pb::Event>(meta_graph.value()));
+  return std::move(*event.mutable_meta_graph_def());
+}
+
+}  // namespace loupe

@@ -1,0 +1,86 @@
+// The records of the hparams plugin, which lie in the metadata of three reserved tags.
+#include <cmath>
+
+#include "formats/tfevents/event_run.h"
+#include "io/wire.h"
+#include "proto/hparams.pb.h"
+#include "rpc/json.h"
+
+namespace loupe {
+namespace {
+
+constexpr int32_t kSessionFailed = 2;
+
+using Entries = google::protobuf::RepeatedPtrField<pb::HparamDynamic::Entry>;
+
+// A map is written in any order, and the last entry of a key wins.
+std::map<Bytes, const pb::HparamDynamic*> ByKey(const Entries& entries) {
+  std::map<Bytes, const pb::HparamDynamic*> values;
+  for (const auto& entry : entries) values[entry.key()] = &entry.value();
+  return values;
+}
+
+// The parser bounds how deeply values nest.
+std::string Spell(const pb::HparamDynamic& value) {
+  std::string text;
+  const char* separator = "";
+  switch (value.kind_case()) {
+    case pb::HparamDynamic::kNumberValue:
+      if (!std::isfinite(value.number_value())) return SpellNonFinite(value.number_value());
+      AppendDouble(text, value.number_value());
+      return text;
+    case pb::HparamDynamic::kStringValue:
+      return value.string_value();
+    case pb::HparamDynamic::kBoolValue:
+      return value.bool_value() ? "true" : "false";
+    case pb::HparamDynamic::kListValue:
+      for (const auto& item : value.list_value().values()) {
+        text.append(std::exchange(separator, ", ")).append(Spell(item));
+      }
+      return "[" + text + "]";
+    case pb::HparamDynamic::kStructValue:
+      for (const auto& [key, item] : ByKey(value.struct_value().fields())) {
+        text.append(std::exchange(separator, ", ")).append(key).append(": ").append(Spell(*item));
+      }
+      return "{" + text + "}";
+    default:
+      return "None";
+  }
+}
+
+void AddContent(const pb::HparamContent& content, RunHparams& out) {
+  out.is_session |= content.has_session_start_info();
+  out.has_failed |= content.session_end_info().status() == kSessionFailed;
+  for (const auto& [name, value] : ByKey(content.session_start_info().hparams())) {
+    out.values.push_back({std::string(name), Spell(*value)});
+    if (value->has_number_value()) out.values.back().number = value->number_value();
+  }
+  for (const auto& info : content.experiment().hparam_infos()) {
+    out.declared_hparams.push_back({info.name(), "", info.display_name(), info.description()});
+  }
+  for (const auto& info : content.experiment().metric_infos()) {
+    out.declared_metrics.push_back(
+        {info.name().tag(), info.name().group(), info.display_name(), info.description()});
+  }
+}
+
+}  // namespace
+
+RunHparams EventRun::ReadHparams() const {
+  RunHparams hparams;
+  for (const Bytes tag :
+       {"_hparams_/experiment", "_hparams_/session_start_info", "_hparams_/session_end_info"}) {
+    const uint32_t id = series.Find(tag);
+    if (id == kNone) continue;
+    const std::optional<TagMetadata>& metadata = series[id].metadata;
+    if (!metadata || metadata->plugin != "hparams") continue;
+    if (pb::HparamContent content; Parse(metadata->plugin_content, content)) {
+      AddContent(content, hparams);
+    } else {
+      hparams.undecodable_tags.emplace_back(tag);
+    }
+  }
+  return hparams;
+}
+
+}  // namespace loupe

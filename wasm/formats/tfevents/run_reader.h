@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "formats/tfevents/scalar_mould.h"
+#include "formats/tfevents/summary_value.h"
+#include "io/record.h"
+#include "model/series/run.h"
+
+namespace loupe {
+
+namespace pb {
+class Event;
+}
+
+// Applies events to a run by the rules of TensorBoard's Python loader, with nothing sampled.
+// Borrows `run` and `diagnostics`.
+class RunReader final : public RecordSink {
+ public:
+  RunReader(Run& run, Diagnostics& diagnostics) : run_(run), diagnostics_(diagnostics) {}
+
+  void OnRecord(Bytes payload, const RecordPlace& place) override;
+  size_t TakeExpected(Bytes data, uint64_t offset, uint32_t file) override;
+
+  // The general path, which is taken for all but familiar scalars. Every path gives the same run.
+  void Decode(Bytes payload, const RecordPlace& place);
+
+ private:
+  // What the fast path knows about a tag, by the id of its series.
+  struct TagState {
+    Series* series = nullptr;
+    uint32_t plain_in_file = kNone;  // A file in which its values need no fix-up.
+    uint32_t usual_successor = 0;    // Writers log the same tags in the same order every step.
+    ScalarMould mould;
+  };
+
+  bool AddFamiliarScalars(uint32_t file);
+  uint32_t FindTag(Bytes tag);
+  uint32_t InternTag(Bytes tag);
+  void AddValue(const pb::Event& event, int position, const RecordPlace& place);
+
+  // Notes the step of a summary, and says whether the summary purges its own tags.
+  bool GoesBack(int64_t step);
+  void PurgeTag(Bytes tag, int64_t step);
+  void OnStart(int64_t step);
+
+  Run& run_;
+  Diagnostics& diagnostics_;
+  bool purges_on_start_ = false;  // As file versions from 2 on do.
+  bool has_started_ = false;
+  int64_t last_summary_step_ = -1;
+  std::map<std::pair<uint32_t, uint32_t>, FixUp> fix_ups_;  // By file and tag.
+
+  std::vector<TagState> tags_;
+  uint32_t last_tag_ = 0;
+  ScalarEvent scanned_;
+  std::vector<Series*> scanned_series_;
+};
+
+}  // namespace loupe

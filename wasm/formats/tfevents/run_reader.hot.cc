@@ -1,0 +1,193 @@
+#include "formats/tfevents/run_reader.h"
+
+#include <cmath>
+#include <cstdlib>
+#include <string>
+
+#include "base/text.h"
+#include "proto/event.pb.h"
+
+namespace loupe {
+namespace {
+
+constexpr int32_t kSessionStart = 1;
+constexpr size_t kLongestWriterName = 128;
+
+// Far above real use, where a tag is a layer or a metric.
+constexpr uint32_t kMaxTags = 250'000;
+
+bool HasRoom(const SeriesTable& table, Bytes tag) {
+  return table.size() < kMaxTags || table.Find(tag) != kNone;
+}
+
+Problem TooManyTags(const Run& run, const RecordPlace& place) {
+  return run.files.At(place, "too_large",
+                      "has a tag beyond the " + WithCommas(kMaxTags) +
+                          " that a run may have. Values of further tags are left out.");
+}
+
+bool IsVersionTwoOrLater(Bytes file_version) {
+  constexpr Bytes kPrefix = "brain.Event:";
+  const size_t at = file_version.rfind(kPrefix);
+  if (at == Bytes::npos) return false;
+  const std::string number(file_version.substr(at + kPrefix.size()));
+  char* end = nullptr;
+  const double version = std::strtod(number.c_str(), &end);
+  return end == number.c_str() + number.size() && version >= 2;
+}
+
+bool DoubleHoldsExactly(const Tensor& scalar) {
+  return scalar.info().kind == DTypeKind::kFloat || std::abs(scalar.Number(0)) < 0x1p53;
+}
+
+}  // namespace
+
+void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
+  if (!ScanScalarEvent(payload, scanned_) || !AddFamiliarScalars(place.file)) {
+    return Decode(payload, place);
+  }
+  tags_[last_tag_].mould.Learn(payload, scanned_);
+}
+
+size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
+  if (tags_.empty()) return 0;
+  Bytes rest = data;
+  for (;;) {
+    const uint32_t id = tags_[last_tag_].usual_successor;
+    const auto& [series, plain_in_file, successor, mould] = tags_[id];
+    if (plain_in_file != file || !mould.form().Begins(rest)) return data.size() - rest.size();
+    const char* payload = rest.data() + kHeaderBytes;
+    rest.remove_prefix(mould.form().payload_bytes() + kFramingBytes);
+    last_tag_ = id;
+    const int64_t step = mould.StepIn(payload);
+    if (GoesBack(step)) PurgeTag(series->tag(), step);
+    series->AppendScalar(step, ScalarMould::WallTimeIn(payload), mould.dtype(),
+                         mould.NumberIn(payload));
+  }
+}
+
+bool RunReader::AddFamiliarScalars(uint32_t file) {
+  scanned_series_.clear();
+  for (const ScannedScalar& scalar : scanned_.scalars) {
+    const uint32_t id = FindTag(scalar.tag);
+    if (id == kNone || tags_[id].plain_in_file != file) return false;
+    Series* series = tags_[id].series;
+    if (scalar.brings_metadata && !series->metadata) return false;
+    scanned_series_.push_back(series);
+  }
+  if (GoesBack(scanned_.step)) {
+    for (const ScannedScalar& scalar : scanned_.scalars) PurgeTag(scalar.tag, scanned_.step);
+  }
+  for (size_t i = 0; i < scanned_series_.size(); ++i) {
+    const ScannedScalar& scalar = scanned_.scalars[i];
+    scanned_series_[i]->AppendScalar(scanned_.step, scanned_.wall_time, scalar.dtype,
+                                     scalar.number);
+  }
+  return true;
+}
+
+uint32_t RunReader::FindTag(Bytes tag) {
+  if (tags_.empty()) return kNone;
+  uint32_t& successor = tags_[last_tag_].usual_successor;
+  if (!AreEqual(tags_[successor].series->tag(), tag)) {
+    const uint32_t id = run_.series.Find(tag);
+    if (id == kNone) return kNone;
+    successor = id;
+  }
+  last_tag_ = successor;
+  return last_tag_;
+}
+
+uint32_t RunReader::InternTag(Bytes tag) {
+  const uint32_t id = run_.series.Intern(tag);
+  if (id == tags_.size()) tags_.push_back({&run_.series[id]});
+  return id;
+}
+
+void RunReader::Decode(Bytes payload, const RecordPlace& place) {
+  pb::Event event;
+  if (!Parse(payload, event)) return diagnostics_.Report(run_.files.Undecodable(place));
+  if (!run_.start_time) run_.start_time = event.wall_time();
+  if (event.has_source_metadata()) {
+    const std::string& writer = event.source_metadata().writer();
+    const bool is_usable = !writer.empty() && CountCodePoints(writer) <= kLongestWriterName;
+    run_.source_writer = is_usable ? std::optional(writer) : std::nullopt;
+  }
+
+  switch (event.what_case()) {
+    case pb::Event::kFileVersion:
+      purges_on_start_ = IsVersionTwoOrLater(event.file_version());
+      break;
+    case pb::Event::kSessionLog:
+      if (event.session_log().status() == kSessionStart) OnStart(event.step());
+      break;
+    case pb::Event::kGraphDef:
+      GoesBack(event.step());  // It counts as a summary, but a graph is never purged.
+      run_.graph = place;
+      break;
+    case pb::Event::kMetaGraphDef:
+      run_.meta_graph = place;
+      break;
+    case pb::Event::kTaggedRunMetadata: {
+      const std::string& tag = event.tagged_run_metadata().tag();
+      if (!HasRoom(run_.run_metadata, tag)) return diagnostics_.Report(TooManyTags(run_, place));
+      if (GoesBack(event.step())) PurgeTag(tag, event.step());
+      Series& steps = run_.run_metadata[run_.run_metadata.Intern(tag)];
+      steps.AppendStored(event.step(), event.wall_time(), {.place = place}, 0);
+      break;
+    }
+    case pb::Event::kSummary:
+      if (GoesBack(event.step())) {
+        for (const auto& value : event.summary().value()) PurgeTag(value.tag(), event.step());
+      }
+      for (int i = 0; i < event.summary().value_size(); ++i) AddValue(event, i, place);
+      break;
+    default:
+      break;
+  }
+}
+
+void RunReader::AddValue(const pb::Event& event, int position, const RecordPlace& place) {
+  const pb::SummaryValue& value = event.summary().value(position);
+  if (!HasRoom(run_.series, value.tag().empty() ? value.node_name() : value.tag())) {
+    return diagnostics_.Report(TooManyTags(run_, place));
+  }
+  const uint32_t id = InternTag(value.tag());
+  std::optional<TagMetadata> metadata = MetadataOf(value);
+  const FixUp fix_up = fix_ups_.try_emplace({place.file, id}, FixUpFor(metadata)).first->second;
+  if (fix_up == FixUp::kNone) tags_[id].plain_in_file = place.file;
+  if (!run_.series[id].metadata) run_.series[id].metadata = std::move(metadata);
+  if (!HasTensor(value, fix_up)) return;
+
+  Series& series = run_.series[value.tag().empty() ? InternTag(value.node_name()) : id];
+  const Result<Tensor> tensor = TensorOf(value, fix_up);
+  if (!tensor) diagnostics_.Report(run_.files.Within(place, tensor.problem()));
+  const bool is_number = tensor && tensor->info().is_real() && tensor->size() == 1;
+  const double number = is_number ? tensor->Number(0) : 0;
+  if (is_number && tensor->shape().empty() && DoubleHoldsExactly(*tensor)) {
+    series.AppendScalar(event.step(), event.wall_time(), tensor->dtype(), number);
+  } else {
+    const StoredValue stored{place, static_cast<uint32_t>(position), static_cast<uint8_t>(fix_up),
+                             is_number};
+    series.AppendStored(event.step(), event.wall_time(), stored, number);
+  }
+}
+
+bool RunReader::GoesBack(int64_t step) {
+  return step < std::exchange(last_summary_step_, step) && !purges_on_start_;
+}
+
+void RunReader::PurgeTag(Bytes tag, int64_t step) {
+  for (SeriesTable* table : {&run_.series, &run_.run_metadata}) {
+    if (const uint32_t id = table->Find(tag); id != kNone) (*table)[id].Purge(step);
+  }
+}
+
+void RunReader::OnStart(int64_t step) {
+  if (!purges_on_start_ || !std::exchange(has_started_, true)) return;
+  for (SeriesTable* table : {&run_.series, &run_.run_metadata}) {
+    for (uint32_t id = 0; id < table->size(); ++id) (*table)[id].Purge(step);
+  }
+}
+
+}  // namespace loupe

@@ -1,0 +1,54 @@
+// The record of every op that a program ran, with the health of what each one produced.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "io/record.h"
+#include "model/dump/code.h"
+#include "model/dump/executions.h"
+#include "model/dump/graphs.h"
+#include "model/dump/records.h"
+#include "model/dump/traces.h"
+
+namespace loupe {
+
+struct DumpMetadata {
+  double wall_time = 0;
+  std::string tensorflow_version;
+  std::string file_version;
+  std::string run_id;
+};
+
+// A format's reader fills this with a few bytes for each record.
+struct Dump {
+  virtual ~Dump() = default;
+
+  // Detail is read again from the file, which may be pending. A record's `storage` keeps its views
+  // valid.
+  virtual Result<TraceRecord> ReadTrace(uint32_t trace) const = 0;
+  virtual Result<ExecutionRecord> ReadExecution(uint32_t execution) const = 0;
+  virtual Result<std::vector<std::string>> ReadSourceLines(uint32_t file) const = 0;
+
+  // The tensor that a trace stores, or the one at `position` among an execution's. Whether that
+  // is the value itself or a description of it depends on the record's mode.
+  virtual Result<Tensor> ReadTraceTensor(uint32_t trace) const = 0;
+  virtual Result<Tensor> ReadExecutionTensor(uint32_t execution, uint32_t position) const = 0;
+
+  RecordFiles files;
+  std::optional<DumpMetadata> metadata;
+  std::map<int32_t, std::string> devices;
+  Code code;
+  Graphs graphs;
+  Executions executions;
+  Traces traces;
+  uint64_t record_count = 0;  // Tells an analysis whether it is out of date.
+
+  const Op& OpOfTrace(uint32_t trace) const { return graphs.ops()[traces.site(trace).op]; }
+};
+
+}  // namespace loupe

@@ -1,0 +1,192 @@
+#include "model/dump/health.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "base/limits.h"
+#include "model/tensor/tensor_proto.h"
+
+namespace loupe {
+namespace {
+
+// The longest description is FULL_HEALTH's.
+using Description = std::array<double, 11>;
+
+uint64_t ToCount(double number) {
+  return number >= 0 && number < 0x1p63 ? static_cast<int64_t>(number) : 0;
+}
+
+DType ToDType(double number) { return static_cast<DType>(ToCount(number) & INT32_MAX); }
+
+Faults FaultsOf(const Census& census) {
+  return (census.nan > 0 ? kNaN : 0) | (census.pos_inf > 0 ? kPosInf : 0) |
+         (census.neg_inf > 0 ? kNegInf : 0);
+}
+
+Result<Health> CheckedDescription(DebugMode mode, Bytes doubles) {
+  const size_t length = doubles.size() / sizeof(double);
+  if ((mode == DebugMode::kCurtHealth && length >= 2) ||
+      (mode == DebugMode::kShape && length >= 4) ||
+      (mode == DebugMode::kConciseHealth && length >= 5) ||
+      (mode == DebugMode::kFullHealth && length >= 11)) {
+    return HealthOfDescription(mode, doubles);
+  }
+  return Problem{.code = "bad_tensor",
+                 .message = "a tensor that is not a description in mode " + NameOf(mode) +
+                            ". Its health is unknown."};
+}
+
+Health FromValues(const Tensor& tensor) {
+  if (!tensor.info().is_real()) return {.dtype = tensor.dtype(), .size = tensor.size()};
+  const Census census = TakeCensus(tensor);
+  return {HealthLevel::kRange, FaultsOf(census), tensor.dtype(), tensor.size(), census};
+}
+
+}  // namespace
+
+std::string NameOf(DebugMode mode) {
+  switch (mode) {
+    case DebugMode::kNoTensor:
+      return "NO_TENSOR";
+    case DebugMode::kCurtHealth:
+      return "CURT_HEALTH";
+    case DebugMode::kConciseHealth:
+      return "CONCISE_HEALTH";
+    case DebugMode::kFullHealth:
+      return "FULL_HEALTH";
+    case DebugMode::kShape:
+      return "SHAPE";
+    case DebugMode::kFullTensor:
+      return "FULL_TENSOR";
+  }
+  return std::to_string(static_cast<int32_t>(mode));
+}
+
+std::string NameOfFaults(Faults faults) {
+  if ((faults & kUnspecified) != 0) return "NaN or Inf";
+  constexpr std::array<const char*, 8> kNames = {"",     "NaN",          "+Inf", "NaN and +Inf",
+                                                 "-Inf", "NaN and -Inf", "±Inf", "NaN and ±Inf"};
+  return kNames[faults];
+}
+
+bool CouldBeCopies(const Health& a, const Health& b) {
+  if (a.level < HealthLevel::kCounts || b.level < HealthLevel::kCounts) {
+    return (a.faults != 0) == (b.faults != 0);
+  }
+  const auto counts = [](const Health& h) {
+    return std::tie(h.size, h.census.nan, h.census.pos_inf, h.census.neg_inf);
+  };
+  return counts(a) == counts(b) && (a.level != b.level || a.census.Fields() == b.census.Fields());
+}
+
+Health HealthOfDescription(DebugMode mode, Bytes doubles) {
+  const auto at = [&doubles](size_t i) { return Load<double>(&doubles[i * sizeof(double)]); };
+  if (mode == DebugMode::kNoTensor) return {};
+  if (mode == DebugMode::kCurtHealth) {
+    return {HealthLevel::kFlag, at(1) != 0 ? kUnspecified : Faults{0}};
+  }
+  if (mode == DebugMode::kShape) return {.dtype = ToDType(at(1)), .size = ToCount(at(3))};
+  Health health{HealthLevel::kCounts};
+  size_t size_at = 1;
+  if (mode == DebugMode::kFullHealth) {
+    size_at = 4;
+    health.level = HealthLevel::kSigns;
+    health.dtype = ToDType(at(2));
+    health.census.negative = ToCount(at(8));
+    health.census.zero = ToCount(at(9));
+    health.census.positive = ToCount(at(10));
+  }
+  health.size = ToCount(at(size_at));
+  health.census.neg_inf = ToCount(at(size_at + 1));
+  health.census.pos_inf = ToCount(at(size_at + 2));
+  health.census.nan = ToCount(at(size_at + 3));
+  health.faults = FaultsOf(health.census);
+  return health;
+}
+
+Result<Health> ReadHealth(DebugMode mode, Bytes proto) {
+  if (mode == DebugMode::kNoTensor) return Health{};
+  ScannedTensor scanned;
+  if (StoresDescription(mode) && ScanTensor(proto, scanned) && scanned.dtype == DType::kFloat64) {
+    return CheckedDescription(mode, scanned.elements);
+  }
+  if (IsPlaceholderTensor(proto)) return Health{};
+  ASSIGN_OR_RETURN(const Tensor tensor, DecodeTensor(SharedBytes{proto}));
+  if (mode == DebugMode::kFullTensor) return FromValues(tensor);
+  if (!tensor.info().is_real()) return CheckedDescription(mode, {});
+  Description description{};
+  tensor.Widen(0, description);
+  const auto length = static_cast<size_t>(std::min<uint64_t>(tensor.size(), description.size()));
+  return CheckedDescription(
+      mode, Bytes(reinterpret_cast<const char*>(description.data()), length * sizeof(double)));
+}
+
+// SHAPE mode stores an id, the dtype, the rank, the size and the last six extents. FULL_HEALTH has
+// the rank in fourth place.
+RecordedShape ShapeIn(DebugMode mode, const Tensor& stored) {
+  constexpr uint32_t kFirstExtent = 4;
+  constexpr uint32_t kMostExtents = 6;
+  if (mode == DebugMode::kFullTensor) return {stored.shape().size(), stored.shape()};
+  const bool has_rank = mode == DebugMode::kShape || mode == DebugMode::kFullHealth;
+  if (!has_rank || !stored.info().is_real() || stored.size() < kFirstExtent + kMostExtents)
+    return {};
+  const double rank = stored.Number(mode == DebugMode::kShape ? 2 : 3);
+  if (!(rank >= 0 && rank <= kMaxRank)) return {};
+  RecordedShape shape{static_cast<uint32_t>(rank)};
+  if (mode != DebugMode::kShape) return shape;
+  shape.extents.emplace();
+  for (uint32_t i = 0; i < std::min(*shape.rank, kMostExtents); ++i) {
+    const double extent = stored.Number(kFirstExtent + i);
+    shape.extents->push_back(extent >= 0 && extent < 0x1p53 ? static_cast<int64_t>(extent) : -1);
+  }
+  return shape;
+}
+
+void HealthColumn::Append(const Health& health) {
+  tags_.Append(static_cast<uint8_t>(static_cast<int>(health.level) << 4 | health.faults));
+  starts_.Append(varints_.size());
+  AppendVarint(static_cast<uint32_t>(health.dtype));
+  AppendVarint(health.size);
+  const Census& census = health.census;
+  if (health.faults != 0) {
+    for (const uint64_t count : {census.nan, census.pos_inf, census.neg_inf}) AppendVarint(count);
+  }
+  if (health.level >= HealthLevel::kSigns) {
+    for (const uint64_t count : {census.negative, census.zero, census.positive})
+      AppendVarint(count);
+  }
+  if (health.level >= HealthLevel::kRange) {
+    for (const double end : {census.min, census.max}) AppendVarint(std::bit_cast<uint64_t>(end));
+  }
+}
+
+[[gnu::always_inline]] inline void HealthColumn::AppendVarint(uint64_t value) {
+  for (; value >= 0x80; value >>= 7) varints_.Append(static_cast<uint8_t>(value | 0x80));
+  varints_.Append(static_cast<uint8_t>(value));
+}
+
+Health HealthColumn::operator[](uint32_t row) const {
+  auto read = [this, at = starts_[row]]() mutable {
+    uint64_t value = 0;
+    for (int shift = 0;; shift += 7) {
+      const uint8_t byte = varints_[at++];
+      value |= static_cast<uint64_t>(byte & 0x7F) << shift;
+      if (byte < 0x80) return value;
+    }
+  };
+  Health health{level(row), faults(row), static_cast<DType>(read()), read()};
+  Census& census = health.census;
+  if (health.faults != 0) {
+    for (uint64_t* count : {&census.nan, &census.pos_inf, &census.neg_inf}) *count = read();
+  }
+  if (health.level >= HealthLevel::kSigns) {
+    for (uint64_t* count : {&census.negative, &census.zero, &census.positive}) *count = read();
+  }
+  if (health.level >= HealthLevel::kRange) {
+    for (double* end : {&census.min, &census.max}) *end = std::bit_cast<double>(read());
+  }
+  return health;
+}
+
+}  // namespace loupe

@@ -1,0 +1,41 @@
+// The two frequent records of a dump, as views into their payloads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "base/bytes.h"
+#include "model/dump/health.h"
+
+namespace loupe {
+
+struct TraceRecord {
+  double wall_time = 0;
+  Bytes graph_id;
+  Bytes op_name;
+  Bytes device;
+  int32_t slot = 0;
+  DebugMode mode{};
+  Bytes tensor;  // A serialised TensorProto.
+
+  // What the views point into, if not the payload.
+  std::shared_ptr<const void> storage;
+};
+
+struct ExecutionRecord {
+  double wall_time = 0;
+  Bytes op_type;
+  Bytes graph_id;
+  Bytes code_location;  // Serialised.
+  int32_t num_outputs = 0;
+  DebugMode mode{};
+  std::vector<int64_t> input_ids;
+  std::vector<int64_t> output_ids;
+  std::vector<int64_t> output_device_ids;
+  std::vector<Bytes> tensors;  // Serialised TensorProtos.
+
+  std::shared_ptr<const void> storage;
+};
+
+}  // namespace loupe

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/graph/shape_flat_graph.h"
+#include "model/graph/shapes.h"
+
+namespace loupe {
+
+constexpr int64_t kUnknownValue = INT64_MIN;
+
+struct TensorFacts : TensorType {
+  // All the elements of a small integer tensor, each of which may be kUnknownValue.
+  std::optional<std::vector<int64_t>> values;
+
+  // What a handle leads to: a variable's value, or the elements of a list, stacked.
+  std::shared_ptr<const TensorType> content;
+};
+
+struct Inference {
+  std::vector<std::vector<TensorFacts>> outputs;  // By node and slot.
+  std::vector<uint32_t> batched_inputs;           // The nodes whose unknown batch size was set.
+};
+
+// With `batch`, that is the first extent of every input of the graph that leaves it unknown.
+Inference Infer(const FlatGraph& graph, std::optional<int64_t> batch);
+
+// Whether the op brings data into a graph from outside.
+bool IsGraphInput(std::string_view op);
+
+}  // namespace loupe

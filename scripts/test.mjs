@@ -1,14 +1,19 @@
 // Runs every test. Arguments go to Vitest, and skip the native tests: npm test -- browser
 import { join } from "node:path";
 import { compileNative, NATIVE_BUILD } from "./setup/compile.mjs";
-import { chromium, firefox } from "./setup/installers.mjs";
+import { chromium, firefox, headlessShell } from "./setup/installers.mjs";
 import { packageProgram } from "./setup/packages.mjs";
 import { buildProduct } from "./setup/product.mjs";
 import { announce, main, run } from "./setup/shell.mjs";
 
 await main(() => {
   const filters = process.argv.slice(2);
-  const env = { ...process.env, CHROMIUM: chromium(), FIREFOX: firefox() };
+  const env = {
+    ...process.env,
+    CHROMIUM: chromium(),
+    HEADLESS_SHELL: headlessShell(),
+    FIREFOX: firefox(),
+  };
   buildProduct();
   if (filters.length === 0) {
     compileNative("unit_tests", "replay");

@@ -56,6 +56,17 @@ export function chromium() {
   );
 }
 
+/**
+ * Chromium's engine without the browser's own window, in which a page costs less than half the time.
+ * Returns its path if it is installed or can be, unless CHROMIUM asks for a particular browser.
+ */
+export function headlessShell() {
+  if (process.env.CHROMIUM) return undefined;
+  const names = ["chromium-headless-shell", "chrome-headless-shell"];
+  if (!findProgram(names)) aptInstall("chromium-headless-shell");
+  return findProgram(names);
+}
+
 /** Returns the path of a Firefox. The FIREFOX variable names a particular one. */
 export function firefox() {
   return (

@@ -9,8 +9,9 @@ export const SITE = resolve(import.meta.dirname, "../../dist/site");
 export const serveSite = () => serveFolder(SITE);
 
 export function launchChromium() {
-  if (!process.env.CHROMIUM) throw new Error("Run this through npm test, or set CHROMIUM.");
-  return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-quic"] });
+  const executablePath = process.env.HEADLESS_SHELL ?? process.env.CHROMIUM;
+  if (!executablePath) throw new Error("Run this through npm test, or set CHROMIUM.");
+  return chromium.launch({ executablePath, args: ["--disable-quic"] });
 }
 
 /** Drags real files or folders onto the page, as a mouse would. */

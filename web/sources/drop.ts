@@ -64,7 +64,8 @@ type Taken = { item: Item; handle: Promise<FileSystemHandle | null | undefined> 
 async function take(dropped: ItemWithHandle): Promise<Taken[]> {
   const entry = dropped.webkitGetAsEntry();
   const file = dropped.getAsFile();
-  const wantsHandle = DROPS_USE_HANDLES || entry?.isDirectory;
+  // On plain HTTP, as behind a launcher's proxy, Chromium ends the tab that asks for a handle.
+  const wantsHandle = isSecureContext && (DROPS_USE_HANDLES || entry?.isDirectory);
   const handle = Promise.resolve(wantsHandle ? dropped.getAsFileSystemHandle?.() : null).catch(
     () => null,
   );

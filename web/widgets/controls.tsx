@@ -17,11 +17,24 @@ export function IconButton({ icon: Icon, label, ...rest }: IconButtonProps) {
   );
 }
 
+/** A page on plain HTTP, as a launcher's may be, has no `navigator.clipboard`. */
+async function copyText(text: string): Promise<void> {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  const fill = (event: ClipboardEvent) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill);
+  const wasCopied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (!wasCopied) throw new Error("The browser did not allow copying.");
+}
+
 export function CopyButton({ label, text }: { label: string; text: () => string }) {
   const [outcome, setOutcome] = useState<string | null>(null);
   async function copy() {
     try {
-      await navigator.clipboard.writeText(text());
+      await copyText(text());
       setOutcome("Copied");
     } catch {
       setOutcome("The browser did not allow copying");

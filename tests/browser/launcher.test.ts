@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { expectLegend } from "../support/charts.mjs";
-import { startLauncher } from "../support/launcher.mjs";
+import { startLauncher, startProxy } from "../support/launcher.mjs";
 import { expectText, openView } from "../support/page.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
 import { drop, launchChromium, serveSite, untilState } from "../support/site.mjs";
@@ -13,7 +13,11 @@ const ramp = (first, last, slope = 1) =>
 
 let browser: Browser;
 beforeAll(async () => {
-  browser = await launchChromium();
+  // Under this name a proxy on loopback is no secure origin, as one on a network is not.
+  browser = await launchChromium([
+    "--host-resolver-rules=MAP proxy.test 127.0.0.1",
+    "--no-proxy-server",
+  ]);
 });
 afterAll(() => browser?.close());
 
@@ -35,12 +39,24 @@ async function open(address, fragment = "") {
 }
 
 test("follows a job that starts late, grows and is restarted", async () => {
-  const folder = makeFolder({});
+  const folder = join(makeFolder({}), "later");
   const { address } = await startLauncher([
-    ...[folder, "--reload_interval=0.2", "--path_prefix=/tb", "--window_title=Night job"],
+    ...[
+      "--logdir",
+      folder,
+      "--reload_interval=0.2",
+      "--path_prefix=/tb",
+      "--window_title=Night job",
+    ],
   ]);
   const { page } = await open(address);
+  await expectText(page.getByRole("status")).toMatch(/^Waiting for logs in later.*not exist yet/);
+  await untilState(page, "empty");
+  expect(await page.getByRole("alert").count()).toBe(0);
+  mkdirSync(folder);
   await untilState(page, "error");
+  await expectText(page.getByRole("status")).toMatch(/^Waiting for logs in later.*nothing to open/);
+  expect(await page.getByRole("alert").count()).toBe(0);
   expect(await page.title()).toBe("Night job");
 
   const file = join(folder, "run", EVENT_FILE);
@@ -74,6 +90,87 @@ test("a lost connection is told, and the page goes on with the next launcher", a
   await expectLegend(page, "loss").toBe("run 19 0 19 20");
   await expectText(page.getByRole("button", { name: /notice/ })).toBe("");
   await page.close();
+});
+
+test("the token is asked for, leaves the address, and is asked for again after a restart", async () => {
+  const folder = makeRuns({ run: ramp(0, 9) });
+  const flags = [folder, "--auth=always", "--reload_interval=0.2"];
+  const first = await startLauncher(flags);
+  const view = "#v=1&view=Scalars&smoothing=0";
+  const { page } = await open(first.address, view);
+  const enter = async (text) => {
+    await page.getByLabel("Token", { exact: true }).fill(text);
+    await page.keyboard.press("Enter");
+  };
+  await expectText(page.getByRole("heading")).toBe("Tensorloupe needs its token");
+  await enter("wrong");
+  await expectText(page.getByRole("alert")).toContain("not the token");
+  const referers = [];
+  page.on("request", (request) => referers.push(request.headers().referer));
+  await enter(first.printed);
+  await expectLegend(page, "loss").toContain("run 9 ");
+  expect(page.url()).toBe(first.address + view);
+  expect(await page.evaluate(() => document.cookie + document.referrer)).toBe("");
+  expect(referers.filter(Boolean)).toEqual([]);
+
+  const download = page.waitForEvent("download");
+  await page.getByRole("button", { name: "Save as HTML" }).click();
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  const saved = readFileSync(await (await download).path(), "utf8");
+  const [cookie] = await page.context().cookies();
+  for (const secret of [first.token, cookie.value]) expect(saved.includes(secret)).toBe(false);
+
+  let running = first;
+  async function restart(from, env) {
+    // The page is cut off first, so that it never knocks at a port that is not this test's.
+    await page.route("**/engine/*", (route) => route.abort());
+    await running.stop();
+    appendFileSync(join(folder, "run", EVENT_FILE), ramp(from, from + 9));
+    running = await startLauncher([...flags, "--port", first.port], env);
+    await page.unrouteAll();
+  }
+  await restart(10, { TENSORLOUPE_TOKEN: first.token });
+  await expectLegend(page, "loss").toContain("run 19 ");
+
+  await restart(20);
+  await page.getByRole("dialog").getByRole("button", { name: "Later" }).click();
+  await expectLegend(page, "loss").toContain("run 19 ");
+  if (!(await page.locator(".notices-panel").isVisible()))
+    await page.getByRole("button", { name: "1 notice" }).click();
+  await page.getByRole("button", { name: "Enter the token" }).click();
+  await enter(first.token);
+  await expectText(page.getByRole("dialog").getByRole("alert")).toContain("did not take");
+  await enter(running.token);
+  await expectLegend(page, "loss").toContain("run 29 ");
+  expect([page.url(), await page.getByRole("dialog").count()]).toEqual([first.address + view, 0]);
+  await page.close();
+});
+
+test.each([
+  ["keeps", "--auth=always"],
+  ["rewrites", "--auth=always"],
+  ["rewrites", "--auth=auto"],
+])("works on plain HTTP behind a proxy that %s the Host, with %s", async (how, auth) => {
+  const { port, token } = await startLauncher([makeRuns({ run: ramp(0, 9) }), auth]);
+  const prefix = "/user/me/proxy";
+  const proxy = await startProxy(port, { prefix, keepsHost: how === "keeps" });
+  const address = `http://proxy.test:${proxy}${prefix}/`;
+  const view = "#v=1&view=Scalars";
+  // Such a proxy of the owner's passes for the owner, but the page's Origin raises a doubt.
+  const { page } = await open(address, auth === "--auth=auto" ? view : `?token=${token}${view}`);
+  if (auth === "--auth=auto") {
+    await page.getByRole("dialog").getByLabel("Token").fill(token);
+    await page.getByRole("button", { name: "Continue" }).click();
+  }
+  await expectLegend(page, "loss").toBe("run 9 0 9 10");
+  expect([page.url(), await page.evaluate(() => isSecureContext)]).toEqual([address + view, false]);
+  expect(await page.context().cookies()).toMatchObject([{ path: prefix, httpOnly: true }]);
+  // The page's own engine works there too.
+  await drop(page, makeFolder({ [EVENT_FILE]: [ramp(0, 19), Buffer.alloc(40, 7)] }, "near"));
+  await expectLegend(page, "loss").toContain("near 19 0 19 20");
+  await page.getByRole("button", { name: "1 notice" }).click();
+  await page.getByRole("button", { name: "Copy the notices" }).click();
+  await page.getByRole("button", { name: "Copied" }).waitFor();
 });
 
 test("a query that is cut off is asked again", async () => {

@@ -4,8 +4,10 @@ import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { version } from "../../package.json";
 import { diffCheckpoints } from "../../web/engine/checkpoint-diff.ts";
+import { runJob } from "../../web/engine/job.ts";
 import { parseOptions } from "../../web/node/launcher/options.ts";
 import { zip } from "../support/archives.mjs";
+import { bundle, floats } from "../support/bundles.mjs";
 import { openFolder, tensorloupe } from "../support/engine.mjs";
 import { startLauncher } from "../support/launcher.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
@@ -33,6 +35,8 @@ describe("flags", () => {
     ["--logdir a --samples_per_plugin scalars", /scalars=500/],
     ["--logdir a --samples_per_plugin scalars=-1", /scalars=500/],
     ["--logdir a --load_fast quick", /auto, true or false/],
+    ["--logdir a --auth never", /auto, always or off/],
+    ["--logdir a --token secret", /in ps. Set TENSORLOUPE_TOKEN/],
     ["--logdir a --db_import", /parquet/],
     ["--db sqlite:x.db", /parquet/],
     ["--logdir gs://bucket/logs", /not on a disk/],
@@ -167,6 +171,32 @@ describe("the server", () => {
     expect(sent).toEqual([{ launcher_ticket: expect.any(String) }]);
   });
 
+  test("lets two pages work on different large tensors of one checkpoint at once", async () => {
+    const sawtooth = (period) =>
+      floats(Float32Array.from({ length: 2_500_000 }, (_, i) => i % period));
+    const { news, ask } = await startLauncher([
+      makeFolder(bundle({ a: sawtooth(10), b: sawtooth(100) })),
+    ]);
+    const [{ handle }] = (await news()).changed;
+    // The pages take strict turns, so that each step of one falls between two of the other.
+    let turn = Promise.resolve();
+    const askedBy = [];
+    async function meanOf(checkpoint_key) {
+      const page = {
+        async ask(name, args) {
+          askedBy.push(checkpoint_key);
+          turn = turn.then(() => ask({ handle, name, args }));
+          const [{ reply, problem }] = await turn;
+          expect(problem).toBeUndefined();
+          return reply;
+        },
+      };
+      return (await runJob(page, "tensor.statistics", { checkpoint_key })).mean;
+    }
+    expect(await Promise.all([meanOf("a"), meanOf("b")])).toEqual([4.5, 49.5]);
+    expect(askedBy.join("")).toMatch(/^(ab){2,}$/);
+  });
+
   test("takes the next port by default, and refuses a busy one that was named", async () => {
     const folder = makeRuns({ run: ramp(0, 1) });
     const first = await startLauncher([folder, "--port", "default"]);
@@ -187,7 +217,8 @@ describe("following", () => {
     const folder = join(makeFolder({}), "later");
     const { news, ask } = await startLauncher(["--logdir", folder, "--max_reload_threads", "2"]);
     const before = await news();
-    expect(before.problems[0]).toMatchObject({ code: "unreadable", path: folder });
+    expect(before.problems[0]).toMatchObject({ code: "not_yet", path: folder });
+    expect(before.problems).toHaveLength(1);
     const [a, b] = ["a", "b"].map((run) => join(folder, run, EVENT_FILE));
     for (const file of [a, b]) {
       mkdirSync(dirname(file), { recursive: true });

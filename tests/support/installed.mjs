@@ -35,7 +35,9 @@ export async function checkInstalled(project) {
     const page = await (await fetch(address)).text();
     const script = await fetch(new URL(/src="([^"]+\.js)"/.exec(page)[1], address));
     assert.match(await script.text(), /tensorloupe-launcher/);
-    const runs = await (await fetch(`${address}data/runs`)).json();
+    const runs = await (
+      await fetch(new URL(`data/runs${new URL(address).search}`, address))
+    ).json();
     assert.deepEqual(runs, ["lr_0.01", "lr_0.03", "lr_0.1", "lr_0.3"]);
   } finally {
     child.kill();

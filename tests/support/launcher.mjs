@@ -1,7 +1,7 @@
-// Starts launchers on loopback, and talks only to the address that each prints.
+// Starts launchers, and proxies before them, and talks to both only over loopback.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { request } from "node:http";
+import { createServer, request } from "node:http";
 import { resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { FRAMES_TYPE, fromFrames, toFrame } from "../../web/engine/launcher-wire.ts";
@@ -20,10 +20,13 @@ function exchange(origin, path, { body, ...options } = {}) {
   });
 }
 
-/** Takes any free port unless `args` name one. It ends with the test. */
+/**
+ * Takes any free port unless `args` name one. It ends with the test. `printed` is the address with
+ * its token. `address` is without, and so are all requests: they pass as the owner's.
+ */
 export async function startLauncher(args, env = {}) {
   const child = spawn(process.execPath, [CLI, "--port=0", "--max_reload_threads=1", ...args], {
-    env: { ...process.env, ...env },
+    env: { ...process.env, TENSORLOUPE_TOKEN: "", ...env },
   });
   const ended = once(child, "close");
   const stop = async () => {
@@ -36,9 +39,10 @@ export async function startLauncher(args, env = {}) {
     stderr += piece;
   });
   const [line] = await Promise.race([once(child.stdout, "data"), ended]);
-  const address = /http:\S+/.exec(line)?.[0];
-  if (!address) throw new Error(`The launcher did not start: ${stderr}`);
-  const { origin, port, pathname } = new URL(address);
+  const printed = /http:\S+/.exec(line)?.[0];
+  if (!printed) throw new Error(`The launcher did not start: ${stderr}`);
+  const { port, pathname, searchParams } = new URL(printed);
+  const origin = args.includes("--bind_all") ? `http://127.0.0.1:${port}` : new URL(printed).origin;
 
   const post = (route, values, headers = {}) =>
     exchange(origin, `${pathname}engine/${route}`, {
@@ -52,7 +56,9 @@ export async function startLauncher(args, env = {}) {
     return received;
   }
   return {
-    address,
+    address: origin + pathname,
+    printed,
+    token: searchParams.get("token"),
     port,
     stop,
     post,
@@ -69,4 +75,28 @@ export async function startLauncher(args, env = {}) {
     },
     ask: async (...calls) => (await values("ask", calls)).sort((a, b) => a.call - b.call),
   };
+}
+
+/**
+ * A reverse proxy on loopback that serves a launcher's `port` under `prefix`, and returns its own
+ * port. With `keepsHost` it acts as jupyter-server-proxy does, and else as nginx does by default.
+ */
+export async function startProxy(port, { prefix, keepsHost }) {
+  const server = createServer((incoming, outgoing) => {
+    if (!incoming.url.startsWith(`${prefix}/`)) return void outgoing.writeHead(404).end();
+    const added = keepsHost ? { "x-forwarded-prefix": prefix } : { host: `127.0.0.1:${port}` };
+    const options = {
+      method: incoming.method,
+      path: incoming.url.slice(prefix.length),
+      headers: { ...incoming.headers, ...added },
+      agent: false,
+    };
+    const passed = request(`http://127.0.0.1:${port}`, options, (answer) => {
+      answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));
+    });
+    incoming.pipe(passed.on("error", () => outgoing.destroy()));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  return server.address().port;
 }

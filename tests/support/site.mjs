@@ -8,10 +8,10 @@ export const SITE = resolve(import.meta.dirname, "../../dist/site");
 
 export const serveSite = () => serveFolder(SITE);
 
-export function launchChromium() {
+export function launchChromium(args = []) {
   const executablePath = process.env.HEADLESS_SHELL ?? process.env.CHROMIUM;
   if (!executablePath) throw new Error("Run this through npm test, or set CHROMIUM.");
-  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+  return chromium.launch({ executablePath, args: ["--disable-quic", ...args] });
 }
 
 /** Drags real files or folders onto the page, as a mouse would. */

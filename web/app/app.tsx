@@ -5,6 +5,7 @@ import { useQuery } from "../widgets/use-query.ts";
 import { ConsentDialog } from "./consent.tsx";
 import { Dialogs } from "./dialogs.tsx";
 import { Intake } from "./intake.tsx";
+import { TokenDialog } from "./token-dialog.tsx";
 import { TopBar } from "./top-bar.tsx";
 import { currentView } from "./views.ts";
 import { Welcome } from "./welcome.tsx";
@@ -35,6 +36,7 @@ export function App() {
       <Intake />
       <Dialogs />
       <ConsentDialog />
+      <TokenDialog />
     </>
   );
 }

@@ -59,12 +59,12 @@ function FolderStatus({ folder }: { folder: OpenFolder }) {
 
 function LauncherStatus() {
   if (!launchedFolder.value) return null;
-  const { name, isConnected, wasCancelled } = launchedFolder.value;
+  const { name, isConnected, needsToken, wasCancelled } = launchedFolder.value;
+  const lost = needsToken ? "needs the launcher's token" : "cannot be reached";
   const followed = reloadInterval.value > 0 ? "is followed by the launcher" : "is read once";
   return (
     <p>
-      <b>{name}</b>{" "}
-      {isConnected ? (wasCancelled ? "was cancelled" : followed) : "cannot be reached"}.{" "}
+      <b>{name}</b> {isConnected ? (wasCancelled ? "was cancelled" : followed) : lost}.{" "}
       <button type="button" class="link" onClick={readLaunchedFolder}>
         Read what is new
       </button>
@@ -74,7 +74,11 @@ function LauncherStatus() {
 
 export function FollowButton() {
   const seconds = Math.max(reloadInterval.value, 0);
-  const { isConnected = true, wasCancelled = false } = launchedFolder.value ?? {};
+  const {
+    isConnected = true,
+    needsToken = false,
+    wasCancelled = false,
+  } = launchedFolder.value ?? {};
   const isLive =
     seconds > 0 &&
     isConnected &&
@@ -82,7 +86,7 @@ export function FollowButton() {
     folders.value.every((folder) => folder.listing.relist && !folder.wasCancelled);
   const choices = [...new Set([0, ...INTERVALS_S, seconds])].sort((a, b) => a - b);
 
-  const label = isLive ? "Following" : isConnected ? "Not following" : "Reconnecting";
+  const label = isLive ? "Following" : isConnected || needsToken ? "Not following" : "Reconnecting";
   return (
     <Popover
       label={label}

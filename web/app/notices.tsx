@@ -2,6 +2,7 @@ import { TriangleAlert } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { counted, formatCount } from "../engine/format.ts";
 import { describeProblem } from "../engine/problem.ts";
+import { isAskingForToken, launchedFolder } from "../state/launcher.ts";
 import { addFolder, folders, problems, progress, whileLoading } from "../state/loading.ts";
 import { CopyButton } from "../widgets/controls.tsx";
 
@@ -29,6 +30,18 @@ function RetryButton() {
   );
 }
 
+function TokenButton() {
+  if (!launchedFolder.value?.needsToken) return null;
+  const ask = () => {
+    isAskingForToken.value = true;
+  };
+  return (
+    <button type="button" class="button" onClick={ask}>
+      Enter the token
+    </button>
+  );
+}
+
 export function NoticeList() {
   const lines = problems.value.map(describeProblem);
   return (
@@ -42,6 +55,7 @@ export function NoticeList() {
         )}
       </ul>
       <RetryButton />
+      <TokenButton />
       <CopyButton label="Copy the notices" text={() => lines.join("\n")} />
     </div>
   );

@@ -1,10 +1,14 @@
 import { Files, FolderOpen, Lock, Play } from "lucide-preact";
 import { useState } from "preact/hooks";
+import type { Problem } from "#api";
+import { NOT_YET } from "../engine/launcher-wire.ts";
+import { describeProblem } from "../engine/problem.ts";
 import { exampleFolder } from "../sources/carried.ts";
 import { DROPS_USE_HANDLES, HANDLE_GAP } from "../sources/drop.ts";
 import { IS_SINGLE_FILE, pageMark } from "../sources/page-marks.ts";
-import { launchedFolder } from "../state/launcher.ts";
-import { addFolder, folders, pageState } from "../state/loading.ts";
+import { reloadInterval } from "../state/following.ts";
+import { launchedFolder, readLaunchedFolder } from "../state/launcher.ts";
+import { addFolder, folders, launcherProblems, pageState, problems } from "../state/loading.ts";
 import { CodeBlock, EmptyState, Segments } from "../widgets/controls.tsx";
 import { HAS_OWN_DATA, latestAddress, openTypedAddress } from "./addresses.ts";
 import { chooseFiles, chooseFolder } from "./intake.tsx";
@@ -89,6 +93,32 @@ function AddressForm() {
   );
 }
 
+/** A launcher may be started before the job, so having found nothing yet is no fault. */
+const isAboutWaiting = (problem: Problem) =>
+  launcherProblems.value.includes(problem) && [NOT_YET, "nothing_found"].includes(problem.code);
+
+function WaitingForLogs({ name }: { name: string }) {
+  return (
+    <div class="welcome-waiting" role="status">
+      <p>
+        Waiting for logs in <b>{name}</b>.{" "}
+        {reloadInterval.value > 0 ? (
+          "They appear here as soon as a job writes them."
+        ) : (
+          <button type="button" class="link" onClick={readLaunchedFolder}>
+            Look again
+          </button>
+        )}
+      </p>
+      {problems.value.filter(isAboutWaiting).map((problem) => (
+        <p key={problem.path} class="muted">
+          {describeProblem(problem)}
+        </p>
+      ))}
+    </div>
+  );
+}
+
 export function Welcome() {
   const state = pageState.value;
   const singleFile = pageMark("single-file");
@@ -102,12 +132,7 @@ export function Welcome() {
           Tensorloupe opens TensorBoard logs, TensorFlow debugger dumps and checkpoints. It draws
           every point, and names the line where a NaN began.
         </p>
-        {launchedFolder.value?.isConnected && (
-          <p class="welcome-waiting" role="status">
-            Waiting for logs in <b>{launchedFolder.value.name}</b>. They appear here as soon as a
-            job writes them.
-          </p>
-        )}
+        {launchedFolder.value?.isConnected && <WaitingForLogs name={launchedFolder.value.name} />}
         <div class="drop-zone">
           <h2>
             {state === "loading"
@@ -134,7 +159,7 @@ export function Welcome() {
           </p>
           {DROPS_USE_HANDLES && <p class="muted">{HANDLE_GAP}</p>}
         </div>
-        {state === "error" && (
+        {state === "error" && !problems.value.every(isAboutWaiting) && (
           <div class="welcome-error" role="alert">
             <NoticeList />
             {wasLocal && (

@@ -19,6 +19,18 @@ export const REQUEST_ID = "x-tensorloupe-request";
 export const MOST_REQUEST_BYTES = 64 << 20;
 export const MOST_CALLS_IN_A_REQUEST = 2048;
 
+/** The WWW-Authenticate header of a refusal that the token would lift, whatever its status. */
+export const TOKEN_CHALLENGE = 'Bearer realm="tensorloupe"';
+
+/** The token in what a user pasted, which may be the whole line that the launcher printed. */
+export function tokenIn(pasted: string): string {
+  const query = /https?:\/\/\S*?\?(token=[^\s#]*)/.exec(pasted)?.[1];
+  return new URLSearchParams(query).get("token") ?? pasted.trim();
+}
+
+/** The code of the notice about a folder that the launcher waits for. That is no fault. */
+export const NOT_YET = "not_yet";
+
 export type NewsRequest = {
   /** Those of the last news that the page has. */
   session: string;

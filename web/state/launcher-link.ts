@@ -9,6 +9,7 @@ import {
   type NewsRequest,
   type Outcome,
   REQUEST_ID,
+  TOKEN_CHALLENGE,
   toFrame,
 } from "../engine/launcher-wire.ts";
 import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
@@ -35,6 +36,16 @@ type Waiter = {
 /** The launcher, or a proxy before it, has answered that it will not do this. */
 class Refused extends Error {}
 
+/** The launcher has done nothing with the request, and would if the browser had its token. */
+export class TokenNeeded extends Error {
+  override message = "the launcher needs its token";
+}
+
+/** If the token is right, the launcher answers with its cookie. */
+export async function presentToken(token: string): Promise<void> {
+  await fetch(`./?${new URLSearchParams({ token })}`, { method: "HEAD" });
+}
+
 async function post(route: string, frames: Uint8Array<ArrayBuffer>[], signal?: AbortSignal) {
   const response = await fetch(`./engine/${route}`, {
     method: "POST",
@@ -43,6 +54,7 @@ async function post(route: string, frames: Uint8Array<ArrayBuffer>[], signal?: A
     signal: signal ?? null,
   });
   if (response.ok) return response;
+  if (response.headers.get("WWW-Authenticate") === TOKEN_CHALLENGE) throw new TokenNeeded();
   const message = `the server answered ${response.status}`;
   throw response.status < 500 ? new Refused(message) : new Error(message);
 }
@@ -166,7 +178,10 @@ export class LauncherLink {
   #retryLater(waiters: Waiter[], error: unknown): void {
     const message = `The launcher did not answer this (${messageOf(error)}). Try again.`;
     for (const waiter of waiters) {
-      if (!(error instanceof Refused) && --waiter.attemptsLeft > 0) {
+      if (
+        error instanceof TokenNeeded ||
+        (!(error instanceof Refused) && --waiter.attemptsLeft > 0)
+      ) {
         this.#waiting.push(waiter);
       } else {
         waiter.reject(new ProblemError(makeProblem("unanswered", "", message)));

@@ -1,12 +1,14 @@
 // The folder of the launcher that served this page. It is read over there, once for all pages.
 import { signal } from "@preact/signals";
+import type { Problem } from "#api";
 import type { Backend, QueryName } from "../engine/backend.ts";
+import { tokenIn } from "../engine/launcher-wire.ts";
 import { makeProblem, messageOf, problemOf } from "../engine/problem.ts";
 import { remoteBackend } from "../engine/remote.ts";
 import { startWorker } from "../worker/client.ts";
 import { follow, reloadInterval } from "./following.ts";
 import { launch } from "./launch.ts";
-import { LauncherLink } from "./launcher-link.ts";
+import { LauncherLink, presentToken, TokenNeeded } from "./launcher-link.ts";
 import { LauncherMirror } from "./launcher-mirror.ts";
 import { launcherProblems, publish, whileLoading } from "./loading.ts";
 import type { Progress } from "./open-folder.ts";
@@ -18,14 +20,28 @@ const QUIET_WAIT_MS = 2000;
 /** An age that no look reaches. */
 const ANY_AGE = Number.POSITIVE_INFINITY;
 
-type LaunchedFolder = { name: string; isConnected: boolean; wasCancelled: boolean };
+type LaunchedFolder = {
+  name: string;
+  isConnected: boolean;
+  needsToken: boolean;
+  wasCancelled: boolean;
+};
 
 /** Null on a static page. */
 export const launchedFolder = signal<LaunchedFolder | null>(null);
 
+/** Whether the dialog for the token is open. The user may close it, and read on in what is shown. */
+export const isAskingForToken = signal(false);
+
 function note(change: Partial<LaunchedFolder>): void {
-  const now = launchedFolder.peek() ?? { name: "", isConnected: true, wasCancelled: false };
+  const now = launchedFolder.peek() ?? {
+    name: "",
+    isConnected: true,
+    needsToken: false,
+    wasCancelled: false,
+  };
   const next = { ...now, ...change };
+  if (next.needsToken !== now.needsToken) isAskingForToken.value = next.needsToken;
   if (JSON.stringify(next) !== JSON.stringify(launchedFolder.peek())) launchedFolder.value = next;
 }
 
@@ -63,13 +79,23 @@ const mirror = new LauncherMirror(
   }),
 );
 
-function noteLoss(error: unknown): void {
+function describeLoss(error: unknown): Problem {
+  if (error instanceof TokenNeeded) {
+    const message =
+      "The launcher needs its token. Enter it, or open the address that tensorloupe printed in " +
+      "another tab. This page then goes on by itself.";
+    return makeProblem("token_needed", "", message);
+  }
   const cause = error instanceof TypeError ? "" : ` (${messageOf(error)})`;
   const message =
     `The connection to the launcher is lost${cause}. Check that tensorloupe, and any SSH tunnel, ` +
     "is still running. This page keeps trying, and goes on by itself.";
-  launcherProblems.value = [makeProblem("failed", "", message)];
-  note({ isConnected: false });
+  return makeProblem("failed", "", message);
+}
+
+function noteLoss(error: unknown): void {
+  launcherProblems.value = [describeLoss(error)];
+  note({ isConnected: false, needsToken: error instanceof TokenNeeded });
   clearTimeout(retry);
   retry = setTimeout(() => catchUp(ANY_AGE), RETRY_MS);
 }
@@ -80,7 +106,7 @@ async function takeNews(maxAge: number, waitMs: number): Promise<Progress | null
   try {
     const news = await link.news({ session, revision, max_age_s: maxAge, wait_ms: waitMs });
     mirror.take(news);
-    note({ name: mirror.contents.name, isConnected: true });
+    note({ name: mirror.contents.name, isConnected: true, needsToken: false });
     if (JSON.stringify(news.problems) !== JSON.stringify(launcherProblems.peek())) {
       launcherProblems.value = news.problems;
     }
@@ -119,6 +145,13 @@ const usualAge = () => (reloadInterval.peek() > 0 ? reloadInterval.peek() / 2 : 
 
 /** Has the launcher look at its folder now. */
 export const readLaunchedFolder = (): Promise<void> => watch(0);
+
+/** Takes what the user pasted, and returns whether the page is let in again. */
+export async function submitToken(pasted: string): Promise<boolean> {
+  await presentToken(tokenIn(pasted)).catch(() => {}); // Asking for news tells how it went.
+  await takeNews(ANY_AGE, 0);
+  return launchedFolder.peek()?.needsToken === false;
+}
 
 /** If the page was served by the launcher, opens the launcher's folder. Called once, at start. */
 export function openLaunchedFolders(): void {

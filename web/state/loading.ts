@@ -1,6 +1,7 @@
 // The open folders, and what the page shows while they are read.
 import { batch, computed, signal } from "@preact/signals";
 import type { Problem, UnitKind } from "#api";
+import { NOT_YET } from "../engine/launcher-wire.ts";
 import { problemOf } from "../engine/problem.ts";
 import type { BrowserFolder } from "../sources/folder.ts";
 import { OpenFolder, type Progress, type Survey, survey } from "./open-folder.ts";
@@ -40,7 +41,8 @@ export const problems = computed(() => [
 export const pageState = computed(() => {
   if (progress.value) return "loading";
   if (openUnits.value.length > 0) return "ready";
-  return folderProblems.value.some(({ code }) => code !== "cancelled") ? "error" : "empty";
+  const isFault = ({ code }: Problem) => code !== "cancelled" && code !== NOT_YET;
+  return folderProblems.value.some(isFault) ? "error" : "empty";
 });
 
 const loads = new Map<Progress, AbortController>();

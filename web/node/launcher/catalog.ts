@@ -108,7 +108,9 @@ export class Catalog {
     const onProgress = (current: string, bytesRead: number, bytes: number) =>
       void Object.assign(progress, { current, bytesRead, bytes });
     const surveyed = await this.#pool.survey(folder, { onProgress }).catch((error) => {
-      folder.problems.push(problemOf(error));
+      // With no file at all, the listing's own notice says why there is nothing.
+      if (folder.paths.length > 0 || folder.problems.length === 0)
+        folder.problems.push(problemOf(error));
       return { folder, jobs: [] };
     });
     onProgress("", 0, 0);

@@ -6,7 +6,7 @@ const WITH_VALUES = [
   ...["logdir", "logdir_spec", "host", "port", "path_prefix", "window_title"],
   ...["purge_orphaned_data", "samples_per_plugin", "max_reload_threads", "reload_interval"],
   ...["reload_multifile", "reload_multifile_inactive_secs", "tag", "event_file", "db"],
-  ...["reload_task", "generic_data", "load_fast", "detect_file_replacement"],
+  ...["reload_task", "generic_data", "load_fast", "detect_file_replacement", "auth", "token"],
 ] as const;
 
 export type FlagName = (typeof SWITCHES)[number] | (typeof WITH_VALUES)[number];

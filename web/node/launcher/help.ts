@@ -4,6 +4,9 @@ export const LAUNCHER_HELP = `Serving a folder, with TensorBoard's flags (as --f
   --host HOST, --bind_all       Where to listen: localhost by default, or every interface.
   --port PORT                   By default 6006 or the next free one. 0 is any free one.
   --path_prefix /PREFIX         Serve under that path.
+  --auth auto|always|off        Who needs the token in the printed address. auto, the default, spares
+                                your own user on this machine (Linux). Behind a proxy use always.
+                                To choose the token, set TENSORLOUPE_TOKEN in the environment.
   --window_title TEXT           The title of the browser's tab.
   --purge_orphaned_data BOOL    Leave out the points that a restart replaced. Default: true.
   --reload_interval SECONDS     How often to look for new data. Default: 5. 0 or less reads once.

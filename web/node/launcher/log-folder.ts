@@ -1,11 +1,12 @@
 // The launcher's folders as one listing, which is all that its engines can reach.
 import { existsSync } from "node:fs";
-import { realpath } from "node:fs/promises";
+import { realpath, stat } from "node:fs/promises";
 import { basename, resolve, sep } from "node:path";
 import type { Problem } from "#api";
 import { isMember, type Source } from "../../engine/archive/source.ts";
+import { NOT_YET } from "../../engine/launcher-wire.ts";
 import type { Folder, FoundFile, Job, Pool } from "../../engine/pool.ts";
-import { problemOf } from "../../engine/problem.ts";
+import { makeProblem, problemOf } from "../../engine/problem.ts";
 import { type DiskPath, diskFolder } from "../disk.ts";
 import type { Root } from "./roots.ts";
 
@@ -22,6 +23,12 @@ const asLogFile = (found: FoundFile<DiskPath>): FoundFile<LogFile> => ({
 const realOf = (path: DiskPath | string) => realpath(path, "latin1");
 const isWithin = (folder: string, path: string) =>
   `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+const isAbsent = (path: string) =>
+  stat(path).then(
+    () => false,
+    (error: NodeJS.ErrnoException) => error.code === "ENOENT",
+  );
 
 export class LogFolder implements Folder<LogFile> {
   readonly name: string;
@@ -43,9 +50,13 @@ export class LogFolder implements Folder<LogFile> {
     const names = roots.map(({ name, path }) => name || basename(resolve(path)) || path);
     const folder = new LogFolder(names.join(", "), unfollowed);
     for (const root of roots) {
-      await folder.#add(pool, root).catch((error) => {
-        folder.problems.push(problemOf(error, root.path));
-        if (existsSync(root.path)) folder.#unlisted.push(root.name && `${root.name}/`);
+      await folder.#add(pool, root).catch(async (error) => {
+        if (await isAbsent(root.path)) {
+          folder.problems.push(makeProblem(NOT_YET, root.path, "does not exist yet."));
+        } else {
+          folder.problems.push(problemOf(error, root.path));
+          folder.#unlisted.push(root.name && `${root.name}/`);
+        }
       });
     }
     return folder;

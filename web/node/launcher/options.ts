@@ -4,6 +4,7 @@ import { availableParallelism } from "node:os";
 import type { PluginSample } from "#api";
 import type { Launch } from "../../engine/launcher-wire.ts";
 import { samplesOption, UsageError } from "../command.ts";
+import { type Auth, TOKEN_VARIABLE } from "./access.ts";
 import { Flags } from "./flags.ts";
 import { localPath, parseSpec, type Root } from "./roots.ts";
 
@@ -20,6 +21,7 @@ export type ServeOptions = {
   port: number | null;
   /** Empty, or like "/a/b". Encoded as in an address. */
   prefix: string;
+  auth: Auth;
   threads: number;
   samples: PluginSample[];
   /** For how long an unchanged event file is followed. 0 follows only the last of each run. */
@@ -86,6 +88,16 @@ function prefixOf(flags: Flags): string {
   return address.pathname.replace(/\/+/g, "/").replace(/\/$/, "");
 }
 
+function authOf(flags: Flags): Auth {
+  if (flags.text("token") !== undefined) {
+    throw new UsageError(
+      `Other users can read a flag in ps. Set ${TOKEN_VARIABLE} in the environment instead.`,
+    );
+  }
+  const text = flags.matching("auth", /^(auto|always|off)$/i, "auto, always or off");
+  return (text?.toLowerCase() ?? "auto") as Auth;
+}
+
 function inactiveSecondsOf(flags: Flags): number {
   const seconds = flags.number("reload_multifile_inactive_secs", /^-?\d+$/, "a whole number") ?? -1;
   if (flags.boolean("reload_multifile") === false) return 0;
@@ -109,6 +121,7 @@ function serveOptions(flags: Flags): ServeOptions {
     host: bindsAll ? null : (host?.replace(/^\[(.*)\]$/, "$1") ?? "localhost"),
     port: portOf(flags),
     prefix: prefixOf(flags),
+    auth: authOf(flags),
     threads: threads ?? Math.min(availableParallelism(), MOST_THREADS_BY_DEFAULT),
     samples: samplesOption(flags.text("samples_per_plugin")),
     inactiveSeconds: inactiveSecondsOf(flags),

@@ -3,21 +3,24 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
 import { counted } from "../../engine/format.ts";
+import { TOKEN_CHALLENGE } from "../../engine/launcher-wire.ts";
 import { describeProblem, messageOf } from "../../engine/problem.ts";
 import { warn, writeLines } from "../terminal.ts";
 import { WASM_FILE } from "../with-units.ts";
+import { Access, TokenNeeded } from "./access.ts";
 import { assetRoutes } from "./assets.ts";
 import { Catalog } from "./catalog.ts";
-import { checkHost, checkOrigin } from "./guards.ts";
 import { type Exchange, Refusal, send } from "./http.ts";
 import { addressesOf, isLoopback, listen } from "./listen.ts";
 import type { ServeOptions } from "./options.ts";
 import { pageRoutes } from "./page-routes.ts";
 import { OLD_PAGES, tensorboardRoutes } from "./tensorboard-routes.ts";
 import { threadPool } from "./threads.ts";
+import { sendTokenPage } from "./token-page.ts";
 
 const SITE = join(dirname(WASM_FILE), "..", "site");
-const PAGES = new Set(["", "/", "/index.html", ...OLD_PAGES]);
+const PAGES = ["/", "/index.html"];
+const LEAD_TO_PAGE = new Set(["", ...PAGES, ...OLD_PAGES]);
 const MOST_PROBLEMS_PRINTED = 10;
 
 const COMMON_HEADERS = {
@@ -28,14 +31,18 @@ const COMMON_HEADERS = {
 };
 
 type Routes = ReadonlyMap<string, (exchange: Exchange) => Promise<void>>;
-type Site = { get: Routes; post: Routes; prefix: string; loopbackName: string | null };
+type Site = { get: Routes; post: Routes; assets: Routes; prefix: string; access: Access };
 
-async function route(exchange: Exchange, { get, post, prefix, loopbackName }: Site) {
+const isBrowsing = ({ request }: Exchange) =>
+  request.method === "GET" && (request.headers.accept ?? "").includes("text/html");
+
+async function route(exchange: Exchange, { get, post, assets, prefix, access }: Site) {
   const { request, response } = exchange;
-  const [whole = ""] = (request.url ?? "").split("?");
+  const [, whole = "", search] = /^([^?]*)(.*)$/.exec(request.url ?? "") ?? [];
+  const query = new URLSearchParams(search);
   const path = whole.startsWith(prefix) ? whole.slice(prefix.length) : whole;
-  if (loopbackName !== null) checkHost(request, loopbackName);
-  checkOrigin(request, PAGES.has(path));
+  const target = LEAD_TO_PAGE.has(path) ? "page" : assets.has(path) ? "asset" : "data";
+  await access.check(request, query, target);
   const answer = whole.startsWith(prefix) && (get.get(path) ?? post.get(path));
   // A service worker would outlive the launcher, and stand in for whatever uses its port next.
   if (!answer || request.headers["service-worker"]) {
@@ -46,6 +53,16 @@ async function route(exchange: Exchange, { get, post, prefix, loopbackName }: Si
     response.setHeader("Allow", methods.join(", "));
     throw new Refusal(405, `This takes ${methods.join(" or ")}.`);
   }
+  if (PAGES.includes(path)) {
+    const cookie = await access.cookieFor(request, query);
+    if (cookie) response.setHeader("Set-Cookie", cookie);
+    // The page never sees the token, so no link, saved page or Referer can hold it. The address is
+    // relative, for a proxy's sake, and the browser carries the fragment over.
+    if (query.has("token") && isBrowsing(exchange)) {
+      query.delete("token");
+      return send(exchange, 302, { Location: query.size > 0 ? `./?${query}` : "./" });
+    }
+  }
   await answer(exchange);
 }
 
@@ -53,12 +70,17 @@ const listenerFor =
   (site: Site): RequestListener =>
   (request, response) => {
     for (const [name, value] of Object.entries(COMMON_HEADERS)) response.setHeader(name, value);
-    route({ request, response }, site).catch((error) => {
+    const exchange = { request, response };
+    route(exchange, site).catch((error) => {
       if (response.headersSent || response.destroyed) return void response.destroy();
       response.removeHeader("Content-Encoding");
+      if (error instanceof TokenNeeded) {
+        response.setHeader("WWW-Authenticate", TOKEN_CHALLENGE);
+        if (isBrowsing(exchange)) return sendTokenPage(exchange, error);
+      }
       const status = error instanceof Refusal ? error.status : 500;
       const headers = { "Content-Type": "text/plain; charset=utf-8", Connection: "close" };
-      send({ request, response }, status, headers, `${messageOf(error)}\n`);
+      send(exchange, status, headers, `${messageOf(error)}\n`);
     });
   };
 
@@ -77,11 +99,13 @@ export async function serve(options: ServeOptions): Promise<void> {
   const assets = await assetRoutes(SITE, options.launch);
   const addresses = await addressesOf(host);
   const isLocal = addresses.every((address) => isLoopback(address ?? ""));
+  const access = new Access(options.auth, isLocal ? host : null);
   const site = {
     get: new Map([...assets, ...tensorboardRoutes(catalog, options)]),
     post: pageRoutes(catalog),
+    assets,
     prefix,
-    loopbackName: isLocal ? host : null,
+    access,
   };
   const port = await listen(addresses, options.port, listenerFor(site));
   // There is nothing to save. As process 1 of a container it would otherwise ignore these.
@@ -89,11 +113,16 @@ export async function serve(options: ServeOptions): Promise<void> {
 
   const name = host === null || /^[0.:]+$/.test(host) ? hostname() : host;
   const address = `http://${name.includes(":") ? `[${name}]` : name}:${port}${prefix}/`;
-  await writeLines([`Tensorloupe ${version} at ${address} (Ctrl+C ends it)`]);
-  warn(
-    isLocal
-      ? `From another machine: ssh -L ${port}:${name}:${port} ${hostname()}, or use --bind_all.`
-      : "Whoever can reach this port can see these logs, and the source code in any dump.",
-  );
+  const { token } = access;
+  const query = token === null ? "" : `?${new URLSearchParams({ token })}`;
+  await writeLines([`Tensorloupe ${version} at ${address}${query} (Ctrl+C ends it)`]);
+  if (isLocal) {
+    warn(`From another machine: ssh -L ${port}:${name}:${port} ${hostname()}, or use --bind_all.`);
+  }
+  if (token === null) {
+    warn("Whoever can reach this port can see these logs, and the source code in any dump.");
+  } else if (!isLocal) {
+    warn("The token and the logs travel unencrypted. On a network that others share, use ssh -L.");
+  }
   reportFirstLook(catalog).catch((error) => warn(`Unexpected failure: ${messageOf(error)}`));
 }

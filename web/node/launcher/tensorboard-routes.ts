@@ -38,7 +38,10 @@ export function tensorboardRoutes(catalog: Catalog, options: ServeOptions) {
     routes.set(path, async (exchange) => sendJson(exchange, await make()));
   }
   for (const path of ["", ...OLD_PAGES]) {
-    routes.set(path, async (exchange) => send(exchange, 302, { Location: `${prefix}/` }));
+    routes.set(path, async (exchange) => {
+      const query = /\?.*/.exec(exchange.request.url ?? "")?.[0] ?? ""; // It may hold the token.
+      send(exchange, 302, { Location: `${prefix}/${query}` });
+    });
   }
   return routes;
 }

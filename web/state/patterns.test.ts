@@ -9,23 +9,32 @@ test("a filter matches as a regular expression or as plain text, in either case"
 });
 
 test.each([
-  "(a+)+$",
+  "(a+)+b",
   "(?:a|aa)*b",
-  "((a*)b?)*c",
-  "(.*a){20}",
-  ".*.*.*.*.*.*x",
+  "((a*)c?)*b",
+  "(.*a){20}b",
+  ".*.*.*.*.*.*b",
   "a*a*a*a*a*a*b",
-  "(((a+)))+$",
-])("%s could freeze the page, and is refused", (pattern) => {
-  expect(patternOf(pattern)).toBeNull();
+  "(((a+)))+b",
+  `${"a?".repeat(40)}b`,
+])("%s would take the browser hours, and is matched all the same", (source) => {
+  for (const flags of ["i", "y"] as const) {
+    for (const text of ["a".repeat(40), "a".repeat(400)]) {
+      expect(patternOf(source, flags).test(text)).toBe(false);
+    }
+    expect(patternOf(source, flags).test(`${"a".repeat(40)}b`)).toBe(true);
+  }
 });
 
-test.each(["(.*)_seed\\d+", "lr=([^,]+),.*", "(train|eval)/.*loss", "(ab)+"])(
-  "%s is accepted",
-  (pattern) => {
-    expect(patternOf(pattern)).toBeInstanceOf(RegExp);
-  },
-);
+test.each([
+  "(.*)_seed\\d+",
+  "lr=([^,]+),.*",
+  "(train|eval)/.*loss",
+  "(ab)+",
+  "^(?!.*(a|b|c|d|e|f|g|h))",
+])("%s is accepted", (pattern) => {
+  expect(patternOf(pattern)).toBeInstanceOf(RegExp);
+});
 
 test("a pattern that is accepted ends, on a text that would take the browser hours", () => {
   expect(patternOf(".*.*.*.*x").test("a".repeat(4000))).toBe(false);
@@ -33,12 +42,17 @@ test("a pattern that is accepted ends, on a text that would take the browser hou
   expect(patternOf(".*.*.*.*x").test(`${"a".repeat(4000)}X`)).toBe(true);
 });
 
-test.each([String.raw`(a*)(a*)\1\2b`, "(?=.*.*.*x)", ".{1,5000}x"])(
-  "%s has no bound, and is refused",
-  (pattern) => {
-    expect(patternOf(pattern)).toBeNull();
-  },
-);
+test.each([
+  String.raw`(a*)(a*)\1\2b`,
+  "(?=.*.*.*x)",
+  "(?=(a|a)*b)",
+  "(?:(?!.*x)){400}b",
+  `(?!${"a?".repeat(40)}b)`,
+  ".{1,5000}x",
+  "(.*){200}x",
+])("%s has no bound, and is refused", (pattern) => {
+  expect(patternOf(pattern)).toBeNull();
+});
 
 test.each([
   String.raw`(.*)_(\d+)`,
@@ -47,6 +61,7 @@ test.each([
   "(a|ab)(b{2,3}|_)?(.*)1",
   String.raw`(?<=\/)(\w{2,}).*\x41|(b)+_*`,
   "(?:ab)*([^a]{2}).*?()_",
+  "^((a|b)+_?)+(1|/)",
 ])("%s finds what the browser finds", (source) => {
   let seed = 1;
   const random = (below) => {

@@ -1,5 +1,5 @@
 // The files of a local disk, which are only ever opened for reading.
-import { open, readdir, stat } from "node:fs/promises";
+import { open, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Problem } from "#api";
 import type { OpenFile } from "../engine/backend.ts";
@@ -41,17 +41,25 @@ export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   };
 }
 
-/** Lists a folder at every depth, following links but not round in circles. */
+/**
+ * As text that keeps every byte. A virtual drive may have no real paths, and then the system's limit
+ * on links ends a circle.
+ */
+const realPathOf = (path: DiskPath) =>
+  realpath(path, { encoding: "latin1" }).catch(() => path.toString("latin1"));
+
+/**
+ * Lists a folder at every depth, following links but not round in circles. Folders are told apart
+ * by their real paths, since some network and FUSE file systems give them all one inode number.
+ */
 async function walk(
   root: DiskPath,
   files: Map<string, DiskPath>,
   problems: Problem[],
   maxDepth: number,
 ) {
-  async function visit(folder: DiskPath, prefix: string, ancestors: string[]): Promise<void> {
-    const { dev, ino } = await stat(folder, { bigint: true });
-    const identity = `${dev}:${ino}`;
-    if (ancestors.includes(identity) || ancestors.length > maxDepth) return;
+  async function visit(folder: DiskPath, prefix: string, real: string, ancestors: string[]) {
+    if (ancestors.includes(real) || ancestors.length > maxDepth) return;
     const entries = await readdir(folder, { withFileTypes: true, encoding: "buffer" });
     if (entries.length === 0 && prefix) files.set(prefix, folder);
     for (const entry of entries) {
@@ -61,12 +69,15 @@ async function walk(
       const target = entry.isSymbolicLink() ? await stat(path).catch(() => null) : entry;
       if (!target || target.isFile()) files.set(relative, path);
       if (!target?.isDirectory()) continue;
-      await visit(path, `${relative}/`, [...ancestors, identity]).catch((error) =>
+      const realChild = entry.isSymbolicLink()
+        ? await realPathOf(path)
+        : join(real, entry.name.toString("latin1"));
+      await visit(path, `${relative}/`, realChild, [...ancestors, real]).catch((error) =>
         problems.push(unreadable(relative, error)),
       );
     }
   }
-  await visit(root, "", []);
+  await visit(root, "", await realPathOf(root), []);
 }
 
 function folderOf(

@@ -245,6 +245,12 @@ describe("a bad entry costs nothing else", () => {
     expect(problems.map(({ code, path }) => `${code} ${path}`)).toContain("damaged saved_model.pb");
   });
 
+  test("so is a large model, which has no checksums of its own", async () => {
+    const bytes = zip({ "saved_model.pb": Buffer.alloc(65 << 20) }, { method: 0, crc: 1 });
+    const problems = await (await load(shared, fileOf("x.zip", bytes))).problems();
+    expect(problems.map(({ message }) => message).join()).toContain("fails the checksum");
+  });
+
   test("paths that lead outside are refused, and links stay inside", async () => {
     const bytes = Buffer.concat([
       tarEntry(`a/${EVENT_FILE}`, run()),

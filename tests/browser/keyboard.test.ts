@@ -31,6 +31,11 @@ test("the palette reaches a tag, a run, an op, a node, a tensor, a view and an a
   await expectText(page.getByRole("row", { selected: true })).toContain("kernel");
   await goTo(page, "overv", /^View Overview/);
   await expectTab(page).toBe("Overview");
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox", { name: "Go to anything" }).fill("zzzz");
+  await expectText(page.getByRole("dialog").getByRole("status")).toContain("Only some of the open");
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   await goTo(page, "save", /^Action Save as HTML/);
   await page.getByRole("dialog", { name: "Save as HTML" }).waitFor();
 });

@@ -1,6 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { expectLegend } from "../support/charts.mjs";
 import { expectText, openView, usePages } from "../support/page.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
 import { drop, untilState } from "../support/site.mjs";
@@ -71,6 +72,17 @@ test("a second drop adds to the first, and the same folder again adds nothing", 
   await expectText(selectedTab(page)).toBe("Scalars");
   await drop(page, makeRuns({ other: event.scalar("loss", 0, 2) }));
   await expectText(runRows(page)).toBe("logs/a/b/c/deep | logs (2)/other");
+});
+
+test("a second folder keeps the choice of runs", async () => {
+  const point = (value) => event.scalar("loss", 0, value);
+  const page = await open([makeRuns({ a: point(1), b: point(2), c: point(3) })]);
+  for (const name of ["a", "c"]) await page.getByRole("checkbox", { name, exact: true }).uncheck();
+  await drop(page, makeFolder({ [`d/${EVENT_FILE}`]: point(4) }, "more"));
+  await expectLegend(page, "loss").toMatch(/^logs\/b 2 2 2 1 \| more\/d 4 4 4 1$/);
+
+  await page.getByLabel("Filter runs").fill("(b)\\1");
+  await expectText(page.locator(".search-box").getByRole("status")).toBe("as plain text");
 });
 
 test("a folder with nothing readable says what was seen and what was looked for", async () => {

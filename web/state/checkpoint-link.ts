@@ -1,11 +1,14 @@
 // Which checkpoint the Checkpoints view shows, and what of it.
+
 import { batch, computed } from "@preact/signals";
 import { folderOfCheckpoint, inOrderOfSaving } from "../engine/joining/checkpoint-series.ts";
 import { addressed, addressedChoice } from "./address.ts";
+import { followName } from "./renames.ts";
 import { checkpoints, type OpenCheckpoint } from "./units.ts";
 import { chosenView } from "./view.ts";
 
 export const checkpointName = addressed("checkpoint", "");
+followName(checkpointName);
 export const checkpointPanel = addressedChoice("checkpoint_panel", [
   "objects",
   "health",

@@ -1,12 +1,14 @@
 import { batch } from "@preact/signals";
 import type { Value } from "#api";
 import { addressed } from "./address.ts";
+import { followName } from "./renames.ts";
 import { chosenView } from "./view.ts";
 
 /** Where the user is in the Debugger view: the dump's name, a pane, and the key of a value. */
 export const shownDump = addressed("dump", "");
 export const shownPane = addressed("pane", "");
 export const shownRecord = addressed("record", "");
+followName(shownDump);
 
 export const recordKey = ({ list, index, position }: Value): string =>
   `${list} ${index} ${position}`;

@@ -5,7 +5,9 @@ import { folders, progress, publish } from "./loading.ts";
 import { survey } from "./open-folder.ts";
 
 /** In seconds. 0 or less reads once, as TensorBoard's flag of this name does. */
-export const reloadInterval = launchedSetting("reload_interval", launch?.reload_interval, 5);
+export const reloadInterval = launchedSetting("reload_interval", launch?.reload_interval, 5, {
+  omitsDefault: true,
+});
 
 const SHORTEST_INTERVAL_S = 0.2;
 const LONGEST_INTERVAL_S = 86_400;

@@ -1,5 +1,6 @@
 import { batch } from "@preact/signals";
 import { addressed, addressedList } from "./address.ts";
+import { followName } from "./renames.ts";
 import { type Named, runs } from "./units.ts";
 import { chosenView } from "./view.ts";
 
@@ -7,6 +8,7 @@ import { chosenView } from "./view.ts";
 export const graphOwner = addressed("graph_of", "");
 export const graphName = addressed("graph", "");
 export const graphNode = addressed("node", "");
+followName(graphOwner, " (dump)");
 
 /** The functions that were entered, outermost first. */
 export const graphFunctions = addressedList("graph_functions");

@@ -8,7 +8,15 @@ const tag = document.querySelector<HTMLMetaElement>(`meta[name="${LAUNCH_TAG}"]`
 /** Null on a static page. */
 export const launch: Launch | null = tag && JSON.parse(tag.content);
 
-/** The address comes first, then the flag, then what the user last chose, then `fallback`. */
-export function launchedSetting<T>(name: string, flag: T | undefined, fallback: T): Signal<T> {
-  return addressed(name, flag ?? fallback, { persists: flag === undefined });
+/**
+ * The address comes first, then the flag, then what the user last chose, then `fallback`. A launched
+ * page `omitsDefault` from its address, which would otherwise overrule the flag of the next launch.
+ */
+export function launchedSetting<T>(
+  name: string,
+  flag: T | undefined,
+  fallback: T,
+  { omitsDefault = launch !== null } = {},
+): Signal<T> {
+  return addressed(name, flag ?? fallback, { persists: flag === undefined, omitsDefault });
 }

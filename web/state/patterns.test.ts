@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { matcherOf, patternOf } from "./patterns.ts";
+import { isRefusedPattern, matcherOf, patternOf } from "./patterns.ts";
 
 test("a filter matches as a regular expression or as plain text, in either case", () => {
   const kept = (filter) => ["train/Loss", "eval/loss", "lr (decay)"].filter(matcherOf(filter));
@@ -78,4 +78,8 @@ test.each([
     }
   }
   expect(matches).toBeGreaterThan(10);
+});
+
+test("a refused expression is told from one that is used, and from mere text", () => {
+  expect(["(a)\\1", "^a.*b$", "lr (dec", ""].filter(isRefusedPattern)).toEqual(["(a)\\1"]);
 });

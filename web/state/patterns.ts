@@ -152,6 +152,16 @@ export function patternOf(filter: string, flags: "i" | "y" = "i"): RegExp | null
   }
 }
 
+/** Whether a filter is a regular expression that `patternOf()` refuses, and so matches only as text. */
+export function isRefusedPattern(filter: string): boolean {
+  try {
+    new RegExp(filter);
+    return patternOf(filter) === null;
+  } catch {
+    return false;
+  }
+}
+
 /** A filter matches as a regular expression or as plain text, in either case. */
 export function matcherOf(filter: string): (text: string) => boolean {
   const pattern = patternOf(filter);

@@ -3,8 +3,8 @@ import { batch } from "@preact/signals";
 import type { ChartSpot } from "#api";
 import { addressed } from "./address.ts";
 import { runFilter, tagFilter } from "./filters.ts";
-import { listedRuns, shownRuns, showRuns } from "./run-choice.ts";
-import { type OpenRun, runs } from "./units.ts";
+import { listedRuns, shownRuns, showOnlyRuns, showRuns } from "./run-choice.ts";
+import type { OpenRun } from "./units.ts";
 import { chosenView } from "./view.ts";
 
 /** Among more lines than this, one run's is hard to make out. */
@@ -43,8 +43,8 @@ export function showOnChart(run: OpenRun, { tag, step, around }: ChartSpot): voi
   const isRun = ({ id }: OpenRun) => id === run.id;
   batch(() => {
     if (!listedRuns.value.some(isRun)) runFilter.value = "";
-    if (shownRuns.value.length > MOST_LINES_BESIDE) showRuns(runs.value, isRun);
-    else if (!shownRuns.value.some(isRun)) showRuns([run], isRun);
+    if (shownRuns.value.length > MOST_LINES_BESIDE) showOnlyRuns([run]);
+    else if (!shownRuns.value.some(isRun)) showRuns([run], true);
     tagFilter.value = "";
     xChoice.value = "step";
     zooms.value =

@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Problem } from "#api";
 import { describeProblem } from "../engine/problem.ts";
+import { isRefusedPattern } from "../state/patterns.ts";
 import { useHotkeys } from "./use-hotkeys.ts";
 import "./controls.css";
 
@@ -50,14 +51,19 @@ export function CopyButton({ label, text }: { label: string; text: () => string 
   );
 }
 
+const REFUSED_PATTERN =
+  "As a regular expression this could take very long. Shorten it, or leave out back references and lookarounds.";
+
 type SearchProps = {
   label: string;
   value: string;
   onChange: (value: string) => void;
   hasHotkey?: boolean;
+  /** The value is matched by `matcherOf()`. */
+  takesPattern?: boolean;
 };
 
-export function SearchBox({ label, value, onChange, hasHotkey }: SearchProps) {
+export function SearchBox({ label, value, onChange, hasHotkey, takesPattern }: SearchProps) {
   const input = useRef<HTMLInputElement>(null);
   useHotkeys(hasHotkey ? { "/": () => input.current?.select() } : {});
   return (
@@ -72,6 +78,11 @@ export function SearchBox({ label, value, onChange, hasHotkey }: SearchProps) {
         value={value}
         onInput={(event) => onChange(event.currentTarget.value)}
       />
+      {takesPattern && isRefusedPattern(value) && (
+        <span class="as-text" role="status" title={REFUSED_PATTERN}>
+          as plain text
+        </span>
+      )}
     </label>
   );
 }

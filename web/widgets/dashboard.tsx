@@ -130,6 +130,7 @@ export function Dashboard({ what, tags, controls, lead, neededTag, isWide, child
         <div class="toolbar">
           <SearchBox
             label="Filter tags"
+            takesPattern
             value={tagFilter.value}
             onChange={setter(tagFilter)}
             hasHotkey

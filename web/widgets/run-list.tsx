@@ -3,7 +3,14 @@ import { ChevronDown, ChevronRight } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../engine/format.ts";
 import { runFilter } from "../state/filters.ts";
-import { colourOf, listedRuns, shownRuns, showRuns } from "../state/run-choice.ts";
+import {
+  colourOf,
+  listedRuns,
+  showListedRuns,
+  shownRuns,
+  showOnlyRuns,
+  showRuns,
+} from "../state/run-choice.ts";
 import { setter } from "../state/setter.ts";
 import { runs } from "../state/units.ts";
 import { EmptyState, SearchBox } from "./controls.tsx";
@@ -11,7 +18,14 @@ import { Cell, VirtualList } from "./virtual-list.tsx";
 import "./run-list.css";
 
 export function RunFilter() {
-  return <SearchBox label="Filter runs" value={runFilter.value} onChange={setter(runFilter)} />;
+  return (
+    <SearchBox
+      label="Filter runs"
+      takesPattern
+      value={runFilter.value}
+      onChange={setter(runFilter)}
+    />
+  );
 }
 
 const longestName = computed(() =>
@@ -30,13 +44,13 @@ export function RunList() {
     const run = focused === null ? undefined : listed[focused];
     if (event.key !== " " || !run || !(event.target as Element).matches("[role=grid]")) return;
     event.preventDefault();
-    showRuns([run], () => !shown.has(run));
+    showRuns([run], !shown.has(run));
   }
 
   function renderRun(row: number) {
     const run = listed[row];
     if (!run) return null;
-    const showOnly = () => showRuns(runs.value, (other) => other === run);
+    const showOnly = () => showOnlyRuns([run]);
     return (
       <Cell class="run-choice">
         <label title={run.name}>
@@ -45,7 +59,7 @@ export function RunList() {
             tabIndex={-1}
             checked={shown.has(run)}
             style={{ accentColor: colourOf(run) }}
-            onChange={() => showRuns([run], () => !shown.has(run))}
+            onChange={() => showRuns([run], !shown.has(run))}
           />
           <span class="clipped at-start">
             <bdi>{run.name}</bdi>
@@ -80,10 +94,10 @@ export function RunList() {
       <div class="run-list-summary">
         <span class="muted">{`${share} shown`}</span>
         <span class="spacer" />
-        <button type="button" class="link" onClick={() => showRuns(listed, () => true)}>
+        <button type="button" class="link" onClick={() => showListedRuns(true)}>
           All
         </button>
-        <button type="button" class="link" onClick={() => showRuns(listed, () => false)}>
+        <button type="button" class="link" onClick={() => showListedRuns(false)}>
           None
         </button>
       </div>

@@ -4,7 +4,7 @@ import { pageMark } from "../../sources/page-marks.ts";
 import { allSeries, startScans } from "../../state/checkpoint-scans.ts";
 import { runFilter, tagFilter } from "../../state/filters.ts";
 import { addFolder, problems } from "../../state/loading.ts";
-import { showRuns } from "../../state/run-choice.ts";
+import { showListedRuns } from "../../state/run-choice.ts";
 import { zooms } from "../../state/scalars-link.ts";
 import { theme, toggleTheme } from "../../state/settings.ts";
 import { runs } from "../../state/units.ts";
@@ -32,7 +32,7 @@ const flip = (state: { value: boolean }) => () => {
 function showEverything(): void {
   runFilter.value = "";
   tagFilter.value = "";
-  showRuns(runs.value, () => true);
+  showListedRuns(true);
 }
 
 function zoomOut(): void {

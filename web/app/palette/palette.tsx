@@ -7,10 +7,15 @@ import { Dialog } from "../dialog.tsx";
 import { actionEntries, viewEntries } from "./actions.ts";
 import { bestOf, type Entry } from "./entry.ts";
 import { placeEntries } from "./places.ts";
-import { searchEngines } from "./searches.ts";
+import { isSearchPartial, searchEngines } from "./searches.ts";
 import "./palette.css";
 
 const optionId = (row: number) => `palette-option-${row}`;
+
+const nothingFound = () =>
+  isSearchPartial()
+    ? "No match. Only some of the open dumps, graphs and checkpoints were searched: show the one that you mean, and search again."
+    : "Nothing that is open has this name.";
 
 function useEntries(text: string) {
   const places = useMemo(placeEntries, [openUnits.value]);
@@ -95,7 +100,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
       </div>
       {entries.length === 0 && (
         <p class="muted" role="status">
-          {isSearching ? "Searching…" : "Nothing that is open has this name."}
+          {isSearching ? "Searching…" : nothingFound()}
         </p>
       )}
     </Dialog>

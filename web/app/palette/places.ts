@@ -3,7 +3,7 @@ import { showInCheckpoints } from "../../state/checkpoint-link.ts";
 import { showInDebugger } from "../../state/debugger-link.ts";
 import { runFilter, tagFilter } from "../../state/filters.ts";
 import { matcherOf } from "../../state/patterns.ts";
-import { shownRuns, showRuns } from "../../state/run-choice.ts";
+import { shownRuns, showOnlyRuns, showRuns } from "../../state/run-choice.ts";
 import { expanded } from "../../state/scalars-link.ts";
 import { checkpoints, dumps, type OpenRun, runs } from "../../state/units.ts";
 import { chosenView, type View } from "../../state/view.ts";
@@ -14,7 +14,7 @@ import type { Entry } from "./entry.ts";
 function showRun(run: OpenRun): void {
   const shows = (view: View | undefined) => run.summary.tags.some((tag) => view?.showsTag?.(tag));
   runFilter.value = "";
-  showRuns(runs.value, ({ id }) => id === run.id);
+  showOnlyRuns([run]);
   chosenView.value = [currentView.value, ...availableViews.value].find(shows)?.name ?? "Runs";
 }
 
@@ -32,7 +32,7 @@ function showTag(tag: string, view: View): void {
   const hasIt = (run: OpenRun) => run.summary.tags.some((other) => other.tag === tag);
   if (!shownRuns.value.some(hasIt)) {
     runFilter.value = "";
-    showRuns(runs.value.filter(hasIt), () => true);
+    showRuns(runs.value.filter(hasIt), true);
   }
   tagFilter.value = filterFor(tag);
   expanded.value = "";

@@ -70,6 +70,11 @@ async function tensors(checkpoint: OpenCheckpoint, search: string): Promise<Entr
 const fewOf = <T>(all: readonly T[], isShown: (item: T) => boolean) =>
   all.toSorted((a, b) => Number(isShown(b)) - Number(isShown(a))).slice(0, MOST_UNITS);
 
+/** Whether `searchEngines()` passes over some of what is open. */
+export const isSearchPartial = (): boolean =>
+  Math.max(dumps.value.length, owners.value.length, allSeries.value.length) > MOST_UNITS ||
+  allSeries.value.some((series) => series.length > 1);
+
 /** Engines take plain text, so they are given the longest word, and the caller tries the rest. */
 export async function searchEngines(query: string): Promise<Entry[]> {
   const words = query.split(/\s+/).filter((word, i) => i > 0 || !/^(op|node|tensor)$/i.test(word));

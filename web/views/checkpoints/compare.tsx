@@ -21,6 +21,7 @@ import {
 import { checkpointName, checkpointsInOrder } from "../../state/checkpoint-link.ts";
 import { seriesOf } from "../../state/checkpoint-scans.ts";
 import { matcherOf } from "../../state/patterns.ts";
+import { followName } from "../../state/renames.ts";
 import { setter } from "../../state/setter.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
 import {
@@ -34,6 +35,7 @@ import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import { type CheckingProps, type Column, TensorTable, Working } from "./checking.tsx";
 
 const baselineName = addressed("compare_with", "");
+followName(baselineName);
 const filter = addressed("compare_filter", "");
 const shown = addressedChoice("compare_show", ["differing", "all", ...CHANGES]);
 const order = addressedChoice("compare_sort", ["relative", "largest", "name"]);
@@ -119,6 +121,7 @@ function Changes({ diff, before, after, onShowTensor }: Sides & { diff: Checkpoi
         </p>
         <SearchBox
           label="Filter tensors"
+          takesPattern
           value={filter.value}
           onChange={setter(filter)}
           hasHotkey

@@ -87,6 +87,7 @@ function Findings({
         </p>
         <SearchBox
           label="Filter tensors"
+          takesPattern
           value={filter.value}
           onChange={setter(filter)}
           hasHotkey

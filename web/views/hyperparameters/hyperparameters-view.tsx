@@ -46,6 +46,7 @@ function Toolbar() {
       />
       <SearchBox
         label="Filter runs"
+        takesPattern
         value={runFilter.value}
         onChange={setterOf(runFilter)}
         hasHotkey

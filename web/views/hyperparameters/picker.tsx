@@ -30,7 +30,12 @@ function Options({ label, options, chosen, onChange }: Props) {
   return (
     <>
       <div class="hp-picker-bar">
-        <SearchBox label={`Filter ${label.toLowerCase()}`} value={filter} onChange={setFilter} />
+        <SearchBox
+          label={`Filter ${label.toLowerCase()}`}
+          takesPattern
+          value={filter}
+          onChange={setFilter}
+        />
         <button type="button" class="link" onClick={() => onChange([])}>
           None
         </button>

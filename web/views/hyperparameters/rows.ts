@@ -12,7 +12,7 @@ import { runFilter } from "../../state/filters.ts";
 import { trialRuns, trials } from "../../state/hparams.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { RunAnswers } from "../../state/run-answers.ts";
-import { colourOf, listedRuns, shownRuns, showRuns } from "../../state/run-choice.ts";
+import { colourOf, listedRuns, shownRuns, showOnlyRuns, showRuns } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";
 import { runs } from "../../state/units.ts";
 import { usualMetrics } from "./metrics.ts";
@@ -114,13 +114,12 @@ const runsOf = (rows: readonly Row[]) =>
   rows.flatMap((row) => row.members.flatMap(({ run }) => runsById.value.get(run.id) ?? []));
 
 export const showRows = (rows: readonly Row[], isShown: boolean): void =>
-  showRuns(runsOf(rows), () => isShown);
+  showRuns(runsOf(rows), isShown);
 
 export const toggleRow = (row: Row): void => showRows([row], shownStateOf(row) !== true);
 
 export function showOnlyRows(rows: readonly Row[]): void {
-  const wanted = new Set(runsOf(rows));
-  showRuns(runs.value, (run) => wanted.has(run));
+  showOnlyRuns(runsOf(rows));
 }
 
 /** Beyond this many runs, their colours cannot be told apart. */

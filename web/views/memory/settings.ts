@@ -1,6 +1,7 @@
 import { batch } from "@preact/signals";
 import type { StepReport, StepSource } from "#api";
 import { addressed, addressedChoice } from "../../state/address.ts";
+import { followName } from "../../state/renames.ts";
 import type { Named } from "../../state/units.ts";
 
 /** A step whose report has arrived. */
@@ -18,6 +19,7 @@ const isSpan = (value: unknown): value is Span =>
   Number(value[0]) < Number(value[1]);
 
 export const ownerName = addressed("memory_of", "");
+followName(ownerName);
 export const stepName = addressed("memory_step", "");
 
 /** As they were typed. */

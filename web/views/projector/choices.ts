@@ -8,6 +8,7 @@ import { makeProblem } from "../../engine/problem.ts";
 import { checkpointsInOrder } from "../../state/checkpoint-link.ts";
 import { namerOf } from "../../state/tensor-names.ts";
 import { checkpoints, type Named, type OpenCheckpoint, projectors } from "../../state/units.ts";
+import { CONFIG_SUFFIX } from "./settings.ts";
 
 export type OpenProjector = (typeof projectors.value)[number];
 
@@ -89,7 +90,7 @@ const isOfUse = ({ summary }: OpenProjector) =>
 /** Configs come first, and then checkpoints from the latest back. */
 export const sources = computed((): Source[] => [
   ...projectors.value.filter(isOfUse).map((open) => ({
-    name: `${open.name}/projector_config.pbtxt`,
+    name: open.name + CONFIG_SUFFIX,
     open,
     choices: () => configuredIn(open),
   })),

@@ -1,10 +1,15 @@
 import { addressed, addressedChoice } from "../../state/address.ts";
+import { followName } from "../../state/renames.ts";
 
 const isAxes = (value: unknown): value is number[] =>
   Array.isArray(value) && value.length === 3 && value.every((n) => Number.isInteger(n) && n >= 1);
 
+/** Tells a config from a checkpoint that is named after the same folder. */
+export const CONFIG_SUFFIX = "/projector_config.pbtxt";
+
 /** The config or checkpoint, and the embedding in it. */
 export const sourceName = addressed("embeddings", "");
+followName(sourceName, CONFIG_SUFFIX);
 export const embeddingName = addressed("embedding", "");
 
 export const space = addressedChoice("projection", ["2d", "3d"]);

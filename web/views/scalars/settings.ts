@@ -1,8 +1,11 @@
 // How the charts are drawn. All of it lives in the address.
+
 import { batch, computed, signal } from "@preact/signals";
 import type { XAxis } from "#api";
 import { addressed, addressedChoice, addressedList, isTextList } from "../../state/address.ts";
+import { followPattern } from "../../state/renames.ts";
 import { isLinked, markedStep, xChoice, zooms } from "../../state/scalars-link.ts";
+import { runs } from "../../state/units.ts";
 import type { Interval, XKind } from "../../widgets/chart/lines.ts";
 
 export const MOST_SMOOTHING = 0.999;
@@ -20,10 +23,17 @@ export const showsReplaced = addressed("replaced", false, { persists: true });
 /** "", "setting", "pattern", or BY_HPARAM and a name. */
 export const groupBy = addressed("group", "");
 export const groupPattern = addressed("group_pattern", "");
+followPattern(groupPattern);
 export const bandCentre = addressedChoice("centre", ["mean", "median"], true);
 export const bandWidth = addressedChoice("band", ["range", "spread"], true);
 
-export const pins = addressedList("pins", true);
+/** Pins are remembered from one project to the next, and a link must not name another's tags. */
+function pinsOfOpenRuns(all: string[]): string[] | undefined {
+  if (runs.value.length === 0) return undefined;
+  return all.filter((pin) => runs.value.some((run) => run.summary.tags.some((t) => t.tag === pin)));
+}
+
+export const pins = addressedList("pins", { persists: true, partInLink: pinsOfOpenRuns });
 export const combined = addressed<string[][]>("combined", [], {
   accepts: (value): value is string[][] => Array.isArray(value) && value.every(isTextList),
 });

@@ -21,7 +21,7 @@ function TagChoices({ action, tags, onPick }: Props) {
   }
   return (
     <>
-      <SearchBox label="Find a tag" value={filter} onChange={setFilter} />
+      <SearchBox label="Find a tag" takesPattern value={filter} onChange={setFilter} />
       <div class="tag-choices">
         {listed.slice(0, MOST_LISTED).map(({ tag }) => (
           <label key={tag}>

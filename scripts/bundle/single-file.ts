@@ -57,6 +57,7 @@ const inlineEverything: Plugin = {
       ];
       const source = page
         .replace(/ *<(script [^>]*><\/script|link [^>]*)>\n?/g, "")
+        .replace(/ *<div id="not-started">.*?<\/div>\n/s, "") // This file does open from a disk.
         .replace("</head>", () => `${head.join("\n")}\n</head>`)
         // By this mark a copy tells its own elements from saved data and from an extension's.
         .replace(/^( *<(?:meta|title|link|style|script))(?=[ >])/gm, "$1 data-app");

@@ -67,6 +67,14 @@ test("a folder that is dropped on it is followed", async () => {
   await expectLegend(page, "loss").toBe("run 3 1 3 2");
 });
 
+test("a dropped folder whose runs the browser hides is named in a notice", async () => {
+  const point = event.scalar("loss", 0, 1);
+  const page = await visit(SINGLE_FILE);
+  await drop(page, makeRuns({ run: point, "monday/12:00:00": point }));
+  await click(page, "1 notice");
+  await expectText(page.locator("#notices")).toMatch(/monday: looks empty.*Choose folder finds/);
+});
+
 test("it says that it fetches no address", async () => {
   const data = await host(SITE, { cors: true });
   const page = await visit(`${SINGLE_FILE}?url=${data.address}logs.zip`);

@@ -1,8 +1,11 @@
 // Data that the page opens without a drop: its own, and what an address names.
+
 import { signal } from "@preact/signals";
 import { makeProblem, ProblemError } from "../engine/problem.ts";
+import { loadPart } from "../sources/app-parts.ts";
 import { IS_SINGLE_FILE, pageMark, savedListText } from "../sources/page-marks.ts";
-import { addFolder } from "../state/loading.ts";
+import { addAddress, addFolder, forgetFailures } from "../state/loading.ts";
+import { pool } from "../state/pool.ts";
 import { askConsent } from "./consent.tsx";
 
 /** Of the files that a host sends whole, and that cannot be read until they are here. */
@@ -23,11 +26,12 @@ function parseAddress(text: string): URL {
 }
 
 function fetchAddress(text: string): Promise<void> {
-  return addFolder(async (signal) => {
+  return addAddress(async (signal) => {
     const url = parseAddress(text);
-    const { folderAt } = await import("../sources/http/address.ts");
+    const { folderAt } = await loadPart(() => import("../sources/http/address.ts"));
     const attendant = {
       allowsRedirects: () => askConsent(url, "redirect"),
+      discoverByName: (name: string) => pool.discoverByName(name),
       onDownload(bytes: number) {
         downloadedBytes.value = bytes;
       },
@@ -52,7 +56,8 @@ async function openLinkedAddress(text: string): Promise<void> {
 /** An address that the user typed needs no consent. The page's own address becomes a link to it. */
 export function openTypedAddress(text: string): Promise<void> {
   latestAddress.value = text;
-  history.replaceState(null, "", `?${new URLSearchParams({ url: text })}${location.hash}`);
+  forgetFailures(true);
+  history.replaceState(history.state, "", `?${new URLSearchParams({ url: text })}${location.hash}`);
   return fetchAddress(text);
 }
 

@@ -1,29 +1,33 @@
 import { nextTask } from "../sources/turns.ts";
+import { waitingFor } from "../sources/waits.ts";
 import type { View } from "../state/view.ts";
-import { EmptyState, ProblemNote } from "../widgets/controls.tsx";
-import { useQuery } from "../widgets/use-query.ts";
+import { EmptyState } from "../widgets/controls.tsx";
 import { ConsentDialog } from "./consent.tsx";
 import { Dialogs } from "./dialogs.tsx";
 import { Intake } from "./intake.tsx";
 import { TokenDialog } from "./token-dialog.tsx";
 import { TopBar } from "./top-bar.tsx";
+import { usePart } from "./use-part.tsx";
 import { currentView } from "./views.ts";
 import { Welcome } from "./welcome.tsx";
 import "./app.css";
 
 function ViewPanel({ view }: { view: View }) {
   // In a task of its own, since the shell has just taken one.
-  const { value: Component, problem } = useQuery(() => nextTask().then(view.load), []);
+  const { value: Component, failure } = usePart(() => nextTask().then(view.load));
   return (
     <div class="view" id="view" role="tabpanel" aria-label={view.name}>
-      {Component ? (
-        <Component />
-      ) : (
-        <EmptyState>
-          <ProblemNote problem={problem} />
-        </EmptyState>
-      )}
+      {Component ? <Component /> : <EmptyState>{failure}</EmptyState>}
     </div>
+  );
+}
+
+function WaitNote() {
+  if (!waitingFor.value) return null;
+  return (
+    <p class="wait-note" role="status">
+      {waitingFor.value}
+    </p>
   );
 }
 
@@ -33,6 +37,7 @@ export function App() {
     <>
       <TopBar />
       <main class="stack">{view ? <ViewPanel key={view.name} view={view} /> : <Welcome />}</main>
+      <WaitNote />
       <Intake />
       <Dialogs />
       <ConsentDialog />

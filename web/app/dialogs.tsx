@@ -1,10 +1,9 @@
 // The dialogs whose code is fetched when they are first opened.
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { ProblemNote } from "../widgets/controls.tsx";
 import { useHotkeys } from "../widgets/use-hotkeys.ts";
-import { useQuery } from "../widgets/use-query.ts";
 import { Dialog } from "./dialog.tsx";
+import { usePart } from "./use-part.tsx";
 
 const DIALOGS = {
   "Save as HTML": async () => (await import("./save-dialog.tsx")).SaveDialog,
@@ -23,15 +22,14 @@ export function showDialog(title: Title | null): void {
 }
 
 function LazyDialog({ title }: { title: Title }) {
-  const { value: Component, problem } = useQuery<Awaited<ReturnType<(typeof DIALOGS)[Title]>>>(
+  const { value: Component, failure } = usePart<Awaited<ReturnType<(typeof DIALOGS)[Title]>>>(
     DIALOGS[title],
-    [],
   );
   const close = () => showDialog(null);
   if (Component) return <Component onClose={close} />;
-  return problem ? (
+  return failure ? (
     <Dialog title={title} onClose={close}>
-      <ProblemNote problem={problem} />
+      {failure}
     </Dialog>
   ) : null;
 }

@@ -17,6 +17,7 @@ effect(() => {
   document.documentElement.dataset.theme = theme.value;
 });
 
+document.getElementById("not-started")?.remove();
 render(<App />, document.body);
 warmUp();
 followFolders();

@@ -3,25 +3,15 @@ import { useEffect, useRef } from "preact/hooks";
 import { counted, formatCount } from "../engine/format.ts";
 import { describeProblem } from "../engine/problem.ts";
 import { isAskingForToken, launchedFolder } from "../state/launcher.ts";
-import { addFolder, folders, problems, progress, whileLoading } from "../state/loading.ts";
+import { problems, progress, retries } from "../state/loading.ts";
 import { CopyButton } from "../widgets/controls.tsx";
 
 const MOST_LISTED = 200;
 
-/** Reading goes on from where it stopped. */
 function RetryButton() {
-  const hasFailed = problems.value.some(({ code }) =>
-    /^(unreadable|cancelled|failed|nothing_found)$/.test(code),
-  );
-  const onWeb = folders.value.filter((folder) => hasFailed && folder.listing.refetch);
-  const withLosses = folders.value.filter((folder) =>
-    folder.problems.some(({ code }) => /^(worker_died|interrupted|out_of_memory)$/.test(code)),
-  );
-  if (onWeb.length + withLosses.length === 0) return null;
+  if (retries.value.length === 0) return null;
   function retry() {
-    for (const folder of withLosses) void whileLoading((load, stop) => folder.retry(stop, load));
-    for (const folder of onWeb)
-      if (folder.listing.refetch) void addFolder(folder.listing.refetch, folder);
+    for (const attempt of retries.value) void attempt();
   }
   return (
     <button type="button" class="button" disabled={progress.value !== null} onClick={retry}>
@@ -65,8 +55,8 @@ export function NoticesButton() {
   const panel = useRef<HTMLDivElement>(null);
   const all = problems.value;
   // A drop that added nothing would otherwise seem to have been ignored.
-  const failedDrops = all.filter(
-    ({ code }) => code === "nothing_found" || code === "failed",
+  const failedDrops = all.filter(({ code }) =>
+    /^(nothing_found|failed|no_engine|bad_list|newer_version)$/.test(code),
   ).length;
   useEffect(() => {
     if (failedDrops > 0) panel.current?.togglePopover(true);

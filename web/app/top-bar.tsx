@@ -1,7 +1,9 @@
 import { signal } from "@preact/signals";
 import { FilePlus, FolderPlus, Moon, RotateCcw, Search, Share, Sun, X } from "lucide-preact";
 import { formatBytes } from "../engine/format.ts";
+import { waitingFor } from "../sources/waits.ts";
 import { cancelLoading, progress } from "../state/loading.ts";
+import type { Progress } from "../state/open-folder.ts";
 import { theme, toggleTheme } from "../state/settings.ts";
 import { IconButton } from "../widgets/controls.tsx";
 import { downloadedBytes, HAS_OWN_DATA } from "./addresses.ts";
@@ -26,18 +28,18 @@ addEventListener("resize", () => {
   windowWidth.value = innerWidth;
 });
 
+function describeLoad({ current, bytes, bytesRead }: Progress): string {
+  if (downloadedBytes.value > 0) return `Downloading: ${formatBytes(downloadedBytes.value)}`;
+  if (current) return `Reading ${current}: ${formatBytes(bytesRead)} of ${formatBytes(bytes)}`;
+  return waitingFor.value ? "Waiting…" : "Looking for data…";
+}
+
 function LoadProgress() {
   if (!progress.value) return null;
-  const { current, bytes, bytesRead } = progress.value;
+  const { bytes, bytesRead } = progress.value;
   return (
     <div class="load-progress">
-      <span class="clipped muted">
-        {downloadedBytes.value > 0
-          ? `Downloading: ${formatBytes(downloadedBytes.value)}`
-          : current
-            ? `Reading ${current}: ${formatBytes(bytesRead)} of ${formatBytes(bytes)}`
-            : "Looking for data…"}
-      </span>
+      <span class="clipped muted">{describeLoad(progress.value)}</span>
       <progress aria-label="Loading" max={1} {...(bytes > 0 && { value: bytesRead / bytes })} />
       <button type="button" class="button" onClick={cancelLoading}>
         Cancel

@@ -81,7 +81,7 @@ function AddressForm() {
         class="text-box"
         inputMode="url"
         aria-label="Address"
-        placeholder="https://… of a published folder, an archive or an event file"
+        placeholder="https://… of a published folder, an archive, a log or weights"
         spellcheck={false}
         value={text}
         onInput={(event) => setText(event.currentTarget.value)}

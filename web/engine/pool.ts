@@ -116,6 +116,11 @@ export class Pool<Locator> {
     return (await this.survey(folder)).jobs;
   }
 
+  /** What discovery makes of a lone file's name, before it has seen any of the bytes. */
+  async discoverByName(name: string): Promise<Discovery> {
+    return (await this.#backend(0)).ask("discover", 0, { paths: [name] });
+  }
+
   /** The paths that are read when the user names one file of a folder, or a checkpoint's prefix. */
   async companionsOf(name: string, folder: Folder<Locator>): Promise<string[]> {
     const { paths } = await this.#withHeads(folder, (backend, neighbours) =>
@@ -220,7 +225,10 @@ export class Pool<Locator> {
   }
 
   #backend(index: number): Promise<Backend<Locator>> {
-    this.#backends[index] ??= this.#start();
+    this.#backends[index] ??= this.#start().catch((error) => {
+      delete this.#backends[index]; // Its code may be within reach the next time.
+      throw error;
+    });
     return this.#backends[index];
   }
 }

@@ -48,6 +48,10 @@ class Reviver<Locator> {
       calls: new Set(),
       isOver: false,
     };
+    // The next call tries again, since the engine's code may be within reach by then.
+    life.started.catch(() => {
+      life.isOver = true;
+    });
     this.#life = life;
     return life;
   }

@@ -1,12 +1,23 @@
 // What the app brings with it, as files of its site. The single file has carried-inline.ts instead.
 import engineAddress from "#core.wasm?url";
+import { missingPart } from "./app-parts.ts";
 import { type BrowserFolder, FolderListing } from "./folder.ts";
 import { pageMark } from "./page-marks.ts";
+import { fromOwnHost } from "./waits.ts";
 
-async function fetchOwn(path: string, signal: AbortSignal | null = null): Promise<Response> {
+async function download(path: string, signal: AbortSignal | null): Promise<Blob | null> {
   const response = await fetch(path, { signal });
-  if (!response.ok) throw new Error(`the server answered ${response.status} for ${path}`);
-  return response;
+  if (!response.ok) return null;
+  const content = await response.blob();
+  // A sign-in page, or the front page that some hosts send for any path that they lack.
+  const mayBePage = content.type.startsWith("text/html") && !path.endsWith(".html");
+  return mayBePage && /^\s*</.test(await content.slice(0, 256).text()) ? null : content;
+}
+
+async function fetchOwn(path: string, signal: AbortSignal | null = null): Promise<Blob> {
+  const content = await fromOwnHost(download(path, signal)).catch(() => null);
+  if (!content) throw missingPart();
+  return content;
 }
 
 export async function engineBytes(): Promise<ArrayBuffer> {
@@ -15,11 +26,12 @@ export async function engineBytes(): Promise<ArrayBuffer> {
 
 /** The runs and the dump that are published with the page. */
 export async function exampleFolder(signal: AbortSignal): Promise<BrowserFolder> {
-  const files: { path: string }[] = await (await fetchOwn("./example/files.json", signal)).json();
+  const list = await fetchOwn("./example/files.json", signal);
+  const files: { path: string }[] = JSON.parse(await list.text());
   const listing = new FolderListing("Example");
   for (const { path } of files) {
     const download = async () =>
-      new File([await (await fetchOwn(`./example/${path}`)).blob()], path, { lastModified: 0 });
+      new File([await fetchOwn(`./example/${path}`)], path, { lastModified: 0 });
     listing.add(path, download);
   }
   return Object.assign(listing, { noRefresh: "is part of this page." });
@@ -29,5 +41,7 @@ export async function exampleFolder(signal: AbortSignal): Promise<BrowserFolder>
 export async function singleFileText(): Promise<string> {
   const address = pageMark("single-file");
   if (!address) throw new Error("this site was built without the single file");
-  return (await fetchOwn(address)).text();
+  const text = await (await fetchOwn(address)).text();
+  if (!text.includes('id="tensorloupe-engine"')) throw missingPart(); // Some other page.
+  return text;
 }

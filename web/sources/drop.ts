@@ -82,18 +82,28 @@ async function take(dropped: ItemWithHandle): Promise<Taken[]> {
   return file ? [{ item: { name: file.name, getFile: async () => file }, handle }] : [];
 }
 
-async function list(item: Item, path: string, listing: FolderListing, signal: AbortSignal) {
-  if ("getFile" in item) return listing.add(path, item.getFile);
-  const listings: Promise<void>[] = [];
+/** Returns the paths of the folders in which it saw nothing. */
+async function list(
+  item: Item,
+  path: string,
+  listing: FolderListing,
+  signal: AbortSignal,
+): Promise<string[]> {
+  if ("getFile" in item) {
+    listing.add(path, item.getFile);
+    return [];
+  }
+  const listings: Promise<string[]>[] = [];
   try {
     for await (const child of item.children()) {
       if (signal.aborted) break;
       listings.push(list(child, path ? `${path}/${child.name}` : child.name, listing, signal));
     }
+    if (listings.length === 0 && !signal.aborted) return [path || item.name];
   } catch (error) {
     listing.problems.push(unreadable(path || item.name, error));
   }
-  await Promise.all(listings);
+  return (await Promise.all(listings)).flat();
 }
 
 type Drop = { items: Item[]; id: number; isByHandles: boolean; hiddenPath?: string | undefined };
@@ -103,11 +113,16 @@ async function folderOf(drop: Drop, signal: AbortSignal): Promise<BrowserFolder>
   const { items, id, isByHandles } = drop;
   const [only] = items.length === 1 ? items.filter((item) => "children" in item) : [];
   const listing = new FolderListing(only?.name ?? LOOSE_FILES, id);
-  await Promise.all(items.map((item) => list(item, only ? "" : item.name, listing, signal)));
+  const listings = items.map((item) => list(item, only ? "" : item.name, listing, signal));
+  const emptyFolders = (await Promise.all(listings)).flat().sort();
   if (drop.hiddenPath && !listing.paths.includes(drop.hiddenPath)) {
     const why =
       "is left out of a recent folder by the browser, as are other names that Windows would not allow. Drop the folder to see everything.";
     listing.problems.push(makeProblem("hidden_name", drop.hiddenPath, why));
+  } else if (DROPS_USE_HANDLES && emptyFolders[0]) {
+    // This is the only trace of a folder whose runs are all named by the time of day.
+    const problem = makeProblem("looks_empty", emptyFolders[0], `looks empty. ${HANDLE_GAP}`);
+    listing.problems.push({ ...problem, count: emptyFolders.length });
   }
   // Only in Chromium does the entry of a loose file give its new bytes.
   if (!KEEPS_HANDLES && items.some((item) => "getFile" in item)) return listing;

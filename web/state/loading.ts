@@ -21,15 +21,20 @@ export const latestKinds = signal<UnitKind[]>([]);
 
 export const folders = signal<readonly OpenFolder[]>([]);
 
-/** Why the latest folder could not even be listed. */
-const listingProblem = signal<Problem | null>(null);
+type Lister = (signal: AbortSignal) => BrowserFolder | Promise<BrowserFolder>;
+
+/** `retry` is there for one on the web. Only the user can repeat a drop. */
+type Failure = { problem: Problem; list: Lister; retry: (() => Promise<void>) | undefined };
+
+/** The folders that could not even be listed. */
+const failures = signal<readonly Failure[]>([]);
 
 /** Those of a launcher's folder that belong to no unit, and that of a lost connection. */
 export const launcherProblems = signal<Problem[]>([]);
 
 const folderProblems = computed(() => [
   ...launcherProblems.value,
-  ...(listingProblem.value ? [listingProblem.value] : []),
+  ...failures.value.map(({ problem }) => problem),
   ...folders.value.flatMap((folder) => folder.problems),
 ]);
 
@@ -92,9 +97,10 @@ async function folderFor(
 ): Promise<OpenFolder> {
   const { name } = found.listing;
   if (again?.listing.name === name) return again;
-  for (const folder of folders.value) if (await folder.isSameAs(found, signal)) return folder;
-  // A folder that held nothing has made its point once the user tries another.
-  const kept = folders.value.filter((folder) => !folder.isEmpty);
+  // Two addresses that hold nothing look alike, and each has its own message.
+  for (const folder of found.jobs.length > 0 ? folders.value : [])
+    if (await folder.isSameAs(found, signal)) return folder;
+  const kept = folders.value;
   let origin = name;
   for (let copy = 2; kept.some((folder) => folder.origin === origin); copy++)
     origin = `${name} (${copy})`;
@@ -121,25 +127,75 @@ export async function whileLoading(
   }
 }
 
-type Lister = (signal: AbortSignal) => BrowserFolder | Promise<BrowserFolder>;
-
 /**
- * Adds a folder to what is open, or updates it if it is open already or has the name of `again`.
- * `list` is called at once, as a drop requires.
+ * What failed or held nothing has made its point once the user tries something else. An address
+ * stays, with its way to try again, unless `addressesToo`.
  */
-export function addFolder(list: Lister, again?: OpenFolder): Promise<void> {
+export function forgetFailures(addressesToo = false): void {
+  const stays = (isOnWeb: unknown) => Boolean(isOnWeb) && !addressesToo;
+  failures.value = failures.value.filter(({ retry }) => stays(retry));
+  folders.value = folders.value.filter(
+    ({ isEmpty, problems, listing }) => !isEmpty || problems.length === 0 || stays(listing.refetch),
+  );
+}
+
+function open(list: Lister, again: OpenFolder | undefined, isOnWeb: boolean): Promise<void> {
   return whileLoading(async (load, signal) => {
-    listingProblem.value = null;
+    failures.value = failures.value.filter((failure) => failure.list !== list);
     try {
       const found = await survey(await list(signal), signal, load);
       if (signal.aborted) return;
       latestKinds.value = found.jobs.map((job) => job.plan.kind);
       await (await folderFor(found, again, signal)).update(found, signal, load);
     } catch (error) {
-      if (!signal.aborted) listingProblem.value = problemOf(error);
+      const retry = isOnWeb ? () => open(list, again, isOnWeb) : undefined;
+      if (!signal.aborted)
+        failures.value = [...failures.value, { problem: problemOf(error), list, retry }];
     }
   });
 }
+
+/**
+ * Adds a folder to what is open, or updates it if it is open already or has the name of `again`.
+ * `list` is called at once, as a drop requires.
+ */
+export function addFolder(list: Lister, again?: OpenFolder): Promise<void> {
+  if (!again) forgetFailures();
+  return open(list, again, again?.listing.refetch !== undefined);
+}
+
+/** Adds a folder that is fetched. Several may be under way, and each failure can be tried again. */
+export const addAddress = (list: Lister): Promise<void> => open(list, undefined, true);
+
+const hasCode = (among: readonly Problem[], codes: RegExp) =>
+  among.some(({ code }) => codes.test(code));
+
+function retryOf(folder: OpenFolder): (() => Promise<void>) | undefined {
+  const { listing, origin } = folder;
+  const { refetch, relist = () => listing } = listing;
+  const lostEngine = /^(worker_died|interrupted|out_of_memory|no_engine)$/;
+  if (hasCode(folder.problems, lostEngine)) {
+    return async () => {
+      await whileLoading((load, stop) => folder.retry(stop, load));
+      // Without an engine it was not even searched.
+      if (folder.isEmpty && hasCode(folder.problems, /^no_engine$/))
+        await addFolder(refetch ?? relist, folder);
+    };
+  }
+  const own = openUnits.value.flatMap((unit) => (unit.origin === origin ? unit.problems : []));
+  const cutOff = /^(unreadable|cancelled|failed|nothing_found)$/;
+  if (!refetch || !hasCode([...folder.problems, ...own], cutOff)) return undefined;
+  return () => addFolder(refetch, folder);
+}
+
+/** One function for each failure that another try may mend. Reading goes on from where it stopped. */
+export const retries = computed(() => {
+  const ofFailures = failures.value.flatMap(({ retry }) => retry ?? []);
+  const untried = folders.value.filter(({ listing }) =>
+    failures.value.every(({ list }) => list !== listing.refetch),
+  );
+  return [...ofFailures, ...untried.flatMap((folder) => retryOf(folder) ?? [])];
+});
 
 /** Stops reading. What has been read stays open, with a notice of where it ends. */
 export function cancelLoading(): void {

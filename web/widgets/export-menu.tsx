@@ -5,6 +5,7 @@ import type { Problem } from "#api";
 import { counted, formatBytes } from "../engine/format.ts";
 import { problemOf } from "../engine/problem.ts";
 import { scalarTable, type TableFormat, type TableRun } from "../engine/scalar-table.ts";
+import { loadPart } from "../sources/app-parts.ts";
 import { shownRuns } from "../state/run-choice.ts";
 import { purge } from "../state/settings.ts";
 import { type OpenRun, runs } from "../state/units.ts";
@@ -46,6 +47,7 @@ async function save(format: TableFormat, chosen: OpenRun[]): Promise<void> {
   failure.value = undefined;
   job.value = { bytes: 0, controller };
   try {
+    if (format === "parquet") await loadPart(() => import("../engine/parquet-table.ts"));
     for await (const piece of scalarTable(format, source, purge.value)) {
       controller.signal.throwIfAborted();
       parts.push(new Blob([piece]));

@@ -2,6 +2,7 @@ import type { Backend } from "../engine/backend.ts";
 import { messageOf, ProblemError } from "../engine/problem.ts";
 import { remoteBackend } from "../engine/remote.ts";
 import { reviving, type Started } from "../engine/reviving.ts";
+import { untilStarted } from "../sources/app-parts.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { engineBytes } from "../sources/carried.ts";
 import { openKey } from "../sources/folder.ts";
@@ -36,6 +37,10 @@ async function meet({ key, range }: Want): Promise<Supplied> {
 
 async function start(onDeath: (cause: string) => void): Promise<Started<BrowserFile>> {
   const worker = new EngineWorker();
+  const [module] = await Promise.all([compile(), untilStarted(worker)]).catch((error) => {
+    worker.terminate();
+    throw error;
+  });
   const waiters = new Map<number, Waiter>();
   let nextId = 0;
 
@@ -68,11 +73,11 @@ async function start(onDeath: (cause: string) => void): Promise<Started<BrowserF
   });
   worker.addEventListener("error", (event) => {
     event.preventDefault(); // It becomes a notice.
-    onDeath(event.message ?? ""); // A script that cannot be loaded gives a plain event.
+    onDeath(event.message);
   });
   worker.addEventListener("messageerror", () => onDeath("its reply did not fit in memory"));
 
-  worker.postMessage(await compile());
+  worker.postMessage(module);
   const backend = remoteBackend<BrowserFile>(
     (method, args, onProgress) =>
       new Promise((resolve, reject) => {

@@ -53,3 +53,5 @@ addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
   } else if (Array.isArray(data)) data.forEach(answer);
   else awaited.get(data.id)?.(data.supplied);
 });
+
+postMessage("started");

@@ -1,4 +1,7 @@
 // The folder that an address stands for: a published one, or one that holds a single file.
+
+import type { UnitKind } from "#api";
+import { isArchiveName } from "../../engine/archive/folder.ts";
 import { formatCount } from "../../engine/format.ts";
 import { makeProblem, messageOf, ProblemError } from "../../engine/problem.ts";
 import {
@@ -11,8 +14,19 @@ import { openBlob } from "../browser-file.ts";
 import { type BrowserFolder, type RangedFile, registerFile } from "../folder.ts";
 import { type Attendant, Connection, joined } from "./connection.ts";
 import { HttpFailure } from "./request.ts";
+import { WEB_PAGE_INSTEAD } from "./transfer.ts";
 
-const FILE_NAME = /tfevents|\.(zip|tar|tgz|gz|pb|pbtxt)$/i;
+/** As `publish` names the parts of files. */
+const HASHED_NAME = /(^|\/)[\da-f]{20}\.bin$/;
+
+const WEB_PAGE =
+  /^\s*<(!doctype\s+html|!--|\?xml|(html|head|body|meta|script|title|form|div)[\s>])/i;
+const LFS_POINTER = /^version https:\/\/git-lfs\./;
+const POINTER_INSTEAD =
+  "the host sent a Git LFS pointer in its place. Use the address of the file's own content, or " +
+  "put the site on its host without Git LFS";
+const WHAT_OPENS =
+  " An address must name an archive, a file of logs or weights, or a folder that tensorloupe publish wrote.";
 
 let nextKey = 0;
 
@@ -46,10 +60,27 @@ function fetchFailure(url: URL, error: unknown, advice = ""): ProblemError {
   return new ProblemError(makeProblem("failed", url.origin + url.pathname, message));
 }
 
-async function folderOfFile(url: URL, connection: Connection): Promise<BrowserFolder> {
-  const file = await connection.open(url.href).catch((error) => {
-    throw fetchFailure(url, error);
+/** Why a successful answer is not the file that was asked for, if its first bytes tell. */
+async function substituteIn(file: Blob | RangedFile): Promise<string | undefined> {
+  const head = await (file instanceof Blob ? openBlob(file) : file).read(0, 1024);
+  const text = new TextDecoder().decode(head);
+  if (WEB_PAGE.test(text)) return WEB_PAGE_INSTEAD;
+  return LFS_POINTER.test(text) ? POINTER_INSTEAD : undefined;
+}
+
+/** `kind` is what its name says that it holds. `advice` is added to a failure. */
+async function folderOfFile(
+  url: URL,
+  connection: Connection,
+  kind: UnitKind | undefined,
+  advice = "",
+): Promise<BrowserFolder> {
+  const change = kind === "run" || kind === "dump" ? "appended" : "replaced";
+  const file = await connection.open(url.href, change).catch((error) => {
+    throw fetchFailure(url, error, advice);
   });
+  const substitute = await substituteIn(file);
+  if (substitute) throw fetchFailure(url, substitute, advice);
   const found = {
     // The same key each time, so that a second try keeps what the first learnt of an archive.
     locator: registerFile(url.href, () => file),
@@ -57,8 +88,8 @@ async function folderOfFile(url: URL, connection: Connection): Promise<BrowserFo
     modified: file.stamp === undefined ? Date.now() : numberOf(url.href + file.stamp),
   };
   const path = lastName(url.pathname);
-  // An event file's run is named after its folder, as on a disk.
-  const name = path.includes("tfevents") ? lastName(url.pathname.replace(/\/[^/]*$/, "")) : path;
+  // A run is named after its folder, as on a disk.
+  const name = kind === "run" ? lastName(url.pathname.replace(/\/[^/]*$/, "")) : path;
   return { name: name || url.host, paths: [path], problems: [], find: async () => found };
 }
 
@@ -70,10 +101,12 @@ function publishedFile(
   let end = 0;
   const placed = parts.map((part) => {
     const open = once(async () => {
-      const file = await connection.open(new URL(part.href, list).href);
+      const change = HASHED_NAME.test(part.href) ? "redeployed" : "replaced";
+      const file = await connection.open(new URL(part.href, list).href, change);
       if (file.size === part.size) return file instanceof Blob ? openBlob(file) : file;
       const [sent, listed] = [file.size, part.size].map(formatCount);
-      throw new Error(`the server's ${part.href} has ${sent} bytes, and should have ${listed}`);
+      const wrongSize = `the server's ${part.href} has ${sent} bytes, and should have ${listed}`;
+      throw new Error((await substituteIn(file)) ?? wrongSize);
     });
     end += part.size;
     return { start: end - part.size, end, open };
@@ -90,16 +123,35 @@ function publishedFile(
   return { size, read };
 }
 
-async function publishedFolder(url: URL, connection: Connection): Promise<BrowserFolder> {
-  const isInFolder = [PUBLISHED_LIST, "index.html", ""].includes(lastName(url.pathname));
+/** The last names with which an address stands for the folder that it lies in. */
+const FOLDER_PAGES = [PUBLISHED_LIST, "index.html", ""];
+
+/** `asFile` takes over if no list can be had. */
+async function publishedFolder(
+  url: URL,
+  connection: Connection,
+  asFile?: () => Promise<BrowserFolder>,
+): Promise<BrowserFolder> {
+  const isInFolder = FOLDER_PAGES.includes(lastName(url.pathname));
   const address = new URL(url);
   address.pathname = `${url.pathname.replace(isInFolder ? /\/[^/]*$/ : /$/, "")}/${PUBLISHED_LIST}`;
-  const text = await connection.download(address.href).catch((error) => {
-    const advice =
-      " An address must name an archive, an event file, or a folder that tensorloupe publish wrote.";
-    const isMissing = error instanceof HttpFailure && error.kind === "missing";
-    throw fetchFailure(address, error, isMissing ? advice : "");
-  });
+  const noList = (why: unknown) =>
+    asFile?.() ?? Promise.reject(fetchFailure(address, why, WHAT_OPENS));
+  let text: Blob;
+  try {
+    text = await connection.download(address.href);
+  } catch (error) {
+    const kind = error instanceof HttpFailure ? error.kind : undefined;
+    if (kind === "missing") return noList(error);
+    const failure = fetchFailure(address, error);
+    // A host may refuse a path below a file with another status, or without its CORS header.
+    if (!asFile || kind === "silent" || kind === "busy") throw failure;
+    return asFile().catch(() => Promise.reject(failure));
+  }
+  const substitute = await substituteIn(text);
+  // Many hosts answer with their front page for any path that they lack.
+  if (substitute === WEB_PAGE_INSTEAD) return noList(substitute);
+  if (substitute) throw fetchFailure(address, substitute);
   const list = parsePublishedList(await text.text(), address.origin + address.pathname);
   const files = new Map(
     list.files.map((listed) => {
@@ -117,6 +169,29 @@ async function publishedFolder(url: URL, connection: Connection): Promise<Browse
   };
 }
 
+/**
+ * The name of an archive, or one by which the engine knows a unit, is a file's and costs no request
+ * for a list. Any other is a published folder's, unless it has an ending and there is no list.
+ */
+async function folderOf(
+  url: URL,
+  connection: Connection,
+  attendant: Attendant,
+  signal: AbortSignal,
+) {
+  const name = lastName(url.pathname);
+  if (FOLDER_PAGES.includes(name)) return publishedFolder(url, connection);
+  if (isArchiveName(name)) return folderOfFile(url, connection, undefined);
+  const [unit] = (await attendant.discoverByName(name)).units;
+  signal.throwIfAborted();
+  if (unit) return folderOfFile(url, connection, unit.kind);
+  async function asFile() {
+    signal.throwIfAborted();
+    return folderOfFile(url, connection, undefined, WHAT_OPENS);
+  }
+  return publishedFolder(url, connection, name.includes(".") ? asFile : undefined);
+}
+
 /** Fetches at once, so the user must have agreed to `url`. */
 export function folderAt(
   url: URL,
@@ -124,12 +199,11 @@ export function folderAt(
   signal: AbortSignal,
 ): Promise<BrowserFolder> {
   const connection = new Connection(attendant);
-  const list = FILE_NAME.test(lastName(url.pathname)) ? folderOfFile : publishedFolder;
   async function refetch(loading: AbortSignal): Promise<BrowserFolder> {
     loading.throwIfAborted();
     loading.addEventListener("abort", () => connection.cancel());
     connection.forgetRefusal();
-    return { ...(await list(url, connection)), refetch };
+    return { ...(await folderOf(url, connection, attendant, loading)), refetch };
   }
   return refetch(signal);
 }

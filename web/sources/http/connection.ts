@@ -1,7 +1,11 @@
 // The page's side of the fetching worker.
+import type { Discovery } from "#api";
+import { messageOf } from "../../engine/problem.ts";
+import { untilStarted } from "../app-parts.ts";
 import type { RangedFile } from "../folder.ts";
+import { noteWait } from "../waits.ts";
 import { HttpFailure } from "./request.ts";
-import type { Ranges } from "./transfer.ts";
+import type { KnownFile, Ranges } from "./transfer.ts";
 import type { FromFetcher, Task, ToFetcher } from "./worker.ts";
 import Fetcher from "./worker.ts?worker";
 
@@ -9,9 +13,22 @@ import Fetcher from "./worker.ts?worker";
 export type Attendant = {
   /** Whether the user lets this address send its requests on to others. */
   allowsRedirects(): Promise<boolean>;
+  /** As `Pool.discoverByName()`. */
+  discoverByName(name: string): Promise<Discovery>;
   /** The bytes so far of the files that must be downloaded whole; 0 when there are none. */
   onDownload(bytes: number): void;
 };
+
+/**
+ * What a new size, ETag or time of change means while a file is read:
+ * - "replaced": it is another file;
+ * - "appended": it may be the same log with more records;
+ * - "redeployed": nothing, unless the size differs, since its name is a hash of its content.
+ */
+export type Change = "replaced" | "appended" | "redeployed";
+
+/** Enough for a log's first record, which says when it was begun. */
+const LOG_START_BYTES = 256;
 
 const listeners = new Map<number, (message: FromFetcher) => void>();
 let fetcher: Worker | undefined;
@@ -20,11 +37,11 @@ let nextId = 0;
 function startFetcher(): Worker {
   const worker = new Fetcher();
   worker.onmessage = ({ data }: MessageEvent<FromFetcher>) => listeners.get(data.id)?.(data);
-  worker.onerror = () => {
+  untilStarted(worker).catch((error) => {
     fetcher = undefined;
-    const message = "the page's downloader did not start. Reload the page";
+    const message = messageOf(error).replace(/\.$/, "");
     for (const [id, listener] of listeners) listener({ id, failure: "final", message });
-  };
+  });
   return worker;
 }
 
@@ -60,10 +77,15 @@ export class Connection {
   }
 
   /** A file that came whole is a Blob. */
-  async open(url: string): Promise<(Blob | RangedFile) & { stamp?: string }> {
+  async open(url: string, change: Change): Promise<(Blob | RangedFile) & { stamp?: string }> {
     const found = await this.#perform<Blob | Ranges>(url, { kind: "probe" });
     if (found instanceof Blob) return found;
-    const { head, ...file } = found;
+    const { head, ...probed } = found;
+    const file: KnownFile = {
+      size: probed.size,
+      stamp: change === "redeployed" ? null : probed.stamp,
+      logStart: change === "appended" ? head.slice(0, LOG_START_BYTES) : null,
+    };
     const read = async (offset: number, wanted: number) => {
       const size = Math.max(Math.min(wanted, file.size - offset), 0);
       const known = head.slice(offset, offset + size);
@@ -72,7 +94,7 @@ export class Connection {
       const fetched = await this.#perform<typeof head>(url, { kind: "read", file, ...rest });
       return known.length === 0 ? fetched : joined([known, fetched]);
     };
-    return { ...file, read };
+    return { ...probed, read };
   }
 
   async #perform<Result>(url: string, task: Task): Promise<Result> {
@@ -92,6 +114,8 @@ export class Connection {
     this.#running.set(id, 0);
     return new Promise((resolve, reject) => {
       listeners.set(id, (message) => {
+        noteWait(id, "wait" in message ? message.wait : "");
+        if ("wait" in message) return;
         if ("bytes" in message) this.#running.set(id, message.bytes);
         else for (const map of [this.#running, listeners]) map.delete(id);
         this.#attendant.onDownload([...this.#running.values()].reduce((sum, n) => sum + n, 0));

@@ -1,7 +1,10 @@
 // One HTTP request, and why it failed. This runs in the fetching worker.
 
-/** "redirect" needs the user's consent. "passing" is worth another try. */
-export type FailureKind = "redirect" | "passing" | "missing" | "final";
+/**
+ * "redirect" needs the user's consent. "passing" and "busy" are worth a few more tries, and
+ * "silent", which has cost a long wait already, is worth one.
+ */
+export type FailureKind = "redirect" | "passing" | "busy" | "silent" | "missing" | "final";
 
 export class HttpFailure extends Error {
   readonly kind: FailureKind;
@@ -12,7 +15,13 @@ export class HttpFailure extends Error {
   }
 }
 
-export type Target = { url: string; followsRedirects: boolean; signal: AbortSignal };
+export type Target = {
+  url: string;
+  followsRedirects: boolean;
+  signal: AbortSignal;
+  /** Hears why the request is held up, and "" once it no longer is. */
+  onWait(reason: string): void;
+};
 
 export type Answer = {
   status: number;
@@ -23,17 +32,79 @@ export type Answer = {
 };
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])(:|$)/;
+/** A silent host is mentioned after the first of these, and given up on after the second. */
+const PATIENCE_MS = 3000;
 const SILENCE_S = 30;
 const RETRY_WAITS_MS = [200, 800, 2000];
+const MOST_RETRIES: Partial<Record<FailureKind, number>> = { passing: 3, busy: 3, silent: 1 };
+/** A host that asks for a longer pause than this is given up on, for now. */
+const LONGEST_PAUSE_S = 120;
 
 const cancelled = () => new HttpFailure("final", "loading was cancelled");
 
-function refusal({ status }: Response, host: string): HttpFailure {
+/** By host, the time before which it has asked for no more requests. */
+const pausedUntil = new Map<string, number>();
+
+/** By host, when it last sent anything. A request that only waits its turn does not mean a hang. */
+const lastHeard = new Map<string, number>();
+
+/** Tells `onWait` while the host is silent. Returns a timer, for `clearInterval()`. */
+function watchSilence(host: string, { onWait }: Target) {
+  const began = Date.now();
+  return setInterval(() => {
+    const heard = lastHeard.get(host) ?? 0;
+    if (Date.now() - Math.max(began, heard) >= PATIENCE_MS)
+      onWait(`${host} is not answering. Still waiting…`);
+    else if (heard > began) onWait("");
+  }, PATIENCE_MS / 6);
+}
+
+/** Retry-After holds seconds or a date. Another origin's is seen only if that exposes it. */
+function pauseAskedMs(headers: Headers): number | undefined {
+  const text = headers.get("Retry-After")?.trim() ?? "";
+  // The host's own clock counts, since this one may be wrong.
+  const now = Date.parse(headers.get("Date") ?? "") || Date.now();
+  const waitMs = /^\d+$/.test(text) ? 1000 * Number(text) : Date.parse(text) - now;
+  return waitMs >= 0 ? waitMs : undefined;
+}
+
+function sleep(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    if (signal.aborted) return reject(cancelled());
+    const stop = () => reject(cancelled());
+    signal.addEventListener("abort", stop);
+    setTimeout(() => resolve(signal.removeEventListener("abort", stop)), ms);
+  });
+}
+
+async function sitOutPause(host: string, { signal, onWait }: Target): Promise<void> {
+  const leftMs = () => (pausedUntil.get(host) ?? 0) - Date.now();
+  if (leftMs() <= 0) return;
+  while (leftMs() > 0) {
+    const seconds = Math.ceil(leftMs() / 1000);
+    if (seconds > LONGEST_PAUSE_S) {
+      const minutes = Math.ceil(seconds / 60);
+      throw new HttpFailure("final", `${host} is busy, and asks to be tried in ${minutes} minutes`);
+    }
+    onWait(`${host} is busy. Trying again in ${seconds} s, as it asks…`);
+    await sleep(Math.min(leftMs(), 1000), signal);
+  }
+  onWait("");
+}
+
+function refusal({ status, headers }: Response, host: string): HttpFailure {
   const answered = `${host} answered ${status}`;
+  const pauseMs =
+    [403, 408, 429].includes(status) || status >= 500 ? pauseAskedMs(headers) : undefined;
+  if (pauseMs !== undefined) {
+    pausedUntil.set(host, Math.max(pausedUntil.get(host) ?? 0, Date.now() + pauseMs));
+    return new HttpFailure("busy", `${answered}: it is busy`);
+  }
   if (status === 404 || status === 410) return new HttpFailure("missing", `${answered}, not found`);
   if (status === 401 || status === 403)
     return new HttpFailure("missing", `${answered}: it is private, or the link has expired`);
-  const isPassing = status >= 500 || status === 408 || status === 429;
+  if (status === 429) return new HttpFailure("busy", `${answered}: it is busy`);
+  const isPassing = status >= 500 || status === 408;
   return new HttpFailure(isPassing ? "passing" : "final", answered);
 }
 
@@ -52,10 +123,11 @@ function noAnswer(url: string, followsRedirects: boolean): HttpFailure {
     return new HttpFailure("passing", `the connection to ${host} failed or was dropped`);
   if (protocol === "http:" && location.protocol === "https:" && !LOOPBACK.test(host))
     return new HttpFailure("final", "a page on https may not read an address on http");
+  const signIn = followsRedirects ? "may be redirecting to a sign-in page, " : "";
   return new HttpFailure(
     "passing",
-    `${host} does not allow this page to read it (CORS), or cannot be reached. It must send ` +
-      `the header Access-Control-Allow-Origin: ${location.origin}`,
+    `${host} ${signIn}does not allow this page to read it (CORS), or cannot be reached. It must ` +
+      `send the header Access-Control-Allow-Origin: ${location.origin}`,
   );
 }
 
@@ -73,18 +145,24 @@ async function send({ url, followsRedirects }: Target, init: RequestInit): Promi
 /** `range` is as in the header, such as "0-99". */
 export async function request(target: Target, range?: string): Promise<Answer> {
   const { host } = new URL(target.url);
+  await sitOutPause(host, target);
   const own = new AbortController();
-  const silent = new HttpFailure("passing", `${host} sent nothing for ${SILENCE_S} s`);
+  const silent = new HttpFailure("silent", `${host} sent nothing for ${SILENCE_S} s`);
   async function patiently<T>(work: Promise<T>, explain: () => HttpFailure): Promise<T> {
     const timer = setTimeout(() => own.abort(), SILENCE_S * 1000);
+    const watch = watchSilence(host, target);
     try {
-      return await work;
+      const result = await work;
+      lastHeard.set(host, Date.now());
+      target.onWait("");
+      return result;
     } catch (error) {
       if (target.signal.aborted) throw cancelled();
       if (own.signal.aborted) throw silent;
       throw error instanceof HttpFailure ? error : explain();
     } finally {
       clearTimeout(timer);
+      clearInterval(watch);
     }
   }
   const init: RequestInit = {
@@ -130,9 +208,9 @@ export async function withRetries<T>(attempt: () => Promise<T>, progress = () =>
       return await attempt();
     } catch (error) {
       if (progress() > before) failures = 0;
-      const waitMs = RETRY_WAITS_MS[failures];
-      if (!(error instanceof HttpFailure) || error.kind !== "passing" || !waitMs) throw error;
-      await new Promise((resolve) => setTimeout(resolve, waitMs));
+      if (!(error instanceof HttpFailure) || failures >= (MOST_RETRIES[error.kind] ?? 0))
+        throw error;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_WAITS_MS[failures]));
     }
   }
 }

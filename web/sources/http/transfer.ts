@@ -7,6 +7,19 @@ const BLOB_PIECE_BYTES = 16 << 20;
 /** A file that the host serves by range. `stamp` changes when the file does, if the host says. */
 export type Ranges = { size: number; stamp: string; head: Uint8Array<ArrayBuffer> };
 
+/** What later answers must agree with. */
+export type KnownFile = {
+  size: number;
+  /** Null for a file whose name fixes its content. */
+  stamp: string | null;
+  /** The first bytes of a file that may grow, or else null. */
+  logStart: Uint8Array | null;
+};
+
+export const WEB_PAGE_INSTEAD =
+  "the host sent a web page in its place, such as a sign-in page. Open the address in a tab of " +
+  "its own, and sign in or download the file there";
+
 const stampOf = ({ headers }: Answer) => headers.get("ETag") ?? headers.get("Last-Modified") ?? "";
 
 function lengthOf({ headers }: Answer): number | undefined {
@@ -82,20 +95,35 @@ export async function probe(target: Target, onBytes: (bytes: number) => void) {
   return found ?? download(target, onBytes);
 }
 
-/** A log may have grown. Any other change would mix two files. */
-function checkUnchanged(answer: Answer, file: Omit<Ranges, "head">, url: string): void {
-  const total = rangeOf(answer)?.total;
-  const isSame = (total ?? file.size) === file.size && stampOf(answer) === file.stamp;
-  const mayHaveGrown = /tfevents|tfdbg_events/.test(url) && (total ?? Infinity) > file.size;
-  if (answer.status !== 416 && (isSame || mayHaveGrown)) return;
+async function beginsWith(target: Target, start: Uint8Array): Promise<boolean> {
+  const answer = await request(target, `0-${start.length - 1}`);
+  const bytes: number[] = [];
+  for await (const chunk of answer.body()) {
+    if (bytes.push(...chunk.subarray(0, start.length)) >= start.length) break;
+  }
   answer.discard();
-  throw new HttpFailure("final", "it changed on the server while it was read");
+  return start.every((byte, i) => bytes[i] === byte);
+}
+
+/** A log may have grown. Any other change would mix two files. */
+async function checkUnchanged(answer: Answer, file: KnownFile, target: Target): Promise<void> {
+  // A session may end between two ranges.
+  const isHtml = answer.headers.get("Content-Type")?.includes("text/html");
+  if (isHtml && answer.status === 200 && lengthOf(answer) !== file.size)
+    throw new HttpFailure("final", WEB_PAGE_INSTEAD);
+  const total = rangeOf(answer)?.total;
+  const isSame =
+    (total ?? file.size) === file.size && (file.stamp === null || stampOf(answer) === file.stamp);
+  const hasGrown = async () =>
+    file.logStart !== null && (total ?? Infinity) > file.size && beginsWith(target, file.logStart);
+  if (answer.status === 416 || !(isSame || (await hasGrown())))
+    throw new HttpFailure("final", "it changed on the server while it was read");
 }
 
 /** The range must lie within the file. After a dropped connection only the rest is asked for. */
 export function readRange(
   target: Target,
-  file: Omit<Ranges, "head">,
+  file: KnownFile,
   offset: number,
   size: number,
 ): Promise<Uint8Array<ArrayBuffer>> {
@@ -105,7 +133,10 @@ export function readRange(
     while (filled < size) {
       const [before, from] = [filled, offset + filled];
       const answer = await request(target, `${from}-${offset + size - 1}`);
-      checkUnchanged(answer, file, target.url);
+      await checkUnchanged(answer, file, target).catch((error) => {
+        answer.discard();
+        throw error;
+      });
       // A cache that lacks the file may send all of it for once.
       let position = answer.status === 206 ? (rangeOf(answer)?.first ?? from) : 0;
       for await (const chunk of position > from ? [] : answer.body()) {

@@ -2,11 +2,10 @@
 // own, so the page, which shows what the files hold, keeps one that lets nothing out.
 import { messageOf } from "../../engine/problem.ts";
 import { type FailureKind, HttpFailure, type Target } from "./request.ts";
-import { download, probe, type Ranges, readRange } from "./transfer.ts";
+import { download, type KnownFile, probe, readRange } from "./transfer.ts";
 
 export type Task =
-  | { kind: "download" | "probe" }
-  | { kind: "read"; file: Omit<Ranges, "head">; offset: number; size: number };
+  { kind: "download" | "probe" } | { kind: "read"; file: KnownFile; offset: number; size: number };
 
 export type ToFetcher = { id: number } & (
   | { task: Task; url: string; followsRedirects: boolean }
@@ -17,6 +16,7 @@ export type FromFetcher = { id: number } & (
   | { result: unknown }
   | { failure: FailureKind; message: string }
   | { bytes: number }
+  | { wait: string }
 );
 
 const PROGRESS_INTERVAL_MS = 200;
@@ -41,8 +41,13 @@ addEventListener("message", async ({ data }: MessageEvent<ToFetcher>) => {
   if ("cancel" in data) return running.get(id)?.abort();
   const controller = new AbortController();
   running.set(id, controller);
+  let wait = "";
+  function onWait(reason: string) {
+    if (reason !== wait) post({ id, wait: reason });
+    wait = reason;
+  }
   try {
-    const result = await perform(id, data.task, { ...data, signal: controller.signal });
+    const result = await perform(id, data.task, { ...data, signal: controller.signal, onWait });
     post({ id, result }, result instanceof Uint8Array ? [result.buffer] : []);
   } catch (error) {
     const failure = error instanceof HttpFailure ? error.kind : "final";
@@ -51,3 +56,5 @@ addEventListener("message", async ({ data }: MessageEvent<ToFetcher>) => {
     running.delete(id);
   }
 });
+
+postMessage("started");

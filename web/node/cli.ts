@@ -16,11 +16,8 @@ async function main(args: string[]): Promise<number> {
   return command.run(call);
 }
 
-// A reader such as `head` may close the pipe when it has seen enough.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") warn(`Cannot write the result: ${error.message}`);
-  process.exit(error.code === "EPIPE" ? 0 : 1);
-});
+// write() hears of a failed write by itself, and a lost warning must not change the exit status.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
   if (error instanceof UsageError) {

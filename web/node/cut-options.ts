@@ -12,6 +12,7 @@ export const CUT_OPTIONS = {
   drop: "list",
   "drop-everywhere": "list",
   "dry-run": "flag",
+  force: "flag",
 } as const;
 
 export function parseCut(call: Call): Cut {

@@ -1,4 +1,5 @@
-import { readFile } from "node:fs/promises";
+import type { BigIntStats } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import type { Problem, UnitKind } from "#api";
 import type { QueryName } from "../engine/backend.ts";
 import { Host } from "../engine/host.ts";
@@ -19,6 +20,8 @@ export type Loaded = {
   units: Unit[];
   /** The kind of each unit that could not be opened at all. */
   lost: UnitKind[];
+  /** Whether a file, under any name or link, is in the input, and whether a unit is made of it. */
+  roleOf(file: BigIntStats): Promise<"read" | "listed" | "outside">;
   /** Everything that went wrong so far. */
   problems(): Promise<Problem[]>;
 };
@@ -101,6 +104,20 @@ export async function load(
       ...surveyed.lost,
       ...jobs.filter((_, i) => "problem" in (outcomes[i] ?? {})).map(({ plan }) => plan.kind),
     ],
+    async roleOf(file) {
+      const unitFiles = new Set(jobs.flatMap(({ plan }) => plan.files));
+      let role: "listed" | "outside" = "outside";
+      for (const name of folder.paths) {
+        const other = await folder
+          .find(name)
+          .then(({ locator }) => stat(locator, { bigint: true }))
+          .catch(() => null);
+        if (other?.dev !== file.dev || other.ino !== file.ino) continue;
+        if (unitFiles.has(name)) return "read";
+        role = "listed";
+      }
+      return role;
+    },
     async problems() {
       const own = await Promise.all(read.map((unit) => unit.ask("unit.problems", {})));
       return [...folder.problems, ...failures, ...own.flat()];

@@ -1,16 +1,37 @@
-// Files that must not replace anything, and that appear only once they are whole.
+// Writes files so that they appear whole or not at all, and replace only what the caller allows.
 import { randomUUID } from "node:crypto";
-import { closeSync, linkSync, openSync, renameSync, rmSync } from "node:fs";
-import { lstat, mkdir, open, readdir, writeFile } from "node:fs/promises";
+import {
+  type BigIntStats,
+  closeSync,
+  fsync,
+  linkSync,
+  lstatSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFile,
+} from "node:fs";
+import { lstat, mkdir, readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import type { BundleFile, Pieces } from "../engine/checkpoint-files.ts";
-import { makeProblem, ProblemError } from "../engine/problem.ts";
-import { unwritable } from "./out-file.ts";
+import { promisify } from "node:util";
+import type { BundleFile } from "../engine/checkpoint-files.ts";
+import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
+import { onInterruption } from "./interruption.ts";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export type Content = AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
 
-const exists = (path: string) =>
-  new ProblemError(makeProblem("exists", path, "exists, and is never replaced. Use another name."));
+/** A file that may be replaced, as it was when that was decided. `stats` are from lstat(). */
+export type OldFile = { path: string; stats: BigIntStats };
+
+export const exists = (path: string, advice = "Use another name."): ProblemError =>
+  new ProblemError(makeProblem("exists", path, `exists, and was not replaced. ${advice}`));
+
+/** Says that `path` cannot be written, unless the error is a problem with what was to go in it. */
+export function unwritable(path: string, error: unknown): ProblemError {
+  if (error instanceof ProblemError) return error;
+  const cause = messageOf(error).replace(/, \w+( '.*)?$/s, "");
+  return new ProblemError(makeProblem("unwritable", path, `cannot be written (${cause}).`));
+}
 
 const isTaken = (error: unknown) => (error as NodeJS.ErrnoException).code === "EEXIST";
 
@@ -31,71 +52,105 @@ function place(partial: string, path: string): void {
   }
 }
 
-async function writeDurably(path: string, pieces: Pieces): Promise<void> {
-  const file = await open(path, "wx");
+async function writeDurably(path: string, pieces: Content, old?: OldFile): Promise<void> {
+  // Synchronous, or a signal could clean up before the file is there.
+  const file = openSync(path, "wx", old?.stats.isFile() ? Number(old.stats.mode) : 0o666);
   try {
-    await writeFile(file, pieces);
-    await file.sync();
+    for await (const piece of pieces) await promisify(writeFile)(file, piece);
+    await promisify(fsync)(file);
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 
-/** Writes all under hidden names, and then names them in order. A failure leaves none. */
-export async function writeNewFiles(files: { path: string; pieces: Pieces }[]): Promise<void> {
+function refuseIfChanged({ path, stats }: OldFile): void {
+  const now = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  if (now && (now.ino !== stats.ino || now.size !== stats.size || now.mtimeNs !== stats.mtimeNs)) {
+    throw exists(path, "Something else wrote to it in the meantime.");
+  }
+}
+
+/**
+ * Writes all files under hidden names, and then names them in order. Their folders must exist. A
+ * failure or a signal before that leaves none of them, and the `replaced` files as they were. Those
+ * are gone afterwards, and any other file that is in the way is an error.
+ */
+export async function writeFiles(
+  files: { path: string; pieces: Content }[],
+  replaced: OldFile[] = [],
+): Promise<void> {
   const jobs = files.map((file) => ({
     ...file,
     partial: join(dirname(file.path), `.tensorloupe-${randomUUID()}.part`),
+    old: replaced.find(({ path }) => path === file.path),
   }));
   const placed: string[] = [];
   function cleanUp() {
-    for (const signal of SIGNALS) process.off(signal, onSignal);
-    const litter = [
-      ...jobs.map((job) => job.partial),
-      ...(placed.length < jobs.length ? placed : []),
-    ];
-    for (const path of litter) {
+    for (const path of [...jobs.map((job) => job.partial), ...placed]) {
       try {
         rmSync(path, { force: true });
       } catch {
-        // Its folder could not be made or entered, which is reported already.
+        // Its folder could not be entered, which is reported already.
       }
     }
   }
-  function onSignal(signal: NodeJS.Signals) {
-    cleanUp();
-    // The signal's default effect, unless the program has a handler of its own.
-    if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+  for (const { path, old } of jobs) {
+    if (!old && (await lstat(path).catch(() => null))) throw exists(path);
   }
-  for (const { path } of jobs) if (await lstat(path).catch(() => null)) throw exists(path);
-  for (const signal of SIGNALS) process.on(signal, onSignal);
+  const stopListening = onInterruption(cleanUp);
   try {
-    for (const { path, partial, pieces } of jobs) {
-      await mkdir(dirname(path), { recursive: true })
-        .then(() => writeDurably(partial, pieces))
-        .catch((error) => Promise.reject(unwritable(path, error)));
+    for (const { path, partial, pieces, old } of jobs) {
+      await writeDurably(partial, pieces, old).catch((error) => {
+        throw unwritable(path, error);
+      });
     }
     // Synchronous, so that no signal is handled between the files.
-    for (const { path, partial } of jobs) {
+    for (const old of replaced) refuseIfChanged(old);
+    for (const { path, partial, old } of jobs) {
       try {
-        place(partial, path);
+        (old ? renameSync : place)(partial, path);
       } catch (error) {
         throw isTaken(error) ? exists(path) : unwritable(path, error);
       }
-      placed.push(path);
+      if (!old) placed.push(path);
+    }
+    placed.length = 0;
+    for (const old of replaced) {
+      if (!jobs.some((job) => job.old === old)) rmSync(old.path, { force: true });
     }
   } finally {
+    stopListening();
     cleanUp();
   }
 }
 
-/** Refuses a prefix that any file of a checkpoint has, with whatever number of shards. */
-export async function writeBundle(prefix: string, files: BundleFile[]): Promise<void> {
-  const stem = `${basename(`${prefix}.`)}data-`;
-  const folder = dirname(`${prefix}.`);
-  const shard = (await readdir(folder).catch(() => [])).find(
-    (name) => name.startsWith(stem) && /^\d+-of-\d+$/.test(name.slice(stem.length)),
+/** As `writeFiles`, and makes the folders that are missing. */
+export async function writeFilesAndFolders(...[files, replaced]: Parameters<typeof writeFiles>) {
+  for (const { path } of files) {
+    await mkdir(dirname(path), { recursive: true }).catch((error) => {
+      throw unwritable(path, error);
+    });
+  }
+  await writeFiles(files, replaced);
+}
+
+/** The files of the checkpoint `prefix` that exist, with whatever number of shards. */
+export async function filesOfBundle(prefix: string): Promise<string[]> {
+  const stem = basename(`${prefix}.`);
+  const names = await readdir(dirname(`${prefix}.`)).catch((): string[] => []);
+  return names
+    .filter((name) => name.startsWith(stem))
+    .map((name) => name.slice(stem.length))
+    .filter((ending) => /^(index|data-\d+-of-\d+)$/.test(ending))
+    .map((ending) => `${prefix}.${ending}`);
+}
+
+/** Refuses a prefix that any file of a checkpoint has, unless that file is among `replaced`. */
+export async function writeBundle(prefix: string, files: BundleFile[], replaced: OldFile[] = []) {
+  const taken = (await filesOfBundle(prefix)).find(
+    (path) => !replaced.some((old) => old.path === path),
   );
-  if (shard) throw exists(join(folder, shard));
-  await writeNewFiles(files.map(({ suffix, pieces }) => ({ path: prefix + suffix, pieces })));
+  if (taken) throw exists(taken);
+  const named = files.map(({ suffix, pieces }) => ({ path: prefix + suffix, pieces }));
+  await writeFilesAndFolders(named, replaced);
 }

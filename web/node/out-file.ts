@@ -1,17 +1,24 @@
-// The file that --out names.
-import { randomUUID } from "node:crypto";
-import { open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
+// What --out may replace. An input is never replaced, and a file of the user's only by --force.
+import { type BigIntStats, fstatSync } from "node:fs";
+import { lstat, open, realpath, stat, writeFile } from "node:fs/promises";
 import { CSV_HEADER, PARQUET_CREATOR } from "../engine/scalar-table.ts";
 import { UsageError } from "./command.ts";
+import type { Loaded } from "./load.ts";
+import { type Content, exists, type OldFile, unwritable, writeFiles } from "./new-files.ts";
+import { isClosedPipe } from "./terminal.ts";
 
 export const JSON_START = '{"runs":[';
 
-const END_BYTES = 256;
+/** The first keys of the first unit in a JSON export. `{"runs":[` alone could be anybody's. */
+const FIRST_UNIT =
+  /^(\],"dumps":\[(\],"checkpoints":\[)?)?\{"name":"([^"\\]|\\.)*","(start_time":[^,]+,"source_writer|tensorflow_version|(format":"\w+",")?tensors)":/;
+
+/** Room for a unit's name, which is a path. */
+const END_BYTES = 16_384;
 
 const statOrNull = (path: string) => stat(path, { bigint: true }).catch(() => null);
 
+/** Goes by the content, since names such as metrics.csv and config.json are anybody's. */
 async function isEarlierExport(path: string, size: number): Promise<boolean> {
   const file = await open(path, "r");
   async function textAt(position: number) {
@@ -20,56 +27,71 @@ async function isEarlierExport(path: string, size: number): Promise<boolean> {
   }
   try {
     const head = await textAt(0);
-    if (!head.startsWith("PAR1")) return head.startsWith(CSV_HEADER) || head.startsWith(JSON_START);
-    return (await textAt(Math.max(size - END_BYTES, 0))).includes(PARQUET_CREATOR);
+    if (head.startsWith(JSON_START)) return FIRST_UNIT.test(head.slice(JSON_START.length));
+    if (!head.startsWith("PAR1")) return head.startsWith(CSV_HEADER);
+    // The footer's last field, with its length before it and the footer's end and length after it.
+    const creator = String.fromCharCode(PARQUET_CREATOR.length) + PARQUET_CREATOR;
+    return (await textAt(Math.max(size - 64, 0))).includes(creator);
   } finally {
     await file.close();
   }
 }
 
-async function isInside(folder: string, path: string): Promise<boolean> {
-  const way = relative(await realpath(folder), await realpath(path));
-  return !isAbsolute(way) && way.split(sep)[0] !== "..";
+const inputError = (out: string) =>
+  new UsageError(`--out ${out} is a file of the input. Choose another name.`);
+
+/** Null if nothing has that name. */
+async function oldFile(path: string): Promise<OldFile | null> {
+  const stats = await lstat(path, { bigint: true }).catch(() => null);
+  return stats && { path, stats };
 }
 
 /**
- * Throws if `out` is, by any name or link, the input `path` or one of the `files` read from it, or
- * is any other file in that folder but an earlier export.
+ * For checkpoints and arrays, which bear no mark of who wrote them. Returns those of `paths` that
+ * exist. Throws if there are any and `force` is not given, or if one belongs to the input.
  */
-export async function refuseInputFile(out: string, path: string, files: string[]): Promise<void> {
-  const target = await statOrNull(out);
-  if (!target?.isFile()) return;
-  const isFolder = (await statOrNull(path))?.isDirectory() ?? false;
-  const folder = isFolder ? path : dirname(path);
-  const inputs = await Promise.all(
-    [path, ...files.map((file) => join(folder, file))].map(statOrNull),
-  );
-  const isInput =
-    inputs.some((input) => input?.dev === target.dev && input.ino === target.ino) ||
-    (isFolder &&
-      (await isInside(path, out)) &&
-      !(await isEarlierExport(out, Number(target.size)).catch(() => false)));
-  if (isInput) throw new UsageError(`--out ${out} is a file of the input. Choose another name.`);
-}
-
-/** Says that `path` cannot be written, unless the error is a problem with what was to go in it. */
-export function unwritable(path: string, error: unknown): ProblemError {
-  if (error instanceof ProblemError) return error;
-  const cause = messageOf(error).replace(/, \w+ '.*/s, "");
-  return new ProblemError(makeProblem("unwritable", path, `cannot be written (${cause}).`));
-}
-
-/** A file appears whole or not at all. A pipe or a device is written as it is. */
-export async function writeOutFile(out: string, pieces: AsyncIterable<string | Uint8Array>) {
-  const existing = await statOrNull(out);
-  const target = await realpath(out).catch(() => out);
-  const partial = join(dirname(target), `.tensorloupe-${randomUUID()}.part`);
-  try {
-    if (existing && !existing.isFile()) return await writeFile(out, pieces);
-    await writeFile(partial, pieces, { flag: "wx", mode: Number(existing?.mode ?? 0o666) });
-    await rename(partial, target);
-  } catch (error) {
-    await rm(partial, { force: true }).catch(() => {});
-    throw unwritable(out, error);
+export async function replacedIfForced(paths: string[], input: Loaded, force: boolean) {
+  const replaced: OldFile[] = [];
+  for (const path of paths) {
+    const old = await oldFile(path);
+    if (!old) continue;
+    if (!force) throw exists(path, "Use another name, or add --force.");
+    const target = await statOrNull(path);
+    if (target && (await input.roleOf(target)) !== "outside") throw inputError(path);
+    replaced.push(old);
   }
+  return replaced;
+}
+
+async function checkReplacing(out: string, file: BigIntStats, input: Loaded, force: boolean) {
+  const role = await input.roleOf(file);
+  if (role === "read") throw inputError(out);
+  if (await isEarlierExport(out, Number(file.size)).catch(() => false)) return;
+  if (role === "listed") throw inputError(out);
+  // An empty file, as mktemp makes one, has nothing to lose.
+  if (force || file.size === 0n) return;
+  throw new UsageError(
+    `--out ${out} exists and is not an earlier export. Choose another name, or add --force.`,
+  );
+}
+
+/** Whether `out` is the file that standard output goes to, as /dev/stdout is. */
+export async function isStandardOutput(out: string): Promise<boolean> {
+  const [target, own] = [await statOrNull(out), fstatSync(process.stdout.fd, { bigint: true })];
+  return target !== null && target.ino !== 0n && target.dev === own.dev && target.ino === own.ino;
+}
+
+/** A file appears whole or not at all, also behind a link. A pipe or a terminal is written to. */
+export async function writeExport(out: string, pieces: Content, input: Loaded, force: boolean) {
+  const target = await statOrNull(out);
+  if (target?.isBlockDevice()) throw new UsageError(`--out ${out} is a disk. Name a file.`);
+  if (target && !target.isFile()) {
+    return writeFile(out, pieces).catch((error) => {
+      if (!isClosedPipe(error)) throw unwritable(out, error);
+    });
+  }
+  if (target) await checkReplacing(out, target, input, force);
+  const path = target ? await realpath(out) : out;
+  const old = target ? { path, stats: target } : force && (await oldFile(path));
+  await writeFiles([{ path, pieces }], old ? [old] : []);
 }

@@ -1,4 +1,5 @@
-import { once } from "node:events";
+import { fstatSync, writeFileSync } from "node:fs";
+import { unwritable } from "./new-files.ts";
 
 // Control characters, and the marks that reorder or break a line.
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
@@ -10,9 +11,31 @@ const escaped = (character: string) =>
 export const printable = (text: string): string =>
   text.replaceAll("\t", "    ").replace(UNSAFE, escaped);
 
-/** Writes to standard output, waiting while a pipe is full. */
+/** Whether the reader of a pipe has left, as `head` does when it has seen enough. */
+export const isClosedPipe = (error: unknown): boolean =>
+  ["EPIPE", "ECONNRESET"].includes((error as NodeJS.ErrnoException).code ?? "");
+
+let hasReader = true;
+
+/** False once a write has found the pipe closed. Work that only makes output may then stop. */
+export const isOutputRead = (): boolean => hasReader;
+
+/**
+ * Writes to standard output, waiting while a pipe is full. A closed pipe is no failure: the data is
+ * dropped, so that the command can go on to its true exit status. Any other failure rejects.
+ */
 export async function write(data: string | Uint8Array): Promise<void> {
-  if (!process.stdout.write(data)) await once(process.stdout, "drain");
+  if (!hasReader) return;
+  try {
+    // For a file, process.stdout overlooks a write that a full disk has cut short.
+    if (fstatSync(process.stdout.fd).isFile()) return writeFileSync(process.stdout.fd, data);
+    await new Promise<void>((done, fail) =>
+      process.stdout.write(data, (error) => (error ? fail(error) : done())),
+    );
+  } catch (error) {
+    if (!isClosedPipe(error)) throw unwritable("standard output", error);
+    hasReader = false;
+  }
 }
 
 export const writeLines = (lines: string[]): Promise<void> =>

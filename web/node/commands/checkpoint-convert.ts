@@ -1,8 +1,9 @@
 import { arrayFile } from "../../engine/checkpoint-files.ts";
 import { type Command, UsageError } from "../command.ts";
 import { CUT_OPTIONS, carryOut, parseCut } from "../cut-options.ts";
-import { writeNewFiles } from "../new-files.ts";
+import { writeFilesAndFolders } from "../new-files.ts";
 import { withCheckpoint } from "../one-checkpoint.ts";
+import { replacedIfForced } from "../out-file.ts";
 
 const FORMATS = ["npy", "npz", "safetensors"] as const;
 
@@ -23,10 +24,11 @@ export const command: Command = {
     if (!format)
       throw new UsageError("--out needs a file that ends in .safetensors, .npz or .npy.");
     const request = { cut: parseCut(call), format };
-    return withCheckpoint(path, async (unit) => {
+    return withCheckpoint(path, async (unit, loaded) => {
+      const replaced = await replacedIfForced([out], loaded, call.flag("force"));
       const plan = await unit.ask("checkpoint.plan_save", request);
       await carryOut(call, plan, (watched) =>
-        writeNewFiles([{ path: out, pieces: watched(arrayFile(unit, request)) }]),
+        writeFilesAndFolders([{ path: out, pieces: watched(arrayFile(unit, request)) }], replaced),
       );
     });
   },

@@ -1,8 +1,9 @@
 import { extractCheckpoint } from "../../engine/checkpoint-files.ts";
 import { type Command, UsageError } from "../command.ts";
 import { CUT_OPTIONS, carryOut, parseCut } from "../cut-options.ts";
-import { writeBundle } from "../new-files.ts";
+import { filesOfBundle, writeBundle } from "../new-files.ts";
 import { withCheckpoint } from "../one-checkpoint.ts";
+import { replacedIfForced } from "../out-file.ts";
 
 const NO_PREFIX = /(^|[/\\])\.{0,2}$|\.index$|\.data-\d+-of-\d+$/;
 
@@ -19,6 +20,7 @@ export const command: Command = {
       "checkpoint extract|convert ... --drop-everywhere OBJECT",
       "Drop an object even where another path leads to it.",
     ],
+    ["checkpoint extract|convert ... --force", "Replace what --out names, unless it is the input."],
   ],
   run(call) {
     const [path = ""] = call.operands;
@@ -27,13 +29,15 @@ export const command: Command = {
       throw new UsageError("--out needs the new checkpoint's prefix, such as slim/ckpt.");
     }
     const cut = parseCut(call);
-    return withCheckpoint(path, async (unit) => {
+    return withCheckpoint(path, async (unit, loaded) => {
+      const replaced = await replacedIfForced(await filesOfBundle(out), loaded, call.flag("force"));
       const plan = await unit.ask("checkpoint.plan_save", { cut });
       await carryOut(call, plan, (watched) => {
         const files = extractCheckpoint(unit, cut);
         return writeBundle(
           out,
           files.map((file) => ({ ...file, pieces: watched(file.pieces) })),
+          replaced,
         );
       });
     });

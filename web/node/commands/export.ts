@@ -1,10 +1,12 @@
 import type { PluginSample } from "#api";
+import { makeProblem, ProblemError } from "../../engine/problem.ts";
 import { scalarTable } from "../../engine/scalar-table.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { booleanOption, type Call, type Command, samplesOption, UsageError } from "../command.ts";
 import type { Loaded } from "../load.ts";
-import { JSON_START, refuseInputFile, writeOutFile } from "../out-file.ts";
-import { write } from "../terminal.ts";
+import type { Content } from "../new-files.ts";
+import { isStandardOutput, JSON_START, writeExport } from "../out-file.ts";
+import { isOutputRead, warn, write } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
 
 const FORMATS = ["json", "csv", "parquet"] as const;
@@ -14,6 +16,7 @@ type Options = {
   format: (typeof FORMATS)[number];
   purge: boolean;
   out: string | null;
+  force: boolean;
   samples: PluginSample[];
 };
 
@@ -34,17 +37,45 @@ async function* jsonDocument({ runs, dumps, checkpoints }: Loaded, purge: boolea
   yield "]}\n";
 }
 
-async function exportUnits(loaded: Loaded, options: Options, path: string): Promise<void> {
-  const { format, purge, out, samples } = options;
+/** How often a file could not be read, or no longer held what it did. */
+async function failedReads(loaded: Loaded): Promise<number> {
+  return (await loaded.problems())
+    .filter(({ code }) => code === "unreadable" || code === "changed")
+    .reduce((sum, { count }) => sum + count, 0);
+}
+
+/** Large values are read again as they are written, so they are lost if their file goes away. */
+async function* failingIfIncomplete(loaded: Loaded, pieces: Content, out: string | null) {
+  const before = await failedReads(loaded);
+  yield* pieces;
+  if ((await failedReads(loaded)) === before) return;
+  const outcome = out === null ? "The export is incomplete" : `Nothing was written to ${out}`;
+  const message = `${outcome}, because a file went away, changed or became unreadable. Export again.`;
+  throw new ProblemError(makeProblem("incomplete", "", message));
+}
+
+async function exportUnits(loaded: Loaded, options: Options): Promise<number> {
+  const { format, purge, force, samples } = options;
+  // Replacing that file would lose what `>>` was to append to.
+  const out = options.out !== null && (await isStandardOutput(options.out)) ? null : options.out;
   for (const run of loaded.runs) await run.ask("run.sample", { samples });
   const runs = loaded.runs.map((unit) => ({ name: unit.plan.name, unit }));
-  const pieces = format === "json" ? jsonDocument(loaded, purge) : scalarTable(format, runs, purge);
-  if (out === null) {
-    for await (const piece of pieces) await write(piece);
-  } else {
-    const files = loaded.units.flatMap((unit) => unit.plan.files);
-    await refuseInputFile(out, path, files);
-    await writeOutFile(out, pieces);
+  const content =
+    format === "json" ? jsonDocument(loaded, purge) : scalarTable(format, runs, purge);
+  const pieces = failingIfIncomplete(loaded, content, out);
+  try {
+    if (out !== null) await writeExport(out, pieces, loaded, force);
+    else {
+      for await (const piece of pieces) {
+        await write(piece);
+        if (!isOutputRead()) break;
+      }
+    }
+    return 0;
+  } catch (error) {
+    if (!(error instanceof ProblemError)) throw error;
+    warn(error.message); // The problems that follow name the files.
+    return 1;
   }
 }
 
@@ -66,19 +97,27 @@ function parseOptions(call: Call): Options {
     throw new UsageError("Parquet is not text. Add --out FILE, or redirect the output.");
   }
   const purge = booleanOption(call, "purge_orphaned_data", true);
-  return { format, out, purge, samples: samplesOption(call.text("samples_per_plugin")) };
+  const samples = samplesOption(call.text("samples_per_plugin"));
+  return { format, out, force: call.flag("force"), purge, samples };
 }
 
 export const command: Command = {
   name: "export",
   operands: ["PATH"],
-  options: { format: "text", out: "text", purge_orphaned_data: "text", samples_per_plugin: "text" },
+  options: {
+    format: "text",
+    out: "text",
+    force: "flag",
+    purge_orphaned_data: "text",
+    samples_per_plugin: "text",
+  },
   usage: [
     ["export PATH --format json [--out FILE]", "Print everything, with nothing sampled."],
     [
       "export PATH --format csv|parquet [--out FILE]",
       "Print all scalars as run,tag,step,wall_time,value. FILE's ending gives the default format.",
     ],
+    ["export PATH --out FILE --force", "Replace FILE even if it is not an earlier export."],
     ["export|inspect PATH --purge_orphaned_data=false", "Keep the points that a restart replaced."],
     ["export PATH --samples_per_plugin scalars=500", "Keep a repeatable sample of each tag."],
   ],
@@ -87,7 +126,7 @@ export const command: Command = {
     const options = parseOptions(call);
     const ifNone = "no run, dump or checkpoint was read.";
     return withUnits({ path, kinds: ["run", "dump", "checkpoint"], ifNone }, (loaded) =>
-      exportUnits(loaded, options, path),
+      exportUnits(loaded, options),
     );
   },
 };

@@ -13,6 +13,7 @@ import {
   node,
   recordedStep,
   traceEvent,
+  trainingGraph,
 } from "../support/steps.mjs";
 
 const open = usePages();
@@ -90,6 +91,18 @@ test("a graph without timings gets an estimate, what-ifs and a way to record", a
   await expectText(summary).toContain("The largest batch that fits in 6.0 GB is 500,000");
   await page.getByRole("button", { name: "Show that batch" }).click();
   await expectText(summary).toContain("Estimated peak 6.0 GB");
+  await expectText(summary).toContain("for the forward pass alone");
+});
+
+test("variables stand beside the peak, and count against a budget", async () => {
+  const page = await openMemory(trainingGraph());
+  const summary = region(page, "Summary");
+  await expectText(summary).toMatch(
+    /peak 8\.0 MB .* Total 16 MB on CPU:0, with the 12 MB that variables/,
+  );
+  await expectText(region(page, "Timeline")).toContain("peak 8.0 MB variables 12 MB");
+  await page.getByLabel("Budget").fill("10 MB");
+  await expectText(summary).toContain("Not even a batch of 1 fits in 10 MB");
 });
 
 test("a tensor inside nested functions leads to its node there", async () => {

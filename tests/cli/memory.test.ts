@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
 import { tensorloupe } from "../support/engine.mjs";
 import { event, field, makeRuns, record } from "../support/records.mjs";
-import { CPU, chainGraph, GPU, recordedStep, traceEvent } from "../support/steps.mjs";
+import {
+  CPU,
+  chainGraph,
+  GPU,
+  recordedStep,
+  traceEvent,
+  trainingGraph,
+} from "../support/steps.mjs";
 
 test("memory reports recorded steps, and an estimate for a run without one", async () => {
   const logs = makeRuns({ a: recordedStep(), b: [chainGraph(2)], c: [event.scalar("loss", 0, 1)] });
@@ -28,6 +35,13 @@ test("--static, --batch and --budget estimate", async () => {
   expect((await report("--batch", "10")).static[CPU].peak_bytes).toBe(120_000);
   const { stdout } = await tensorloupe("memory", logs, "--budget", "1MiB");
   expect(stdout).toContain("The largest batch that fits in 1.0 MB is 87,");
+});
+
+test("variables stand beside the peak, and a budget below them fits nothing", async () => {
+  const logs = makeRuns({ run: trainingGraph() });
+  const { stdout } = await tensorloupe("memory", logs, "--budget", "10MB");
+  expect(stdout).toMatch(/peak +variables +total .*\n +CPU:0 +8\.0 MB +12 MB +16 MB/);
+  expect(stdout).toContain("Not even a batch of 1 fits in 10 MB");
 });
 
 test("a size beyond 2^53 keeps its digits", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { memoryReport } from "../../web/engine/memory.ts";
+import { analyseMemory, describeFit, memoryReport } from "../../web/engine/memory.ts";
 import { openFolder } from "../support/engine.mjs";
-import { makeRuns } from "../support/records.mjs";
+import { field, makeRuns } from "../support/records.mjs";
 import {
   attr,
   CPU,
@@ -13,6 +13,8 @@ import {
   integers,
   node,
   traceEvent,
+  trainingGraph,
+  variableNodes,
 } from "../support/steps.mjs";
 
 const FIXTURES = "tests/fixtures/memory/logs";
@@ -200,6 +202,135 @@ describe("the estimate", () => {
     const report = await estimateOf([input("n0", [2, 3]), integers("flat", [-1]), ...chain]);
     expect(report.estimate).toMatchObject({ tensors: 20_002, unknown_sizes: 0 });
   });
+});
+
+describe("a budget", () => {
+  const answer = async (unit, budget) => {
+    const [{ step, fit }] = await analyseMemory(unit, { budget });
+    return describeFit(step, fit, budget);
+  };
+
+  test("counts variables and slots all the time, and a read of one only once", async () => {
+    const run = await openRun(trainingGraph());
+    // At the peak the weights' gradient is alive with x and y.
+    const total = (batch) => 12e6 + 4e6 + 8000 * batch;
+    const report = await memoryReport(run, { budget: total(500) });
+    expect(report.static[CPU]).toMatchObject({ variable_bytes: 12e6, total_bytes: total(1) });
+    expect(report.static[CPU].peak_bytes).toBe(8e6 + 8000);
+    expect(report.budget).toMatchObject({
+      largest_batch: 500,
+      total_bytes: total(500),
+      peak_bytes: 8e6 + 8000 * 500,
+      covers: "training_step",
+      is_lower_bound: false,
+    });
+    expect((await memoryReport(run, { budget: total(500) - 1 })).budget.largest_batch).toBe(499);
+    expect(await answer(run, 10e6)).toBe(
+      "Not even a batch of 1 fits in 10 MB: the training step needs 16 MB, of which variables hold 12 MB.",
+    );
+  });
+
+  test("counts each variable once on its own device, whether or not the step uses it", async () => {
+    const [cpu, gpu] = [{ device: "/cpu:0" }, { device: "/gpu:0" }];
+    const shared_name = field.bytes(2, "twice");
+    const old = { dtype: attr.type(1), shape: attr.shape([1000]), ...cpu };
+    const report = await estimateOf(
+      [
+        input("x", [1000], gpu),
+        node("old", "VariableV2", [], old),
+        node("old/read", "Identity", ["old"], cpu),
+        ...variableNodes("average", [5000], cpu),
+        ...["a", "b"].flatMap((name) => variableNodes(name, [100], { shared_name, ...gpu })),
+        node("y", "Mul", ["x", "old/read"], gpu),
+      ],
+      [],
+      { budget: 20_000 },
+    );
+    expect(report.static[CPU]).toMatchObject({ variable_bytes: 24_000, total_bytes: 24_000 });
+    // The GPU holds x, y and its copy of the variable.
+    expect(report.static[GPU]).toMatchObject({ variable_bytes: 400, total_bytes: 12_400 });
+    expect(report.budget).toMatchObject({ fits: false, total_bytes: 24_000, peak_bytes: 12_000 });
+  });
+
+  test("takes a captured variable's size from its read, and no iterator for a variable", async () => {
+    const handle = (name) => node(name, "_Arg", [], { T: attr.type(20) });
+    const read = { dtype: attr.type(1), _output_shapes: attr.shapes([250]) };
+    const { estimate } = await estimateOf([
+      ...[handle("w"), handle("iterator")],
+      node("w/read", "ReadVariableOp", ["w"], read),
+    ]);
+    expect(estimate).toMatchObject({ variable_bytes: 1000, has_unsized_variables: false });
+  });
+
+  test("is not said to hold training if the graph has only a forward pass", async () => {
+    const averaging = node("update", "AssignSubVariableOp", ["mean", "x"]);
+    const run = await openRun(
+      graphEvent([input("x", [-1]), ...variableNodes("mean", [1]), averaging]),
+    );
+    expect(await answer(run, 404)).toMatch(
+      /is 100, for the forward pass alone.*cannot tell what training needs/,
+    );
+    const gradient = await estimateOf([input("x", [1]), node("g", "TanhGrad", ["x", "x"])]);
+    expect(gradient.estimate.kind).toBe("gradients");
+  });
+
+  test("only rules batches out if the size of a tensor is unknown", async () => {
+    const run = await openRun(graphEvent([input("tokens", [-1, -1])]));
+    const { budget } = await memoryReport(run, { budget: 400 });
+    expect(budget).toMatchObject({ fits: null, largest_batch: null, batch_limit: 100 });
+    expect(await answer(run, 400)).toMatch(/^A batch above 100 is too large for 400 B/);
+  });
+
+  test("is not said to be enough for a PyTorch graph, which lacks its weights", async () => {
+    const [run] = (await openFolder("tests/fixtures/graphs/torch")).runs;
+    const { budget } = await memoryReport(run, { budget: 16e9 });
+    expect(budget).toMatchObject({
+      fits: null,
+      largest_batch: null,
+      covers: "forward_pass",
+      is_lower_bound: true,
+    });
+    expect(await answer(run, 16e9)).toMatch(/^It is not known if 16 GB is enough.*its weights/);
+  });
+
+  test.each([
+    ["session", "training_step"],
+    ["function", "training_step"],
+    ["keras", "training_step"],
+    ["saved", "forward_pass"],
+  ])("knows TensorFlow's graph '%s' for a %s, and its variables", async (name, kind) => {
+    const { estimate } = await memoryReport(await openFixture(name), { static: true });
+    expect(estimate).toMatchObject({ kind, has_unsized_variables: false });
+    expect(estimate.variable_bytes).toBeGreaterThan(0);
+  });
+});
+
+test("a recorded step has its graph's variables beside its peak", async () => {
+  const ops = [
+    { name: "w/read", start: 0, duration: 1, outputs: [4e6] },
+    { name: "y", start: 2, duration: 1, outputs: [4000] },
+  ];
+  const { traces } = await memoryReport(await openRun(trainingGraph(), traceEvent("t", ops)));
+  expect(traces.t[CPU]).toMatchObject({
+    peak_bytes: 4_004_000,
+    variable_bytes: 12e6,
+    total_bytes: 12_004_000,
+  });
+});
+
+test("a recorded step's variables are where their ops ran, though they are never read", async () => {
+  const ops = ["w", "w/m", "w/v"].map((name, start) => ({
+    name,
+    device: GPU,
+    start,
+    duration: 1,
+    outputs: [],
+  }));
+  const y = { name: "y", device: GPU, start: 4, duration: 1, outputs: [4000] };
+  const { traces } = await memoryReport(
+    await openRun(trainingGraph(), traceEvent("t", [...ops, y])),
+  );
+  expect(traces.t[GPU]).toMatchObject({ variable_bytes: 12e6, total_bytes: 12_004_000 });
 });
 
 describe("with graphs from TensorFlow", () => {

@@ -113,6 +113,22 @@ export function recordedStep() {
   ];
 }
 
+/** A float32 variable, and the node `NAME/read` that reads it. */
+export const variableNodes = (name, shape, rest = {}) => [
+  node(name, "VarHandleOp", [], { dtype: attr.type(1), shape: attr.shape(shape), ...rest }),
+  node(`${name}/read`, "ReadVariableOp", [name], { dtype: attr.type(1), ...rest }),
+];
+
+/** Adam on 4 MB of weights, so 12 MB of variables. An example takes 4,000 bytes in each tensor. */
+export const trainingGraph = () =>
+  graphEvent([
+    input("x", [-1, 1000]),
+    ...["w", "w/m", "w/v"].flatMap((name) => variableNodes(name, [1000, 1000])),
+    node("y", "MatMul", ["x", "w/read"]),
+    node("gradients/w", "MatMul", ["x", "y"], { transpose_a: field.int(5, 1) }),
+    node("train", "ResourceApplyAdam", ["w", "w/m", "w/v", "gradients/w"]),
+  ]);
+
 /** Its peak is three tensors of 4,000 bytes an example. */
 export const chainGraph = (batch = -1) =>
   graphEvent([input("x", [batch, 1000]), node("a", "Exp", ["x"]), node("b", "Tanh", ["a"])]);

@@ -1,5 +1,11 @@
 import type { StepSource } from "#api";
-import { analyseMemory, type DevicePeak, describeEstimate, MAX_BATCH } from "../engine/memory.ts";
+import {
+  analyseMemory,
+  type DevicePeak,
+  describeEstimate,
+  isUndecided,
+  MAX_BATCH,
+} from "../engine/memory.ts";
 import type { HeldUnit } from "./held-unit.ts";
 import type {
   DeviceMemory,
@@ -52,9 +58,15 @@ export class OpenModel implements Model {
     if (!found?.step.estimate) return null;
     const { fit } = found;
     const largest = fit?.batch && fit.is_unbounded ? Number.POSITIVE_INFINITY : (fit?.batch ?? 0);
+    const devices = (await peaksOf(this.#held, found.source)).map((peak) => {
+      const { variable_bytes = 0, total_bytes = 0 } =
+        found.step.devices.find(({ name }) => name === peak.device) ?? {};
+      return { ...peak, variableBytes: variable_bytes, totalBytes: total_bytes };
+    });
     return {
-      devices: await peaksOf(this.#held, found.source),
-      largestBatchSize: fit ? largest : null,
+      devices,
+      covers: found.step.estimate.kind,
+      largestBatchSize: fit && !isUndecided(found.step, fit) ? largest : null,
       notes: describeEstimate(found.step.estimate),
     };
   }

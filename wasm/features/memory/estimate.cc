@@ -53,54 +53,83 @@ void NoteNodes(const StepPlan& plan, const Inference& inference, EstimateNotes& 
     if (!plan.runs[id]) continue;
     const std::string_view op = plan.graph.nodes[id].op();
     if (IsListed(op, "While StatelessWhile LoopCond")) ++notes.loops;
-    if (inference.outputs[id].empty()) continue;
-    const TensorFacts& output = inference.outputs[id].front();
-    const TensorType* variable = IsListed(op, "Variable VariableV2") ? &output : nullptr;
-    if (IsListed(op, "VarHandleOp _Arg Placeholder")) variable = output.content.get();
-    if (variable != nullptr) {
-      notes.variable_bytes = SaturatingAdd(notes.variable_bytes, variable->bytes());
-    }
   }
 }
 
-int64_t PeakAt(const StepPlan& plan, int64_t batch) {
-  const std::vector<Usage> usage = UsageOf(Simulate(plan, Infer(plan.graph, batch)));
-  return usage.empty() ? 0 : usage[WorstDevice(usage)].peak_bytes;
+bool IsGradient(std::string_view op, std::string_view name) {
+  return op.ends_with("Grad") || op.find("Backprop") != std::string_view::npos ||
+         op == "BroadcastGradientArgs" || name.find("gradient_tape/") != std::string_view::npos ||
+         name.find("gradients/") != std::string_view::npos;
+}
+
+// Batch normalisation and metrics write variables in a forward pass too, so that alone is no sign.
+StepKind KindOf(const StepPlan& plan) {
+  bool has_gradients = false;
+  bool writes_variables = false;
+  for (uint32_t id = 0; id < plan.runs.size(); ++id) {
+    if (!plan.runs[id]) continue;
+    const std::string_view op = plan.graph.nodes[id].op();
+    if (WritesVariable(op) && op.find("Apply") != std::string_view::npos) {
+      return StepKind::kTrainingStep;
+    }
+    has_gradients |= IsGradient(op, plan.name[id]);
+    writes_variables |= WritesVariable(op);
+  }
+  if (!has_gradients) return StepKind::kForwardPass;
+  return writes_variables ? StepKind::kTrainingStep : StepKind::kGradients;
+}
+
+BatchFit NeedsAt(const StepPlan& plan, const GraphVariables& variables, int64_t batch) {
+  const TimedStep step = Simulate(plan, Infer(plan.graph, batch));
+  if (step.devices.empty()) return {batch};
+  const std::vector<Usage> usage = UsageOf(step);
+  const Footprint fullest =
+      std::ranges::max(FootprintsOf(step, variables), {}, &Footprint::total_bytes);
+  return {batch, false, usage[WorstDevice(usage)].peak_bytes, fullest.variable_bytes,
+          fullest.total_bytes};
 }
 
 }  // namespace
 
 Estimate EstimateStep(const StepPlan& plan, int64_t batch) {
   const Inference inference = Infer(plan.graph, batch);
-  Estimate estimate{Simulate(plan, inference)};
+  Estimate estimate{Simulate(plan, inference), VariablesOf(plan, inference)};
   NoteSizes(estimate.step, estimate.notes);
   NoteNodes(plan, inference, estimate.notes);
+  estimate.notes.variable_bytes = estimate.variables.bytes;
+  estimate.notes.has_unsized_variables = estimate.variables.has_unsized;
+  estimate.notes.kind = KindOf(plan);
   return estimate;
 }
 
 BatchFit LargestBatch(const StepPlan& plan, int64_t budget_bytes) {
-  struct Trial {
-    int64_t batch;
-    int64_t peak_bytes;
-  };
-  Trial low{1, PeakAt(plan, 1)};
-  if (low.peak_bytes > budget_bytes) return {std::nullopt, low.peak_bytes};
-  Trial high{kMaxBatch, PeakAt(plan, kMaxBatch)};
-  if (high.peak_bytes <= budget_bytes) return {high.batch, high.peak_bytes, true};
-
-  // The peak is nearly linear in the batch, so interpolation needs few trials. Every third trial
-  // doubles or bisects, which bounds their number where it is not.
-  for (int round = 0; high.batch - low.batch > 1; ++round) {
-    const double share = static_cast<double>(budget_bytes - low.peak_bytes) /
-                         static_cast<double>(high.peak_bytes - low.peak_bytes);
-    const int64_t width = high.batch - low.batch;
-    auto ahead = static_cast<int64_t>(share * static_cast<double>(width));
-    if (round % 3 == 2) ahead = std::min(width / 2, low.batch);
-    const int64_t batch = low.batch + std::clamp<int64_t>(ahead, 1, width - 1);
-    const Trial trial{batch, PeakAt(plan, batch)};
-    (trial.peak_bytes <= budget_bytes ? low : high) = trial;
+  const GraphVariables variables = VariablesOf(plan, Infer(plan.graph, 1));
+  BatchFit low = NeedsAt(plan, variables, 1);
+  if (low.total_bytes > budget_bytes) {
+    low.batch.reset();
+    return low;
   }
-  return {low.batch, low.peak_bytes};
+  BatchFit high = NeedsAt(plan, variables, kMaxBatch);
+  high.is_unbounded = high.total_bytes <= budget_bytes;
+  if (high.is_unbounded) return high;
+
+  // The total is nearly linear in the batch, so interpolation needs few trials. Every third trial
+  // doubles or bisects, which bounds their number where it is not.
+  int64_t fitting = 1;
+  int64_t too_large = kMaxBatch;
+  for (int round = 0; too_large - fitting > 1; ++round) {
+    const double share = static_cast<double>(budget_bytes - low.total_bytes) /
+                         static_cast<double>(high.total_bytes - low.total_bytes);
+    const int64_t width = too_large - fitting;
+    auto ahead = static_cast<int64_t>(share * static_cast<double>(width));
+    if (round % 3 == 2) ahead = std::min(width / 2, fitting);
+    const int64_t batch = fitting + std::clamp<int64_t>(ahead, 1, width - 1);
+    const BatchFit trial = NeedsAt(plan, variables, batch);
+    const bool fits = trial.total_bytes <= budget_bytes;
+    (fits ? low : high) = trial;
+    (fits ? fitting : too_large) = batch;
+  }
+  return low;
 }
 
 }  // namespace loupe

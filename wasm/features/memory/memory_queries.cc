@@ -63,9 +63,11 @@ struct DeviceReport {
   int64_t peak_us = 0;
   int64_t best_case_bytes = 0;
   int64_t worst_case_bytes = 0;
+  int64_t variable_bytes = 0;
+  int64_t total_bytes = 0;
   uint32_t rows = 0;
   LOUPE_FIELDS(DeviceReport, name, is_channel, peak_bytes, peak_us, best_case_bytes,
-               worst_case_bytes, rows)
+               worst_case_bytes, variable_bytes, total_bytes, rows)
 };
 
 struct StepReport {
@@ -97,6 +99,7 @@ Result<StepReport> Report(const Scope& scope, const StepSource& source) {
     const Usage& usage = open->usage[id];
     report.devices.push_back({step.devices[id].name, step.devices[id].is_channel, usage.peak_bytes,
                               usage.peak_us, usage.best_case_bytes, usage.worst_case_bytes,
+                              open->footprints[id].variable_bytes, open->footprints[id].total_bytes,
                               open->lanes.rows[id]});
   }
   return report;

@@ -60,6 +60,10 @@ Result<const OpenStep*> StepOf(const Scope& scope, const StepSource& source) {
     Estimate estimate = EstimateStep(*open.plan, source.batch);
     open.step = std::move(estimate.step);
     open.notes = std::move(estimate.notes);
+    open.footprints = FootprintsOf(open.step, estimate.variables);
+  } else {
+    const StepPlan plan = PlanStep(*open.graph);
+    open.footprints = FootprintsOf(open.step, VariablesOf(plan, Infer(plan.graph, std::nullopt)));
   }
   open.usage = UsageOf(open.step);
   open.lanes = LanesOf(open.step);

@@ -33,6 +33,7 @@ struct OpenStep {
   std::optional<EstimateNotes> notes;
   TimedStep step;
   std::vector<Usage> usage;
+  std::vector<Footprint> footprints;  // By device, as is `usage`.
   Lanes lanes;
 };
 

@@ -29,7 +29,12 @@ void VisitSources(const FlatNode& node, Visitor visit) {
   for (const uint32_t control : node.controls) visit(control);
 }
 
-bool IsVariable(std::string_view op) { return IsListed(op, "Variable VariableV2 VarHandleOp"); }
+bool TakesHandle(const pb::Node& input) {
+  const auto is_resource = [&input](const char* key) {
+    return static_cast<DType>(AttributeOf(input, key).type()) == DType::kResource;
+  };
+  return is_resource("T") || is_resource("dtype");
+}
 
 std::vector<uint8_t> TraitsOf(const FlatGraph& graph) {
   std::vector<uint8_t> traits(graph.nodes.size());
@@ -122,7 +127,8 @@ void Place(StepPlan& plan) {
   for (uint32_t id = 0; id < nodes.size(); ++id) {
     asked[id] = nodes[id].def->device();
     if (asked[id].empty() && nodes[id].caller != kNoFlatNode) asked[id] = asked[nodes[id].caller];
-    if (!plan.runs[id]) continue;
+    const bool is_handle = IsGraphInput(nodes[id].op()) && TakesHandle(*nodes[id].def);
+    if (!plan.runs[id] && !IsVariable(nodes[id].op()) && !is_handle) continue;
     const auto [request, is_new] = by_request.try_emplace(asked[id]);
     if (is_new) {
       const auto [named, is_new_name] =
@@ -136,6 +142,8 @@ void Place(StepPlan& plan) {
 }
 
 }  // namespace
+
+bool IsVariable(std::string_view op) { return IsListed(op, "Variable VariableV2 VarHandleOp"); }
 
 std::string FullDeviceName(std::string_view name, std::string_view type) {
   std::string job = "job:localhost";

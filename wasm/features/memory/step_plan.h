@@ -14,7 +14,7 @@ struct StepPlan {
   std::vector<uint32_t> targets;  // The nodes that the step is run for.
   std::vector<std::string> devices;
 
-  // By node. The rest is set only for the nodes that run.
+  // By node. The rest is set only for the nodes that run, and `device` for variables too.
   std::vector<bool> runs;
   std::vector<uint32_t> device;
   std::vector<std::string> name;
@@ -24,6 +24,9 @@ struct StepPlan {
 // is what updates variables or gives a function's results; failing that, what follows from the
 // inputs; failing that, everything. The plan borrows `graph`.
 StepPlan PlanStep(const pb::Graph& graph);
+
+// Whether the op makes a variable, or a handle to one.
+bool IsVariable(std::string_view op);
 
 // "/gpu:1" becomes "/job:localhost/replica:0/task:0/device:GPU:1". `type` stands in for none.
 std::string FullDeviceName(std::string_view name, std::string_view type);

@@ -45,15 +45,22 @@ void AddBounds(const TimedStep& step, std::vector<Usage>& usage) {
 
 }  // namespace
 
-std::vector<Usage> UsageOf(const TimedStep& step) {
+std::vector<Usage> LevelsOf(const TimedStep& step, const std::vector<bool>& is_counted) {
   std::vector<std::vector<std::pair<int64_t, int64_t>>> changes(step.devices.size());
-  for (const StepTensor& tensor : step.tensors) {
+  for (size_t id = 0; id < step.tensors.size(); ++id) {
+    if (!is_counted[id]) continue;
+    const StepTensor& tensor = step.tensors[id];
     changes[tensor.device].emplace_back(tensor.birth_us, BytesOf(tensor));
     if (tensor.last_use_us == INT64_MAX) continue;
     changes[tensor.device].emplace_back(tensor.last_use_us + 1, -BytesOf(tensor));
   }
   std::vector<Usage> usage(step.devices.size());
   for (size_t device = 0; device < usage.size(); ++device) Sweep(changes[device], usage[device]);
+  return usage;
+}
+
+std::vector<Usage> UsageOf(const TimedStep& step) {
+  std::vector<Usage> usage = LevelsOf(step, std::vector<bool>(step.tensors.size(), true));
   AddBounds(step, usage);
   return usage;
 }

@@ -28,6 +28,9 @@ struct Usage {
 // By device.
 std::vector<Usage> UsageOf(const TimedStep& step);
 
+// Only the levels and the peak, of the tensors for which `is_counted` is set.
+std::vector<Usage> LevelsOf(const TimedStep& step, const std::vector<bool>& is_counted);
+
 // The device with the highest peak, or 0 if there are none.
 uint32_t WorstDevice(const std::vector<Usage>& usage);
 

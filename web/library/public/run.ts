@@ -50,9 +50,21 @@ export interface EstimateOptions {
   budgetBytes?: number | undefined;
 }
 
+export interface DeviceEstimate extends DeviceMemory {
+  /** Held all the time by variables and optimizer slots, which `peakBytes` counts only when read. */
+  variableBytes: number;
+  /** The most that they and the step's other tensors hold together. A budget is set against this. */
+  totalBytes: number;
+}
+
 export interface MemoryEstimate {
-  devices: DeviceMemory[];
-  /** Within `budgetBytes`: 0 if none fits, Infinity if any does, and null without a budget. */
+  devices: DeviceEstimate[];
+  /** What the graph computes. Only a training step says what training needs. */
+  covers: "forward_pass" | "gradients" | "training_step";
+  /**
+   * Within `budgetBytes`: 0 if none fits, and Infinity if any does. Null without a budget, or if
+   * the answer depends on sizes that the graph lacks, as PyTorch's lack those of their weights.
+   */
   largestBatchSize: number | null;
   /** What was unknown or assumed, as sentences. */
   notes: string[];

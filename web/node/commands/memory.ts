@@ -7,6 +7,7 @@ import {
   describeFit,
   formatMicros,
   hasBatch,
+  hasVariables,
   MAX_BATCH,
   type MemoryOptions,
   type MemoryReport,
@@ -60,9 +61,13 @@ async function stepLines(unit: Unit, analysis: Analysis, options: MemoryOptions)
   const devices = step.devices.filter(({ is_channel }) => !is_channel);
   const rows = devices.map((device) => [
     shortDevice(device.name),
-    ...[device.peak_bytes, device.best_case_bytes, device.worst_case_bytes].map(formatBytes),
+    formatBytes(device.peak_bytes),
+    ...(hasVariables(step) ? [device.variable_bytes, device.total_bytes] : []).map(formatBytes),
+    ...[device.best_case_bytes, device.worst_case_bytes].map(formatBytes),
     formatMicros(device.peak_us),
   ]);
+  const totals = hasVariables(step) ? ["variables", "total"] : [];
+  const header = ["device", "peak", ...totals, "best case", "worst case", "peak at"];
   const worst = shortDevice(step.devices[step.worst_device]?.name ?? "");
   const ask = (only_idle: boolean, count: number) =>
     unit.ask("memory.instant", { source, at: { device: step.worst_device, only_idle, count } });
@@ -78,7 +83,7 @@ async function stepLines(unit: Unit, analysis: Analysis, options: MemoryOptions)
   ];
   return [
     `${unit.plan.kind === "run" ? "Run" : "Model"} ${unit.plan.name}: ${title}`,
-    ...table([["device", "peak", "best case", "worst case", "peak at"], ...rows], "lrrrr"),
+    ...table([header, ...rows], "l".padEnd(header.length, "r")),
     ...tensorTable(`Alive at the peak of ${worst}`, alive.tensors, alive.listed),
     ...tensorTable("Large and idle then, to swap or recompute", idle.tensors, idle.listed),
     ...(notes.length > 0 ? ["", ...notes.map((note) => `  ${note}`)] : []),

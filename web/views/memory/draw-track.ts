@@ -14,6 +14,9 @@ export type TrackLayout = {
   /** The ops lie below this. */
   areaPx: number;
   peakBytes: number;
+  /** The curve counts variables only while they are read. The total always does. */
+  variableBytes: number;
+  totalBytes: number;
   budgetBytes: number | null;
 };
 
@@ -31,11 +34,23 @@ export function spanAt(track: DeviceTrack, layout: TrackLayout, x: number, y: nu
   });
 }
 
+/** The budget's line, lowered by what variables add, so that the peak is under it only if the step fits. */
+function budgetLine({ peakBytes, variableBytes, totalBytes, budgetBytes }: TrackLayout) {
+  if (budgetBytes === null) return null;
+  const budget = `budget ${formatBytes(budgetBytes)}`;
+  if (variableBytes > budgetBytes)
+    return { bytes: 0, label: `${budget}: the variables alone need more` };
+  const added = totalBytes - peakBytes;
+  const bytes = Math.max(budgetBytes - added, 0);
+  const label = added > 0 ? `${budget}, less ${formatBytes(added)} of variables` : budget;
+  return bytes < 2 * peakBytes ? { bytes, label } : null;
+}
+
 function drawArea(context: CanvasRenderingContext2D, track: DeviceTrack, layout: TrackLayout) {
-  const { width, areaPx, peakBytes, budgetBytes } = layout;
-  const budget = budgetBytes !== null && budgetBytes < 2 * peakBytes ? budgetBytes : 0;
+  const { width, areaPx, peakBytes } = layout;
+  const budget = budgetLine(layout);
   const topOf = (bytes: number) =>
-    areaPx - 2 - (bytes / Math.max(peakBytes, budget)) * (areaPx - 2 - HEADROOM_PX);
+    areaPx - 2 - (bytes / Math.max(peakBytes, budget?.bytes ?? 0)) * (areaPx - 2 - HEADROOM_PX);
   const columnPx = width / track.levels.length;
   context.beginPath();
   for (const [column, bytes] of track.levels.entries()) {
@@ -58,11 +73,11 @@ function drawArea(context: CanvasRenderingContext2D, track: DeviceTrack, layout:
     context.lineTo(width, top);
     context.stroke();
     context.textAlign = isRight ? "right" : "left";
-    context.fillText(`${label} ${formatBytes(bytes)}`, isRight ? width - 4 : 4, top - 7);
+    context.fillText(label, isRight ? width - 4 : 4, top - 7);
   };
   context.setLineDash([3, 3]);
-  rule(peakBytes, "peak", "muted", false);
-  if (budget > 0) rule(budget, "budget", budget < peakBytes ? "nan" : "healthy", true);
+  rule(peakBytes, `peak ${formatBytes(peakBytes)}`, "muted", false);
+  if (budget) rule(budget.bytes, budget.label, budget.bytes < peakBytes ? "nan" : "healthy", true);
   context.setLineDash([]);
 }
 

@@ -3,7 +3,9 @@ import {
   describeEstimate,
   describeFit,
   formatMicros,
+  fullestDevice,
   hasBatch,
+  hasVariables,
   MAX_BATCH,
   NO_BATCH,
   parseBatch,
@@ -62,6 +64,7 @@ export function Summary({ shown, isRecorded }: { shown: Shown; isRecorded: boole
   const worst = step.devices[step.worst_device];
   if (!worst) return null;
   const { estimate } = step;
+  const fullest = hasVariables(step) && fullestDevice(step);
   return (
     <section class="memory-summary" aria-label="Summary">
       <p>
@@ -76,6 +79,15 @@ export function Summary({ shown, isRecorded }: { shown: Shown; isRecorded: boole
           {formatBytes(worst.worst_case_bytes)} (nothing freed).
         </span>
       </p>
+      {fullest && (
+        <p>
+          <strong title={`${formatCount(fullest.total_bytes)} bytes`}>
+            Total {formatBytes(fullest.total_bytes)} on {shortDevice(fullest.name)}
+          </strong>
+          , with the {formatBytes(fullest.variable_bytes)} that variables and optimizer slots hold
+          there all the time.
+        </p>
+      )}
       {estimate && <WhatIfAnswer shown={shown} />}
       {estimate && (
         <p class="muted">

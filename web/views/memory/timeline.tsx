@@ -60,7 +60,7 @@ export function Timeline({ shown, device, instant }: Props) {
       </div>
       <div class="memory-lanes">
         <Axis span={span} />
-        {lanes.map(([id, { name, peak_bytes }]) => (
+        {lanes.map(([id, { name, peak_bytes, variable_bytes }]) => (
           <div class={`memory-lane ${peak_bytes > 0 ? "holds" : ""}`} key={name}>
             <button
               type="button"
@@ -71,6 +71,9 @@ export function Timeline({ shown, device, instant }: Props) {
             >
               <b>{shortDevice(name)}</b>
               {peak_bytes > 0 && <span class="muted">peak {formatBytes(peak_bytes)}</span>}
+              {variable_bytes > 0 && (
+                <span class="muted">variables {formatBytes(variable_bytes)}</span>
+              )}
               {id === step.worst_device && holders > 1 && <span class="flag">worst device</span>}
             </button>
             <Track

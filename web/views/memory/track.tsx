@@ -46,7 +46,14 @@ type Props = {
 
 export function Track({ shown, device, span: [fromUs, toUs], instant, isChosen }: Props) {
   const { owner, source, step } = shown;
-  const { name = "", peak_bytes = 0, peak_us = 0, rows: allRows = 1 } = step.devices[device] ?? {};
+  const {
+    name = "",
+    peak_bytes = 0,
+    variable_bytes = 0,
+    total_bytes = 0,
+    peak_us = 0,
+    rows: allRows = 1,
+  } = step.devices[device] ?? {};
   const element = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(element);
@@ -64,11 +71,14 @@ export function Track({ shown, device, span: [fromUs, toUs], instant, isChosen }
     width: size.width,
     areaPx: peak_bytes > 0 ? size.height - rows * OP_ROW_PX - 2 : 3,
     peakBytes: peak_bytes,
+    variableBytes: variable_bytes,
+    totalBytes: total_bytes,
     budgetBytes: step.estimate ? parseBytes(budgetText.value) : null,
   };
   useCanvas(canvas, size, (context) => track && drawTrack(context, track, layout), [
     track,
     layout.budgetBytes,
+    total_bytes,
   ]);
 
   const widthUs = toUs - fromUs;

@@ -188,7 +188,13 @@ test("a NaN cell of a full tensor is reached, sliced to and saved", async () => 
   await expectText(viewer(page).getByRole("alert")).toBe(
     "Index 9 is outside axis 0, whose size is 4.",
   );
+  // The grid still shows the last slice that could be read, which is not what the box asks for.
+  for (const name of [".npy", "CSV"]) {
+    expect(await viewer(page).getByRole("button", { name }).isDisabled()).toBe(true);
+  }
+  await expectText(viewer(page)).not.toContain("Whole tensor");
   await slice.fill("-1, 38, 4:7");
+  await expectText(viewer(page)).toContain("Whole tensor, not the slice: 4,800 elements Min 0");
   await expectText(viewer(page).getByRole("gridcell")).toBe("2.983 | NaN | 2.983");
   const saved = async (name) => {
     const [download] = await Promise.all([
@@ -204,6 +210,16 @@ test("a NaN cell of a full tensor is reached, sliced to and saved", async () => 
 
   await viewer(page).getByLabel("Index on axis 0").fill("1");
   await expect.poll(() => slice.inputValue()).toBe("1, 38, 4:7");
+});
+
+test("the ends of a 64-bit tensor have their own digits", async () => {
+  const values = BigInt64Array.of(2n ** 63n - 1n, -(2n ** 53n) - 1n);
+  const page = await open([
+    makeDump({ ids: "Cast" }, trace("ids", 7, tensor("int64", [2], values))),
+  ]);
+  await list(page).getByRole("row").click();
+  await expectText(viewer(page)).toContain("Min -9007199254740993 Max 9223372036854775807");
+  await page.getByText("-9007199254740993 to 9223372036854775807").waitFor();
 });
 
 test("every element of 100 million is in reach", async () => {

@@ -46,7 +46,7 @@ export function record(...fields) {
   return Buffer.concat([length, checksum(length), payload, checksum(payload)]);
 }
 
-const DTYPE = { float32: 1, float64: 2, int32: 3, uint8: 4, string: 7 };
+const DTYPE = { float32: 1, float64: 2, int32: 3, uint8: 4, string: 7, int64: 9 };
 
 /** The fields of a TensorProto. `values` is a typed array, or a list for dtype "string". */
 export function tensor(dtype, shape, values) {

@@ -1,5 +1,5 @@
 // How numbers and places are spelled, in the page and in a terminal alike.
-import type { CallReport, Digest, HealthReport, Place } from "#api";
+import type { CallReport, Digest, HealthReport, IntegerDigits, Place } from "#api";
 
 const INTEGERS = new Intl.NumberFormat("en-US");
 
@@ -18,14 +18,32 @@ export function formatNumber(value: number, digits = 5): string {
   return value.toExponential(digits - 1).replace(/\.?0*e/, "e");
 }
 
-/** With the fewest digits that give the same number back, as a float32 if it is one. */
+/** With the fewest digits that give the same number back, as a float32 if it may be one. */
 export function formatExact(value: number, dtype: string): string {
   if (!Number.isFinite(value)) return formatNumber(value);
-  for (let digits = 1; dtype !== "float64" && digits <= 9; digits++) {
+  if (Number.isSafeInteger(value)) return String(value);
+  // String() would pad a large number with zeros, which read as digits that it does not have.
+  const spell = (number: number) =>
+    Math.abs(number) > Number.MAX_SAFE_INTEGER ? number.toExponential() : String(number);
+  for (let digits = 1; !dtype.endsWith("64") && digits <= 9; digits++) {
     const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return String(short);
+    if (Math.fround(short) === value) return spell(short);
   }
-  return String(value);
+  return spell(value);
+}
+
+/**
+ * The least and the greatest of some values, as JSON holds them. `digits` is there for 64-bit
+ * integers, and gives a decimal string for one that a double would round.
+ */
+export function exactRange<End extends number | null>(
+  min: End,
+  max: End,
+  digits: IntegerDigits | null,
+): { min: End | string; max: End | string } {
+  const exact = (end: End, text?: string) =>
+    text && Math.abs(end ?? 0) > Number.MAX_SAFE_INTEGER ? text : end;
+  return { min: exact(min, digits?.min), max: exact(max, digits?.max) };
 }
 
 export function formatBytes(bytes: number): string {

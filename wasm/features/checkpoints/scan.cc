@@ -54,6 +54,7 @@ std::optional<Problem> WeightsScan::ReadBlock(const WeightEntry& entry) {
   ASSIGN_OR_RETURN(const SharedBytes block, stream_->Next(kBlockBytes));
   bytes_of_entry_ += block.bytes.size();
   if (InfoOf(entry.dtype).bytes > 0) tally_.Add(entry.dtype, block.bytes);
+  integers_.AddElements(entry.dtype, block.bytes);
   return std::nullopt;
 }
 
@@ -75,12 +76,14 @@ void WeightsScan::FinishEntry(std::optional<Problem> unreadable) {
       tensor.min = tally_.min;
       tensor.max = tally_.max;
       tensor.mean = tally_.Mean();
+      tensor.digits = integers_.Digits();
     }
   }
   bytes_before_entry_ += entry.problem ? 0 : entry.bytes;
   bytes_of_entry_ = 0;
   stream_.reset();
   tally_ = {};
+  integers_ = {};
 }
 
 }  // namespace loupe

@@ -8,6 +8,7 @@
 
 #include "base/reflect.h"
 #include "features/checkpoints/tally.h"
+#include "model/tensor/integer_range.h"
 #include "model/weights/weights.h"
 
 namespace loupe {
@@ -30,9 +31,10 @@ struct TensorFinding {
   std::optional<double> min;  // These three cover the finite elements of a real dtype.
   std::optional<double> max;
   std::optional<double> mean;
+  std::optional<IntegerDigits> digits;  // The exact range of 64-bit integers.
   std::optional<Problem> problem;
   LOUPE_FIELDS(TensorFinding, key, dtype, shape, elements, bytes, status, nan, pos_inf, neg_inf,
-               zeros, min, max, mean, problem)
+               zeros, min, max, mean, digits, problem)
 };
 
 // Takes the tensors in the order in which they lie in the files. Borrows the checkpoint.
@@ -64,6 +66,7 @@ class WeightsScan {
   uint64_t bytes_of_entry_ = 0;
   std::unique_ptr<TensorStream> stream_;
   ValueTally tally_;
+  IntegerRange integers_;
 };
 
 }  // namespace loupe

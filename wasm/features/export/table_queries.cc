@@ -52,19 +52,6 @@ void AppendNumber(std::string& out, double number) {
   }
 }
 
-// The digits of a 64-bit integer that Series::number() has rounded, from its file.
-std::optional<std::string> WideInteger(const Run& run, const Series& series, uint32_t point) {
-  const StoredValue* stored =
-      std::abs(series.number(point)) < 0x1p53 ? nullptr : series.Stored(point);
-  if (stored == nullptr) return std::nullopt;
-  const Result<Tensor> tensor = run.ReadTensor(*stored);
-  if (!tensor || tensor->size() != 1) return std::nullopt;
-  const char* element = tensor->Element(0).data();
-  if (tensor->dtype() == DType::kInt64) return std::to_string(Load<int64_t>(element));
-  if (tensor->dtype() == DType::kUint64) return std::to_string(Load<uint64_t>(element));
-  return std::nullopt;
-}
-
 struct CsvPiece {
   Uint8Array text;
   std::optional<TableCursor> next;
@@ -82,8 +69,8 @@ Result<CsvPiece> CsvRows(const Scope& scope, const TableRequest& request) {
     out.append(names).append(std::to_string(series.step(point))) += ',';
     AppendNumber(out, series.wall_time(point));
     out += ',';
-    if (const auto digits = WideInteger(run, series, point)) {
-      out += *digits;
+    if (const std::optional<WideInteger> integer = series.ExactInteger(point)) {
+      out += SpellWideInteger(*integer);
     } else {
       AppendNumber(out, series.number(point));
     }

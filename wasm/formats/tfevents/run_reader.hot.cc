@@ -167,8 +167,12 @@ void RunReader::AddValue(const pb::Event& event, int position, const RecordPlace
   if (is_number && tensor->shape().empty() && DoubleHoldsExactly(*tensor)) {
     series.AppendScalar(event.step(), event.wall_time(), tensor->dtype(), number);
   } else {
-    const StoredValue stored{place, static_cast<uint32_t>(position), static_cast<uint8_t>(fix_up),
-                             is_number};
+    StoredValue stored{place, static_cast<uint32_t>(position), static_cast<uint8_t>(fix_up),
+                       is_number};
+    if (is_number && IsWideInteger(tensor->dtype())) {
+      const WideInteger exact = LoadWideInteger(tensor->dtype(), tensor->Element(0).data());
+      stored.rounding_error = static_cast<int16_t>(exact - ToWideInteger(number));
+    }
     series.AppendStored(event.step(), event.wall_time(), stored, number);
   }
 }

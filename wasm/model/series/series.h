@@ -13,6 +13,7 @@
 #include "io/record.h"
 #include "model/series/compact_columns.h"
 #include "model/tensor/dtype.h"
+#include "model/tensor/integer_range.h"
 
 namespace loupe {
 
@@ -29,10 +30,15 @@ struct TagMetadata {
 
 // Where the tensor of a point lies, for Run::ReadTensor().
 struct StoredValue {
+  static constexpr int16_t kNoInteger = INT16_MIN;
+
   RecordPlace place;
   uint32_t position;  // Among the values of its summary.
   uint8_t encoding;   // For the format that wrote it.
   bool is_number;     // It has one real element, which Series::number() then gives.
+
+  // If that is a 64-bit integer, how far it lies above Series::number(): at most 1,024 either way.
+  int16_t rounding_error = kNoInteger;
 };
 
 // How many points of a tag are shown and exported, by plugin. 0, or no entry, stands for all.
@@ -68,6 +74,9 @@ class Series {
   const NumberColumn& numbers() const { return numbers_; }
 
   bool IsNumber(uint32_t point) const;
+
+  // The value of a point that is an integer of 2^53 or beyond, which number() may have rounded.
+  std::optional<WideInteger> ExactInteger(uint32_t point) const;
 
   // Null for a point that is kept as a number, whose type ScalarDType() gives.
   const StoredValue* Stored(uint32_t point) const;
@@ -119,7 +128,8 @@ struct SeriesTotals {
   uint64_t non_finite = 0;
   std::optional<double> min;  // Of the finite numbers.
   std::optional<double> max;
-  LOUPE_FIELDS(SeriesTotals, count, non_finite, min, max)
+  std::optional<IntegerDigits> digits;  // Exact, for an end that is an integer of 2^53 or beyond.
+  LOUPE_FIELDS(SeriesTotals, count, non_finite, min, max, digits)
 };
 
 SeriesTotals TotalsOf(const Series& series, bool purge);

@@ -4,6 +4,24 @@
 #include <cmath>
 
 namespace loupe {
+namespace {
+
+// Several integers round to one double, so every point at either end is looked at.
+std::optional<IntegerDigits> DigitsOfEnds(const Series& series, bool purge, double min,
+                                          double max) {
+  IntegerRange integers;
+  for (uint32_t point = 0; point < series.size(); ++point) {
+    const double number = series.number(point);
+    if (std::abs(number) < 0x1p53 || (number != min && number != max)) continue;
+    if (purge && series.IsPurged(point)) continue;
+    const std::optional<WideInteger> integer = series.ExactInteger(point);
+    if (!integer) return std::nullopt;
+    integers.Add(*integer);
+  }
+  return integers.Digits();
+}
+
+}  // namespace
 
 void Series::AppendStored(int64_t step, double wall_time, const StoredValue& value, double number) {
   AppendScalar(step, wall_time, DType::kInvalid, number);
@@ -40,6 +58,12 @@ bool Series::IsNumber(uint32_t point) const {
   return stored == nullptr || stored->is_number;
 }
 
+std::optional<WideInteger> Series::ExactInteger(uint32_t point) const {
+  const StoredValue* stored = std::abs(number(point)) < 0x1p53 ? nullptr : Stored(point);
+  if (stored == nullptr || stored->rounding_error == StoredValue::kNoInteger) return std::nullopt;
+  return ToWideInteger(number(point)) + stored->rounding_error;
+}
+
 const StoredValue* Series::Stored(uint32_t point) const {
   const Form& form = FormOf(point);
   if (form.dtype != DType::kInvalid) return nullptr;
@@ -64,6 +88,9 @@ SeriesTotals TotalsOf(const Series& series, bool purge) {
     } else {
       ++totals.non_finite;
     }
+  }
+  if (totals.min && totals.max && std::max(-*totals.min, *totals.max) >= 0x1p53) {
+    totals.digits = DigitsOfEnds(series, purge, *totals.min, *totals.max);
   }
   return totals;
 }

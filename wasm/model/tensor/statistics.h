@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/reflect.h"
+#include "model/tensor/integer_range.h"
 #include "model/tensor/tensor.h"
 
 namespace loupe {
@@ -29,9 +30,10 @@ Census TakeCensus(const Tensor& tensor);
 struct TensorStatistics {
   Census census;
   double mean = 0;
-  double deviation = 0;    // Of the population, as NumPy's std().
-  Float64Array histogram;  // Counts in equal buckets from census.min to census.max.
-  LOUPE_FIELDS(TensorStatistics, census, mean, deviation, histogram)
+  double deviation = 0;                 // Of the population, as NumPy's std().
+  Float64Array histogram;               // Counts in equal buckets from census.min to census.max.
+  std::optional<IntegerDigits> digits;  // The exact range of 64-bit integers.
+  LOUPE_FIELDS(TensorStatistics, census, mean, deviation, histogram, digits)
 };
 
 // The mean and the deviation are NaN, and the histogram is empty, when no element is finite.

@@ -68,6 +68,17 @@ void AddToHistogram(const Tensor& tensor, double scale, double low, double high,
   }
 }
 
+// 64-bit integers less `origin`, which is subtracted before they are rounded to doubles.
+Tensor Above(WideInteger origin, const Tensor& integers) {
+  std::string differences;
+  for (uint64_t i = 0; i < std::max<uint64_t>(integers.stored_size(), 1); ++i) {
+    const WideInteger value = LoadWideInteger(integers.dtype(), integers.Element(i).data());
+    AppendRaw(differences, static_cast<double>(static_cast<uint64_t>(value - origin)));
+  }
+  return *Tensor::OfFixedWidth(DType::kFloat64, integers.shape(),
+                               SharedBytes::Own(std::move(differences)));
+}
+
 }  // namespace
 
 Census TakeCensus(const Tensor& tensor) {
@@ -108,25 +119,56 @@ void StatisticsPasses::AddToFirst(const Tensor& block) {
              census_.neg_inf + more.neg_inf,  census_.negative + more.negative,
              census_.zero + more.zero,        census_.positive + more.positive,
              std::min(census_.min, more.min), std::max(census_.max, more.max)};
+  if (IsWideInteger(block.dtype()) && block.size() > 0) {
+    const uint64_t stored = std::max<uint64_t>(block.stored_size(), 1);
+    for (uint64_t i = 0; i < stored; ++i) {
+      const WideInteger value = LoadWideInteger(block.dtype(), block.Element(i).data());
+      const uint64_t repeats = i + 1 < stored ? 1 : block.size() - i;
+      integers_.Add(value);
+      integer_sum_ += static_cast<WrappingSum>(value) * repeats;
+    }
+  }
   if (more.finite() == more.zero) return;
   const double scale = ScaleFor(more);
   const long double sum = SumOverFinite(block, scale, [](Pair scaled) { return scaled; });
   sum_ += sum / scale;
 }
 
+bool StatisticsPasses::has_rounded_integers() const {
+  return integers_.min() <= integers_.max() && std::max(-census_.min, census_.max) >= 0x1p53;
+}
+
+Census StatisticsPasses::SecondRange() const {
+  if (!has_rounded_integers()) return census_;
+  const auto span = static_cast<uint64_t>(integers_.max() - integers_.min());
+  return {.min = 0, .max = static_cast<double>(span)};
+}
+
+long double StatisticsPasses::SumAboveLeast() const {
+  const WrappingSum sum =
+      integer_sum_ - static_cast<WrappingSum>(integers_.min()) * census_.finite();
+  // In halves, since a 32-bit target has no routine to convert all 128 bits.
+  return static_cast<uint64_t>(sum >> 64) * 0x1p64L + static_cast<uint64_t>(sum);
+}
+
 void StatisticsPasses::AddToSecond(const Tensor& block) {
-  const double scale = ScaleFor(census_);
-  const auto centre = static_cast<double>(sum_ * scale / census_.finite());
+  const Census range = SecondRange();
+  const double scale = ScaleFor(range);
+  const bool is_shifted = has_rounded_integers();
+  const long double sum = is_shifted ? SumAboveLeast() : sum_;
+  const auto centre = static_cast<double>(sum * scale / census_.finite());
+  const Tensor numbers = is_shifted ? Above(integers_.min(), block) : block;
   scaled_squares_ += SumOverFinite(
-      block, scale, [centre](Pair scaled) { return (scaled - centre) * (scaled - centre); });
-  AddToHistogram(block, scale, census_.min * scale, census_.max * scale, histogram_);
+      numbers, scale, [centre](Pair scaled) { return (scaled - centre) * (scaled - centre); });
+  AddToHistogram(numbers, scale, range.min * scale, range.max * scale, histogram_);
 }
 
 TensorStatistics StatisticsPasses::Finish() const {
   if (census_.finite() == 0) return {census_, std::nan(""), std::nan("")};
   const auto count = static_cast<double>(census_.finite());
-  if (!needs_second()) return {census_, census_.min, 0, {count}};
-  return {census_, mean(), std::sqrt(scaled_squares_ / count) / ScaleFor(census_), histogram_};
+  if (!needs_second()) return {census_, census_.min, 0, {count}, integers_.Digits()};
+  const double deviation = std::sqrt(scaled_squares_ / count) / ScaleFor(SecondRange());
+  return {census_, mean(), deviation, histogram_, integers_.Digits()};
 }
 
 TensorStatistics ComputeStatistics(const Tensor& tensor, size_t buckets) {

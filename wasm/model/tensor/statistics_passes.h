@@ -15,7 +15,9 @@ class StatisticsPasses {
   void AddToFirst(const Tensor& block);
 
   // After the first pass.
-  bool needs_second() const { return census_.min < census_.max; }
+  bool needs_second() const {
+    return census_.min < census_.max || integers_.min() < integers_.max();
+  }
   void AddToSecond(const Tensor& block);
 
   const Census& census() const { return census_; }
@@ -24,7 +26,17 @@ class StatisticsPasses {
  private:
   double mean() const { return static_cast<double>(sum_ / census_.finite()); }
 
+  // Doubles cannot tell neighbouring integers apart beyond 2^53. The second pass then works on how
+  // far each lies above the least, and SecondRange() is the range of those distances.
+  bool has_rounded_integers() const;
+  Census SecondRange() const;
+  long double SumAboveLeast() const;
+
+  using WrappingSum = unsigned __int128;
+
   Census census_;
+  IntegerRange integers_;
+  WrappingSum integer_sum_ = 0;
   long double sum_ = 0;  // Its exponent has room for any number of doubles.
   double scaled_squares_ = 0;
   Float64Array histogram_;

@@ -4,7 +4,7 @@ import {
   isFault,
   scanCheckpoint,
 } from "../../engine/checkpoint-health.ts";
-import { counted, formatNumber, formatShape } from "../../engine/format.ts";
+import { counted, exactRange, formatNumber, formatShape } from "../../engine/format.ts";
 import {
   groupSeries,
   judgeSeries,
@@ -24,7 +24,9 @@ function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: bool
     .map((tensor) => [
       tensor.key,
       `${tensor.dtype} ${formatShape(tensor.shape)}`,
-      ...[tensor.min, tensor.max, tensor.mean].map(spell),
+      tensor.digits?.min ?? spell(tensor.min),
+      tensor.digits?.max ?? spell(tensor.max),
+      spell(tensor.mean),
       describeScanned(tensor),
     ]);
   const zeros = health.counts.all_zero > 0 ? `; ${health.counts.all_zero} all zero` : "";
@@ -105,7 +107,10 @@ async function verify(loaded: Loaded, call: Call): Promise<number> {
         name: checkpoint,
         ok: health.isHealthy,
         counts: health.counts,
-        tensors: health.tensors,
+        tensors: health.tensors.map(({ digits, ...tensor }) => ({
+          ...tensor,
+          ...exactRange(tensor.min, tensor.max, digits),
+        })),
       })),
       series: all.filter((series) => series.length > 1).map(seriesJson),
       diagnostics,

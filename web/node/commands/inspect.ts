@@ -1,5 +1,6 @@
 import {
   counted,
+  exactRange,
   formatBytes,
   formatCount,
   formatNumber,
@@ -11,13 +12,19 @@ import type { Loaded } from "../load.ts";
 import { table, writeJson, writeLines } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
 
-type TagReport = { plugin: string; count: number; min?: number; max?: number; non_finite?: number };
+type TagReport = {
+  plugin: string;
+  count: number;
+  min?: number | string;
+  max?: number | string;
+  non_finite?: number;
+};
 
 async function inspectRun(run: Unit, purge: boolean) {
   const tags = new Map<string, TagReport>();
   for (const { series, tag, plugin, is_scalar } of (await run.ask("run.summary", {})).tags) {
-    const { count, min, max, non_finite } = await run.ask("run.totals", { series, purge });
-    const range = min === null || max === null ? {} : { min, max };
+    const { count, min, max, digits, non_finite } = await run.ask("run.totals", { series, purge });
+    const range = min === null || max === null ? {} : exactRange(min, max, digits);
     tags.set(tag, { plugin, count, ...(is_scalar && { ...range, non_finite }) });
   }
   return { name: run.plan.name, tags };
@@ -40,7 +47,8 @@ async function inspectCheckpoint(checkpoint: Unit) {
 }
 
 function runLines({ name, tags }: Awaited<ReturnType<typeof inspectRun>>): string[] {
-  const spell = (value: number | undefined) => (value === undefined ? "" : formatNumber(value));
+  const spell = (value: number | string = "") =>
+    typeof value === "string" ? value : formatNumber(value);
   const rows = [...tags].map(([tag, { plugin, count, min, max, non_finite }]) => [
     ...[tag, plugin, formatCount(count), spell(min), spell(max)],
     non_finite ? formatCount(non_finite) : "",

@@ -6,7 +6,13 @@ import {
   describeScanned,
   VERDICTS,
 } from "../../engine/checkpoint-health.ts";
-import { capitalised, formatCount, formatNumber, formatShape } from "../../engine/format.ts";
+import {
+  capitalised,
+  formatCount,
+  formatExact,
+  formatNumber,
+  formatShape,
+} from "../../engine/format.ts";
 import { describeProblem } from "../../engine/problem.ts";
 import { addressed, addressedChoice } from "../../state/address.ts";
 import { cancelScans, scanOf, seriesOf, startScans } from "../../state/checkpoint-scans.ts";
@@ -35,7 +41,9 @@ const figure = (title: string, name: "min" | "max" | "mean"): Column<TensorFindi
   title,
   class: "checking-figure is-extra",
   cell: (tensor) => tensor[name] !== null && formatNumber(tensor[name], 4),
-  hint: (tensor) => String(tensor[name] ?? ""),
+  hint: (tensor) =>
+    (name !== "mean" && tensor.digits?.[name]) ||
+    (tensor[name] === null ? "" : formatExact(tensor[name], "float64")),
 });
 
 const formOf = ({ dtype, shape }: TensorFinding) => `${dtype} ${formatShape(shape)}`;

@@ -1,7 +1,8 @@
-import type { HealthReport, Neighbour, OutputDetail, RecordDetail, Value } from "#api";
+import type { Digest, HealthReport, Neighbour, OutputDetail, RecordDetail, Value } from "#api";
 import { formatCount, formatExact, formatShape, formatTime } from "../../engine/format.ts";
 import { Dropdown, EmptyState, Facts, ProblemNote } from "../../widgets/controls.tsx";
 import { TensorViewer } from "../../widgets/tensor/tensor-viewer.tsx";
+import { useJob } from "../../widgets/use-job.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { GraphButton } from "./graph-button.tsx";
 import { History } from "./history.tsx";
@@ -50,6 +51,17 @@ function whyNoOutput({ mode, output_count }: RecordDetail): string {
   return `${mode} mode recorded nothing about this tensor, because of its type or a filter.`;
 }
 
+/** The dump's index holds the ends as doubles. Where those round an integer, the tensor is read. */
+function Range({ dump, digest: { value, health } }: DumpProps & { digest: Digest }) {
+  const ends = [health.min ?? 0, health.max ?? 0];
+  const isRounded = /int64$/.test(health.dtype ?? "") && !ends.every(Number.isSafeInteger);
+  const unit = isRounded ? dump.unit : undefined;
+  const { step, isStale } = useJob(unit, "tensor.statistics", { dump_value: value }, [value]);
+  const digits = !isStale && step?.value.digits;
+  if (digits) return `${digits.min} to ${digits.max}`;
+  return ends.map((end) => formatExact(end, health.dtype ?? "")).join(" to ");
+}
+
 function Output({ dump, detail }: DumpProps & { detail: RecordDetail }) {
   const { value, health, op_name, op_type } = detail.digest;
   const output = detail.outputs[value.position];
@@ -64,7 +76,6 @@ function Output({ dump, detail }: DumpProps & { detail: RecordDetail }) {
     />
   );
   const isDescribed = health.dtype !== null || health.condition !== "unknown";
-  const range = health.min !== null && health.max !== null ? [health.min, health.max] : null;
   return (
     <>
       <Section title="Output" action={picker}>
@@ -74,7 +85,7 @@ function Output({ dump, detail }: DumpProps & { detail: RecordDetail }) {
               Dtype: health.dtype && <span class="mono">{health.dtype}</span>,
               Shape: shapeOf(output) && <span class="mono">{shapeOf(output)}</span>,
               Elements: health.size !== null && formatCount(health.size),
-              Range: range?.map((end) => formatExact(end, health.dtype ?? "")).join(" to "),
+              Range: health.min !== null && <Range dump={dump} digest={detail.digest} />,
               Health:
                 health.nan === null &&
                 health.condition !== "unknown" &&

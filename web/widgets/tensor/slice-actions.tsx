@@ -16,6 +16,8 @@ type Props = {
   address: SliceRequest;
   layout: SliceLayout;
   name: string;
+  /** False while the box holds an error or a newer slice, so that `address` is not what it says. */
+  isAsTyped: boolean;
   census: Census | undefined;
   chosen: GridCell | null;
   onFound: (cell: GridCell) => void;
@@ -26,7 +28,7 @@ type Props = {
 type Report = (elements: number) => boolean;
 
 export function SliceActions(props: Props) {
-  const { unit, address, layout, name, census, chosen, onFound, onProblem } = props;
+  const { unit, address, layout, name, isAsTyped, census, chosen, onFound, onProblem } = props;
   const size = layout.rows * layout.columns;
   const [progress, setProgress] = useState<{ label: string; share: number } | null>(null);
   const current = useRef<unknown>(null);
@@ -102,8 +104,12 @@ export function SliceActions(props: Props) {
           key={format}
           type="button"
           class="button"
-          disabled={progress?.label === "Saving"}
-          title={`Save this slice${format === "npy" ? note : ""}`}
+          disabled={!isAsTyped || progress?.label === "Saving"}
+          title={
+            isAsTyped
+              ? `Save this slice${format === "npy" ? note : ""}`
+              : "Correct the slice to save it"
+          }
           onClick={() => save(format)}
         >
           <Download size={13} /> {format === "npy" ? ".npy" : "CSV"}

@@ -1,7 +1,13 @@
 import { Maximize2, Minimize2 } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Problem, SliceLayout, TensorStatistics } from "#api";
-import { formatCount, formatExact, formatNumber, formatShape } from "../../engine/format.ts";
+import {
+  counted,
+  formatCount,
+  formatExact,
+  formatNumber,
+  formatShape,
+} from "../../engine/format.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { CopyButton, EmptyState, Facts, IconButton, ProblemNote, Segments } from "../controls.tsx";
@@ -27,12 +33,13 @@ const DISPLAYS = [
 type Slice = { unit: Unit; address: SliceRequest; layout: SliceLayout };
 
 function Statistics({
-  statistics: { census, mean, deviation },
-  dtype,
+  statistics: { census, digits, mean, deviation },
+  layout: { dtype, shape, rows, columns },
 }: {
   statistics: TensorStatistics;
-  dtype: string;
+  layout: SliceLayout;
 }) {
+  const size = shape.reduce((product, extent) => product * extent, 1);
   const hasFinite = census.min <= census.max;
   const counts = {
     NaN: census.nan,
@@ -43,8 +50,9 @@ function Statistics({
   return (
     <Facts
       entries={{
-        Min: hasFinite && formatExact(census.min, dtype),
-        Max: hasFinite && formatExact(census.max, dtype),
+        "Whole tensor, not the slice:": rows * columns < size && counted(size, "element"),
+        Min: hasFinite && (digits?.min ?? formatExact(census.min, dtype)),
+        Max: hasFinite && (digits?.max ?? formatExact(census.max, dtype)),
         Mean: hasFinite && formatNumber(mean, 7),
         Std: hasFinite && formatNumber(deviation, 7),
         ...Object.fromEntries(
@@ -179,6 +187,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
       <SliceActions
         {...slice}
         name={name}
+        isAsTyped={slice.address.slice === notation && slice.address.tensor === whole.tensor}
         census={census}
         chosen={chosen}
         onFound={showCell}
@@ -190,7 +199,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
         </div>
       )}
       {working}
-      {statistics && <Statistics statistics={statistics} dtype={layout.dtype} />}
+      {statistics && <Statistics statistics={statistics} layout={layout} />}
     </section>
   );
 }

@@ -27,7 +27,7 @@ std::string WithShardNumbersHidden(std::string_view name) {
 }  // namespace
 
 std::string SeriesKeyOf(std::string_view name) {
-  const std::string text = WithShardNumbersHidden(name);
+  std::string text = WithShardNumbersHidden(name);
   const size_t last_digit = text.find_last_of(kDigits);
   if (last_digit == std::string::npos) return text;
   const auto is_digit = [&text](size_t at) { return kDigits.find(text[at]) != std::string::npos; };

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { analyseMemory, describeFit, memoryReport } from "../../web/engine/memory.ts";
 import { openFolder } from "../support/engine.mjs";
-import { field, makeRuns } from "../support/records.mjs";
+import { field, makeRuns, tensor } from "../support/records.mjs";
 import {
   attr,
   CPU,
@@ -250,6 +250,25 @@ describe("a budget", () => {
     // The GPU holds x, y and its copy of the variable.
     expect(report.static[GPU]).toMatchObject({ variable_bytes: 400, total_bytes: 12_400 });
     expect(report.budget).toMatchObject({ fits: false, total_bytes: 24_000, peak_bytes: 12_000 });
+  });
+
+  test("holds a frozen graph's weights all the time", async () => {
+    const weights = (name) =>
+      node(name, "Const", [], {
+        dtype: attr.type(1),
+        value: field.bytes(8, ...tensor("float32", [2000], new Float32Array(2000))),
+      });
+    const { budget } = await estimateOf(
+      [
+        input("x", [1]),
+        ...["a", "b", "unused"].map(weights),
+        node("y", "Dot", ["x", "a"], { _output_shapes: attr.shapes([1]) }),
+        node("z", "Dot", ["y", "b"], { _output_shapes: attr.shapes([1]) }),
+      ],
+      [],
+      { budget: 16_000 },
+    );
+    expect(budget).toMatchObject({ fits: false, variable_bytes: 16_000 });
   });
 
   test("takes a captured variable's size from its read, and no iterator for a variable", async () => {

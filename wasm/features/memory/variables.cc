@@ -13,6 +13,10 @@ namespace {
 
 constexpr uint32_t kNotFound = UINT32_MAX;
 
+// Freezing a graph turns its weights into constants, which the runtime holds as it would variables.
+// Smaller constants are shapes, axes and the like.
+constexpr int64_t kLeastFrozenBytes = 4096;
+
 // TensorFlow's shared name for a variable that shares nothing.
 constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
@@ -36,6 +40,7 @@ struct Candidate {
 
 std::optional<Candidate> CandidateAt(uint32_t id, std::string_view op, const TensorFacts& output) {
   if (IsListed(op, "Variable VariableV2")) return Candidate{id, true, output};
+  if (op == "Const" && output.bytes() >= kLeastFrozenBytes) return Candidate{id, true, output};
   const bool is_handle = IsListed(op, "_Arg Placeholder") && output.dtype == DType::kResource;
   if (op != "VarHandleOp" && !is_handle) return std::nullopt;
   if (output.content) return Candidate{id, true, *output.content};
@@ -79,10 +84,13 @@ GraphVariables VariablesOf(const StepPlan& plan, const Inference& inference) {
   GraphVariables variables;
   std::vector<uint32_t> numbers;  // Of each candidate among the variables.
   for (const auto& [id, is_variable, type] : FindCandidates(graph, inference, owner)) {
-    numbers.push_back(is_variable ? static_cast<uint32_t>(variables.all.size()) : kNotFound);
-    if (!is_variable) continue;
+    const bool is_frozen = graph.nodes[id].op() == "Const";
+    const bool is_held = is_frozen ? plan.runs[id] : is_variable;
+    numbers.push_back(is_held ? static_cast<uint32_t>(variables.all.size()) : kNotFound);
+    if (!is_held) continue;
     const std::string device = plan.devices.empty() ? "" : plan.devices[plan.device[id]];
     variables.all.push_back({type.bytes(), device, !graph.nodes[id].def->device().empty()});
+    if (is_frozen) continue;
     variables.bytes = SaturatingAdd(variables.bytes, type.bytes());
     variables.has_unsized |= !type.is_complete();
   }

@@ -16,20 +16,20 @@
 
 namespace loupe {
 
-// Every variable of a graph, whether or not the step uses it.
+// Every variable of a graph, whether or not the step uses it, and the frozen weights that it uses.
 struct GraphVariables {
   struct Variable {
     int64_t bytes = 0;
     std::string device;  // Where the plan puts it.
-    bool is_pinned =
-        false;  // The graph asks for that device. If not, it is where it is first read.
+    // Whether the graph asks for that device. If not, the variable is where it is first read.
+    bool is_pinned = false;
   };
   std::vector<Variable> all;
 
   // By the name of an op whose first output is a variable's handle or its memory: which variable.
   std::unordered_map<std::string, uint32_t> aliases;
 
-  int64_t bytes = 0;
+  int64_t bytes = 0;         // Without frozen weights.
   bool has_unsized = false;  // The graph does not give the size of some, as PyTorch's never do.
 };
 

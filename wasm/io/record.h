@@ -55,10 +55,9 @@ class RecordFiles {
 
   template <typename Message>
   Result<Message> ReadMessage(const RecordPlace& place) const {
-    const Result<SharedBytes> payload = Read(place);
-    if (!payload) return payload.problem();
+    ASSIGN_OR_RETURN(const SharedBytes payload, Read(place));
     Message message;
-    if (!Parse(payload->bytes, message)) return Undecodable(place);
+    if (!Parse(payload.bytes, message)) return Undecodable(place);
     return message;
   }
 

@@ -45,8 +45,4 @@ struct Remainder {
 // Fails if a path names nothing, or if the cut leaves no tensor.
 Result<Remainder> ApplyCut(const Weights& weights, const Cut& cut);
 
-// The two halves of ApplyCut().
-Result<Remainder> CutObjects(const Weights& weights, const Cut& cut);
-Result<Remainder> CutNames(const Weights& weights, const Cut& cut);
-
 }  // namespace loupe

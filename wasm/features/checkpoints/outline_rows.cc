@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "features/checkpoints/outline_items.h"
 
 namespace loupe {
 namespace {

@@ -143,9 +143,10 @@ struct SourceText {
 
 Result<SourceText> SourceOf(const Scope& scope, const SourceRequest& request) {
   const Dump& dump = scope.dump();
-  auto lines = dump.ReadSourceLines(Scope::Checked(request.file, dump.code.files().size(), "file"));
-  if (!lines) return lines.problem();
-  return SourceText{std::move(*lines), TallyLines(dump, request.file)};
+  ASSIGN_OR_RETURN(
+      std::vector<std::string> lines,
+      dump.ReadSourceLines(Scope::Checked(request.file, dump.code.files().size(), "file")));
+  return SourceText{std::move(lines), TallyLines(dump, request.file)};
 }
 
 struct LineRequest {

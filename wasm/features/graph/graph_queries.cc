@@ -204,9 +204,8 @@ Result<GraphScene> SceneQuery(const Scope& scope, const GraphSceneRequest& reque
 }
 
 Result<std::vector<GraphSource>> ListQuery(const Scope& scope, const Nothing& /*arguments*/) {
-  const auto sources = GraphsOf(scope);
-  if (!sources) return sources.problem();
-  return **sources;
+  ASSIGN_OR_RETURN(const std::vector<GraphSource>* sources, GraphsOf(scope));
+  return *sources;
 }
 
 struct GraphPlace {

@@ -71,8 +71,6 @@ Outline OutlineOf(const Model& model, bool simplifies, const std::vector<bool>& 
 
 // The steps of OutlineOf().
 
-// Fills `top_down` and what each item owes to the shape of the tree, and sorts the children.
-void Survey(const Model& model, const std::vector<bool>& is_chore, Outline& outline);
 void GroupRepeats(const Model& model, Outline& outline);
 void SplitCrowds(Outline& outline);
 void CutClutter(bool simplifies, Outline& outline);

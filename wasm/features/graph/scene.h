@@ -44,7 +44,4 @@ struct Scene {
 // `is_open` goes by item.
 Scene SceneOf(const Model& model, const Outline& outline, const std::vector<bool>& is_open);
 
-// The step of SceneOf() that writes shapes beside the lines, where there is room.
-void LabelLines(const Model& model, Scene& scene, const std::vector<bool>& may_label);
-
 }  // namespace loupe::graph

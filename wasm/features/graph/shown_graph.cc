@@ -5,7 +5,6 @@
 
 #include "features/debugger/value_lookup.h"
 #include "features/graph/attributes.h"
-#include "features/graph/graph_constant.h"
 #include "model/graph/function_body.h"
 #include "proto/graph.pb.h"
 
@@ -140,9 +139,8 @@ Result<const std::vector<GraphSource>*> GraphsOf(const Scope& scope) {
 }
 
 Result<ShownGraph*> ShowGraph(const Scope& scope, const GraphAddress& address) {
-  const auto listed = GraphsOf(scope);
-  if (!listed) return listed.problem();
-  const std::vector<GraphSource>& sources = **listed;
+  ASSIGN_OR_RETURN(const std::vector<GraphSource>* listed, GraphsOf(scope));
+  const std::vector<GraphSource>& sources = *listed;
   if (sources.empty()) return Problem{.code = "no_graph", .message = "It holds no graph."};
   std::string name = sources[0].name;
   for (const GraphSource& source : sources) {

@@ -9,6 +9,7 @@
 #include "features/graph/dump_graph.h"
 #include "features/graph/outline.h"
 #include "features/graph/scene.h"
+#include "model/tensor/tensor.h"
 
 namespace loupe {
 
@@ -68,5 +69,17 @@ struct ShownGraph {
 // shows another graph.
 Result<const std::vector<GraphSource>*> GraphsOf(const Scope& scope);
 Result<ShownGraph*> ShowGraph(const Scope& scope, const GraphAddress& address);
+
+// A tensor in an attribute of a graph's node.
+struct ConstantAddress {
+  std::string graph;
+  std::string function;
+  std::string node;
+  std::string attribute;
+  bool operator==(const ConstantAddress&) const = default;
+  LOUPE_FIELDS(ConstantAddress, graph, function, node, attribute)
+};
+
+Result<Tensor> GraphConstant(const Scope& scope, const ConstantAddress& address);
 
 }  // namespace loupe

@@ -73,10 +73,9 @@ Result<const WeightEntry*> TensorNamed(const Weights& weights, const std::string
 }
 
 std::optional<Problem> OpenTensor(const Scope& scope, Embedding& embedding) {
-  const Result<const Weights*> weights = scope.weights();
-  if (!weights) return weights.problem();
-  embedding.path = (*weights)->path;
-  ASSIGN_OR_RETURN(const WeightEntry* found, TensorNamed(**weights, embedding.source.name));
+  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
+  embedding.path = weights->path;
+  ASSIGN_OR_RETURN(const WeightEntry* found, TensorNamed(*weights, embedding.source.name));
   const WeightEntry& entry = *found;
   if (entry.problem) return entry.problem;
   if (entry.shape.size() != 2 || !InfoOf(entry.dtype).is_real()) {
@@ -85,8 +84,7 @@ std::optional<Problem> OpenTensor(const Scope& scope, Embedding& embedding) {
                               FormatShape(entry.shape) + ", and not a matrix of real numbers."};
   }
   if (auto problem = CheckEmbeddingSize(entry.shape[0], entry.shape[1])) return problem;
-  const auto read = [weights = *weights, &entry](uint64_t first,
-                                                 size_t count) -> Result<SharedBytes> {
+  const auto read = [weights, &entry](uint64_t first, size_t count) -> Result<SharedBytes> {
     ASSIGN_OR_RETURN(const Tensor tensor, weights->ReadElements(entry, first, count));
     return ElementBytesOf(tensor);
   };
@@ -98,9 +96,8 @@ std::optional<Problem> OpenTensor(const Scope& scope, Embedding& embedding) {
 std::optional<Problem> OpenFile(const Scope& scope, Embedding& embedding) {
   ASSIGN_OR_RETURN(const Projector* projector, scope.projector());
   embedding.path = embedding.source.name;
-  auto reader = FileSource(*projector->files.at(embedding.path), embedding.source.shape);
-  if (!reader) return reader.problem();
-  embedding.reader = std::move(*reader);
+  ASSIGN_OR_RETURN(embedding.reader,
+                   FileSource(*projector->files.at(embedding.path), embedding.source.shape));
   return std::nullopt;
 }
 

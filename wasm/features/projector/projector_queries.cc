@@ -34,9 +34,9 @@ Result<const Labels*> LabelsOf(const Scope& scope, const LabelSource& source) {
   ASSIGN_OR_RETURN(const Projector* projector, scope.projector());
   std::optional<KeptLabels>& kept = scope.unit().Cached<KeptLabels>();
   if (kept && kept->source.Fields() == source.Fields()) return &kept->labels;
-  const auto text = ReadText(*projector->files.at(source.path), kMaxLabelFileBytes);
-  if (!text) return text.problem();
-  kept = {source, Labels::Parse(*text, source.points)};
+  ASSIGN_OR_RETURN(const std::string text,
+                   ReadText(*projector->files.at(source.path), kMaxLabelFileBytes));
+  kept = {source, Labels::Parse(text, source.points)};
   return &kept->labels;
 }
 

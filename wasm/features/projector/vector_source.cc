@@ -131,9 +131,9 @@ Result<std::unique_ptr<VectorSource>> FileSource(const File& file,
                                                  const std::vector<uint64_t>& shape) {
   using Source = std::unique_ptr<VectorSource>;
   if (file.size() == 0) return Source(std::make_unique<Lines>(file));
-  const auto head = file.Read(0, static_cast<size_t>(std::min<uint64_t>(file.size(), 1024)));
-  if (!head) return head.problem();
-  if (StartsWithNumbers(head->bytes)) return Source(std::make_unique<Lines>(file));
+  ASSIGN_OR_RETURN(const SharedBytes head,
+                   file.Read(0, static_cast<size_t>(std::min<uint64_t>(file.size(), 1024))));
+  if (StartsWithNumbers(head.bytes)) return Source(std::make_unique<Lines>(file));
 
   std::string cause = "the config gives no tensor_shape of two dimensions";
   if (shape.size() == 2) {
@@ -149,7 +149,7 @@ Result<std::unique_ptr<VectorSource>> FileSource(const File& file,
             WithCommas(file.size());
   }
   // The reader of lines can say what is wrong with text.
-  if (IsText(head->bytes) || TextDecoder::IsUtf16(head->bytes)) {
+  if (IsText(head.bytes) || TextDecoder::IsUtf16(head.bytes)) {
     return Source(std::make_unique<Lines>(file));
   }
   return Problem{"bad_embedding", file.path(), 0,

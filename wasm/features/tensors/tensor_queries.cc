@@ -2,11 +2,11 @@
 // few megabytes at a time: as a job, or from a position that the caller keeps.
 #include "features/checkpoints/lookup.h"
 #include "features/debugger/value_lookup.h"
-#include "features/graph/graph_constant.h"
+#include "features/graph/shown_graph.h"
 #include "features/runs/series_lookup.h"
 #include "features/tensors/save.h"
 #include "features/tensors/window.h"
-#include "model/tensor/statistics_passes.h"
+#include "model/tensor/statistics.h"
 #include "model/weights/weights.h"
 #include "workspace/scope.h"
 

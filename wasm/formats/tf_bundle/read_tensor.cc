@@ -66,17 +66,18 @@ Result<Tensor> ReadFixedWidth(const Bundle& bundle, const BundleEntry& entry, ui
   const size_t width = InfoOf(entry.dtype).bytes;
   const Shape flat{static_cast<int64_t>(count)};
   const std::vector<Part> parts = PartsOf(entry, first, count);
-  const auto contents = ReadParts<SharedBytes>(parts, [width](const Part& part) {
-    return ReadBytes(*part.piece, part.begin * width, (part.end - part.begin) * width);
-  });
-  if (!contents) return contents.problem();
+  ASSIGN_OR_RETURN(const std::vector<SharedBytes> contents,
+                   ReadParts<SharedBytes>(parts, [width](const Part& part) {
+                     return ReadBytes(*part.piece, part.begin * width,
+                                      (part.end - part.begin) * width);
+                   }));
   if (parts.size() == 1 && !bundle.is_big_endian) {
-    return Tensor::OfFixedWidth(entry.dtype, flat, contents->front());
+    return Tensor::OfFixedWidth(entry.dtype, flat, contents.front());
   }
   std::string elements(static_cast<size_t>(count) * width, '\0');
   for (size_t i = 0; i < parts.size(); ++i) {
     Scatter(entry, parts[i], first, [&](size_t from, size_t to, size_t run) {
-      std::memcpy(&elements[to * width], &(*contents)[i].bytes[from * width], run * width);
+      std::memcpy(&elements[to * width], &contents[i].bytes[from * width], run * width);
     });
   }
   if (bundle.is_big_endian) SwapByteOrder(entry.dtype, elements);
@@ -113,10 +114,10 @@ Result<const StringMarks*> MarksOf(const Bundle& bundle, const BundleEntry& entr
   std::vector<StringMarks::Mark>& marks = found.marks;
   for (uint64_t passed = 0; (passed = (marks.size() - 1) * kStringsPerMark) < piece.elements;) {
     StringMarks::Mark mark = marks.back();
-    const auto lengths =
-        ReadLengths(entry, piece, std::min(kStringsPerMark, piece.elements - passed), mark);
-    if (!lengths) return lengths.problem();
-    for (const uint64_t length : *lengths) found.longest = std::max(found.longest, length);
+    ASSIGN_OR_RETURN(
+        const std::vector<uint64_t> lengths,
+        ReadLengths(entry, piece, std::min(kStringsPerMark, piece.elements - passed), mark));
+    for (const uint64_t length : lengths) found.longest = std::max(found.longest, length);
     marks.push_back(mark);
   }
   if (marks.back().length_at + sizeof(uint32_t) + marks.back().text_at != piece.size) {
@@ -135,28 +136,28 @@ Result<std::vector<std::string>> ReadStringPart(const Bundle& bundle, const Bund
   const auto skipped = ReadLengths(entry, piece, part.begin % kStringsPerMark, mark);
   if (!skipped) return skipped.problem();
   const uint64_t from = mark.text_at;
-  const auto lengths = ReadLengths(entry, piece, part.end - part.begin, mark);
-  if (!lengths) return lengths.problem();
+  ASSIGN_OR_RETURN(const std::vector<uint64_t> lengths,
+                   ReadLengths(entry, piece, part.end - part.begin, mark));
   if (mark.text_at - from > kMaxReadBytes) return bundle.TooLarge(entry);
   ASSIGN_OR_RETURN(const SharedBytes text,
                    ReadBytes(piece, text_start + from, mark.text_at - from));
   WireReader in(text.bytes);
   std::vector<std::string> strings;
-  strings.reserve(lengths->size());
-  for (const uint64_t length : *lengths) strings.emplace_back(in.Take(length));
+  strings.reserve(lengths.size());
+  for (const uint64_t length : lengths) strings.emplace_back(in.Take(length));
   return strings;
 }
 
 Result<Tensor> ReadStrings(const Bundle& bundle, const BundleEntry& entry, uint64_t first,
                            uint64_t count) {
   const std::vector<Part> parts = PartsOf(entry, first, count);
-  auto contents = ReadParts<std::vector<std::string>>(
-      parts, [&](const Part& part) { return ReadStringPart(bundle, entry, part); });
-  if (!contents) return contents.problem();
+  ASSIGN_OR_RETURN(auto contents, ReadParts<std::vector<std::string>>(parts, [&](const Part& part) {
+                     return ReadStringPart(bundle, entry, part);
+                   }));
   std::vector<std::string> strings(static_cast<size_t>(count));
   for (size_t i = 0; i < parts.size(); ++i) {
     Scatter(entry, parts[i], first, [&](size_t from, size_t to, size_t run) {
-      std::move(&(*contents)[i][from], &(*contents)[i][from] + run, &strings[to]);
+      std::move(&contents[i][from], &contents[i][from] + run, &strings[to]);
     });
   }
   return Tensor::OfStrings({static_cast<int64_t>(count)}, std::move(strings));

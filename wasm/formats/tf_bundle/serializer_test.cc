@@ -14,9 +14,8 @@ using ::testing::HasSubstr;
 PlainObject Variable() { return {.attributes = {{"VARIABLE_VALUE"}}}; }
 
 Result<SerializedGraph> Serialized(const std::vector<PlainObject>& objects, uint32_t root = 0) {
-  const Result<Numbering> numbering = Numbering::Of(objects, root);
-  if (!numbering) return numbering.problem();
-  return SerializeGraph(*numbering);
+  ASSIGN_OR_RETURN(const Numbering numbering, Numbering::Of(objects, root));
+  return SerializeGraph(numbering);
 }
 
 std::vector<std::string> KeysOf(const std::vector<PlainObject>& objects, uint32_t root = 0) {

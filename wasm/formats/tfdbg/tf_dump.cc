@@ -68,9 +68,9 @@ Result<ExecutionRecord> TfDump::ReadExecution(uint32_t execution) const {
 }
 
 Result<std::vector<std::string>> TfDump::ReadSourceLines(uint32_t file) const {
-  const auto event = files.ReadMessage<pb::DebugEvent>(code.files()[file].place);
-  if (!event) return event.problem();
-  const auto& lines = event->source_file().lines();
+  ASSIGN_OR_RETURN(const pb::DebugEvent event,
+                   files.ReadMessage<pb::DebugEvent>(code.files()[file].place));
+  const auto& lines = event.source_file().lines();
   return std::vector<std::string>(lines.begin(), lines.end());
 }
 

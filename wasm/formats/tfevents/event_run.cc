@@ -4,6 +4,7 @@
 
 #include "formats/tfevents/summary_value.h"
 #include "model/graph/shape_attributes.h"
+#include "proto/custom_scalars.pb.h"
 #include "proto/event.pb.h"
 #include "proto/run_metadata.pb.h"
 
@@ -57,6 +58,31 @@ Result<RecordedStep> EventRun::ReadStep(const StoredValue& value) const {
 Result<std::string> EventRun::ReadMetaGraph() const {
   ASSIGN_OR_RETURN(pb::Event event, files.ReadMessage<pb::Event>(meta_graph.value()));
   return std::move(*event.mutable_meta_graph_def());
+}
+
+Result<std::vector<LayoutCategory>> EventRun::ReadChartLayout(const Series& layouts) const {
+  std::vector<LayoutCategory> categories;
+  const StoredValue* stored = layouts.size() == 0 ? nullptr : layouts.Stored(layouts.size() - 1);
+  if (stored == nullptr) return categories;
+  ASSIGN_OR_RETURN(const Tensor tensor, ReadTensor(*stored));
+  pb::CustomLayout layout;
+  if (tensor.dtype() != DType::kString || !Parse(tensor.Element(0), layout)) {
+    return files.At(
+        stored->place, "bad_layout",
+        "holds a custom_scalars layout that cannot be decoded. Its charts are left out.");
+  }
+  for (const auto& category : layout.category()) {
+    categories.push_back({category.title(), category.closed()});
+    for (const pb::CustomChart& chart : category.chart()) {
+      const auto& patterns = chart.multiline().tag();
+      LayoutChart& added = categories.back().charts.emplace_back(
+          LayoutChart{chart.title(), {patterns.begin(), patterns.end()}});
+      for (const auto& margin : chart.margin().series()) {
+        added.margins.push_back({margin.value(), margin.lower(), margin.upper()});
+      }
+    }
+  }
+  return categories;
 }
 
 }  // namespace loupe

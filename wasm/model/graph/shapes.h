@@ -41,4 +41,8 @@ GraphTypes InferShapes(const pb::Graph& graph, const pb::Function& function);
 // The slot that a function's body means by "node:output_name:index", for a node of a built-in op.
 int32_t OutputSlot(std::string_view op, std::string_view output_name, int32_t index);
 
+// A traced function's graph, as it was before optimisation, does not say what shapes its variables
+// have. The graph after optimisation does. This copies them over, argument by argument.
+void CopyArgumentShapes(const pb::Graph& optimised, pb::Graph& graph);
+
 }  // namespace loupe

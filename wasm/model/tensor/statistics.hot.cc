@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "model/tensor/statistics_passes.h"
-
 namespace loupe {
 namespace {
 

@@ -39,7 +39,7 @@ const FORMATS_NAMED_BY = {
   "features/checkpoints/bundle_queries.cc": ["tf_bundle"],
   "features/checkpoints/cut.cc": ["tf_bundle"],
   "features/checkpoints/save_queries.cc": ["numpy"],
-  "features/runs/census_queries.cc": ["tfevents"],
+  "features/runs/inspect_queries.cc": ["tfevents"],
   "features/tensors/save.cc": ["numpy"],
 };
 

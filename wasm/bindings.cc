@@ -88,7 +88,7 @@ EMSCRIPTEN_BINDINGS(tensorloupe) {
       .function("give", &Give)
       .function("finish", &Finish);
   emscripten::function("packingOf", &loupe::PackingAsJson);
-  emscripten::function("standInOf", &loupe::StandInAsJson);
+  emscripten::function("stubFileOf", &loupe::StubFileAsJson);
   emscripten::function("zipHeaderBytes", &ZipHeaderBytes);
   emscripten::function("describeQueries", &DescribeQueries);
 }

@@ -87,7 +87,7 @@ test("a page can ask its units, but not open, close or change them", async () =>
   const names = ["unit.close", "unit.open", "unit.begin_file", "discover", "run.sample", "no.such"];
   const outcomes = await ask(
     ...names.map((name) => ({ handle, name })),
-    ...[null, 7, { handle, name: "run.figures", args: { series: [99] } }],
+    ...[null, 7, { handle, name: "run.metric_stats", args: { series: [99] } }],
     { handle: handle + 1, name: "run.summary" },
     { handle, name: "run.summary" },
   );

@@ -243,7 +243,7 @@ describe("following", () => {
     const { handle } = replaced.changed[0];
     const [summary, figures] = await ask(
       { handle, name: "run.summary" },
-      { handle, name: "run.figures", args: { series: [0] } },
+      { handle, name: "run.metric_stats", args: { series: [0] } },
     );
     expect(summary.reply.tags[0].points).toBe(20);
     expect(figures.reply[0].min.value).toBe(100);

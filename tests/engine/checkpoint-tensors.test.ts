@@ -49,7 +49,7 @@ test("statistics, the heat map, the search and saving cover a tensor in several 
   const statistics = await runJob(unit, "tensor.statistics", of("w").tensor, { onStep });
   const count = values.length - 1;
   const mean = (3000 * 499_500) / count;
-  expect(statistics).toMatchObject({ census: { nan: 1, zero: 2999, min: 0, max: 999 } });
+  expect(statistics).toMatchObject({ counts: { nan: 1, zero: 2999, min: 0, max: 999 } });
   expect(steps).toBe(6);
   expect(statistics.mean).toBeCloseTo(mean, 9);
   expect(statistics.deviation).toBeCloseTo(Math.sqrt((3000 * 332_833_500) / count - mean ** 2), 7);

@@ -33,7 +33,7 @@ describe("reduction to pixels", () => {
     expect(curve.x.length).toBeLessThan(60);
     for (const step of [0, 12345, 20001, 30000, 40000, 49_999])
       expect(curve.values[curve.x.indexOf(step)]).toBe(spiky(step));
-    expect(curve.figures).toEqual({
+    expect(curve.stats).toEqual({
       count: 50_000,
       last: 1,
       min: -7,
@@ -47,7 +47,7 @@ describe("reduction to pixels", () => {
     const draw = await drawer(event.scalars("loss", 0, 49_999, spiky));
     const curve = await draw({ pixels: 20, range: { from: 12340, to: 12344 } });
     expect(curve.x).toEqual(steps(12339, 12345));
-    expect(curve.figures).toMatchObject({ count: 5, max: 1, first_nan_step: null });
+    expect(curve.stats).toMatchObject({ count: 5, max: 1, first_nan_step: null });
   });
 
   test("a log scale keeps the least positive value of a pixel that also holds a zero", async () => {

@@ -164,7 +164,7 @@ test("a function has nodes for its arguments and results, and its constants can 
   );
 });
 
-test("constants are tucked away unless simplifying is off", async () => {
+test("constants are merged into their consumers unless simplifying is off", async () => {
   const value = field.bytes(8, ...tensor("float32", [], Float32Array.of(0.1)));
   const nodes = [
     node("x", "Placeholder"),
@@ -173,7 +173,7 @@ test("constants are tucked away unless simplifying is off", async () => {
   ];
   const scene = await (await graphOf(nodes)).scene({ selected: "y/rate" });
   expect(keysOf(scene)).toEqual(["x", "y"]);
-  expect(scene.boxes[scene.selected]).toMatchObject({ key: "y", tucked: 1 });
+  expect(scene.boxes[scene.selected]).toMatchObject({ key: "y", merged: 1 });
   const plain = await (await graphOf(nodes, { simplifies: false })).scene({ selected: "y/rate" });
   expect(keysOf(plain)).toContain("y/rate");
 });

@@ -8,7 +8,7 @@ const openRun = async (...records) => (await openFolder(makeRuns({ run: records 
 
 async function figuresOf(records, purge = true) {
   const run = await openRun(records);
-  return (await run.ask("run.figures", { series: [0], purge }))[0];
+  return (await run.ask("run.metric_stats", { series: [0], purge }))[0];
 }
 
 /** By name: the trial's hyperparameters, and the run that holds each of its metrics. */

@@ -62,10 +62,10 @@ test("two pages prepare different embeddings of one checkpoint at once", async (
 test("a job whose reply was lost begins again, and counts nothing twice", async () => {
   const unit = await open();
   const isThird = (_, call) => call === 2;
-  const { census } = await runJob(losing(unit, isThird), "tensor.statistics", {
+  const { counts } = await runJob(losing(unit, isThird), "tensor.statistics", {
     checkpoint_key: "a",
   });
-  expect(census).toMatchObject({ zero: SIZE / 10, positive: SIZE - SIZE / 10 });
+  expect(counts).toMatchObject({ zero: SIZE / 10, positive: SIZE - SIZE / 10 });
   const health = await scanCheckpoint(losing(unit, (_, call) => call === 0));
   expect(health.tensors.map(({ key }) => key)).toEqual(["a", "b"]);
 });

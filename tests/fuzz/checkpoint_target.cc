@@ -78,16 +78,16 @@ std::string IndexOf(const Fields& input, std::string& data) {
   return std::move(table).Finish();
 }
 
-void ViewOutline(Driver& checkpoint, size_t pick) {
+void ViewTree(Driver& checkpoint, size_t pick) {
   const std::vector<std::string> ids =
-      ValuesOf(checkpoint.Ask("outline.rows", "{'filter':{'shows_empty':true},'end':12}"), "id");
-  checkpoint.Ask("outline.rows", "{'filter':{'search':'a'},'end':2}");
-  checkpoint.Ask("outline.id", "{'item':1}");
+      ValuesOf(checkpoint.Ask("tree.rows", "{'filter':{'shows_empty':true},'end':12}"), "id");
+  checkpoint.Ask("tree.rows", "{'filter':{'search':'a'},'end':2}");
+  checkpoint.Ask("tree.id", "{'item':1}");
   for (const char* query :
-       {"outline.tiles", "checkpoint.tensors", "library.objects", "embedding.matrices"})
+       {"tree.tiles", "checkpoint.tensors", "library.objects", "embedding.matrices"})
     checkpoint.Ask(query);
-  checkpoint.Ask("outline.keys");
-  if (!ids.empty()) checkpoint.Ask("outline.item", "{'id':$}", {ids[pick % ids.size()]});
+  checkpoint.Ask("tree.keys");
+  if (!ids.empty()) checkpoint.Ask("tree.item", "{'id':$}", {ids[pick % ids.size()]});
 }
 
 void Save(Driver& checkpoint, size_t pick) {
@@ -103,8 +103,8 @@ void Save(Driver& checkpoint, size_t pick) {
 
 // With itself.
 void Compare(Driver& checkpoint, const std::string& key) {
-  const std::string outlines = ReplyIn(checkpoint.Ask("compare.outlines"));
-  checkpoint.Ask("compare.pairs", "{'before':$}", {outlines});
+  const std::string metadata = ReplyIn(checkpoint.Ask("compare.tensors"));
+  checkpoint.Ask("compare.pairs", "{'before':$}", {metadata});
   checkpoint.Ask("compare.blocks", "{'spans':[{'key':$,'count':3}]}", {key});
   checkpoint.Ask("compare.differences",
                  "{'batch':{'spans':[{'key':$}]},'before':[{'dtype_number':1}]}", {key});
@@ -125,7 +125,7 @@ void WriteScalar(Driver& any, const std::string& key) {
 // `pick` chooses a third of the views, which leaves more time for the reader.
 void ViewWeights(Driver& checkpoint, size_t pick) {
   if (!checkpoint.Ask("checkpoint.summary").starts_with(R"({"reply")")) return;
-  if (pick % 3 == 0) return ViewOutline(checkpoint, pick / 3);
+  if (pick % 3 == 0) return ViewTree(checkpoint, pick / 3);
   if (pick % 3 == 1) return Save(checkpoint, pick / 3);
   checkpoint.Run("checkpoint.scan");
   checkpoint.Export();

@@ -10,7 +10,7 @@ constexpr char kEventFile[] = "events.out.tfevents.1.host";
 
 void ViewCurve(Driver& run, const std::string& series) {
   run.Ask("run.totals", "{'series':$,'purge':true}", {series});
-  run.Ask("run.figures", "{'series':[$],'purge':true}", {series});
+  run.Ask("run.metric_stats", "{'series':[$],'purge':true}", {series});
   run.Ask("run.curve",
           "{'track':{'series':$,'purge':true,'smoothing':0.6,'pixels':2},'with_replaced':true,"
           "'with_typical':true}",
@@ -58,7 +58,7 @@ void FuzzEvents(const Fields& input) {
        {"run.hparams", "run.incidents", "run.csv", "run.columns", "library.run"}) {
     run.Ask(query);
   }
-  run.Run("run.census", "{}", {}, 3);
+  run.Run("run.inspect", "{}", {}, 3);
   run.Export();
   if (file.size() % 16 == 0) run.Ask("warm_up_log");
   run.Ask("run.sample", "{'samples':[{'plugin':'scalars','size':3}]}");

@@ -9,7 +9,7 @@
 namespace loupe::crc {
 
 using Table = std::array<uint32_t, 256>;
-using Tables = std::array<Table, 512>;  // ByTables() needs 16, and RecordMould the rest.
+using Tables = std::array<Table, 512>;  // ByTables() needs 16, and RecordTemplate the rest.
 
 // kTables[n][b] is the checksum's change from byte b followed by n zero bytes.
 extern const Tables kTables;

@@ -1,7 +1,7 @@
 #include "io/plain_text.h"
 
 #include "base/text.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 
 namespace loupe {
 namespace {
@@ -71,7 +71,7 @@ Result<std::string> ReadText(const File& file, uint64_t most_bytes) {
   std::string text;
   if (file.size() == 0) return text;
   ASSIGN_OR_RETURN(const SharedBytes content, file.Read(0, static_cast<size_t>(file.size())));
-  if (auto stand_in = StandInProblem(file.path(), content.bytes)) return *stand_in;
+  if (auto stub = StubFileProblem(file.path(), content.bytes)) return *stub;
   TextDecoder().Append(content.bytes, text);
   return text;
 }

@@ -29,7 +29,7 @@ class TextDecoder {
   bool follows_return_ = false;
 };
 
-// A whole file, decoded. One of over `most_bytes` is refused, and so is a stand-in (stand_in.h).
+// A whole file, decoded. One of over `most_bytes` is refused, and so is a stub file (stub_file.h).
 Result<std::string> ReadText(const File& file, uint64_t most_bytes);
 
 }  // namespace loupe

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "io/crc32c.h"
 #include "io/crc32c_tables.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 
 namespace loupe {
 namespace {
@@ -57,7 +57,7 @@ uint64_t RecordScanner::Begin(uint64_t file_size) {
 }
 
 void RecordScanner::Feed(Bytes block) {
-  if (sound_end_ == 0) head_ += block.substr(0, kStandInHeadBytes - head_.size());
+  if (sound_end_ == 0) head_ += block.substr(0, kStubFileHeadBytes - head_.size());
   // Copy only as much as finishes the carried record, and scan the rest where it lies.
   size_t taken = 0;
   while (carry_.size() > taken) {
@@ -119,8 +119,8 @@ void RecordScanner::End() {
   std::string().swap(carry_);
   if (lost_bytes == 0) return;
   const std::string record = "record at byte " + WithCommas(sound_end_);
-  if (auto stand_in = sound_end_ == 0 ? StandInProblem(path_, head_) : std::nullopt) {
-    tail_ = std::move(stand_in);
+  if (auto stub = sound_end_ == 0 ? StubFileProblem(path_, head_) : std::nullopt) {
+    tail_ = std::move(stub);
   } else if (!is_damaged) {
     tail_ = {"truncated", path_, sound_end_,
              "the last " + record + " is cut short after " + Counted(lost_bytes, "byte") +

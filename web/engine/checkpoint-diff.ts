@@ -1,5 +1,5 @@
 // What changed between two checkpoints.
-import type { Problem, SpanDifference, TensorOutline, TensorPairing } from "#api";
+import type { Problem, SpanDifference, TensorMetadata, TensorPairing } from "#api";
 import { byKey, scanCheckpoint, shortKey, type Watching } from "./checkpoint-health.ts";
 import { bytesOf, compareValues, type ValuePair } from "./checkpoint-values.ts";
 import { formatCount, formatShape } from "./format.ts";
@@ -18,7 +18,7 @@ export const CHANGES = [
 ] as const;
 export type Change = (typeof CHANGES)[number];
 
-export type TensorSide = Pick<TensorOutline, "key" | "dtype" | "shape" | "elements">;
+export type TensorSide = Pick<TensorMetadata, "key" | "dtype" | "shape" | "elements">;
 
 /** Figures are null where the values could not be set against each other. */
 export type TensorChange = {
@@ -42,7 +42,7 @@ export type CheckpointDiff = {
   counts: Record<Change, number>;
 };
 
-const sideOf = (tensor: TensorOutline | null): TensorSide | null =>
+const sideOf = (tensor: TensorMetadata | null): TensorSide | null =>
   tensor && {
     key: tensor.key,
     dtype: tensor.dtype,
@@ -95,7 +95,7 @@ export async function diffCheckpoints(
 ): Promise<CheckpointDiff> {
   const units = { before, after };
   const pairs = await after.ask("compare.pairs", {
-    before: await before.ask("compare.outlines", {}),
+    before: await before.ask("compare.tensors", {}),
   });
   const comparable = pairs.filter(
     (pair): pair is TensorPairing & ValuePair => pair.method !== "none",

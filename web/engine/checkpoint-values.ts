@@ -1,11 +1,11 @@
 // Streams the paired tensors of two checkpoints past each other, a few megabytes at a time.
-import type { ElementSpan, SpanDifference, TensorOutline, ValueDifference } from "#api";
+import type { ElementSpan, SpanDifference, TensorMetadata, ValueDifference } from "#api";
 import type { Unit } from "./unit.ts";
 
 const BATCH_BYTES = 4 << 20;
 const BATCH_SPANS = 1000;
 
-export type ValuePair = { before: TensorOutline; after: TensorOutline };
+export type ValuePair = { before: TensorMetadata; after: TensorMetadata };
 type Span<Pair> = { pair: Pair; first: number; count: number };
 type Batch<Pair> = { spans: Span<Pair>[]; bytes: number };
 

@@ -1,4 +1,4 @@
-import type { DumpOutline, IndexRange, StackOwner } from "#api";
+import type { DumpInfo, IndexRange, StackOwner } from "#api";
 import { notFound } from "./errors.ts";
 import type { HeldUnit } from "./held-unit.ts";
 import { Monitors } from "./monitors.ts";
@@ -34,14 +34,14 @@ export class OpenDump implements Dump {
     executions: (range) => this.#executionPage(range),
   });
   /** Set before anyone is given this object. */
-  #outline!: DumpOutline;
+  #info!: DumpInfo;
 
   constructor(held: HeldUnit) {
     this.name = held.name;
     this.#held = held;
     held.onRead = async () => {
-      const old: DumpOutline | undefined = this.#outline;
-      this.#outline = await held.ask("library.dump", {});
+      const old: DumpInfo | undefined = this.#info;
+      this.#info = await held.ask("library.dump", {});
       const isAnother = old?.run_id !== this.runId || old.start_time !== this.startTime;
       if (isAnother) this.#monitors.rewind();
     };
@@ -49,19 +49,19 @@ export class OpenDump implements Dump {
   }
 
   get tensorflowVersion(): string {
-    return this.#outline.tensorflow_version;
+    return this.#info.tensorflow_version;
   }
   get runId(): string {
-    return this.#outline.run_id;
+    return this.#info.run_id;
   }
   get startTime(): number | null {
-    return this.#outline.start_time;
+    return this.#info.start_time;
   }
   get executionCount(): number {
-    return this.#outline.executions;
+    return this.#info.executions;
   }
   get traceCount(): number {
-    return this.#outline.traces;
+    return this.#info.traces;
   }
 
   executionDigests(begin?: number, end?: number): Promise<ExecutionDigest[]> {
@@ -101,7 +101,7 @@ export class OpenDump implements Dump {
   }
 
   graphs(): DebuggedGraph[] {
-    return camel(this.#outline.graphs);
+    return camel(this.#info.graphs);
   }
 
   outermostGraphs(): DebuggedGraph[] {
@@ -109,7 +109,7 @@ export class OpenDump implements Dump {
   }
 
   graph(id: string): DebuggedGraph {
-    const { graphs } = this.#outline;
+    const { graphs } = this.#info;
     const found = graphs.find((graph) => graph.id === id);
     return camel(
       found ??
@@ -123,7 +123,7 @@ export class OpenDump implements Dump {
 
   async ops({ opType, graphId }: Parameters<Dump["ops"]>[0] = {}): Promise<GraphOp[]> {
     const pages: GraphOp[][] = [];
-    for (let begin = 0; begin < this.#outline.ops; begin += PAGE_OPS) {
+    for (let begin = 0; begin < this.#info.ops; begin += PAGE_OPS) {
       const search = {
         range: { begin, end: begin + PAGE_OPS },
         op_type: opType,
@@ -135,7 +135,7 @@ export class OpenDump implements Dump {
   }
 
   devices(): Map<number, string> {
-    return new Map(this.#outline.devices.map(({ id, name }) => [id, name]));
+    return new Map(this.#info.devices.map(({ id, name }) => [id, name]));
   }
 
   executionStack(index: number): Promise<StackFrame[]> {
@@ -145,15 +145,15 @@ export class OpenDump implements Dump {
     return this.#stack("trace", this.traceCount, index);
   }
   opStack(index: number): Promise<StackFrame[]> {
-    return this.#stack("op", this.#outline.ops, index);
+    return this.#stack("op", this.#info.ops, index);
   }
 
   sourceFiles(): SourceFile[] {
-    return camel(this.#outline.files);
+    return camel(this.#info.files);
   }
 
   async sourceLines(path: string, hostName?: string): Promise<string[]> {
-    const { files } = this.#outline;
+    const { files } = this.#info;
     const index = files.findIndex(
       (file) => file.path === path && (hostName ?? file.host_name) === file.host_name,
     );

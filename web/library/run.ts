@@ -1,4 +1,4 @@
-import type { RunOutline, TagOutline, TraceOutline } from "#api";
+import type { RunInfo, TagInfo, TraceInfo } from "#api";
 import { notFound } from "./errors.ts";
 import type { HeldUnit } from "./held-unit.ts";
 import { OpenModel, peaksOf } from "./model.ts";
@@ -14,24 +14,24 @@ import { allOf, camel, pagesOf, rangeIn, tensorOf } from "./replies.ts";
 
 export class OpenRun extends OpenModel implements Run {
   readonly #held: HeldUnit;
-  #outline: RunOutline | undefined;
-  #tags = new Map<string, TagOutline>();
+  #info: RunInfo | undefined;
+  #tags = new Map<string, TagInfo>();
 
   constructor(held: HeldUnit) {
     super(held);
     this.#held = held;
     held.onRead = async () => {
-      this.#outline = await held.ask("library.run", { purge: held.session.purge });
-      this.#tags = new Map(this.#outline.tags.map((outline) => [outline.tag, outline]));
+      this.#info = await held.ask("library.run", { purge: held.session.purge });
+      this.#tags = new Map(this.#info.tags.map((info) => [info.tag, info]));
     };
   }
 
   get startTime(): number | null {
-    return this.#outline?.start_time ?? null;
+    return this.#info?.start_time ?? null;
   }
 
   get sourceWriter(): string | null {
-    return this.#outline?.source_writer || null;
+    return this.#info?.source_writer || null;
   }
 
   tags(plugin?: string): string[] {
@@ -93,7 +93,7 @@ export class OpenRun extends OpenModel implements Run {
   }
 
   runMetadataTags(): string[] {
-    return this.#outline?.traces.map(({ tag }) => tag) ?? [];
+    return this.#info?.traces.map(({ tag }) => tag) ?? [];
   }
 
   async runMetadata(tag: string): Promise<RunMetadata> {
@@ -122,7 +122,7 @@ export class OpenRun extends OpenModel implements Run {
     return this.#held.session.reload(this.#held);
   }
 
-  #tag(tag: string): TagOutline {
+  #tag(tag: string): TagInfo {
     return this.#tags.get(tag) ?? notFound("tag", tag, this.#tags.keys());
   }
 
@@ -130,8 +130,8 @@ export class OpenRun extends OpenModel implements Run {
     return { series: this.#tag(tag).series, purge: this.#held.session.purge };
   }
 
-  #trace(tag: string): TraceOutline {
-    const found = this.#outline?.traces.find((trace) => trace.tag === tag);
+  #trace(tag: string): TraceInfo {
+    const found = this.#info?.traces.find((trace) => trace.tag === tag);
     return found ?? notFound("run metadata", tag, this.runMetadataTags());
   }
 

@@ -13,7 +13,7 @@ const isNumbered = (key: string) => /variables\/\d+$/.test(shortKey(key));
 /** Any other key than these is only shortened. */
 export async function namerOf({ unit }: OpenCheckpoint, keys: string[]): Promise<TensorNamer> {
   const pathOf = async (id: string) =>
-    [id, (await unit.ask("outline.item", { id }).catch(() => null))?.path] as const;
+    [id, (await unit.ask("tree.item", { id }).catch(() => null))?.path] as const;
   const paths = new Map(
     await Promise.all(keys.filter(isNumbered).slice(0, MOST_RENAMED).map(pathOf)),
   );

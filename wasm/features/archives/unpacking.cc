@@ -1,7 +1,7 @@
 #include "features/archives/unpacking.h"
 
 #include "formats/archive/packing.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 
 namespace loupe {
 namespace {
@@ -18,7 +18,7 @@ std::string AsJson(const T& value) {
 
 std::string PackingAsJson(const std::string& head) { return AsJson(PackingOf(head)); }
 
-std::string StandInAsJson(const std::string& head) { return AsJson(StandInProblem("", head)); }
+std::string StubFileAsJson(const std::string& head) { return AsJson(StubFileProblem("", head)); }
 
 Inflater InflaterOfJson(const std::string& stream) {
   PackedStream decoded;

@@ -12,7 +12,7 @@
 namespace loupe {
 
 std::string PackingAsJson(const std::string& head);
-std::string StandInAsJson(const std::string& head);
+std::string StubFileAsJson(const std::string& head);
 Inflater InflaterOfJson(const std::string& stream);
 
 // As Inflater::Inflate(). The result is valid until the next call, for whichever inflater.

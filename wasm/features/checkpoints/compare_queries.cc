@@ -1,5 +1,5 @@
 // Comparing two checkpoints, which different engines may own. The owner of the earlier one gives
-// outlines and blocks of elements, and the owner of the later one sets them against its own.
+// metadata and blocks of elements, and the owner of the later one sets them against its own.
 #include "features/checkpoints/difference.h"
 #include "features/checkpoints/lookup.h"
 #include "features/checkpoints/pairing.h"
@@ -10,18 +10,18 @@
 namespace loupe {
 namespace {
 
-Result<std::vector<TensorOutline>> Outlines(const Scope& scope, const Nothing& /*arguments*/) {
+Result<std::vector<TensorMetadata>> OwnTensors(const Scope& scope, const Nothing& /*arguments*/) {
   ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
-  return OutlinesOf(*weights);
+  return ListTensorMetadata(*weights);
 }
 
 struct PairingRequest {
-  std::vector<TensorOutline> before;
+  std::vector<TensorMetadata> before;
   LOUPE_FIELDS(PairingRequest, before)
 };
 
 Result<std::vector<TensorPairing>> Pairs(const Scope& scope, const PairingRequest& request) {
-  ASSIGN_OR_RETURN(const std::vector<TensorOutline> after, Outlines(scope, {}));
+  ASSIGN_OR_RETURN(const std::vector<TensorMetadata> after, OwnTensors(scope, {}));
   return PairTensors(request.before, after);
 }
 
@@ -157,7 +157,7 @@ Result<SpanDifferences> Differences(const Scope& scope, const DifferenceRequest&
 }
 
 const QueryGroup kCompareQueries([](QueryTable& table) {
-  table.Add("compare.outlines", Outlines, kForPages);
+  table.Add("compare.tensors", OwnTensors, kForPages);
   table.Add("compare.pairs", Pairs, kForPages);
   table.Add("compare.blocks", Blocks, {.is_for_pages = true, .handed_on = "blocks"});
   table.Add("compare.differences", Differences, kForPages);

@@ -9,7 +9,7 @@
 namespace loupe {
 namespace {
 
-PairMethod MethodFor(const TensorOutline& before, const TensorOutline& after) {
+PairMethod MethodFor(const TensorMetadata& before, const TensorMetadata& after) {
   if (before.shape != after.shape) return PairMethod::kNone;
   const auto old_type = static_cast<DType>(before.dtype_number);
   const auto new_type = static_cast<DType>(after.dtype_number);
@@ -22,14 +22,14 @@ PairMethod MethodFor(const TensorOutline& before, const TensorOutline& after) {
 
 // The tensors of one dtype and shape that only one side has.
 struct Leftovers {
-  std::vector<const TensorOutline*> removed;
-  std::vector<const TensorOutline*> added;
+  std::vector<const TensorMetadata*> removed;
+  std::vector<const TensorMetadata*> added;
 };
 
-std::vector<RenameSide> SidesOf(const std::vector<const TensorOutline*>& tensors) {
+std::vector<RenameSide> SidesOf(const std::vector<const TensorMetadata*>& tensors) {
   std::vector<RenameSide> sides;
   sides.reserve(tensors.size());
-  for (const TensorOutline* tensor : tensors) {
+  for (const TensorMetadata* tensor : tensors) {
     sides.push_back({tensor->key, tensor->fingerprint, tensor->elements,
                      tensor->role == TensorRole::kOptimizerState});
   }
@@ -38,35 +38,35 @@ std::vector<RenameSide> SidesOf(const std::vector<const TensorOutline*>& tensors
 
 }  // namespace
 
-std::vector<TensorOutline> OutlinesOf(const Weights& weights) {
-  std::vector<TensorOutline> outlines;
-  outlines.reserve(weights.entries.size());
+std::vector<TensorMetadata> ListTensorMetadata(const Weights& weights) {
+  std::vector<TensorMetadata> metadata;
+  metadata.reserve(weights.entries.size());
   for (const WeightEntry& entry : weights.entries) {
     const bool needs_scan = entry.problem || (weights.has_checksums && !entry.has_crc32c);
-    outlines.push_back({ToUtf8(entry.key), entry.dtype_name(), static_cast<int32_t>(entry.dtype),
+    metadata.push_back({ToUtf8(entry.key), entry.dtype_name(), static_cast<int32_t>(entry.dtype),
                         entry.shape, entry.elements, entry.bytes, entry.role, entry.fingerprint,
                         needs_scan});
   }
-  return outlines;
+  return metadata;
 }
 
-std::vector<TensorPairing> PairTensors(const std::vector<TensorOutline>& before,
-                                       const std::vector<TensorOutline>& after) {
+std::vector<TensorPairing> PairTensors(const std::vector<TensorMetadata>& before,
+                                       const std::vector<TensorMetadata>& after) {
   std::vector<TensorPairing> pairs;
-  const auto add = [&pairs](const TensorOutline* old, const TensorOutline* now) {
+  const auto add = [&pairs](const TensorMetadata* old, const TensorMetadata* now) {
     TensorPairing& pair = pairs.emplace_back();
     if (old != nullptr) pair.before = *old;
     if (now != nullptr) pair.after = *now;
     if (old != nullptr && now != nullptr) pair.method = MethodFor(*old, *now);
   };
   std::map<std::string, Leftovers> by_form;
-  const auto leftovers_like = [&by_form](const TensorOutline& tensor) -> Leftovers& {
+  const auto leftovers_like = [&by_form](const TensorMetadata& tensor) -> Leftovers& {
     return by_form[tensor.dtype + FormatShape(tensor.shape)];
   };
 
-  std::map<Bytes, const TensorOutline*> unpaired;
-  for (const TensorOutline& tensor : before) unpaired[tensor.key] = &tensor;
-  for (const TensorOutline& tensor : after) {
+  std::map<Bytes, const TensorMetadata*> unpaired;
+  for (const TensorMetadata& tensor : before) unpaired[tensor.key] = &tensor;
+  for (const TensorMetadata& tensor : after) {
     if (const auto old = unpaired.extract(tensor.key)) {
       add(old.mapped(), &tensor);
     } else {
@@ -79,10 +79,10 @@ std::vector<TensorPairing> PairTensors(const std::vector<TensorOutline>& before,
     for (const auto& [from, to] : GuessRenames(SidesOf(left.removed), SidesOf(left.added))) {
       add(std::exchange(left.removed[from], nullptr), std::exchange(left.added[to], nullptr));
     }
-    for (const TensorOutline* tensor : left.removed) {
+    for (const TensorMetadata* tensor : left.removed) {
       if (tensor != nullptr) add(tensor, nullptr);
     }
-    for (const TensorOutline* tensor : left.added) {
+    for (const TensorMetadata* tensor : left.added) {
       if (tensor != nullptr) add(nullptr, tensor);
     }
   }

@@ -12,7 +12,7 @@
 namespace loupe {
 
 // What one engine must tell another of a tensor.
-struct TensorOutline {
+struct TensorMetadata {
   std::string key;
   std::string dtype;
   int32_t dtype_number = 0;
@@ -22,12 +22,12 @@ struct TensorOutline {
   TensorRole role = TensorRole::kParameter;
   std::optional<uint32_t> fingerprint;
   bool needs_scan = false;  // To be verified. A comparison verifies any other tensor on its way.
-  LOUPE_FIELDS(TensorOutline, key, dtype, dtype_number, shape, elements, bytes, role, fingerprint,
+  LOUPE_FIELDS(TensorMetadata, key, dtype, dtype_number, shape, elements, bytes, role, fingerprint,
                needs_scan)
 };
 
 // In byte order of key.
-std::vector<TensorOutline> OutlinesOf(const Weights& weights);
+std::vector<TensorMetadata> ListTensorMetadata(const Weights& weights);
 
 // How the values of a pair can be compared.
 enum class PairMethod { kNone, kNumbers, kStrings, kFingerprints };
@@ -35,15 +35,15 @@ LOUPE_ENUM(PairMethod, "none, numbers, strings, fingerprints")
 
 // An added or removed tensor has one side. Two sides with different keys are a likely rename.
 struct TensorPairing {
-  std::optional<TensorOutline> before;
-  std::optional<TensorOutline> after;
+  std::optional<TensorMetadata> before;
+  std::optional<TensorMetadata> after;
   PairMethod method = PairMethod::kNone;
   LOUPE_FIELDS(TensorPairing, before, after, method)
 };
 
 // Each tensor is in one pair. A rename needs the same dtype and shape, and either the same values
 // or a similar name.
-std::vector<TensorPairing> PairTensors(const std::vector<TensorOutline>& before,
-                                       const std::vector<TensorOutline>& after);
+std::vector<TensorPairing> PairTensors(const std::vector<TensorMetadata>& before,
+                                       const std::vector<TensorMetadata>& after);
 
 }  // namespace loupe

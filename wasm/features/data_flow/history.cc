@@ -9,26 +9,26 @@
 namespace loupe {
 namespace {
 
-constexpr std::array kFigures = {&History::bad,      &History::nan,      &History::pos_inf,
-                                 &History::neg_inf,  &History::negative, &History::zero,
-                                 &History::positive, &History::min,      &History::max};
-using Figures = std::array<double, kFigures.size()>;
+constexpr std::array kStats = {&History::bad,      &History::nan,      &History::pos_inf,
+                               &History::neg_inf,  &History::negative, &History::zero,
+                               &History::positive, &History::min,      &History::max};
+using Stats = std::array<double, kStats.size()>;
 
-Figures FiguresOf(const Health& health) {
-  const Census& census = health.census;
-  const auto from = [&health](HealthLevel level, auto figure) {
-    return health.level >= level ? static_cast<double>(figure) : NAN;
+Stats StatsOf(const Health& health) {
+  const ValueCounts& counts = health.counts;
+  const auto from = [&health](HealthLevel level, auto stat) {
+    return health.level >= level ? static_cast<double>(stat) : NAN;
   };
-  const bool has_range = census.finite() > 0;
+  const bool has_range = counts.finite() > 0;
   return {from(HealthLevel::kFlag, health.faults != 0),
-          from(HealthLevel::kCounts, census.nan),
-          from(HealthLevel::kCounts, census.pos_inf),
-          from(HealthLevel::kCounts, census.neg_inf),
-          from(HealthLevel::kSigns, census.negative),
-          from(HealthLevel::kSigns, census.zero),
-          from(HealthLevel::kSigns, census.positive),
-          from(HealthLevel::kRange, has_range ? census.min : NAN),
-          from(HealthLevel::kRange, has_range ? census.max : NAN)};
+          from(HealthLevel::kCounts, counts.nan),
+          from(HealthLevel::kCounts, counts.pos_inf),
+          from(HealthLevel::kCounts, counts.neg_inf),
+          from(HealthLevel::kSigns, counts.negative),
+          from(HealthLevel::kSigns, counts.zero),
+          from(HealthLevel::kSigns, counts.positive),
+          from(HealthLevel::kRange, has_range ? counts.min : NAN),
+          from(HealthLevel::kRange, has_range ? counts.max : NAN)};
 }
 
 }  // namespace
@@ -41,27 +41,27 @@ History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t la
                                         records.begin())};
   last = std::min(last, history.count - 1);
   const uint32_t per_pixel = (last - std::min(first, last)) / std::max(pixels, 1U) + 1;
-  std::vector<Figures> figures;
+  std::vector<Stats> stats;
   std::vector<uint32_t> kept;
   for (uint32_t begin = first; begin <= last; begin += per_pixel) {
     const uint32_t count = std::min(per_pixel, last - begin + 1);
-    figures.clear();
+    stats.clear();
     for (uint32_t i = 0; i < count; ++i) {
-      figures.push_back(
-          FiguresOf(HealthOf(flow.dump(), {value.list, records[begin + i], value.position})));
+      stats.push_back(
+          StatsOf(HealthOf(flow.dump(), {value.list, records[begin + i], value.position})));
     }
     kept.clear();
-    for (size_t figure = 0; figure < kFigures.size(); ++figure) {
+    for (size_t stat = 0; stat < kStats.size(); ++stat) {
       Envelope envelope;
-      for (uint32_t i = 0; i < count; ++i) envelope.Add(i, figures[i][figure]);
+      for (uint32_t i = 0; i < count; ++i) envelope.Add(i, stats[i][stat]);
       envelope.AppendRows(kept);
     }
     SortRows(kept);
     for (const uint32_t i : kept) {
       history.times.push_back(begin + i);
       history.records.push_back(records[begin + i]);
-      for (size_t figure = 0; figure < kFigures.size(); ++figure) {
-        (history.*kFigures[figure]).push_back(figures[i][figure]);
+      for (size_t stat = 0; stat < kStats.size(); ++stat) {
+        (history.*kStats[stat]).push_back(stats[i][stat]);
       }
     }
   }

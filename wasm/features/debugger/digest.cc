@@ -10,23 +10,23 @@ Condition ConditionOf(Faults faults) {
 
 HealthReport ReportOf(const Health& health) {
   HealthReport report{.faults = NameOfFaults(health.faults)};
-  const Census& census = health.census;
+  const ValueCounts& counts = health.counts;
   if (health.level >= HealthLevel::kFlag) report.condition = ConditionOf(health.faults);
   if (health.dtype != DType::kInvalid) report.dtype = NameOf(health.dtype);
   if (report.dtype || health.level >= HealthLevel::kCounts) report.size = health.size;
   if (health.level >= HealthLevel::kCounts) {
-    report.nan = census.nan;
-    report.pos_inf = census.pos_inf;
-    report.neg_inf = census.neg_inf;
+    report.nan = counts.nan;
+    report.pos_inf = counts.pos_inf;
+    report.neg_inf = counts.neg_inf;
   }
   if (health.level >= HealthLevel::kSigns) {
-    report.negative = census.negative;
-    report.zero = census.zero;
-    report.positive = census.positive;
+    report.negative = counts.negative;
+    report.zero = counts.zero;
+    report.positive = counts.positive;
   }
-  if (health.level >= HealthLevel::kRange && census.finite() > 0) {
-    report.min = census.min;
-    report.max = census.max;
+  if (health.level >= HealthLevel::kRange && counts.finite() > 0) {
+    report.min = counts.min;
+    report.max = counts.max;
   }
   return report;
 }

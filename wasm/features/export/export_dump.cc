@@ -137,9 +137,9 @@ bool WriteAlert(const Scope& scope, uint32_t index, JsonStream& out) {
   out.Key("output_slot").Int(static_cast<int32_t>(SiteOf(dump, value).slot));
   const bool is_counted = health.level >= HealthLevel::kCounts;
   write_if("size", is_counted, health.size);
-  write_if("num_neg_inf", is_counted, health.census.neg_inf);
-  write_if("num_pos_inf", is_counted, health.census.pos_inf);
-  write_if("num_nan", is_counted, health.census.nan);
+  write_if("num_neg_inf", is_counted, health.counts.neg_inf);
+  write_if("num_pos_inf", is_counted, health.counts.pos_inf);
+  write_if("num_nan", is_counted, health.counts.nan);
   write_if("execution_index", !value.is_trace(), value.index);
   write_if("graph_execution_trace_index", value.is_trace(), value.index);
   out.Raw("}");

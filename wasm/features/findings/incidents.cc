@@ -108,7 +108,7 @@ void FindRestarts(const Series& series, Incidents& incidents) {
 
 Incidents FindIncidents(const Run& run, bool purge) {
   Incidents incidents;
-  const Series* witness = nullptr;  // The tag that was logged most often sees every restart.
+  const Series* most_logged = nullptr;  // The tag that was logged most often sees every restart.
   const auto merit = [](const Series& s) {
     return std::pair(s.size(), MeaningOf(s.tag()).is_loss);
   };
@@ -116,9 +116,9 @@ Incidents FindIncidents(const Run& run, bool purge) {
     const Series& series = run.series[id];
     if (series.size() == 0 || !series.metadata || !series.metadata->is_scalar()) continue;
     JudgeValues(series, purge, incidents);
-    if (witness == nullptr || merit(series) > merit(*witness)) witness = &series;
+    if (most_logged == nullptr || merit(series) > merit(*most_logged)) most_logged = &series;
   }
-  if (witness != nullptr) FindRestarts(*witness, incidents);
+  if (most_logged != nullptr) FindRestarts(*most_logged, incidents);
   return incidents;
 }
 

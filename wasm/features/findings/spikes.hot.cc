@@ -9,12 +9,12 @@ namespace loupe {
 namespace {
 
 // The peak of fewer points says less about the noise, so it is given a wider margin.
-struct Gauge {
+struct BlockTuning {
   uint32_t block_rows;
   double margin;
 };
-constexpr Gauge kLongCurve{16, 4};
-constexpr Gauge kShortCurve{5, 8};
+constexpr BlockTuning kLongCurve{16, 4};
+constexpr BlockTuning kShortCurve{5, 8};
 constexpr uint32_t kLongCurveRows = 128;
 
 constexpr size_t kLeastBlocks = 4;
@@ -111,10 +111,10 @@ class Judge {
 }  // namespace
 
 std::optional<Spikes> FindSpikes(const Series& series, const ShownPoints& shown, uint32_t rows) {
-  const Gauge gauge = rows >= kLongCurveRows ? kLongCurve : kShortCurve;
-  const std::vector<Block> blocks = BlocksOf(series, shown, rows, gauge.block_rows);
+  const BlockTuning tuning = rows >= kLongCurveRows ? kLongCurve : kShortCurve;
+  const std::vector<Block> blocks = BlocksOf(series, shown, rows, tuning.block_rows);
   if (blocks.size() < kLeastBlocks) return std::nullopt;
-  const Judge judge(blocks, gauge.margin);
+  const Judge judge(blocks, tuning.margin);
   uint32_t count = 0;
   size_t highest = 0;
   double highest_lift = 0;

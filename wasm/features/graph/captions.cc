@@ -51,12 +51,12 @@ std::string Abridged(Bytes text, size_t most) {
   return whole.substr(0, head) + "…" + whole.substr(tail);
 }
 
-Caption CaptionOf(const Model& model, const Outline& outline, const Item& item) {
+Caption CaptionOf(const Model& model, const Hierarchy& hierarchy, const Item& item) {
   Bytes title = item.label;
   std::string subtitle;
   if (item.is_group()) {
     subtitle = Counted(item.size, "node");
-    const Item& first = outline.items[item.children.front()];
+    const Item& first = hierarchy.items[item.children.front()];
     if (item.kind == GraphItemKind::kSeries && first.kind == GraphItemKind::kScope) {
       subtitle = WithCommas(item.children.size()) + " repeats, " + subtitle;
     }

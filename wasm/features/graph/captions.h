@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "features/graph/outline.h"
+#include "features/graph/hierarchy.h"
 
 namespace loupe::graph {
 
@@ -15,7 +15,7 @@ struct Caption {
   double line_width() const;  // Of a frame with both in one line.
 };
 
-Caption CaptionOf(const Model& model, const Outline& outline, const Item& item);
+Caption CaptionOf(const Model& model, const Hierarchy& hierarchy, const Item& item);
 
 // Valid UTF-8 of at most `most` characters, with "…" in the middle for what is left out.
 std::string Abridged(Bytes text, size_t most);

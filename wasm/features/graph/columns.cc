@@ -40,7 +40,7 @@ struct Tie {
   double distance;
 };
 
-struct Pillar {
+struct CellColumn {
   std::vector<Tie> lefts;
   std::vector<Tie> rights;
   std::vector<Tie> pulls;
@@ -50,7 +50,7 @@ struct Pillar {
 // Gives each cell's column, and leaves in its `x` the offset within that.
 std::vector<uint32_t> Align(Layers& layers, uint32_t& count) {
   std::vector<Cell>& cells = layers.cells;
-  std::vector<uint32_t> pillar_of(cells.size(), kNone);
+  std::vector<uint32_t> column_of(cells.size(), kNone);
   for (const std::vector<uint32_t>& row : layers.rows) {
     std::map<uint32_t, uint32_t> joined;  // Places, from this row to the one above. None cross.
     for (const bool takes_bends : {true, false}) {
@@ -65,26 +65,26 @@ std::vector<uint32_t> Align(Layers& layers, uint32_t& count) {
         if (next != joined.end() && next->second <= upper.place) continue;
         if (next != joined.begin() && std::prev(next)->second >= upper.place) continue;
         joined.emplace(cell.place, upper.place);
-        pillar_of[id] = pillar_of[step->to];
+        column_of[id] = column_of[step->to];
         cell.x = upper.x + step->other_offset - step->own_offset;
       }
     }
     for (const uint32_t id : row) {
-      if (pillar_of[id] == kNone) pillar_of[id] = count++;
+      if (column_of[id] == kNone) column_of[id] = count++;
     }
   }
-  return pillar_of;
+  return column_of;
 }
 
-std::vector<uint32_t> LeftToRight(const std::vector<Pillar>& pillars) {
+std::vector<uint32_t> LeftToRight(const std::vector<CellColumn>& columns) {
   std::vector<uint32_t> order;
   std::vector<size_t> waits;
-  for (const Pillar& pillar : pillars) {
-    if (pillar.lefts.empty()) order.push_back(waits.size());
-    waits.push_back(pillar.lefts.size());
+  for (const CellColumn& column : columns) {
+    if (column.lefts.empty()) order.push_back(waits.size());
+    waits.push_back(column.lefts.size());
   }
   for (size_t i = 0; i < order.size(); ++i) {
-    for (const Tie& tie : pillars[order[i]].rights) {
+    for (const Tie& tie : columns[order[i]].rights) {
       if (--waits[tie.other] == 0) order.push_back(tie.other);
     }
   }
@@ -92,37 +92,37 @@ std::vector<uint32_t> LeftToRight(const std::vector<Pillar>& pillars) {
 }
 
 // Pushing all to the right makes room, and so does pushing all to the left. So does their mean.
-void MakeRoom(std::vector<Pillar>& pillars, const std::vector<uint32_t>& order) {
-  std::vector<double> right(pillars.size());
-  std::vector<double> left(pillars.size());
+void MakeRoom(std::vector<CellColumn>& columns, const std::vector<uint32_t>& order) {
+  std::vector<double> right(columns.size());
+  std::vector<double> left(columns.size());
   for (size_t i = 0; i < order.size(); ++i) {
     const uint32_t a = order[i];
-    right[a] = pillars[a].x;
-    for (const Tie& tie : pillars[a].lefts) {
+    right[a] = columns[a].x;
+    for (const Tie& tie : columns[a].lefts) {
       right[a] = std::max(right[a], right[tie.other] + tie.distance);
     }
     const uint32_t b = order[order.size() - 1 - i];
-    left[b] = pillars[b].x;
-    for (const Tie& tie : pillars[b].rights) {
+    left[b] = columns[b].x;
+    for (const Tie& tie : columns[b].rights) {
       left[b] = std::min(left[b], left[tie.other] - tie.distance);
     }
   }
-  for (size_t i = 0; i < pillars.size(); ++i) pillars[i].x = (left[i] + right[i]) / 2;
+  for (size_t i = 0; i < columns.size(); ++i) columns[i].x = (left[i] + right[i]) / 2;
 }
 
-void Pull(std::vector<Pillar>& pillars, bool keeps_room) {
-  for (Pillar& pillar : pillars) {
-    if (pillar.pulls.empty()) continue;
+void Pull(std::vector<CellColumn>& columns, bool keeps_room) {
+  for (CellColumn& column : columns) {
+    if (column.pulls.empty()) continue;
     double sum = 0;
-    for (const Tie& tie : pillar.pulls) sum += pillars[tie.other].x + tie.distance;
-    const double wish = sum / static_cast<double>(pillar.pulls.size());
-    pillar.x = keeps_room ? wish : (pillar.x + wish) / 2;
+    for (const Tie& tie : column.pulls) sum += columns[tie.other].x + tie.distance;
+    const double wish = sum / static_cast<double>(column.pulls.size());
+    column.x = keeps_room ? wish : (column.x + wish) / 2;
     if (!keeps_room) continue;
-    for (const Tie& tie : pillar.lefts) {
-      pillar.x = std::max(pillar.x, pillars[tie.other].x + tie.distance);
+    for (const Tie& tie : column.lefts) {
+      column.x = std::max(column.x, columns[tie.other].x + tie.distance);
     }
-    for (const Tie& tie : pillar.rights) {
-      pillar.x = std::min(pillar.x, pillars[tie.other].x - tie.distance);
+    for (const Tie& tie : column.rights) {
+      column.x = std::min(column.x, columns[tie.other].x - tie.distance);
     }
   }
 }
@@ -132,34 +132,34 @@ void Pull(std::vector<Pillar>& pillars, bool keeps_room) {
 void PlaceCells(Layers& layers) {
   std::vector<Cell>& cells = layers.cells;
   uint32_t count = 0;
-  const std::vector<uint32_t> pillar_of = Align(layers, count);
-  std::vector<Pillar> pillars(count);
+  const std::vector<uint32_t> column_of = Align(layers, count);
+  std::vector<CellColumn> columns(count);
   for (uint32_t id = 0; id < cells.size(); ++id) {
     const Cell& cell = cells[id];
-    const uint32_t own = pillar_of[id];
+    const uint32_t own = column_of[id];
     for (const Step& step : cell.up) {
-      const uint32_t other = pillar_of[step.to];
+      const uint32_t other = column_of[step.to];
       if (other == own) continue;
       const double distance = cells[step.to].x + step.other_offset - cell.x - step.own_offset;
-      pillars[own].pulls.push_back({other, distance});
-      pillars[other].pulls.push_back({own, -distance});
+      columns[own].pulls.push_back({other, distance});
+      columns[other].pulls.push_back({own, -distance});
     }
     if (cell.place == 0) continue;
     const uint32_t left_id = layers.rows[cell.layer][cell.place - 1];
     const Cell& left = cells[left_id];
     const double distance =
         left.x - cell.x + (left.width + cell.width) / 2 + GapBetween(left, cell);
-    pillars[own].lefts.push_back({pillar_of[left_id], distance});
-    pillars[pillar_of[left_id]].rights.push_back({own, distance});
+    columns[own].lefts.push_back({column_of[left_id], distance});
+    columns[column_of[left_id]].rights.push_back({own, distance});
   }
-  const std::vector<uint32_t> order = LeftToRight(pillars);
-  MakeRoom(pillars, order);
+  const std::vector<uint32_t> order = LeftToRight(columns);
+  MakeRoom(columns, order);
   for (int round = 0; round < kRounds; ++round) {
-    Pull(pillars, false);
-    MakeRoom(pillars, order);
+    Pull(columns, false);
+    MakeRoom(columns, order);
   }
-  for (int round = 0; round < kRounds; ++round) Pull(pillars, true);
-  for (uint32_t id = 0; id < cells.size(); ++id) cells[id].x += pillars[pillar_of[id]].x;
+  for (int round = 0; round < kRounds; ++round) Pull(columns, true);
+  for (uint32_t id = 0; id < cells.size(); ++id) cells[id].x += columns[column_of[id]].x;
 }
 
 }  // namespace loupe::graph

@@ -151,12 +151,12 @@ std::vector<GraphColouring> ColouringsOf(const ShownGraph& shown) {
   return colourings;
 }
 
-NodeColours ColourNodes(const ShownGraph& shown, const graph::Outline& outline,
+NodeColours ColourNodes(const ShownGraph& shown, const graph::Hierarchy& hierarchy,
                         GraphColouring colouring) {
   NodeColours colours;
   if (colouring == GraphColouring::kOpType) {
     for (const Bytes name : graph::kOpKindNames) colours.names.emplace_back(name);
-    for (const graph::OpKind kind : outline.kinds) {
+    for (const graph::OpKind kind : hierarchy.kinds) {
       colours.categories.push_back(static_cast<uint32_t>(kind));
     }
   } else if (colouring == GraphColouring::kHealth) {

@@ -39,7 +39,7 @@ struct NodeColours {
   std::vector<std::optional<double>> amounts;
 };
 
-NodeColours ColourNodes(const ShownGraph& shown, const graph::Outline& outline,
+NodeColours ColourNodes(const ShownGraph& shown, const graph::Hierarchy& hierarchy,
                         GraphColouring colouring);
 
 }  // namespace loupe

@@ -91,7 +91,7 @@ void Mention(const graph::Model& model, uint32_t node, const graph::Edge& edge,
       {std::string(model[node].name), std::string(model[node].type), note, edge.is_control});
 }
 
-void AddFigures(const ShownGraph& shown, uint32_t node, GraphDetail& detail) {
+void AddCosts(const ShownGraph& shown, uint32_t node, GraphDetail& detail) {
   ++detail.nodes;
   const NodeCost& cost = shown.costs[node];
   if (cost.micros) detail.micros = detail.micros.value_or(0) + *cost.micros;
@@ -119,7 +119,7 @@ GraphDetail DescribeNode(const ShownGraph& shown, uint32_t node) {
   const graph::Model& model = shown.model;
   GraphDetail detail{std::string(model[node].name), graph::GraphItemKind::kNode,
                      std::string(model[node].type), DeviceOf(shown, node)};
-  AddFigures(shown, node, detail);
+  AddCosts(shown, node, detail);
   if (!shown.healths.empty()) detail.health = HealthOver(shown, {node});
   for (int32_t slot = 0; const TensorType* type = model.TypeOf(node, slot); ++slot) {
     if (detail.outputs.size() == kMostListed) break;
@@ -147,19 +147,20 @@ GraphDetail DescribeNode(const ShownGraph& shown, uint32_t node) {
   return detail;
 }
 
-GraphDetail DescribeGroup(const ShownGraph& shown, const graph::Outline& outline, uint32_t group) {
+GraphDetail DescribeGroup(const ShownGraph& shown, const graph::Hierarchy& hierarchy,
+                          uint32_t group) {
   const graph::Model& model = shown.model;
-  const graph::Item& item = outline.items[group];
+  const graph::Item& item = hierarchy.items[group];
   GraphDetail detail{item.kind == graph::GraphItemKind::kScope ? item.key : item.label, item.kind};
   std::vector<uint32_t> nodes;
   std::vector<bool> is_inside(model.size());
   std::map<Bytes, uint32_t> counts;
   for (uint32_t node = 0; node < model.size(); ++node) {
-    if (!outline.Holds(group, outline.item_of[node])) continue;
+    if (!hierarchy.Holds(group, hierarchy.item_of[node])) continue;
     is_inside[node] = true;
     nodes.push_back(node);
     ++counts[model[node].type];
-    AddFigures(shown, node, detail);
+    AddCosts(shown, node, detail);
   }
   if (!shown.healths.empty()) detail.health = HealthOver(shown, nodes);
   std::set<std::pair<int64_t, Bytes>> commonest;
@@ -192,11 +193,11 @@ Result<GraphDetail> Detail(const Scope& scope, const GraphDetailRequest& request
   if (problem && IsPending(*problem)) return Pending();
   const uint32_t node = shown.model.Find(request.selected);
   if (node != kNone) return DescribeNode(shown, node);
-  const graph::Outline& outline = shown.Outline(request.of.simplifies);
-  const uint32_t item = outline.Find(shown.model, request.selected);
-  if (item == kNone) return DescribeGroup(shown, outline, graph::kRoot);
-  if (!outline.items[item].is_group()) return DescribeNode(shown, outline.items[item].node);
-  return DescribeGroup(shown, outline, item);
+  const graph::Hierarchy& hierarchy = shown.Hierarchy(request.of.simplifies);
+  const uint32_t item = hierarchy.Find(shown.model, request.selected);
+  if (item == kNone) return DescribeGroup(shown, hierarchy, graph::kRoot);
+  if (!hierarchy.items[item].is_group()) return DescribeNode(shown, hierarchy.items[item].node);
+  return DescribeGroup(shown, hierarchy, item);
 }
 
 struct GraphSearch {

@@ -36,13 +36,13 @@ struct GraphBox {
   double width = 0;
   double height = 0;
   std::optional<std::string> function;  // The first that it calls.
-  uint32_t tucked = 0;                  // Nodes without a box of their own.
+  uint32_t merged = 0;                  // Nodes without a box of their own.
   uint32_t hidden_links = 0;            // Boxes with which it has edges that are not drawn.
   GraphSide side = GraphSide::kNone;
   std::vector<uint32_t> shares;  // Its nodes, by category.
   std::optional<double> amount;
   LOUPE_FIELDS(GraphBox, key, kind, parent, is_open, title, subtitle, x, y, width, height, function,
-               tucked, hidden_links, side, shares, amount)
+               merged, hidden_links, side, shares, amount)
 };
 
 struct GraphLine {
@@ -85,13 +85,13 @@ struct GraphScene {
                selected, toggled, colouring, colourings, categories, steps, step, step_problem)
 };
 
-std::vector<bool> OpenGroups(const graph::Model& model, const graph::Outline& outline,
+std::vector<bool> OpenGroups(const graph::Model& model, const graph::Hierarchy& hierarchy,
                              const std::vector<std::string>& toggled, uint32_t selected) {
-  const std::vector<graph::Item>& items = outline.items;
+  const std::vector<graph::Item>& items = hierarchy.items;
   std::vector<bool> is_open(items.size());
   for (size_t id = 0; id < items.size(); ++id) is_open[id] = items[id].opens_at_first;
   for (const std::string& key : toggled) {
-    const uint32_t id = outline.Find(model, key);
+    const uint32_t id = hierarchy.Find(model, key);
     if (id != kNone && items[id].is_group()) is_open[id] = !items[id].opens_at_first;
   }
   for (uint32_t id = selected; id != kNone && id != graph::kRoot; id = items[id].parent) {
@@ -100,16 +100,16 @@ std::vector<bool> OpenGroups(const graph::Model& model, const graph::Outline& ou
   return is_open;
 }
 
-void AddShapes(const ShownGraph& shown, const graph::Outline& outline, const graph::Scene& scene,
-               GraphScene& reply) {
+void AddShapes(const ShownGraph& shown, const graph::Hierarchy& hierarchy,
+               const graph::Scene& scene, GraphScene& reply) {
   for (const graph::Box& box : scene.boxes) {
-    const graph::Item& item = outline.items[box.item];
+    const graph::Item& item = hierarchy.items[box.item];
     GraphBox& out = reply.boxes.emplace_back(
         GraphBox{item.key, item.kind, std::nullopt, box.is_open, box.caption.title,
                  box.caption.subtitle, box.corner.x, box.corner.y, box.width, box.height});
     if (item.parent != graph::kRoot) out.parent = scene.box_of[item.parent];
     if (item.is_group()) continue;
-    out.tucked = item.size - 1;
+    out.merged = item.size - 1;
     const std::vector<GraphFunction> called = shown.CalledBy(item.node);
     if (!called.empty()) out.function = called[0].name;
   }
@@ -121,16 +121,16 @@ void AddShapes(const ShownGraph& shown, const graph::Outline& outline, const gra
   }
 }
 
-void AddColours(const NodeColours& colours, const graph::Outline& outline,
+void AddColours(const NodeColours& colours, const graph::Hierarchy& hierarchy,
                 const graph::Scene& scene, GraphScene& reply) {
   reply.categories = colours.names;
   for (GraphBox& box : reply.boxes) box.shares.resize(colours.names.size());
-  for (uint32_t node = 0; node < outline.item_of.size(); ++node) {
-    for (std::optional<uint32_t> id = scene.box_of[outline.item_of[node]]; id;) {
+  for (uint32_t node = 0; node < hierarchy.item_of.size(); ++node) {
+    for (std::optional<uint32_t> id = scene.box_of[hierarchy.item_of[node]]; id;) {
       GraphBox& box = reply.boxes[*id];
       if (!colours.amounts.empty()) {
         if (colours.amounts[node]) box.amount = box.amount.value_or(0) + *colours.amounts[node];
-      } else if (outline.tucks[node].host == node && colours.categories[node] != kNone) {
+      } else if (hierarchy.merges[node].target == node && colours.categories[node] != kNone) {
         ++box.shares[colours.categories[node]];
       }
       id = box.parent;
@@ -138,20 +138,21 @@ void AddColours(const NodeColours& colours, const graph::Outline& outline,
   }
 }
 
-void AddHighlight(const graph::Model& model, const graph::Outline& outline,
+void AddHighlight(const graph::Model& model, const graph::Hierarchy& hierarchy,
                   const graph::Scene& scene, const GraphSceneRequest& request, GraphScene& reply) {
-  const auto box_of = [&](uint32_t node) { return scene.box_of[outline.item_of[node]]; };
-  const uint32_t item = outline.Find(model, request.selected);
+  const auto box_of = [&](uint32_t node) { return scene.box_of[hierarchy.item_of[node]]; };
+  const uint32_t item = hierarchy.Find(model, request.selected);
   const uint32_t named = model.Find(request.selected);
-  const bool is_tucked = named != kNone && outline.tucks[named].host != named;
+  const bool is_merged = named != kNone && hierarchy.merges[named].target != named;
   std::vector<bool> is_chosen(model.size());
   for (uint32_t node = 0; item != kNone && node < model.size(); ++node) {
-    is_chosen[node] = is_tucked ? node == named : outline.Holds(item, outline.item_of[node]);
+    is_chosen[node] = is_merged ? node == named : hierarchy.Holds(item, hierarchy.item_of[node]);
   }
   const graph::Highlight highlight = graph::HighlightOf(model, is_chosen, request.reach);
   for (uint32_t node = 0; node < model.size(); ++node) {
-    // A shared constant is no more in its host than in its other consumers.
-    if (outline.tucks[node].has_edges) Add(reply.boxes[box_of(node)].side, highlight.nodes[node]);
+    // A shared constant is no more in its target than in its other consumers.
+    if (hierarchy.merges[node].has_edges)
+      Add(reply.boxes[box_of(node)].side, highlight.nodes[node]);
   }
   for (const auto& [edge, line] : scene.carried) Add(reply.lines[line].side, highlight.edges[edge]);
 
@@ -186,20 +187,20 @@ Result<GraphScene> SceneQuery(const Scope& scope, const GraphSceneRequest& reque
     if (colouring == request.colouring) reply.colouring = colouring;
   }
 
-  const graph::Outline& outline = shown.Outline(request.of.simplifies);
-  const uint32_t selected = outline.Find(shown.model, request.selected);
-  const std::vector<bool> is_open = OpenGroups(shown.model, outline, request.toggled, selected);
+  const graph::Hierarchy& hierarchy = shown.Hierarchy(request.of.simplifies);
+  const uint32_t selected = hierarchy.Find(shown.model, request.selected);
+  const std::vector<bool> is_open = OpenGroups(shown.model, hierarchy, request.toggled, selected);
   for (size_t id = 0; id < is_open.size(); ++id) {
-    const graph::Item& item = outline.items[id];
+    const graph::Item& item = hierarchy.items[id];
     if (is_open[id] != item.opens_at_first) reply.toggled.push_back(item.key);
   }
   const graph::Scene& scene = shown.Scene(is_open);
   reply.width = scene.width;
   reply.height = scene.height;
   if (selected != kNone) reply.selected = scene.box_of[selected];
-  AddShapes(shown, outline, scene, reply);
-  AddColours(ColourNodes(shown, outline, reply.colouring), outline, scene, reply);
-  AddHighlight(shown.model, outline, scene, request, reply);
+  AddShapes(shown, hierarchy, scene, reply);
+  AddColours(ColourNodes(shown, hierarchy, reply.colouring), hierarchy, scene, reply);
+  AddHighlight(shown.model, hierarchy, scene, request, reply);
   return reply;
 }
 

@@ -1,9 +1,9 @@
-// Groups that the names of scopes do not give: series of repeats, and parts of crowds.
+// Groups that the names of scopes do not give: series of repeats, and parts of very large groups.
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "features/graph/outline.h"
+#include "features/graph/hierarchy.h"
 
 namespace loupe::graph {
 namespace {
@@ -42,7 +42,7 @@ bool IsClosed(const std::vector<Item>& items, const std::vector<uint32_t>& membe
   for (size_t i = 0; i < queue.size(); ++i) {
     for (const uint32_t fed : items[queue[i]].feeds) {
       if (--effort < 0) return false;
-      if (items[fed].is_chore && !items[members[0]].is_chore) continue;
+      if (items[fed].is_auxiliary && !items[members[0]].is_auxiliary) continue;
       if (inside.contains(fed)) {
         if (i >= members.size()) return false;
       } else if (items[fed].rank < items[members.back()].rank && seen.insert(fed).second) {
@@ -54,8 +54,8 @@ bool IsClosed(const std::vector<Item>& items, const std::vector<uint32_t>& membe
 }
 
 // The caller puts the new group among its parent's children.
-uint32_t AddGroup(GraphItemKind kind, std::vector<uint32_t> members, Outline& outline) {
-  std::vector<Item>& items = outline.items;
+uint32_t AddGroup(GraphItemKind kind, std::vector<uint32_t> members, Hierarchy& hierarchy) {
+  std::vector<Item>& items = hierarchy.items;
   const auto id = static_cast<uint32_t>(items.size());
   const Item* first = &items[members.front()];
   const Item* last = &items[members.back()];
@@ -65,21 +65,21 @@ uint32_t AddGroup(GraphItemKind kind, std::vector<uint32_t> members, Outline& ou
   group.label = first->label + " … " + last->label;
   for (const uint32_t member : members) items[member].parent = id;
   group.children = std::move(members);
-  outline.groups_by_key.emplace(group.key, id);
+  hierarchy.groups_by_key.emplace(group.key, id);
   items.push_back(std::move(group));
   return id;
 }
 
 }  // namespace
 
-void GroupRepeats(const Model& model, Outline& outline) {
+void GroupRepeats(const Model& model, Hierarchy& hierarchy) {
   int64_t effort = 2'000'000 + 4 * static_cast<int64_t>(model.edges().size());
-  for (const uint32_t scope : outline.top_down) {
-    const std::vector<uint32_t> children = outline.items[scope].children;
+  for (const uint32_t scope : hierarchy.top_down) {
+    const std::vector<uint32_t> children = hierarchy.items[scope].children;
     if (children.size() < kFewestRepeatedScopes) continue;
     std::map<std::string, std::vector<uint32_t>> alike;
     for (const uint32_t child : children) {
-      const Item& item = outline.items[child];
+      const Item& item = hierarchy.items[child];
       if (item.is_group()) {
         alike[StemOf(item.label) + "/"].push_back(child);
       } else if (const Bytes type = model[item.node].type;
@@ -92,29 +92,29 @@ void GroupRepeats(const Model& model, Outline& outline) {
       const size_t fewest = stem.ends_with('/') ? kFewestRepeatedScopes : kFewestRepeatedNodes;
       if (members.size() < fewest || (members.size() == children.size() && scope != kRoot))
         continue;
-      if (!IsClosed(outline.items, members, effort)) continue;
-      kept.push_back(AddGroup(GraphItemKind::kSeries, members, outline));
+      if (!IsClosed(hierarchy.items, members, effort)) continue;
+      kept.push_back(AddGroup(GraphItemKind::kSeries, members, hierarchy));
     }
     for (const uint32_t child : children) {
-      if (outline.items[child].parent == scope) kept.push_back(child);
+      if (hierarchy.items[child].parent == scope) kept.push_back(child);
     }
-    outline.items[scope].children = std::move(kept);
+    hierarchy.items[scope].children = std::move(kept);
   }
 }
 
-void SplitCrowds(Outline& outline) {
-  for (const uint32_t group : outline.top_down) {
-    if (outline.items[group].children.size() <= kMostSiblings) continue;
-    while (outline.items[group].children.size() > kPartSize) {
-      const std::vector<uint32_t> crowd = outline.items[group].children;
+void SplitLargeGroups(Hierarchy& hierarchy) {
+  for (const uint32_t group : hierarchy.top_down) {
+    if (hierarchy.items[group].children.size() <= kMostSiblings) continue;
+    while (hierarchy.items[group].children.size() > kPartSize) {
+      const std::vector<uint32_t> children = hierarchy.items[group].children;
       std::vector<uint32_t> parts;
-      for (auto begin = crowd.begin(); begin != crowd.end();) {
-        const auto end = begin + std::min<ptrdiff_t>(kPartSize, crowd.end() - begin);
+      for (auto begin = children.begin(); begin != children.end();) {
+        const auto end = begin + std::min<ptrdiff_t>(kPartSize, children.end() - begin);
         parts.push_back(end - begin == 1 ? *begin
-                                         : AddGroup(GraphItemKind::kPart, {begin, end}, outline));
+                                         : AddGroup(GraphItemKind::kPart, {begin, end}, hierarchy));
         begin = end;
       }
-      outline.items[group].children = std::move(parts);
+      hierarchy.items[group].children = std::move(parts);
     }
   }
 }

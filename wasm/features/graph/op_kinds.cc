@@ -58,7 +58,7 @@ bool IsGradient(Bytes name) {
   });
 }
 
-bool IsChoreType(Bytes type) {
+bool IsAuxiliaryType(Bytes type) {
   return type.starts_with("Apply") || type.starts_with("ResourceApply") ||
          type.starts_with("SparseApply") || type.starts_with("ResourceSparseApply") ||
          type.ends_with("Summary") ||
@@ -83,19 +83,19 @@ std::vector<OpKind> KindsOf(const Model& model) {
   return kinds;
 }
 
-std::vector<bool> FindChores(const Model& model, const std::vector<OpKind>& kinds) {
-  std::vector<bool> is_chore(model.size());
+std::vector<bool> FindAuxiliaryNodes(const Model& model, const std::vector<OpKind>& kinds) {
+  std::vector<bool> is_auxiliary(model.size());
   for (const uint32_t node : model.order()) {
-    const auto follows_chore = [&](uint32_t id) {
+    const auto follows_auxiliary = [&](uint32_t id) {
       const Edge& edge = model.edges()[id];
-      return is_chore[edge.from] && (!edge.is_control || model[edge.from].type != "NoOp");
+      return is_auxiliary[edge.from] && (!edge.is_control || model[edge.from].type != "NoOp");
     };
     const Node& at = model[node];
-    is_chore[node] = IsChoreType(at.type) || IsGradient(at.name) ||
-                     (kinds[node] != OpKind::kWeighted &&
-                      std::any_of(at.in.begin(), at.in.end(), follows_chore));
+    is_auxiliary[node] = IsAuxiliaryType(at.type) || IsGradient(at.name) ||
+                         (kinds[node] != OpKind::kWeighted &&
+                          std::any_of(at.in.begin(), at.in.end(), follows_auxiliary));
   }
-  return is_chore;
+  return is_auxiliary;
 }
 
 }  // namespace loupe::graph

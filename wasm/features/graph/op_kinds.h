@@ -29,7 +29,7 @@ constexpr std::array<std::string_view, 8> kOpKindNames = {
 std::vector<OpKind> KindsOf(const Model& model);
 
 // By node, whether it serves training and not the model: gradients, updates, saving, summaries.
-std::vector<bool> FindChores(const Model& model, const std::vector<OpKind>& kinds);
+std::vector<bool> FindAuxiliaryNodes(const Model& model, const std::vector<OpKind>& kinds);
 
 // Whether `text` is one of the words of `list`, which has a space before and after each.
 bool IsAmong(std::string_view text, std::string_view list);

@@ -95,7 +95,8 @@ struct Frame {
 
 class SceneBuilder {
  public:
-  SceneBuilder(const Model& model, const Outline& outline) : model_(model), outline_(outline) {}
+  SceneBuilder(const Model& model, const Hierarchy& hierarchy)
+      : model_(model), hierarchy_(hierarchy) {}
 
   Scene Build(const std::vector<bool>& is_open) {
     AddBoxes(is_open);
@@ -107,12 +108,12 @@ class SceneBuilder {
   }
 
  private:
-  const Item& item(uint32_t id) const { return outline_.items[id]; }
+  const Item& item(uint32_t id) const { return hierarchy_.items[id]; }
   Box& box(uint32_t id) { return scene_.boxes[scene_.box_of[id]]; }
 
   void AddBoxes(const std::vector<bool>& is_open) {
-    scene_.box_of.assign(outline_.items.size(), kNone);
-    for (const uint32_t id : outline_.top_down) {
+    scene_.box_of.assign(hierarchy_.items.size(), kNone);
+    for (const uint32_t id : hierarchy_.top_down) {
       const uint32_t parent = item(id).parent;
       if (id != kRoot && !frames_.contains(parent)) {
         scene_.box_of[id] = scene_.box_of[parent];
@@ -125,7 +126,7 @@ class SceneBuilder {
       }
       if (id == kRoot) continue;
       scene_.box_of[id] = scene_.boxes.size();
-      const Caption caption = CaptionOf(model_, outline_, item(id));
+      const Caption caption = CaptionOf(model_, hierarchy_, item(id));
       const double height = item(id).is_group() ? kGroupHeight : kBoxHeight;
       scene_.boxes.push_back({id, opens, caption, {}, caption.width(), height});
     }
@@ -141,11 +142,11 @@ class SceneBuilder {
 
   void AddEdge(uint32_t id) {
     const Edge& edge = model_.edges()[id];
-    if (!outline_.IsDrawn(edge)) return;
-    const uint32_t from = box(outline_.item_of[edge.from]).item;
-    const uint32_t to = box(outline_.item_of[edge.to]).item;
+    if (!hierarchy_.IsDrawn(edge)) return;
+    const uint32_t from = box(hierarchy_.item_of[edge.from]).item;
+    const uint32_t to = box(hierarchy_.item_of[edge.to]).item;
     if (from == to) return;
-    const auto [outer_from, outer_to] = outline_.Siblings(from, to);
+    const auto [outer_from, outer_to] = hierarchy_.Siblings(from, to);
     const Net net{scene_.box_of[from], item(outer_from).rank > item(outer_to).rank,
                   edge.is_control};
     const std::vector<uint32_t>& cut = item(outer_from).cut;
@@ -244,7 +245,7 @@ class SceneBuilder {
   }
 
   const Model& model_;
-  const Outline& outline_;
+  const Hierarchy& hierarchy_;
   Scene scene_;
   std::vector<uint32_t> open_;  // Outer ones first.
   std::map<uint32_t, Frame> frames_;
@@ -254,8 +255,8 @@ class SceneBuilder {
 
 }  // namespace
 
-Scene SceneOf(const Model& model, const Outline& outline, const std::vector<bool>& is_open) {
-  return SceneBuilder(model, outline).Build(is_open);
+Scene SceneOf(const Model& model, const Hierarchy& hierarchy, const std::vector<bool>& is_open) {
+  return SceneBuilder(model, hierarchy).Build(is_open);
 }
 
 }  // namespace loupe::graph

@@ -1,4 +1,4 @@
-// The picture of an outline with some of its groups open. Each open group is laid out by itself,
+// The picture of a hierarchy with some of its groups open. Each open group is laid out by itself,
 // and an edge passes its frame at a gate, so that it can be followed from node to node.
 #pragma once
 
@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "features/graph/captions.h"
+#include "features/graph/hierarchy.h"
 #include "features/graph/layout.h"
-#include "features/graph/outline.h"
 
 namespace loupe::graph {
 
@@ -42,6 +42,6 @@ struct Scene {
 };
 
 // `is_open` goes by item.
-Scene SceneOf(const Model& model, const Outline& outline, const std::vector<bool>& is_open);
+Scene SceneOf(const Model& model, const Hierarchy& hierarchy, const std::vector<bool>& is_open);
 
 }  // namespace loupe::graph

@@ -9,7 +9,7 @@
 namespace loupe::graph {
 namespace {
 
-// With cycles, repeated names, and the ops and scopes that are tucked away or set aside.
+// With cycles, repeated names, and the ops and scopes that are merged away or set aside.
 TypedGraph RandomGraph(Random& random) {
   auto graph = std::make_shared<pb::Graph>();
   for (uint32_t left = 1 + random.Below(80); left > 0; --left) {
@@ -32,12 +32,12 @@ TEST(GraphScene, EveryNodeIsInABoxAndEveryEdgeIsDrawnOrListed) {
   Random random(1);
   for (int round = 0; round < 300; ++round) {
     const Model model(RandomGraph(random));
-    const Outline outline = OutlineOf(model, round % 4 != 0, std::vector<bool>(model.size()));
-    ASSERT_EQ(outline.items[kRoot].size, model.size());
-    std::vector<bool> is_open(outline.items.size());
+    const Hierarchy hierarchy = HierarchyOf(model, round % 4 != 0, std::vector<bool>(model.size()));
+    ASSERT_EQ(hierarchy.items[kRoot].size, model.size());
+    std::vector<bool> is_open(hierarchy.items.size());
     for (auto&& opens : is_open) opens = !random.OneIn(3);
-    const Scene scene = SceneOf(model, outline, is_open);
-    const auto box_of = [&](uint32_t node) { return scene.box_of[outline.item_of[node]]; };
+    const Scene scene = SceneOf(model, hierarchy, is_open);
+    const auto box_of = [&](uint32_t node) { return scene.box_of[hierarchy.item_of[node]]; };
     for (uint32_t node = 0; node < model.size(); ++node) {
       ASSERT_LT(box_of(node), scene.boxes.size());
     }
@@ -46,7 +46,7 @@ TEST(GraphScene, EveryNodeIsInABoxAndEveryEdgeIsDrawnOrListed) {
     for (const uint32_t edge : scene.left_out) is_told[edge] = true;
     for (size_t id = 0; id < is_told.size(); ++id) {
       const Edge& edge = model.edges()[id];
-      ASSERT_EQ(is_told[id], outline.IsDrawn(edge) && box_of(edge.from) != box_of(edge.to));
+      ASSERT_EQ(is_told[id], hierarchy.IsDrawn(edge) && box_of(edge.from) != box_of(edge.to));
     }
   }
 }

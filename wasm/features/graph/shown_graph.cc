@@ -110,20 +110,20 @@ std::vector<GraphFunction> ShownGraph::CalledBy(uint32_t node) const {
   return called;
 }
 
-const graph::Outline& ShownGraph::Outline(bool simplifies) {
-  if (!outline_ || simplifies != simplifies_) {
+const graph::Hierarchy& ShownGraph::Hierarchy(bool simplifies) {
+  if (!hierarchy_ || simplifies != simplifies_) {
     std::vector<bool> is_bad(model.size());
     for (size_t node = 0; node < healths.size(); ++node) is_bad[node] = healths[node].faults != 0;
     scene_.reset();
-    outline_ = graph::OutlineOf(model, simplifies, is_bad);
+    hierarchy_ = graph::HierarchyOf(model, simplifies, is_bad);
     simplifies_ = simplifies;
   }
-  return *outline_;
+  return *hierarchy_;
 }
 
 const graph::Scene& ShownGraph::Scene(const std::vector<bool>& is_open) {
   if (!scene_ || is_open != is_open_) {
-    scene_ = graph::SceneOf(model, outline_.value(), is_open);
+    scene_ = graph::SceneOf(model, hierarchy_.value(), is_open);
     is_open_ = is_open;
   }
   return *scene_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "features/graph/dump_graph.h"
-#include "features/graph/outline.h"
+#include "features/graph/hierarchy.h"
 #include "features/graph/scene.h"
 #include "model/tensor/tensor.h"
 
@@ -41,9 +41,9 @@ struct ShownGraph {
   // The functions that a node calls. In a dump these go by name, and so are likely, not certain.
   std::vector<GraphFunction> CalledBy(uint32_t node) const;
 
-  const graph::Outline& Outline(bool simplifies);
+  const graph::Hierarchy& Hierarchy(bool simplifies);
 
-  // Requires Outline().
+  // Requires Hierarchy().
   const graph::Scene& Scene(const std::vector<bool>& is_open);
 
   std::string name;
@@ -59,7 +59,7 @@ struct ShownGraph {
   std::vector<NodeCost> costs;
 
  private:
-  std::optional<graph::Outline> outline_;
+  std::optional<graph::Hierarchy> hierarchy_;
   bool simplifies_ = true;
   std::optional<graph::Scene> scene_;
   std::vector<bool> is_open_;

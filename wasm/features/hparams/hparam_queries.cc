@@ -1,5 +1,5 @@
 // What runs are compared by: their hyperparameters, and figures of their metrics.
-#include "features/hparams/figures.h"
+#include "features/hparams/metric_stats.h"
 #include "features/runs/series_lookup.h"
 #include "workspace/scope.h"
 
@@ -9,7 +9,7 @@ namespace {
 // Whether the run has the tag, and nothing in it to compare.
 bool IsOnlyReserved(const Run& run, const std::string& tag) {
   const uint32_t id = tag == "hp_metric" ? run.series.Find(tag) : kNone;
-  return id != kNone && !FiguresOf(run.series[id], /*purge=*/false).last;
+  return id != kNone && !StatsOf(run.series[id], /*purge=*/false).last;
 }
 
 Result<RunHparams> HparamsOf(const Scope& scope, const Nothing& /*arguments*/) {
@@ -21,25 +21,24 @@ Result<RunHparams> HparamsOf(const Scope& scope, const Nothing& /*arguments*/) {
   return hparams;
 }
 
-struct MetricFiguresRequest {
+struct MetricStatsRequest {
   std::vector<uint32_t> series;
   bool purge = true;
-  LOUPE_FIELDS(MetricFiguresRequest, series, purge)
+  LOUPE_FIELDS(MetricStatsRequest, series, purge)
 };
 
-Result<std::vector<MetricFigures>> Figures(const Scope& scope,
-                                           const MetricFiguresRequest& request) {
-  std::vector<MetricFigures> figures;
-  figures.reserve(request.series.size());
+Result<std::vector<MetricStats>> Stats(const Scope& scope, const MetricStatsRequest& request) {
+  std::vector<MetricStats> stats;
+  stats.reserve(request.series.size());
   for (const uint32_t id : request.series) {
-    figures.push_back(FiguresOf(SeriesOf(scope, id), request.purge));
+    stats.push_back(StatsOf(SeriesOf(scope, id), request.purge));
   }
-  return figures;
+  return stats;
 }
 
 const QueryGroup kHparamQueries([](QueryTable& table) {
   table.Add("run.hparams", HparamsOf, kForPages);
-  table.Add("run.figures", Figures, kForPages);
+  table.Add("run.metric_stats", Stats, kForPages);
 });
 
 }  // namespace

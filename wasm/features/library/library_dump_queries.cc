@@ -26,7 +26,7 @@ struct DumpedDevice {
   LOUPE_FIELDS(DumpedDevice, id, name)
 };
 
-struct DumpOutline {
+struct DumpInfo {
   std::string tensorflow_version;
   std::string run_id;
   std::optional<double> start_time;
@@ -36,30 +36,30 @@ struct DumpOutline {
   std::vector<DumpedGraph> graphs;
   std::vector<DumpedFile> files;
   std::vector<DumpedDevice> devices;
-  LOUPE_FIELDS(DumpOutline, tensorflow_version, run_id, start_time, executions, traces, ops, graphs,
+  LOUPE_FIELDS(DumpInfo, tensorflow_version, run_id, start_time, executions, traces, ops, graphs,
                files, devices)
 };
 
-Result<DumpOutline> OutlineOfDump(const Scope& scope, const Nothing& /*arguments*/) {
+Result<DumpInfo> InfoOfDump(const Scope& scope, const Nothing& /*arguments*/) {
   const Dump& dump = scope.dump();
-  DumpOutline outline{.executions = dump.executions.size(),
-                      .traces = dump.traces.size(),
-                      .ops = static_cast<uint32_t>(dump.graphs.ops_in_file_order().size())};
+  DumpInfo info{.executions = dump.executions.size(),
+                .traces = dump.traces.size(),
+                .ops = static_cast<uint32_t>(dump.graphs.ops_in_file_order().size())};
   if (dump.metadata) {
-    outline.tensorflow_version = dump.metadata->tensorflow_version;
-    outline.run_id = dump.metadata->run_id;
-    outline.start_time = dump.metadata->wall_time;
+    info.tensorflow_version = dump.metadata->tensorflow_version;
+    info.run_id = dump.metadata->run_id;
+    info.start_time = dump.metadata->wall_time;
   }
   const std::vector<Graph>& graphs = dump.graphs.graphs();
   for (const uint32_t id : dump.graphs.graphs_in_file_order()) {
     const Graph& graph = graphs[id];
-    DumpedGraph& out = outline.graphs.emplace_back(DumpedGraph{graph.id, graph.name});
+    DumpedGraph& out = info.graphs.emplace_back(DumpedGraph{graph.id, graph.name});
     if (graph.outer != kNone) out.outer_id = graphs[graph.outer].id;
     for (const uint32_t inner : graph.inner) out.inner_ids.push_back(graphs[inner].id);
   }
-  for (const SourceFile& file : dump.code.files()) outline.files.push_back({file.host, file.path});
-  for (const auto& [id, name] : dump.devices) outline.devices.push_back({id, name});
-  return outline;
+  for (const SourceFile& file : dump.code.files()) info.files.push_back({file.host, file.path});
+  for (const auto& [id, name] : dump.devices) info.devices.push_back({id, name});
+  return info;
 }
 
 struct DumpedConsumer {
@@ -162,7 +162,7 @@ Result<std::vector<std::string>> Lines(const Scope& scope, const FileIndex& file
 }
 
 const QueryGroup kLibraryDumpQueries([](QueryTable& table) {
-  table.Add("library.dump", OutlineOfDump);
+  table.Add("library.dump", InfoOfDump);
   table.Add("library.ops", Ops);
   table.Add("library.stack", Frames);
   table.Add("library.source", Lines);

@@ -17,48 +17,48 @@ struct Purging {
   LOUPE_FIELDS(Purging, purge)
 };
 
-struct TagOutline {
+struct TagInfo {
   std::string tag;
   uint32_t series = 0;
   std::string plugin;
   std::string display_name;
   std::string description;
   Uint8Array content;
-  LOUPE_FIELDS(TagOutline, tag, series, plugin, display_name, description, content)
+  LOUPE_FIELDS(TagInfo, tag, series, plugin, display_name, description, content)
 };
 
-struct TraceOutline {
+struct TraceInfo {
   std::string tag;
   uint32_t series = 0;
   uint32_t point = 0;  // The last that is not purged.
-  LOUPE_FIELDS(TraceOutline, tag, series, point)
+  LOUPE_FIELDS(TraceInfo, tag, series, point)
 };
 
-struct RunOutline {
+struct RunInfo {
   std::optional<double> start_time;
   std::optional<std::string> source_writer;
-  std::vector<TagOutline> tags;
-  std::vector<TraceOutline> traces;
-  LOUPE_FIELDS(RunOutline, start_time, source_writer, tags, traces)
+  std::vector<TagInfo> tags;
+  std::vector<TraceInfo> traces;
+  LOUPE_FIELDS(RunInfo, start_time, source_writer, tags, traces)
 };
 
-Result<RunOutline> PlainRunOf(const Scope& scope, const Purging& options) {
+Result<RunInfo> PlainRunOf(const Scope& scope, const Purging& options) {
   const Run& run = scope.run();
-  RunOutline outline{run.start_time, run.source_writer};
+  RunInfo info{run.start_time, run.source_writer};
   for (uint32_t id = 0; id < run.series.size(); ++id) {
     const Series& series = run.series[id];
     if (series.size() == 0 && !series.metadata) continue;
     const TagMetadata about = series.metadata.value_or(TagMetadata{});
-    outline.tags.push_back({series.tag(), id, about.plugin, about.display_name, about.description,
-                            Uint8Array{about.plugin_content}});
+    info.tags.push_back({series.tag(), id, about.plugin, about.display_name, about.description,
+                         Uint8Array{about.plugin_content}});
   }
   for (uint32_t id = 0; id < run.run_metadata.size(); ++id) {
     const Series& traces = run.run_metadata[id];
     if (const auto last = LastPointOf(traces, options.purge)) {
-      outline.traces.push_back({traces.tag(), id, *last});
+      info.traces.push_back({traces.tag(), id, *last});
     }
   }
-  return outline;
+  return info;
 }
 
 struct PointRange {

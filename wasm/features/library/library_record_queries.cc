@@ -21,8 +21,8 @@ struct PlainHealth {
 std::optional<PlainHealth> PlainHealthOf(const Health& health) {
   if (health.level == HealthLevel::kNothing) return std::nullopt;
   if (health.level == HealthLevel::kFlag) return PlainHealth{health.faults == 0};
-  const Census& census = health.census;
-  return PlainHealth{health.faults == 0, health.size, census.nan, census.pos_inf, census.neg_inf};
+  const ValueCounts& counts = health.counts;
+  return PlainHealth{health.faults == 0, health.size, counts.nan, counts.pos_inf, counts.neg_inf};
 }
 
 // The vector that describes a tensor in the modes that store one. Reading has reported a bad one.

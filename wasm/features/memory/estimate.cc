@@ -4,7 +4,7 @@
 
 #include "features/memory/simulation.h"
 #include "features/memory/usage.h"
-#include "model/graph/shape_attributes.h"
+#include "model/graph/node_attributes.h"
 
 namespace loupe {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/graph/shape_attributes.h"
+#include "model/graph/node_attributes.h"
 
 namespace loupe {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "features/memory/op_cost.h"
-#include "model/graph/shape_attributes.h"
+#include "model/graph/node_attributes.h"
 
 namespace loupe {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/graph/shape_flat_graph.h"
+#include "model/graph/flat_graph.h"
 
 namespace loupe {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "features/memory/usage.h"
-#include "model/graph/shape_attributes.h"
+#include "model/graph/node_attributes.h"
 #include "proto/graph.pb.h"
 
 namespace loupe {

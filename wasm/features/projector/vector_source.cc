@@ -6,7 +6,7 @@
 #include "base/decimal.h"
 #include "base/text.h"
 #include "io/plain_text.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 #include "model/tensor/floats.h"
 
 namespace loupe {
@@ -53,8 +53,8 @@ class Lines final : public VectorSource {
   std::optional<Problem> Advance(Vectors& vectors) override {
     const auto size = static_cast<size_t>(std::min<uint64_t>(kPieceBytes, file_.size() - offset_));
     ASSIGN_OR_RETURN(const SharedBytes piece, file_.Read(offset_, size));
-    if (auto stand_in = offset_ == 0 ? StandInProblem(file_.path(), piece.bytes) : std::nullopt) {
-      return stand_in;
+    if (auto stub = offset_ == 0 ? StubFileProblem(file_.path(), piece.bytes) : std::nullopt) {
+      return stub;
     }
     size_t searched = text_.size();
     decoder_.Append(piece.bytes, text_);

@@ -12,16 +12,16 @@ class Evidence {
       : dump_(flow.dump()), sources_(SourcesOf(flow, value)) {}
 
   // Null unless the signs of the input's elements were counted.
-  std::optional<Census> Signs(uint32_t input) const {
+  std::optional<ValueCounts> Signs(uint32_t input) const {
     for (const Source& source : sources_) {
       if (source.input != input || !source.value || source.skips_ops) continue;
       const Health health = HealthOf(dump_, *source.value);
-      if (health.level >= HealthLevel::kSigns) return health.census;
+      if (health.level >= HealthLevel::kSigns) return health.counts;
     }
     return std::nullopt;
   }
 
-  bool HasZeros(uint32_t input) const { return Signs(input).value_or(Census{}).zero > 0; }
+  bool HasZeros(uint32_t input) const { return Signs(input).value_or(ValueCounts{}).zero > 0; }
   bool LacksZeros(uint32_t input) const { return Signs(input) && !HasZeros(input); }
 
  private:

@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "features/root_cause/kinship.h"
+#include "features/root_cause/op_relations.h"
 
 namespace loupe {
 namespace {
@@ -19,22 +19,22 @@ constexpr int kExaminedPerEagerSite = 64;
 // A long chain with a use at each link would be followed back once for each.
 constexpr size_t kMostValuesVisitedInAll = 1'000'000;
 
-class Inquiry {
+class RootCauseSearch {
  public:
-  explicit Inquiry(const DataFlow& flow)
+  explicit RootCauseSearch(const DataFlow& flow)
       : flow_(flow), dump_(flow.dump()), coverage_(CoverageOf(flow)) {}
 
   RootCause Conclude() {
     ExamineBadValues();
-    std::erase_if(injuries_, [this](const Injury& injury) {
-      if (!IsBenign(injury)) return false;
-      NoteHarmless(injury.lineage.origin(), std::nullopt);
+    std::erase_if(candidates_, [this](const CandidateCause& candidate) {
+      if (!IsBenign(candidate)) return false;
+      NoteHarmless(candidate.lineage.origin(), std::nullopt);
       return true;
     });
 
     RootCause found{.coverage = coverage_, .is_cut_short = is_cut_short_};
-    if (!injuries_.empty()) {
-      found.main = Forerunner(Gravest());
+    if (!candidates_.empty()) {
+      found.main = EarliestOfStep(Gravest());
       found.others = OtherCauses(*found.main);
     }
     ListHarmless(found);
@@ -47,16 +47,17 @@ class Inquiry {
     return std::tuple(TypeOf(dump_, value), dump_.code.UserFrame(StackOf(dump_, value)));
   }
 
-  std::vector<Injury> OtherCauses(const Injury& main) const {
+  std::vector<CandidateCause> OtherCauses(const CandidateCause& main) const {
     const Value culprit = main.lineage.origin().value;
     std::set lines = {LineOf(culprit)};
-    std::vector<Injury> others;
-    for (const Injury& injury : injuries_) {
-      const Cause cause = injury.lineage.cause;
-      const Value origin = injury.lineage.origin().value;
-      if (injury.harm > Harm::kLooseEnd && cause != Cause::kDropped && cause != Cause::kFiltered &&
-          lines.insert(LineOf(origin)).second && !IsGradientOf(origin, culprit)) {
-        others.push_back(injury);
+    std::vector<CandidateCause> others;
+    for (const CandidateCause& candidate : candidates_) {
+      const Cause cause = candidate.lineage.cause;
+      const Value origin = candidate.lineage.origin().value;
+      if (candidate.harm > Harm::kLooseEnd && cause != Cause::kDropped &&
+          cause != Cause::kFiltered && lines.insert(LineOf(origin)).second &&
+          !IsGradientOf(origin, culprit)) {
+        others.push_back(candidate);
       }
     }
     return others;
@@ -70,8 +71,8 @@ class Inquiry {
 
   void ListHarmless(RootCause& found) const {
     std::set<Site> blamed;
-    for (const Injury& injury : injuries_) {
-      if (injury.harm > Harm::kLooseEnd) blamed.insert(OriginSite(injury));
+    for (const CandidateCause& candidate : candidates_) {
+      if (candidate.harm > Harm::kLooseEnd) blamed.insert(OriginSite(candidate));
     }
     if (found.main) blamed.insert(OriginSite(*found.main));
     std::set<decltype(LineOf({}))> lines;
@@ -91,11 +92,11 @@ class Inquiry {
     }
   }
 
-  Site OriginSite(const Injury& injury) const {
-    return SiteOf(dump_, injury.lineage.origin().value);
+  Site OriginSite(const CandidateCause& candidate) const {
+    return SiteOf(dump_, candidate.lineage.origin().value);
   }
-  double OriginTime(const Injury& injury) const {
-    return WallTimeOf(dump_, injury.lineage.origin().value);
+  double OriginTime(const CandidateCause& candidate) const {
+    return WallTimeOf(dump_, candidate.lineage.origin().value);
   }
 
   // Once a NaN is in a variable everything after follows from it, so its call is the last.
@@ -127,20 +128,20 @@ class Inquiry {
   }
 
   Harm Examine(Value value) {
-    const Fate fate = FateOf(flow_, value);
+    const Impact impact = ImpactOf(flow_, value);
     const bool is_first_absorption =
-        fate.is_absorbed && absorbed_sites_.insert(SiteOf(dump_, value)).second;
-    if (fate.harm == Harm::kNone && !is_first_absorption) return fate.harm;
-    if (values_visited_ > kMostValuesVisitedInAll && fate.harm <= gravest_harm_) {
+        impact.is_absorbed && absorbed_sites_.insert(SiteOf(dump_, value)).second;
+    if (impact.harm == Harm::kNone && !is_first_absorption) return impact.harm;
+    if (values_visited_ > kMostValuesVisitedInAll && impact.harm <= gravest_harm_) {
       is_cut_short_ = true;
-      return fate.harm;
+      return impact.harm;
     }
     Lineage lineage = LineageOf(flow_, coverage_, value);
     values_visited_ += lineage.values_visited;
-    gravest_harm_ = std::max(gravest_harm_, fate.harm);
-    if (fate.is_absorbed) NoteHarmless(lineage.origin(), fate.absorber);
-    if (fate.harm != Harm::kNone) injuries_.push_back({std::move(lineage), fate.harm});
-    return fate.harm;
+    gravest_harm_ = std::max(gravest_harm_, impact.harm);
+    if (impact.is_absorbed) NoteHarmless(lineage.origin(), impact.absorber);
+    if (impact.harm != Harm::kNone) candidates_.push_back({std::move(lineage), impact.harm});
+    return impact.harm;
   }
 
   double EndOfCall(Value value) const {
@@ -156,11 +157,11 @@ class Inquiry {
     }
   }
 
-  bool IsBenign(const Injury& injury) const {
-    const std::vector<Link>& links = injury.lineage.links;
-    const bool was_absorbed_too = harmless_sites_.contains(OriginSite(injury));
-    if (injury.harm == Harm::kLooseEnd && was_absorbed_too) return true;
-    if (injury.harm > Harm::kInfEscapes || links.back().fault == kNaN) return false;
+  bool IsBenign(const CandidateCause& candidate) const {
+    const std::vector<Link>& links = candidate.lineage.links;
+    const bool was_absorbed_too = harmless_sites_.contains(OriginSite(candidate));
+    if (candidate.harm == Harm::kLooseEnd && was_absorbed_too) return true;
+    if (candidate.harm > Harm::kInfEscapes || links.back().fault == kNaN) return false;
     // An infinity that never became NaN is deliberate if the program spelled it out or makes it
     // at every step, unless arithmetic spread it over a whole result.
     const bool was_computed_with =
@@ -168,7 +169,7 @@ class Inquiry {
           const OpFamily family = flow_.FamilyOf(link.value);
           return IsArithmetic(family) || family == OpFamily::kOther;
         });
-    const Cause cause = injury.lineage.cause;
+    const Cause cause = candidate.lineage.cause;
     const bool is_spelled_out =
         cause == Cause::kConstant || cause == Cause::kVariable ||
         (cause == Cause::kData && flow_.FamilyOf(links[0].value) == OpFamily::kRearrange);
@@ -185,32 +186,32 @@ class Inquiry {
   }
 
   // The first of the gravest, where one that began during the run outweighs one as old as it.
-  const Injury& Gravest() const {
-    const auto weight = [this](const Injury& injury) {
-      return std::pair(injury.harm, !IsChronic(injury.lineage.origin().value) ||
-                                        injury.harm == Harm::kNaNPersists);
+  const CandidateCause& Gravest() const {
+    const auto weight = [this](const CandidateCause& candidate) {
+      return std::pair(candidate.harm, !IsChronic(candidate.lineage.origin().value) ||
+                                           candidate.harm == Harm::kNaNPersists);
     };
     return *std::max_element(
-        injuries_.begin(), injuries_.end(),
-        [&](const Injury& a, const Injury& b) { return weight(a) < weight(b); });
+        candidates_.begin(), candidates_.end(),
+        [&](const CandidateCause& a, const CandidateCause& b) { return weight(a) < weight(b); });
   }
 
   // One mistake often has two origins: log(0) ruins the loss, and then its gradient 1/0 ruins the
-  // weights. So take the earliest origin among the injuries of the same step. A mere infinity
+  // weights. So take the earliest origin among the candidates of the same step. A mere infinity
   // must also be akin to the graver origin, as anything may be to a function that was not traced.
-  const Injury& Forerunner(const Injury& gravest) const {
+  const CandidateCause& EarliestOfStep(const CandidateCause& gravest) const {
     const Value later = gravest.lineage.origin().value;
-    const Injury* first = &gravest;
-    for (const Injury& injury : injuries_) {
-      const Link& origin = injury.lineage.origin();
-      if (injury.harm == Harm::kLooseEnd || OriginTime(injury) >= OriginTime(*first) ||
+    const CandidateCause* first = &gravest;
+    for (const CandidateCause& candidate : candidates_) {
+      const Link& origin = candidate.lineage.origin();
+      if (candidate.harm == Harm::kLooseEnd || OriginTime(candidate) >= OriginTime(*first) ||
           flow_.IsRoutine(origin.value, origin.fault) ||
           RunsAgainBefore(flow_, origin.value, later)) {
         continue;
       }
-      if (injury.harm >= std::min(gravest.harm, Harm::kNaNEscapes) ||
+      if (candidate.harm >= std::min(gravest.harm, Harm::kNaNEscapes) ||
           flow_.FamilyOf(later) == OpFamily::kCall || ShareAnInput(flow_, origin.value, later)) {
-        first = &injury;
+        first = &candidate;
       }
     }
     return *first;
@@ -219,7 +220,7 @@ class Inquiry {
   const DataFlow& flow_;
   const Dump& dump_;
   Coverage coverage_;
-  std::vector<Injury> injuries_;  // In order of time.
+  std::vector<CandidateCause> candidates_;  // In order of time.
   std::vector<HarmlessOrigin> harmless_;
   std::set<Site> harmless_sites_;
   std::set<Site> absorbed_sites_;
@@ -231,6 +232,6 @@ class Inquiry {
 
 }  // namespace
 
-RootCause FindRootCause(const DataFlow& flow) { return Inquiry(flow).Conclude(); }
+RootCause FindRootCause(const DataFlow& flow) { return RootCauseSearch(flow).Conclude(); }
 
 }  // namespace loupe

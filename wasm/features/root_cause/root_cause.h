@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "features/root_cause/coverage.h"
-#include "features/root_cause/fate.h"
+#include "features/root_cause/impact.h"
 #include "features/root_cause/lineage.h"
 
 namespace loupe {
 
-struct Injury {
+struct CandidateCause {
   Lineage lineage;
   Harm harm = Harm::kNone;  // Of its last link.
 };
@@ -24,8 +24,9 @@ struct HarmlessOrigin {
 
 struct RootCause {
   Coverage coverage;
-  std::optional<Injury> main;
-  std::vector<Injury> others;  // With other origins, up to the step in which the NaN took hold.
+  std::optional<CandidateCause> main;
+  std::vector<CandidateCause>
+      others;  // With other origins, up to the step in which the NaN took hold.
   std::vector<HarmlessOrigin> harmless;
 
   // A bad value that was absorbed, but of whose op the main origin is the gradient.

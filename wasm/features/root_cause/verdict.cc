@@ -58,9 +58,9 @@ std::string Suspects(const DataFlow& flow, const Link& origin) {
   return text.empty() ? "" : " Among those just before it, suspect " + text + ".";
 }
 
-void WeighEvidence(const DataFlow& flow, const RootCause& root, const Injury& injury,
+void WeighEvidence(const DataFlow& flow, const RootCause& root, const CandidateCause& candidate,
                    Verdict& verdict) {
-  const Lineage& lineage = injury.lineage;
+  const Lineage& lineage = candidate.lineage;
   const Link& origin = lineage.origin();
   const std::vector<Source> sources = SourcesOf(flow, origin.value);
   if (lineage.cause == Cause::kDropped) {
@@ -94,13 +94,13 @@ void WeighEvidence(const DataFlow& flow, const RootCause& root, const Injury& in
           "A dump does not record edges between graphs. Links marked as inferred were matched by "
           "order and health.");
   }
-  if (injury.harm == Harm::kLooseEnd) {
+  if (candidate.harm == Harm::kLooseEnd) {
     Doubt(verdict, Confidence::kLikely, "Nothing on record uses the bad value that it led to.");
   }
 }
 
-Verdict OnInjury(const DataFlow& flow, const RootCause& root, const Injury& injury) {
-  const Lineage& lineage = injury.lineage;
+Verdict OnCandidate(const DataFlow& flow, const RootCause& root, const CandidateCause& candidate) {
+  const Lineage& lineage = candidate.lineage;
   const Link& origin = lineage.origin();
   const Reason reason = ReasonFor(flow, lineage);
   const bool is_untraceable =
@@ -131,7 +131,7 @@ Verdict OnInjury(const DataFlow& flow, const RootCause& root, const Injury& inju
         "tf.where does not protect a gradient. Make that op's input safe first, with a second "
         "tf.where, so that neither branch is ever bad.";
   }
-  WeighEvidence(flow, root, injury, verdict);
+  WeighEvidence(flow, root, candidate, verdict);
   return verdict;
 }
 
@@ -156,7 +156,7 @@ Verdict WithoutHealth(const Dump& dump) {
 }  // namespace
 
 Verdict VerdictOn(const DataFlow& flow, const RootCause& cause) {
-  if (cause.main) return OnInjury(flow, cause, *cause.main);
+  if (cause.main) return OnCandidate(flow, cause, *cause.main);
   if (!cause.coverage.has_health) return WithoutHealth(flow.dump());
   Verdict verdict{.headline = "This dump is healthy",
                   .reason = "no recorded tensor holds a NaN or an infinity"};

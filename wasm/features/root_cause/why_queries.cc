@@ -101,7 +101,7 @@ Result<Why> Explain(const Scope& scope, const Nothing& /*arguments*/) {
                   ContextOf(dump, digest.place)};
     why.chain = ChainOf(dump, lineage.links);
   }
-  for (const Injury& other : root.others) {
+  for (const CandidateCause& other : root.others) {
     if (why.others.size() == kMostAsides) break;
     why.others.push_back(
         {DigestOf(dump, other.lineage.origin().value), ReasonFor(flow, other.lineage).what});

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/reflect.h"
-#include "features/scalars/relief.h"
+#include "features/scalars/min_max_index.h"
 #include "features/scalars/track.h"
 
 namespace loupe {
@@ -29,24 +29,24 @@ struct Stroke {
 };
 
 // Of the raw values within the range.
-struct CurveFigures {
+struct CurveStats {
   uint64_t count = 0;
   std::optional<double> last;
   std::optional<double> min;  // Of the finite ones.
   std::optional<double> max;
   std::optional<double> first_nan_step;
   std::optional<double> first_inf_step;
-  LOUPE_FIELDS(CurveFigures, count, last, min, max, first_nan_step, first_inf_step)
+  LOUPE_FIELDS(CurveStats, count, last, min, max, first_nan_step, first_inf_step)
 };
 
 struct Curve {
   Stroke stroke;
-  CurveFigures figures;
+  CurveStats stats;
   Float64Array restarts;            // Where later attempts began, at most one to a pixel.
   std::vector<Stroke> replaced;     // What was purged or replaced, in its latest stretches.
   std::optional<Interval> typical;  // From the 5th to the 95th percentile within the range.
   uint64_t without_x = 0;           // Points that cannot be placed on this axis.
-  LOUPE_FIELDS(Curve, stroke, figures, restarts, replaced, typical, without_x)
+  LOUPE_FIELDS(Curve, stroke, stats, restarts, replaced, typical, without_x)
 };
 
 // The work on all of a series' points, after which each range of it is quick to draw. Borrows
@@ -66,7 +66,7 @@ class CurveSource {
   TrackRequest request_;
   ShownPoints shown_;
   Track track_;
-  Relief relief_;
+  MinMaxIndex min_max_;
 };
 
 }  // namespace loupe

@@ -29,22 +29,22 @@ Stroke StrokeOf(const Track& track, const std::vector<uint32_t>& edges,
 }
 
 // The envelope holds every extreme and each first non-finite value, so it gives exact figures.
-CurveFigures FiguresOf(const Track& track, const std::vector<uint32_t>& edges,
-                       const std::vector<uint32_t>& rows) {
-  CurveFigures figures{edges.back() - edges.front()};
-  if (figures.count > 0) figures.last = track.value(edges.back() - 1);
+CurveStats StatsOf(const Track& track, const std::vector<uint32_t>& edges,
+                   const std::vector<uint32_t>& rows) {
+  CurveStats stats{edges.back() - edges.front()};
+  if (stats.count > 0) stats.last = track.value(edges.back() - 1);
   for (const uint32_t row : rows) {
     const double number = track.value(row);
     if (std::isfinite(number)) {
-      figures.min = std::min(number, figures.min.value_or(number));
-      figures.max = std::max(number, figures.max.value_or(number));
+      stats.min = std::min(number, stats.min.value_or(number));
+      stats.max = std::max(number, stats.max.value_or(number));
     } else {
       std::optional<double>& first =
-          std::isnan(number) ? figures.first_nan_step : figures.first_inf_step;
+          std::isnan(number) ? stats.first_nan_step : stats.first_inf_step;
       first = std::min(StepAt(track, row), first.value_or(INFINITY));
     }
   }
-  return figures;
+  return stats;
 }
 
 std::optional<Interval> TypicalValues(const Track& track, uint32_t begin, uint32_t end,
@@ -101,7 +101,7 @@ std::vector<Stroke> ReplacedStrokes(const Run& run, const CurveRequest& request,
     std::reverse(points.begin(), points.end());
     const Track track(run, request.track, std::move(points));
     const std::vector<uint32_t> edges = track.PixelEdges(request.track);
-    strokes.push_back(StrokeOf(track, edges, Relief(track).RowsFor(edges, request.is_log)));
+    strokes.push_back(StrokeOf(track, edges, MinMaxIndex(track).RowsFor(edges, request.is_log)));
   }
   return strokes;
 }
@@ -113,7 +113,7 @@ CurveSource::CurveSource(const Run& run, const TrackRequest& request)
       request_(request),
       shown_(run.series[request.series], request.purge, ShownPoints::Of::kNumbers),
       track_(run, request, shown_),
-      relief_(track_) {}
+      min_max_(track_) {}
 
 bool CurveSource::Serves(const TrackRequest& request) const {
   const auto key = [](const TrackRequest& r) {
@@ -124,8 +124,8 @@ bool CurveSource::Serves(const TrackRequest& request) const {
 
 Curve CurveSource::Draw(const CurveRequest& request) const {
   const std::vector<uint32_t> edges = track_.PixelEdges(request.track);
-  const std::vector<uint32_t> rows = relief_.RowsFor(edges, request.is_log);
-  Curve curve{StrokeOf(track_, edges, rows), FiguresOf(track_, edges, rows)};
+  const std::vector<uint32_t> rows = min_max_.RowsFor(edges, request.is_log);
+  Curve curve{StrokeOf(track_, edges, rows), StatsOf(track_, edges, rows)};
   curve.restarts = Restarts(run_, request.track, curve.stroke);
   curve.without_x = shown_.size() - track_.size();
   if (request.with_replaced) curve.replaced = ReplacedStrokes(run_, request, shown_);

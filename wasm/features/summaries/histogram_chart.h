@@ -7,7 +7,7 @@
 
 #include "base/interval.h"
 #include "base/reflect.h"
-#include "features/summaries/histogram_digest.h"
+#include "features/summaries/distributions.h"
 #include "model/series/series.h"
 
 namespace loupe {
@@ -57,8 +57,8 @@ struct HistogramChart {
                first_steps, last_steps, merged, sizes, percentiles, shares)
 };
 
-// The digest must hold every point of the series.
-HistogramChart DrawHistograms(const Series& series, const HistogramDigest& digest,
+// The distributions must hold every point of the series.
+HistogramChart DrawHistograms(const Series& series, const DistributionSeries& distributions,
                               const HistogramRequest& request);
 
 }  // namespace loupe

@@ -138,14 +138,14 @@ void AddSlices(std::span<const Logged> sound, const HistogramRequest& request,
 
 }  // namespace
 
-HistogramChart DrawHistograms(const Series& series, const HistogramDigest& digest,
+HistogramChart DrawHistograms(const Series& series, const DistributionSeries& distributions,
                               const HistogramRequest& request) {
   const ShownPoints shown(series, request.purge, ShownPoints::Of::kAnything);
   std::vector<Logged> all;
   for (uint32_t i = 0; i < shown.size(); ++i) {
     const auto step = static_cast<double>(series.step(shown[i]));
     if (request.steps && (step < request.steps->from || step > request.steps->to)) continue;
-    all.push_back({step, &digest[shown[i]]});
+    all.push_back({step, &distributions[shown[i]]});
   }
   HistogramChart chart{.count = static_cast<uint32_t>(all.size()), .axis = {0, 1}};
   if (all.empty()) return chart;

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "features/runs/series_lookup.h"
-#include "features/summaries/digest_cache.h"
+#include "features/summaries/distribution_cache.h"
 #include "features/summaries/histogram_chart.h"
 #include "features/summaries/media.h"
 #include "features/summaries/mesh.h"
@@ -41,13 +41,14 @@ class HistogramJob final : public Job<std::optional<HistogramChart>> {
 
   Result<JobStep<std::optional<HistogramChart>>> Step() override {
     const Series& series = SeriesOf(scope_, request_.series);
-    std::optional<DigestCache>& digests = scope_.workspace.Cached<DigestCache>();
-    if (!digests) digests.emplace();
-    HistogramDigest& digest = digests->Use(scope_.unit_id, request_.series, series.size());
-    if (const auto problem = digest.Advance(scope_.run(), series)) return *problem;
-    JobStep<std::optional<HistogramChart>> step{std::nullopt, ShareOf(digest.size(), series.size()),
-                                                digest.size() == series.size()};
-    if (step.is_done) step.value = DrawHistograms(series, digest, request_);
+    std::optional<DistributionCache>& cache = scope_.workspace.Cached<DistributionCache>();
+    if (!cache) cache.emplace();
+    DistributionSeries& distributions = cache->Use(scope_.unit_id, request_.series, series.size());
+    if (const auto problem = distributions.Advance(scope_.run(), series)) return *problem;
+    JobStep<std::optional<HistogramChart>> step{std::nullopt,
+                                                ShareOf(distributions.size(), series.size()),
+                                                distributions.size() == series.size()};
+    if (step.is_done) step.value = DrawHistograms(series, distributions, request_);
     return step;
   }
 

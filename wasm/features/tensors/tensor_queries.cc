@@ -83,7 +83,7 @@ Result<SliceLayout> Layout(const Scope& scope, const SliceAddress& address) {
                      slice.columns()};
 }
 
-// Until the last step only the census is there, and it covers the elements seen so far.
+// Until the last step only the counts are there, and they cover the elements seen so far.
 class StatisticsJob final : public Job<TensorStatistics> {
  public:
   explicit StatisticsJob(OpenSlice all) : all_(std::move(all)) {}
@@ -100,7 +100,7 @@ class StatisticsJob final : public Job<TensorStatistics> {
       seen_ += block.size();
     }
     if (is_done()) return JobStep<TensorStatistics>{passes_.Finish(), 1, true};
-    return JobStep<TensorStatistics>{{passes_.census()}, ShareOf(seen_, 2 * size)};
+    return JobStep<TensorStatistics>{{passes_.counts()}, ShareOf(seen_, 2 * size)};
   }
 
  private:

@@ -10,7 +10,7 @@
 #include "formats/safetensors/shards.h"
 #include "formats/weights_reader.h"
 #include "io/plain_text.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 #include "rpc/json.h"
 
 namespace loupe {
@@ -106,8 +106,8 @@ void Find(const Paths& paths, Heads& heads, Discovery& found) {
     // A file of this ending that is none is a checkpoint that was lost. Opening it says how.
     if (size || is_named) {
       found.units.push_back({UnitKind::kCheckpoint, path, {path}});
-    } else if (auto stand_in = StandInProblem(path, head)) {
-      found.problems.push_back(*stand_in);
+    } else if (auto stub = StubFileProblem(path, head)) {
+      found.problems.push_back(*stub);
     }
   }
 }

@@ -7,7 +7,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 #include "rpc/json.h"
 
 namespace loupe::safetensors {
@@ -140,8 +140,8 @@ Result<Header> ReadHeader(const File& file) {
   };
   if (file.size() == 0) return refusal("the file is empty, as when a job dies while it saves.");
   ASSIGN_OR_RETURN(const SharedBytes head,
-                   file.Read(0, std::min<uint64_t>(file.size(), kStandInHeadBytes)));
-  if (auto stand_in = StandInProblem(file.path(), head.bytes)) return *stand_in;
+                   file.Read(0, std::min<uint64_t>(file.size(), kStubFileHeadBytes)));
+  if (auto stub = StubFileProblem(file.path(), head.bytes)) return *stub;
   const std::optional<uint32_t> size = HeaderSize(head.bytes);
   if (!size)
     return refusal(

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/tf_bundle/table.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 #include "io/wire.h"
 #include "proto/checkpoint.pb.h"
 
@@ -156,9 +156,9 @@ class BundleBuilder {
   std::optional<Problem> refusal_;
 };
 
-// Gives a problem to the tensors whose data file is a stand-in. A true one ends with its last
+// Gives a problem to the tensors whose data file is a stub file. A true one ends with its last
 // tensor, so only other files are read. Returns false if a read is pending.
-bool MarkStandIns(std::vector<BundleEntry>& entries) {
+bool MarkStubFiles(std::vector<BundleEntry>& entries) {
   std::map<const File*, uint64_t> ends;
   for (const BundleEntry& entry : entries) {
     for (const StoredPiece& piece : entry.pieces) {
@@ -166,19 +166,19 @@ bool MarkStandIns(std::vector<BundleEntry>& entries) {
     }
   }
   bool is_pending = false;
-  std::map<const File*, Problem> stand_ins;
+  std::map<const File*, Problem> stubs;
   for (const auto& [file, end] : ends) {
     if (file == nullptr || file->size() == end || file->size() == 0) continue;
-    const auto head = file->Read(0, std::min<uint64_t>(file->size(), kStandInHeadBytes));
+    const auto head = file->Read(0, std::min<uint64_t>(file->size(), kStubFileHeadBytes));
     is_pending |= !head && IsPending(head.problem());
-    if (auto problem = head ? StandInProblem(file->path(), head->bytes) : std::nullopt) {
-      stand_ins[file] = *problem;
+    if (auto problem = head ? StubFileProblem(file->path(), head->bytes) : std::nullopt) {
+      stubs[file] = *problem;
     }
   }
   for (BundleEntry& entry : entries) {
     for (const StoredPiece& piece : entry.pieces) {
-      if (!stand_ins.contains(piece.file)) continue;
-      entry.problem = stand_ins[piece.file];
+      if (!stubs.contains(piece.file)) continue;
+      entry.problem = stubs[piece.file];
       entry.has_crc32c = false;
     }
   }
@@ -195,7 +195,7 @@ Result<std::unique_ptr<Bundle>> OpenBundle(const File& index,
   ASSIGN_OR_RETURN(const SharedBytes table, index.size() == 0
                                                 ? SharedBytes{}
                                                 : index.Read(0, static_cast<size_t>(index.size())));
-  if (auto stand_in = StandInProblem(index.path(), table.bytes)) return *stand_in;
+  if (auto stub = StubFileProblem(index.path(), table.bytes)) return *stub;
   auto opened = std::make_unique<Bundle>();
   Bundle& bundle = *opened;
   bundle.path = index.path();
@@ -212,7 +212,7 @@ Result<std::unique_ptr<Bundle>> OpenBundle(const File& index,
   if (damage.empty() && !builder.has_header()) {
     return Problem{"bad_index", index.path(), 0, "this table is not the index of a checkpoint."};
   }
-  if (!MarkStandIns(bundle.stored)) return Pending();
+  if (!MarkStubFiles(bundle.stored)) return Pending();
   Diagnostics diagnostics;
   for (const Problem& problem : damage) diagnostics.Report(problem);
   for (const BundleEntry& entry : bundle.stored) {

@@ -6,7 +6,7 @@
 #include "base/download_mark.h"
 #include "base/proto_text.h"
 #include "formats/tf_bundle/stored_objects.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 
 namespace loupe {
 namespace {
@@ -24,7 +24,7 @@ Result<SeriesPlace> ReadPlace(const File& state, Bytes index_path) {
   if (state.size() == 0) return SeriesPlace{};
   if (state.size() > kMaxStateBytes) return unusable(0, "this is too large for a state file.");
   ASSIGN_OR_RETURN(const SharedBytes bytes, state.Read(0, static_cast<size_t>(state.size())));
-  if (auto stand_in = StandInProblem(state.path(), bytes.bytes)) return *stand_in;
+  if (auto stub = StubFileProblem(state.path(), bytes.bytes)) return *stub;
   const Result<TextField> text = ParseProtoText(bytes.bytes);
   if (!text) return unusable(text.problem().offset, text.problem().message);
 

@@ -7,7 +7,7 @@
 #include "formats/tf_bundle/bundle.h"
 #include "formats/tf_bundle/checkpoint.h"
 #include "formats/weights_reader.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 
 namespace loupe {
 namespace {
@@ -107,7 +107,7 @@ void FindCheckpoints(const Paths& paths, Heads& heads, Discovery& found) {
       // Many programs call something an index.
       if (plan.files.size() == 1) {
         const Bytes head = heads.Of(index).value_or("");
-        if (!BeginsLikeIndex(head) && !StandInProblem(index, head)) continue;
+        if (!BeginsLikeIndex(head) && !StubFileProblem(index, head)) continue;
       }
       taken.insert(plan.files.begin(), plan.files.end());
       AddStateFile(files, plan);

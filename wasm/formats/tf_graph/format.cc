@@ -2,7 +2,7 @@
 #include "formats/format.h"
 #include "base/download_mark.h"
 #include "formats/tf_graph/model_file.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 #include "model/graph/graph_set.h"
 #include "proto/graph.pb.h"
 
@@ -22,8 +22,7 @@ void FindModels(const Paths& paths, Heads& heads, Discovery& found) {
     if (!plain.ends_with(".pb") || IsProfile(plain)) continue;
     if (FileNameOf(plain) != "saved_model.pb") {
       const std::optional<Bytes> head = heads.Of(path);
-      if (auto stand_in = StandInProblem(path, head.value_or("")))
-        found.problems.push_back(*stand_in);
+      if (auto stub = StubFileProblem(path, head.value_or(""))) found.problems.push_back(*stub);
       if (!head || !SniffModel(*head)) continue;
     }
     found.units.push_back({UnitKind::kModel, path, {path}});

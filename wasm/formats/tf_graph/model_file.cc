@@ -5,7 +5,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "io/stand_in.h"
+#include "io/stub_file.h"
 #include "io/wire.h"
 #include "proto/graph.pb.h"
 
@@ -68,7 +68,7 @@ Result<pb::Graph> ReadModel(const File& file) {
     return refusal("it has " + Counted(file.size(), "byte") + ", and no graph can pass 2 GB.");
   }
   ASSIGN_OR_RETURN(const SharedBytes content, file.Read(0, static_cast<size_t>(file.size())));
-  if (auto stand_in = StandInProblem(file.path(), content.bytes)) return *stand_in;
+  if (auto stub = StubFileProblem(file.path(), content.bytes)) return *stub;
   const std::string damaged =
       " does not decode, so it is cut short or damaged. Copy or save the model again.";
   if (SniffModel(content.bytes) == ModelFormat::kGraphDef) {

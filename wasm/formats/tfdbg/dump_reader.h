@@ -6,7 +6,7 @@
 #include "base/diagnostics.h"
 #include "formats/tfdbg/file_set.h"
 #include "formats/tfdbg/tf_dump.h"
-#include "formats/tfdbg/trace_mould.h"
+#include "formats/tfdbg/trace_template.h"
 
 namespace loupe {
 
@@ -33,7 +33,7 @@ class DumpReader final : public RecordSink {
   uint32_t file_ = kNone;
   std::optional<DumpFile> file_kind_;
   TraceRecord trace_;
-  std::vector<TraceMould> moulds_;  // By site.
+  std::vector<TraceTemplate> templates_;  // By site.
   ExecutionRecord execution_;
   std::vector<Health> healths_;
 };

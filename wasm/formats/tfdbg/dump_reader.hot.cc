@@ -71,14 +71,14 @@ void DumpReader::OnRecord(Bytes payload, const RecordPlace& place) {
 }
 
 size_t DumpReader::TakeExpected(Bytes data, uint64_t offset, uint32_t file) {
-  if (file != file_ || file_kind_ != DumpFile::kTraces || moulds_.empty()) return 0;
+  if (file != file_ || file_kind_ != DumpFile::kTraces || templates_.empty()) return 0;
   for (size_t done = 0;;) {
     const uint32_t site = dump_.traces.ExpectedSite();
-    const TraceMould& mould = moulds_[site];
-    if (!mould.form().Begins(data.substr(done))) return done;
+    const TraceTemplate& trace_template = templates_[site];
+    if (!trace_template.record_template().MatchesStartOf(data.substr(done))) return done;
     const char* payload = data.data() + done + kHeaderBytes;
-    const uint32_t payload_bytes = mould.form().payload_bytes();
-    dump_.traces.Append(site, TraceMould::WallTimeIn(payload), mould.HealthIn(payload),
+    const uint32_t payload_bytes = trace_template.record_template().payload_bytes();
+    dump_.traces.Append(site, TraceTemplate::WallTimeIn(payload), trace_template.HealthIn(payload),
                         {offset + done, payload_bytes, file});
     ++dump_.record_count;
     done += payload_bytes + kFramingBytes;
@@ -91,10 +91,10 @@ bool DumpReader::AddTrace(Bytes payload, const RecordPlace& place) {
   const std::optional<Health> health = HealthOf(trace_.mode, trace_.tensor, place);
   const uint32_t site = dump_.traces.InternSite(trace_, dump_.graphs);
   dump_.traces.Append(site, trace_.wall_time, health.value_or(Health{}), place);
-  moulds_.resize(dump_.traces.sites().size());
+  templates_.resize(dump_.traces.sites().size());
   // Many sites are traced only once.
   const bool is_repeat = dump_.traces.sites()[site].trace_count > 1;
-  if (is_scanned && health && is_repeat) moulds_[site].Learn(payload, trace_);
+  if (is_scanned && health && is_repeat) templates_[site].Learn(payload, trace_);
   return true;
 }
 

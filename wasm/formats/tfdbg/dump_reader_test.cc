@@ -27,7 +27,7 @@ Health HealthIn(DebugMode mode) {
   const Health health = HealthOf(b.dump(), TraceValue(0));
   const Health eager = HealthOf(b.dump(), EagerValue(0, 0));
   EXPECT_EQ(eager.level, health.level);
-  EXPECT_EQ(eager.census.Fields(), health.census.Fields());
+  EXPECT_EQ(eager.counts.Fields(), health.counts.Fields());
   EXPECT_EQ(b.dump().traces.alerts().size(), health.faults != 0 ? 1U : 0U);
   EXPECT_EQ(b.dump().executions.alerts().size(), b.dump().traces.alerts().size());
   EXPECT_EQ(CodesOf(b.problems()), Strings{});
@@ -50,14 +50,15 @@ TEST(Health, ConciseModeCountsFaults) {
   const Health health = HealthIn(DebugMode::kConciseHealth);
   EXPECT_EQ(NameOfFaults(health.faults), "NaN and -Inf");
   EXPECT_EQ(health.size, 9U);
-  EXPECT_EQ(health.census.Fields(), (Census{2, 0, 1}.Fields()));
+  EXPECT_EQ(health.counts.Fields(), (ValueCounts{2, 0, 1}.Fields()));
 }
 
 TEST(Health, FullHealthAddsSignsAndFullTensorTheRange) {
   EXPECT_EQ(HealthIn(DebugMode::kFullHealth).dtype, DType::kFloat32);
-  EXPECT_EQ(HealthIn(DebugMode::kFullHealth).census.Fields(), (Census{2, 0, 1, 1, 3, 2}.Fields()));
-  EXPECT_EQ(HealthIn(DebugMode::kFullTensor).census.Fields(),
-            (Census{2, 0, 1, 1, 3, 2, -4, 9}.Fields()));
+  EXPECT_EQ(HealthIn(DebugMode::kFullHealth).counts.Fields(),
+            (ValueCounts{2, 0, 1, 1, 3, 2}.Fields()));
+  EXPECT_EQ(HealthIn(DebugMode::kFullTensor).counts.Fields(),
+            (ValueCounts{2, 0, 1, 1, 3, 2, -4, 9}.Fields()));
 }
 
 TEST(Health, Bfloat16AlertsAndComplexDoesNot) {
@@ -69,7 +70,7 @@ TEST(Health, Bfloat16AlertsAndComplexDoesNot) {
 }
 
 TEST(Health, DescriptionMayBeAShortListOrAPlaceholder) {
-  EXPECT_EQ(ReadHealth(DebugMode::kConciseHealth, DoubleProto({5}, {-1, 8, 2}).bytes())->census.nan,
+  EXPECT_EQ(ReadHealth(DebugMode::kConciseHealth, DoubleProto({5}, {-1, 8, 2}).bytes())->counts.nan,
             2U);
   EXPECT_EQ(ReadHealth(DebugMode::kConciseHealth, "")->level, HealthLevel::kNothing);
 }

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "formats/tfevents/summary_value.h"
-#include "model/graph/shape_attributes.h"
+#include "model/graph/node_attributes.h"
 #include "proto/custom_scalars.pb.h"
 #include "proto/event.pb.h"
 #include "proto/run_metadata.pb.h"

@@ -4,7 +4,7 @@
 #include "formats/keras/model_graph.h"
 #include "formats/tfevents/event_run.h"
 #include "io/wire.h"
-#include "model/graph/shape_flat_graph.h"
+#include "model/graph/flat_graph.h"
 #include "model/graph/shapes.h"
 #include "proto/event.pb.h"
 #include "proto/run_metadata.pb.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
-#include "formats/tfevents/scalar_mould.h"
+#include "formats/tfevents/scalar_template.h"
 #include "formats/tfevents/summary_value.h"
 #include "io/record.h"
 #include "model/series/run.h"
@@ -35,7 +35,7 @@ class RunReader final : public RecordSink {
     Series* series = nullptr;
     uint32_t plain_in_file = kNone;  // A file in which its values need no fix-up.
     uint32_t usual_successor = 0;    // Writers log the same tags in the same order every step.
-    ScalarMould mould;
+    ScalarTemplate scalar_template;
   };
 
   bool AddFamiliarScalars(uint32_t file);

@@ -46,7 +46,7 @@ void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
   if (!ScanScalarEvent(payload, scanned_) || !AddFamiliarScalars(place.file)) {
     return Decode(payload, place);
   }
-  tags_[last_tag_].mould.Learn(payload, scanned_);
+  tags_[last_tag_].scalar_template.Learn(payload, scanned_);
 }
 
 size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
@@ -54,15 +54,16 @@ size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
   Bytes rest = data;
   for (;;) {
     const uint32_t id = tags_[last_tag_].usual_successor;
-    const auto& [series, plain_in_file, successor, mould] = tags_[id];
-    if (plain_in_file != file || !mould.form().Begins(rest)) return data.size() - rest.size();
+    const auto& [series, plain_in_file, successor, scalar_template] = tags_[id];
+    if (plain_in_file != file || !scalar_template.record_template().MatchesStartOf(rest))
+      return data.size() - rest.size();
     const char* payload = rest.data() + kHeaderBytes;
-    rest.remove_prefix(mould.form().payload_bytes() + kFramingBytes);
+    rest.remove_prefix(scalar_template.record_template().payload_bytes() + kFramingBytes);
     last_tag_ = id;
-    const int64_t step = mould.StepIn(payload);
+    const int64_t step = scalar_template.StepIn(payload);
     if (GoesBack(step)) PurgeTag(series->tag(), step);
-    series->AppendScalar(step, ScalarMould::WallTimeIn(payload), mould.dtype(),
-                         mould.NumberIn(payload));
+    series->AppendScalar(step, ScalarTemplate::WallTimeIn(payload), scalar_template.dtype(),
+                         scalar_template.NumberIn(payload));
   }
 }
 

@@ -307,7 +307,7 @@ std::string RandomEvents(const std::vector<Proto>& cycle, bool repeats_step, Ran
   return content;
 }
 
-TEST(ScalarMould, GivesTheSameRunAsProtobuf) {
+TEST(ScalarTemplate, GivesTheSameRunAsProtobuf) {
   size_t fast_bytes = 0;
   for (uint64_t seed = 0; seed < 150; ++seed) {
     Random random(seed);

@@ -50,7 +50,7 @@ struct Health {
   Faults faults = 0;
   DType dtype = DType::kInvalid;  // Where recorded.
   uint64_t size = 0;              // From kCounts on.
-  Census census;                  // As far as `level` goes.
+  ValueCounts counts;             // As far as `level` goes.
 };
 
 // Whether two records could describe the same tensor.

@@ -19,9 +19,9 @@ uint64_t ToCount(double number) {
 
 DType ToDType(double number) { return static_cast<DType>(ToCount(number) & INT32_MAX); }
 
-Faults FaultsOf(const Census& census) {
-  return (census.nan > 0 ? kNaN : 0) | (census.pos_inf > 0 ? kPosInf : 0) |
-         (census.neg_inf > 0 ? kNegInf : 0);
+Faults FaultsOf(const ValueCounts& counts) {
+  return (counts.nan > 0 ? kNaN : 0) | (counts.pos_inf > 0 ? kPosInf : 0) |
+         (counts.neg_inf > 0 ? kNegInf : 0);
 }
 
 Result<Health> CheckedDescription(DebugMode mode, Bytes doubles) {
@@ -39,8 +39,8 @@ Result<Health> CheckedDescription(DebugMode mode, Bytes doubles) {
 
 Health FromValues(const Tensor& tensor) {
   if (!tensor.info().is_real()) return {.dtype = tensor.dtype(), .size = tensor.size()};
-  const Census census = TakeCensus(tensor);
-  return {HealthLevel::kRange, FaultsOf(census), tensor.dtype(), tensor.size(), census};
+  const ValueCounts counts = ValueCountsOf(tensor);
+  return {HealthLevel::kRange, FaultsOf(counts), tensor.dtype(), tensor.size(), counts};
 }
 
 }  // namespace
@@ -75,9 +75,9 @@ bool CouldBeCopies(const Health& a, const Health& b) {
     return (a.faults != 0) == (b.faults != 0);
   }
   const auto counts = [](const Health& h) {
-    return std::tie(h.size, h.census.nan, h.census.pos_inf, h.census.neg_inf);
+    return std::tie(h.size, h.counts.nan, h.counts.pos_inf, h.counts.neg_inf);
   };
-  return counts(a) == counts(b) && (a.level != b.level || a.census.Fields() == b.census.Fields());
+  return counts(a) == counts(b) && (a.level != b.level || a.counts.Fields() == b.counts.Fields());
 }
 
 Health HealthOfDescription(DebugMode mode, Bytes doubles) {
@@ -93,15 +93,15 @@ Health HealthOfDescription(DebugMode mode, Bytes doubles) {
     size_at = 4;
     health.level = HealthLevel::kSigns;
     health.dtype = ToDType(at(2));
-    health.census.negative = ToCount(at(8));
-    health.census.zero = ToCount(at(9));
-    health.census.positive = ToCount(at(10));
+    health.counts.negative = ToCount(at(8));
+    health.counts.zero = ToCount(at(9));
+    health.counts.positive = ToCount(at(10));
   }
   health.size = ToCount(at(size_at));
-  health.census.neg_inf = ToCount(at(size_at + 1));
-  health.census.pos_inf = ToCount(at(size_at + 2));
-  health.census.nan = ToCount(at(size_at + 3));
-  health.faults = FaultsOf(health.census);
+  health.counts.neg_inf = ToCount(at(size_at + 1));
+  health.counts.pos_inf = ToCount(at(size_at + 2));
+  health.counts.nan = ToCount(at(size_at + 3));
+  health.faults = FaultsOf(health.counts);
   return health;
 }
 
@@ -148,16 +148,16 @@ void HealthColumn::Append(const Health& health) {
   starts_.Append(varints_.size());
   AppendVarint(static_cast<uint32_t>(health.dtype));
   AppendVarint(health.size);
-  const Census& census = health.census;
+  const ValueCounts& counts = health.counts;
   if (health.faults != 0) {
-    for (const uint64_t count : {census.nan, census.pos_inf, census.neg_inf}) AppendVarint(count);
+    for (const uint64_t count : {counts.nan, counts.pos_inf, counts.neg_inf}) AppendVarint(count);
   }
   if (health.level >= HealthLevel::kSigns) {
-    for (const uint64_t count : {census.negative, census.zero, census.positive})
+    for (const uint64_t count : {counts.negative, counts.zero, counts.positive})
       AppendVarint(count);
   }
   if (health.level >= HealthLevel::kRange) {
-    for (const double end : {census.min, census.max}) AppendVarint(std::bit_cast<uint64_t>(end));
+    for (const double end : {counts.min, counts.max}) AppendVarint(std::bit_cast<uint64_t>(end));
   }
 }
 
@@ -176,15 +176,15 @@ Health HealthColumn::operator[](uint32_t row) const {
     }
   };
   Health health{level(row), faults(row), static_cast<DType>(read()), read()};
-  Census& census = health.census;
+  ValueCounts& counts = health.counts;
   if (health.faults != 0) {
-    for (uint64_t* count : {&census.nan, &census.pos_inf, &census.neg_inf}) *count = read();
+    for (uint64_t* count : {&counts.nan, &counts.pos_inf, &counts.neg_inf}) *count = read();
   }
   if (health.level >= HealthLevel::kSigns) {
-    for (uint64_t* count : {&census.negative, &census.zero, &census.positive}) *count = read();
+    for (uint64_t* count : {&counts.negative, &counts.zero, &counts.positive}) *count = read();
   }
   if (health.level >= HealthLevel::kRange) {
-    for (double* end : {&census.min, &census.max}) *end = std::bit_cast<double>(read());
+    for (double* end : {&counts.min, &counts.max}) *end = std::bit_cast<double>(read());
   }
   return health;
 }

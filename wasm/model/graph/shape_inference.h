@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/graph/shape_flat_graph.h"
+#include "model/graph/flat_graph.h"
 #include "model/graph/shapes.h"
 
 namespace loupe {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/graph/shape_attributes.h"
+#include "model/graph/node_attributes.h"
 #include "model/graph/shape_inference.h"
 
 namespace loupe {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
-#include "model/graph/shape_attributes.h"
+#include "model/graph/node_attributes.h"
 #include "model/graph/shape_inference.h"
 
 namespace loupe {

@@ -11,7 +11,7 @@
 namespace loupe {
 
 // The last three counts, and the range, cover the finite elements.
-struct Census {
+struct ValueCounts {
   uint64_t nan = 0;
   uint64_t pos_inf = 0;
   uint64_t neg_inf = 0;
@@ -22,18 +22,18 @@ struct Census {
   double max = -std::numeric_limits<double>::infinity();
 
   uint64_t finite() const { return negative + zero + positive; }
-  LOUPE_FIELDS(Census, nan, pos_inf, neg_inf, negative, zero, positive, min, max)
+  LOUPE_FIELDS(ValueCounts, nan, pos_inf, neg_inf, negative, zero, positive, min, max)
 };
 
-Census TakeCensus(const Tensor& tensor);
+ValueCounts ValueCountsOf(const Tensor& tensor);
 
 struct TensorStatistics {
-  Census census;
+  ValueCounts counts;
   double mean = 0;
   double deviation = 0;                 // Of the population, as NumPy's std().
-  Float64Array histogram;               // Counts in equal buckets from census.min to census.max.
+  Float64Array histogram;               // Counts in equal buckets from counts.min to counts.max.
   std::optional<IntegerDigits> digits;  // The exact range of 64-bit integers.
-  LOUPE_FIELDS(TensorStatistics, census, mean, deviation, histogram, digits)
+  LOUPE_FIELDS(TensorStatistics, counts, mean, deviation, histogram, digits)
 };
 
 // The mean and the deviation are NaN, and the histogram is empty, when no element is finite.
@@ -49,25 +49,25 @@ class StatisticsPasses {
 
   // After the first pass.
   bool needs_second() const {
-    return census_.min < census_.max || integers_.min() < integers_.max();
+    return counts_.min < counts_.max || integers_.min() < integers_.max();
   }
   void AddToSecond(const Tensor& block);
 
-  const Census& census() const { return census_; }
+  const ValueCounts& counts() const { return counts_; }
   TensorStatistics Finish() const;
 
  private:
-  double mean() const { return static_cast<double>(sum_ / census_.finite()); }
+  double mean() const { return static_cast<double>(sum_ / counts_.finite()); }
 
   // Doubles cannot tell neighbouring integers apart beyond 2^53. The second pass then works on how
   // far each lies above the least, and SecondRange() is the range of those distances.
   bool has_rounded_integers() const;
-  Census SecondRange() const;
+  ValueCounts SecondRange() const;
   long double SumAboveLeast() const;
 
   using WrappingSum = unsigned __int128;
 
-  Census census_;
+  ValueCounts counts_;
   IntegerRange integers_;
   WrappingSum integer_sum_ = 0;
   long double sum_ = 0;  // Its exponent has room for any number of doubles.

@@ -7,8 +7,8 @@ namespace {
 
 // Scaling by a power of two is exact, and keeps sums of huge values and squares of tiny ones in
 // range.
-double ScaleFor(const Census& census) {
-  return std::ldexp(1.0, -std::max(std::ilogb(std::max(-census.min, census.max)), -1000));
+double ScaleFor(const ValueCounts& counts) {
+  return std::ldexp(1.0, -std::max(std::ilogb(std::max(-counts.min, counts.max)), -1000));
 }
 
 using Pair = double __attribute__((vector_size(16)));
@@ -79,16 +79,16 @@ Tensor Above(WideInteger origin, const Tensor& integers) {
 
 }  // namespace
 
-Census TakeCensus(const Tensor& tensor) {
-  Census census;
-  tensor.VisitNumbers([&census](std::span<const double> numbers, uint64_t repeats) {
+ValueCounts ValueCountsOf(const Tensor& tensor) {
+  ValueCounts counts;
+  tensor.VisitNumbers([&counts](std::span<const double> numbers, uint64_t repeats) {
     Mask below{};
     Mask above{};
     Mask zero{};
     Mask pos_inf{};
     Mask neg_inf{};
-    Pair min = Both(census.min);
-    Pair max = Both(census.max);
+    Pair min = Both(counts.min);
+    Pair max = Both(counts.max);
     VisitPairs(numbers, [&](Pair pair) {
       below += pair < 0;
       above += pair > 0;
@@ -99,24 +99,24 @@ Census TakeCensus(const Tensor& tensor) {
       min = finite < min ? finite : min;
       max = finite > max ? finite : max;
     });
-    census.nan += (numbers.size() - Count(below + above + zero)) * repeats;
-    census.pos_inf += Count(pos_inf) * repeats;
-    census.neg_inf += Count(neg_inf) * repeats;
-    census.negative += Count(below - neg_inf) * repeats;
-    census.zero += Count(zero) * repeats;
-    census.positive += Count(above - pos_inf) * repeats;
-    census.min = std::fmin(min[0], min[1]);
-    census.max = std::fmax(max[0], max[1]);
+    counts.nan += (numbers.size() - Count(below + above + zero)) * repeats;
+    counts.pos_inf += Count(pos_inf) * repeats;
+    counts.neg_inf += Count(neg_inf) * repeats;
+    counts.negative += Count(below - neg_inf) * repeats;
+    counts.zero += Count(zero) * repeats;
+    counts.positive += Count(above - pos_inf) * repeats;
+    counts.min = std::fmin(min[0], min[1]);
+    counts.max = std::fmax(max[0], max[1]);
   });
-  return census;
+  return counts;
 }
 
 void StatisticsPasses::AddToFirst(const Tensor& block) {
-  const Census more = TakeCensus(block);
-  census_ = {census_.nan + more.nan,          census_.pos_inf + more.pos_inf,
-             census_.neg_inf + more.neg_inf,  census_.negative + more.negative,
-             census_.zero + more.zero,        census_.positive + more.positive,
-             std::min(census_.min, more.min), std::max(census_.max, more.max)};
+  const ValueCounts more = ValueCountsOf(block);
+  counts_ = {counts_.nan + more.nan,          counts_.pos_inf + more.pos_inf,
+             counts_.neg_inf + more.neg_inf,  counts_.negative + more.negative,
+             counts_.zero + more.zero,        counts_.positive + more.positive,
+             std::min(counts_.min, more.min), std::max(counts_.max, more.max)};
   if (IsWideInteger(block.dtype()) && block.size() > 0) {
     const uint64_t stored = std::max<uint64_t>(block.stored_size(), 1);
     for (uint64_t i = 0; i < stored; ++i) {
@@ -133,28 +133,28 @@ void StatisticsPasses::AddToFirst(const Tensor& block) {
 }
 
 bool StatisticsPasses::has_rounded_integers() const {
-  return integers_.min() <= integers_.max() && std::max(-census_.min, census_.max) >= 0x1p53;
+  return integers_.min() <= integers_.max() && std::max(-counts_.min, counts_.max) >= 0x1p53;
 }
 
-Census StatisticsPasses::SecondRange() const {
-  if (!has_rounded_integers()) return census_;
+ValueCounts StatisticsPasses::SecondRange() const {
+  if (!has_rounded_integers()) return counts_;
   const auto span = static_cast<uint64_t>(integers_.max() - integers_.min());
   return {.min = 0, .max = static_cast<double>(span)};
 }
 
 long double StatisticsPasses::SumAboveLeast() const {
   const WrappingSum sum =
-      integer_sum_ - static_cast<WrappingSum>(integers_.min()) * census_.finite();
+      integer_sum_ - static_cast<WrappingSum>(integers_.min()) * counts_.finite();
   // In halves, since a 32-bit target has no routine to convert all 128 bits.
   return static_cast<uint64_t>(sum >> 64) * 0x1p64L + static_cast<uint64_t>(sum);
 }
 
 void StatisticsPasses::AddToSecond(const Tensor& block) {
-  const Census range = SecondRange();
+  const ValueCounts range = SecondRange();
   const double scale = ScaleFor(range);
   const bool is_shifted = has_rounded_integers();
   const long double sum = is_shifted ? SumAboveLeast() : sum_;
-  const auto centre = static_cast<double>(sum * scale / census_.finite());
+  const auto centre = static_cast<double>(sum * scale / counts_.finite());
   const Tensor numbers = is_shifted ? Above(integers_.min(), block) : block;
   scaled_squares_ += SumOverFinite(
       numbers, scale, [centre](Pair scaled) { return (scaled - centre) * (scaled - centre); });
@@ -162,11 +162,11 @@ void StatisticsPasses::AddToSecond(const Tensor& block) {
 }
 
 TensorStatistics StatisticsPasses::Finish() const {
-  if (census_.finite() == 0) return {census_, std::nan(""), std::nan("")};
-  const auto count = static_cast<double>(census_.finite());
-  if (!needs_second()) return {census_, census_.min, 0, {count}, integers_.Digits()};
+  if (counts_.finite() == 0) return {counts_, std::nan(""), std::nan("")};
+  const auto count = static_cast<double>(counts_.finite());
+  if (!needs_second()) return {counts_, counts_.min, 0, {count}, integers_.Digits()};
   const double deviation = std::sqrt(scaled_squares_ / count) / ScaleFor(SecondRange());
-  return {census_, mean(), deviation, histogram_, integers_.Digits()};
+  return {counts_, mean(), deviation, histogram_, integers_.Digits()};
 }
 
 TensorStatistics ComputeStatistics(const Tensor& tensor, size_t buckets) {

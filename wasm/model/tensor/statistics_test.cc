@@ -21,7 +21,7 @@ TEST(Statistics, AgreeWithAPlainLoop) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     Random random(seed);
     std::vector<double> numbers = {-32, 32};  // So that each of 64 buckets is 1 wide.
-    Census census{.negative = 1, .positive = 1, .min = -32, .max = 32};
+    ValueCounts counts{.negative = 1, .positive = 1, .min = -32, .max = 32};
     Float64Array histogram(64);
     histogram[0] = histogram[63] = 1;
     double sum = 0;
@@ -30,24 +30,24 @@ TEST(Statistics, AgreeWithAPlainLoop) {
       if (random.OneIn(20)) number = random.Pick<double>({NAN, INFINITY, -INFINITY});
       numbers.push_back(number);
       if (std::isfinite(number)) {
-        ++(number == 0 ? census.zero : number < 0 ? census.negative : census.positive);
+        ++(number == 0 ? counts.zero : number < 0 ? counts.negative : counts.positive);
         ++histogram[static_cast<size_t>(number + 32)];
         sum += number;
       } else {
-        ++(std::isnan(number) ? census.nan : number < 0 ? census.neg_inf : census.pos_inf);
+        ++(std::isnan(number) ? counts.nan : number < 0 ? counts.neg_inf : counts.pos_inf);
       }
     }
     const TensorStatistics found = StatisticsOf(numbers, 64);
-    ASSERT_EQ(found.census.Fields(), std::as_const(census).Fields()) << seed;
+    ASSERT_EQ(found.counts.Fields(), std::as_const(counts).Fields()) << seed;
     ASSERT_EQ(found.histogram, histogram) << seed;
-    ASSERT_DOUBLE_EQ(found.mean, sum / static_cast<double>(census.finite())) << seed;
+    ASSERT_DOUBLE_EQ(found.mean, sum / static_cast<double>(counts.finite())) << seed;
   }
 }
 
 TEST(Statistics, NonFiniteElementsAreCountedAndOtherwiseIgnored) {
-  const auto [census, mean, deviation, histogram] =
+  const auto [counts, mean, deviation, histogram] =
       StatisticsOf({NAN, -INFINITY, -2, -0.0, 0, 6, INFINITY, INFINITY}, 4);
-  EXPECT_EQ(census.Fields(), (Census{1, 2, 1, 1, 2, 1, -2, 6}.Fields()));
+  EXPECT_EQ(counts.Fields(), (ValueCounts{1, 2, 1, 1, 2, 1, -2, 6}.Fields()));
   EXPECT_EQ(mean, 1);
   EXPECT_EQ(deviation, 3);
   EXPECT_EQ(histogram, (Float64Array{1.0, 2.0, 0.0, 1.0}));
@@ -88,7 +88,7 @@ TEST(Statistics, LargeOffsetDoesNotSwampTheDeviation) {
 TEST(Statistics, ImpliedElementsCountLikeStoredOnes) {
   const Tensor tensor = TensorFrom(FloatProto({10'000, 10'000}, {NAN, 0, 4}));
   const TensorStatistics statistics = ComputeStatistics(tensor, 2);
-  EXPECT_EQ(statistics.census.Fields(), (Census{1, 0, 0, 0, 1, 99'999'998, 0, 4}.Fields()));
+  EXPECT_EQ(statistics.counts.Fields(), (ValueCounts{1, 0, 0, 0, 1, 99'999'998, 0, 4}.Fields()));
   EXPECT_DOUBLE_EQ(statistics.mean, 4 * 99'999'998.0 / 99'999'999);
   EXPECT_EQ(statistics.histogram, (Float64Array{1.0, 99'999'998.0}));
 }

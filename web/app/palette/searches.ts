@@ -47,7 +47,7 @@ async function nodes(owner: Owner, text: string): Promise<Entry[]> {
 
 async function tensors(checkpoint: OpenCheckpoint, search: string): Promise<Entry[]> {
   const { name, unit } = checkpoint;
-  const { rows } = await unit.ask("outline.rows", {
+  const { rows } = await unit.ask("tree.rows", {
     filter: { search, shows_empty: false },
     opened: [],
     closed: [],

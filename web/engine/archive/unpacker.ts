@@ -112,9 +112,9 @@ export class Unpacker<Locator> {
     const packing = found === "none" || found === "zlib" ? (ending ?? "none") : found;
     const nothing = (...problems: Problem[]): Listed => ({ packing, entries: [], problems });
     if (packing === "none") return nothing();
-    const standIn: Problem | null =
-      found === "none" ? JSON.parse(this.#core.standInOf(head)) : null;
-    if (standIn) return nothing(standIn);
+    const stubFile: Problem | null =
+      found === "none" ? JSON.parse(this.#core.stubFileOf(head)) : null;
+    if (stubFile) return nothing(stubFile);
     if (packing === "other") return nothing(makeProblem("unsupported", "", OTHER_PACKING));
     if (packing === "gzip") {
       const chunkAt = this.#inflations.open(archive.key, GZIP, file);

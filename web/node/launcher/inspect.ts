@@ -2,7 +2,7 @@
 
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
-import type { KindCensus } from "#api";
+import type { EventKindSummary } from "#api";
 import { formatCount } from "../../engine/format.ts";
 import { runJob } from "../../engine/job.ts";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
@@ -18,20 +18,21 @@ const listOf = (items: string[], unlisted: number) =>
 const section = (name: string, lines: string[]) =>
   lines.length === 0 ? [`${name} -`] : [name, ...lines.map((line) => `   ${line}`)];
 
-function stepLines(census: KindCensus): string[] {
-  if (census.distinct_steps === 0) return [];
-  const { first_step, last_step, max_step, min_step, distinct_steps: num_steps } = census;
-  const pairs = census.steps_back.map(({ from, to }) => `(${from}, ${to})`);
-  const outoforder_steps = listOf(pairs, census.unlisted_steps_back);
+function stepLines(summary: EventKindSummary): string[] {
+  if (summary.distinct_steps === 0) return [];
+  const { first_step, last_step, max_step, min_step, distinct_steps: num_steps } = summary;
+  const pairs = summary.steps_back.map(({ from, to }) => `(${from}, ${to})`);
+  const outoforder_steps = listOf(pairs, summary.unlisted_steps_back);
   const fields =
-    census.steps.length > 0
-      ? { outoforder_steps, steps: listOf(census.steps, census.unlisted_steps) }
+    summary.steps.length > 0
+      ? { outoforder_steps, steps: listOf(summary.steps, summary.unlisted_steps) }
       : { first_step, last_step, max_step, min_step, num_steps, outoforder_steps };
   return Object.entries(fields).map(([name, value]) => `${name.padEnd(20)} ${value}`);
 }
 
-function runLines(name: string, kinds: KindCensus[], tag: string): string[] {
-  const steps = (some: KindCensus[]) => some.flatMap((one) => section(one.kind, stepLines(one)));
+function runLines(name: string, kinds: EventKindSummary[], tag: string): string[] {
+  const steps = (some: EventKindSummary[]) =>
+    some.flatMap((one) => section(one.kind, stepLines(one)));
   if (tag) {
     const found = steps(kinds.filter((one) => one.distinct_steps > 0));
     return [`Steps of ${tag} in ${name}:`, ...(found.length > 0 ? found : ["none"]), RULE];
@@ -51,7 +52,7 @@ export async function inspect({ path, isOneFile, tag }: InspectOptions): Promise
     async ({ runs }) => {
       for (const run of runs) {
         const name = run.plan.name === "." ? path : join(path, run.plan.name);
-        await writeLines(runLines(name, await runJob(run, "run.census", { tag }), tag));
+        await writeLines(runLines(name, await runJob(run, "run.inspect", { tag }), tag));
       }
     },
   );

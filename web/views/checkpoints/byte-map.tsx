@@ -57,7 +57,7 @@ export function ByteMap({ unit, item }: { unit: Unit; item: number }) {
   const box = useRef<HTMLDivElement>(null);
   const size = useSize(box);
   const { value, problem } = useQuery(
-    async () => ({ unit, tiles: await unit.ask("outline.tiles", { item }) }),
+    async () => ({ unit, tiles: await unit.ask("tree.tiles", { item }) }),
     [unit, item],
   );
   const placed = useMemo(
@@ -83,7 +83,7 @@ export function ByteMap({ unit, item }: { unit: Unit; item: number }) {
           width: `${at.width}px`,
           height: `${at.height}px`,
         }}
-        onClick={() => value?.unit.ask("outline.id", { item: target }).then(select, () => {})}
+        onClick={() => value?.unit.ask("tree.id", { item: target }).then(select, () => {})}
       >
         {at.width > Math.min(10 + 6 * label.length, 44) && at.height > TITLE_PX && (
           <>

@@ -74,7 +74,7 @@ function Saving({ selection: { checkpoint, details } }: { selection: Selection }
     const isLink = details.row.kind === "link";
     const item = (isLink ? details.relative?.item : undefined) ?? details.row.item;
     if (item === 0) return null;
-    return { path: details.key_path, keys: await checkpoint.unit.ask("outline.keys", { item }) };
+    return { path: details.key_path, keys: await checkpoint.unit.ask("tree.keys", { item }) };
   }, [details]);
   return <SaveMenu checkpoint={checkpoint} selected={selected} />;
 }

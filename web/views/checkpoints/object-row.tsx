@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight } from "lucide-preact";
-import type { OutlineRow } from "#api";
+import type { TreeRow } from "#api";
 import { formatBytes, formatCount, formatShape } from "../../engine/format.ts";
 import { Cell } from "../../widgets/virtual-list.tsx";
 
@@ -8,14 +8,14 @@ const DEEPEST_INDENT = 14;
 
 export const ROOT_NAME = "(root)";
 
-function noteOf({ kind, note, name, id }: OutlineRow): string {
+function noteOf({ kind, note, name, id }: TreeRow): string {
   if (kind === "link") return `→ ${note || ROOT_NAME}`;
   if (kind === "slot") return note && `of ${note}`;
   // TensorFlow's name for a variable that was given none says nothing.
   return note === name || note === "Variable" || note === id ? "" : note;
 }
 
-type Props = { row: OutlineRow; allBytes: number; onToggle: () => void };
+type Props = { row: TreeRow; allBytes: number; onToggle: () => void };
 
 function Figures({ row: { dtype, shape, totals }, allBytes }: Omit<Props, "onToggle">) {
   const share = (bytes: number) => ({ width: `${(bytes / Math.max(allBytes, 1)) * 100}%` });

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { OutlineRow } from "#api";
+import type { TreeRow } from "#api";
 import { counted, formatCount } from "../../engine/format.ts";
 import { addressed } from "../../state/address.ts";
 import { checkpointObject } from "../../state/checkpoint-link.ts";
@@ -47,7 +47,7 @@ export function ObjectTree({ selection }: { selection: Selection }) {
   const itemsThatAre = (isOpen: boolean) =>
     [...open.keys()].filter((item) => open.get(item) === isOpen);
   const askRows = (begin: number, end: number) =>
-    checkpoint.unit.ask("outline.rows", {
+    checkpoint.unit.ask("tree.rows", {
       filter: { search: search.value, shows_empty: showsEmpty.value },
       opened: itemsThatAre(true),
       closed: itemsThatAre(false),
@@ -69,7 +69,7 @@ export function ObjectTree({ selection }: { selection: Selection }) {
     if (found) select(found.id);
   }
 
-  function toggle(row: OutlineRow) {
+  function toggle(row: TreeRow) {
     setOpen([row.item], !row.is_open);
     if (details.ancestors.some(({ item }) => item === row.item)) select(row.id);
   }

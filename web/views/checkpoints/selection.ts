@@ -19,8 +19,8 @@ export function select(id: string): void {
 export function useSelection(checkpoint: OpenCheckpoint): QueryState<Selection> {
   const id = checkpointObject.value;
   return useQuery(async () => {
-    const found = await checkpoint.unit.ask("outline.item", { id });
-    const details = found ?? (await checkpoint.unit.ask("outline.item", { id: "" }));
+    const found = await checkpoint.unit.ask("tree.item", { id });
+    const details = found ?? (await checkpoint.unit.ask("tree.item", { id: "" }));
     if (!details) throw new Error("This checkpoint has no root.");
     return { checkpoint, details, missing: found ? null : id };
   }, [checkpoint, id]);

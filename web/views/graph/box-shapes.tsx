@@ -145,9 +145,9 @@ export function ClosedBox({ box, palette, isSelected, hasText }: Props) {
               />
             </g>
           )}
-          {box.tucked > 0 && (
+          {box.merged > 0 && (
             <circle cx={0} cy={height / 2} r={3} fill={palette.surface} stroke={border}>
-              <title>{`${counted(box.tucked, "helper")}, such as constants, among its inputs`}</title>
+              <title>{`${counted(box.merged, "helper")}, such as constants, among its inputs`}</title>
             </circle>
           )}
           {paint?.note && (

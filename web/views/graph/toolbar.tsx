@@ -109,7 +109,7 @@ export function Toolbar({ owner, shown }: Props) {
       />
       <Toggle
         state={simplifies}
-        title="Tuck constants into their consumers, and set gradients, optimisers and savers aside"
+        title="Merge constants into their consumers, and set gradients, optimisers and savers aside"
       >
         Simplify
       </Toggle>

@@ -7,7 +7,7 @@ import {
   chosenMetrics,
   declaredHparams,
   declaredMetrics,
-  figures,
+  metricStats,
   metricTags,
   namedRows,
   type Row,
@@ -79,7 +79,7 @@ function columnsOfMetric(name: string): Column[] {
   const goal = goalOf(name);
   const about = aboutOf(declaredMetrics.value.get(name));
   const titlePx = widthFor(name.length + (about === name ? 0 : about.length), 0, 360, 84);
-  const answers = figures.answers.value;
+  const answers = metricStats.answers.value;
   function figuresOf(row: Row) {
     const source = row.metrics.get(name);
     return source && answers.get(source.run.id)?.value?.get(source.tag.tag);

@@ -14,7 +14,7 @@ import {
   allRows,
   availableMetrics,
   chosenMetrics,
-  figures,
+  metricStats,
   requestFigures,
   showOnlyRows,
 } from "./rows.ts";
@@ -117,7 +117,7 @@ function Verdict() {
 }
 
 function FirstProblem() {
-  const failures = [...figures.answers.value.values()].flatMap(({ problem }) => problem ?? []);
+  const failures = [...metricStats.answers.value.values()].flatMap(({ problem }) => problem ?? []);
   const all = [...hparamProblems.value, ...failures];
   return <ProblemNote problem={all[0] && { ...all[0], count: all.length }} />;
 }

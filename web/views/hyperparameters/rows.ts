@@ -1,6 +1,6 @@
 // The trials as rows, with the figures of the chosen metrics.
 import { computed } from "@preact/signals";
-import type { HparamDeclaration, MetricFigures, TagSummary } from "#api";
+import type { HparamDeclaration, MetricStats, TagSummary } from "#api";
 import { compareNames } from "../../engine/joining/natural-order.ts";
 import {
   type MetricSource,
@@ -78,7 +78,7 @@ export const chosenMetrics = computed(() => {
 });
 
 /** For each run, by tag. */
-export const figures = new RunAnswers<ReadonlyMap<string, MetricFigures>>();
+export const metricStats = new RunAnswers<ReadonlyMap<string, MetricStats>>();
 
 /** Call it in an effect, for as long as the figures are shown. */
 export function requestFigures(): void {
@@ -91,13 +91,13 @@ export function requestFigures(): void {
       if (!run || tags.length === 0) return [];
       const args = { series: tags.map((tag) => tag.series), purge: purges };
       const ask = async () => {
-        const all = await run.unit.ask("run.figures", args);
+        const all = await run.unit.ask("run.metric_stats", args);
         return new Map(all.map((one, i) => [tags[i]?.tag ?? "", one]));
       };
       return [{ run, key: JSON.stringify(args), ask }];
     });
   });
-  figures.want(questions);
+  metricStats.want(questions);
 }
 
 const listedIds = computed(() => new Set(listedRuns.value.map((run) => run.id)));

@@ -1,6 +1,6 @@
 // Asks the engines for what one chart shows.
 import { computed } from "@preact/signals";
-import type { Curve, CurveFigures, Stroke, TrackRequest } from "#api";
+import type { Curve, CurveStats, Stroke, TrackRequest } from "#api";
 import { counted, formatCount } from "../../engine/format.ts";
 import { colourOf, nthColour } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";
@@ -25,7 +25,7 @@ const DASHES = [undefined, [6, 3], [2, 2], [8, 3, 2, 3]];
 /** One line of a chart, and its row in the legend. */
 export type Entry = {
   line: Line;
-  figures: CurveFigures;
+  stats: CurveStats;
   typical: Interval | null;
   withoutX: number;
 };
@@ -95,7 +95,7 @@ async function runEntry(
         ? undefined
         : (i) => `${X_FORMATS[kind](stroke.x[i] ?? 0)}, step ${formatCount(stroke.steps[i] ?? 0)}`,
   };
-  return { line, figures: curve.figures, typical: curve.typical, withoutX: curve.without_x };
+  return { line, stats: curve.stats, typical: curve.typical, withoutX: curve.without_x };
 }
 
 function extreme(pick: (...values: number[]) => number, values: (number | null)[]): number | null {
@@ -139,10 +139,10 @@ async function groupEntry(
     width,
     pixels,
   });
-  const over = (pick: typeof Math.min, key: keyof CurveFigures) =>
+  const over = (pick: typeof Math.min, key: keyof CurveStats) =>
     extreme(
       pick,
-      curves.map(({ figures }) => figures[key]),
+      curves.map(({ stats }) => stats[key]),
     );
   return {
     line: {
@@ -153,8 +153,8 @@ async function groupEntry(
       band: { lower: { x, y: low }, upper: { x, y: high } },
       noteAt: (i) => `${counted(runs[i] ?? 0, "run")} at ${X_FORMATS[asking.axis.kind](x[i] ?? 0)}`,
     },
-    figures: {
-      count: curves.reduce((sum, { figures }) => sum + figures.count, 0),
+    stats: {
+      count: curves.reduce((sum, { stats }) => sum + stats.count, 0),
       last: band.centre[x.findLastIndex((at) => !range || at <= range.to)] ?? null,
       min: over(Math.min, "min"),
       max: over(Math.max, "max"),

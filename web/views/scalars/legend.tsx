@@ -17,8 +17,8 @@ function Figure({ value }: { value: number | null }) {
   );
 }
 
-function Flags({ entry: { figures, withoutX }, axis }: { entry: Entry; axis: Axis }) {
-  const { first_nan_step: nan, first_inf_step: inf } = figures;
+function Flags({ entry: { stats, withoutX }, axis }: { entry: Entry; axis: Axis }) {
+  const { first_nan_step: nan, first_inf_step: inf } = stats;
   return (
     <>
       {inf !== null && (nan === null || inf < nan) && (
@@ -77,7 +77,7 @@ export function Legend({ entries, axis, cursor, rowsInView }: Props) {
         <tbody>
           <Gap rows={begin} />
           {shown.map((entry, i) => {
-            const { line, figures } = entry;
+            const { line, stats } = entry;
             return (
               <tr key={begin + i}>
                 <td>
@@ -96,10 +96,10 @@ export function Legend({ entries, axis, cursor, rowsInView }: Props) {
                     <Flags entry={entry} axis={axis} />
                   </div>
                 </td>
-                <Figure value={at === null ? figures.last : valueAt(line, at)} />
-                <Figure value={figures.min} />
-                <Figure value={figures.max} />
-                <td>{formatCount(figures.count)}</td>
+                <Figure value={at === null ? stats.last : valueAt(line, at)} />
+                <Figure value={stats.min} />
+                <Figure value={stats.max} />
+                <td>{formatCount(stats.count)}</td>
               </tr>
             );
           })}

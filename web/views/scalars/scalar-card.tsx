@@ -54,7 +54,7 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
     drawn?.entries.length ?? chart.members.reduce((sum, { tag }) => sum + tag.sources.length, 0);
   const rowsInView = LEGEND_ROWS_IN_VIEW * (isExpanded ? 2 : 1);
   const isBroken = drawn?.entries.some(
-    ({ figures }) => figures.first_nan_step !== null || figures.first_inf_step !== null,
+    ({ stats }) => stats.first_nan_step !== null || stats.first_inf_step !== null,
   );
   return (
     <section

@@ -13,9 +13,7 @@ const middleOf = (sizes: number[]) => sizes.toSorted((a, b) => a - b)[(sizes.len
 
 /** How many runs of a chart of one tag press most of the others flat against its axis. */
 function countFlatteners({ members }: Chart, entries: Entry[]): number {
-  const sizes = entries.map(({ figures }) =>
-    sizeOf({ from: figures.min ?? 0, to: figures.max ?? 0 }),
-  );
+  const sizes = entries.map(({ stats }) => sizeOf({ from: stats.min ?? 0, to: stats.max ?? 0 }));
   const usual = middleOf(sizes);
   if (members.length > 1 || !usual) return 0;
   return sizes.filter((size) => size > FLATTENING * usual).length;

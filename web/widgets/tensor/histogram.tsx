@@ -2,10 +2,10 @@ import type { TensorStatistics } from "#api";
 import { counted, formatNumber } from "../../engine/format.ts";
 import { EmptyState } from "../controls.tsx";
 
-export function Histogram({ statistics: { census, histogram } }: { statistics: TensorStatistics }) {
+export function Histogram({ statistics: { counts, histogram } }: { statistics: TensorStatistics }) {
   if (histogram.length === 0) return <EmptyState>No element is finite.</EmptyState>;
   const tallest = Math.max(...histogram);
-  const edge = (share: number) => formatNumber(census.min * (1 - share) + census.max * share, 4);
+  const edge = (share: number) => formatNumber(counts.min * (1 - share) + counts.max * share, 4);
   return (
     <div class="histogram stack">
       <p class="muted">

@@ -1,7 +1,7 @@
 // Searching and saving a slice. Either may take a while, so both show progress and can be cancelled.
 import { Download } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Census, FilePiece, Problem, SliceLayout, TensorFormat } from "#api";
+import type { FilePiece, Problem, SliceLayout, TensorFormat, ValueCounts } from "#api";
 import { problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { download } from "../download.ts";
@@ -18,7 +18,7 @@ type Props = {
   name: string;
   /** False while the box holds an error or a newer slice, so that `address` is not what it says. */
   isAsTyped: boolean;
-  census: Census | undefined;
+  counts: ValueCounts | undefined;
   chosen: GridCell | null;
   onFound: (cell: GridCell) => void;
   onProblem: (problem: Problem | undefined) => void;
@@ -28,7 +28,7 @@ type Props = {
 type Report = (elements: number) => boolean;
 
 export function SliceActions(props: Props) {
-  const { unit, address, layout, name, isAsTyped, census, chosen, onFound, onProblem } = props;
+  const { unit, address, layout, name, isAsTyped, counts, chosen, onFound, onProblem } = props;
   const size = layout.rows * layout.columns;
   const [progress, setProgress] = useState<{ label: string; share: number } | null>(null);
   const current = useRef<unknown>(null);
@@ -80,12 +80,12 @@ export function SliceActions(props: Props) {
   const note = WIDENED.test(layout.dtype) ? `, as float32 since NumPy has no ${layout.dtype}` : "";
   return (
     <div class="tensor-bar tensor-actions">
-      {!!census?.nan && (
+      {!!counts?.nan && (
         <button type="button" class="button" onClick={() => findNext(true)}>
           Next NaN
         </button>
       )}
-      {!!(census?.pos_inf || census?.neg_inf) && (
+      {!!(counts?.pos_inf || counts?.neg_inf) && (
         <button type="button" class="button" onClick={() => findNext(false)}>
           Next Inf
         </button>

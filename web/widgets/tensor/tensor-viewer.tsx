@@ -33,30 +33,30 @@ const DISPLAYS = [
 type Slice = { unit: Unit; address: SliceRequest; layout: SliceLayout };
 
 function Statistics({
-  statistics: { census, digits, mean, deviation },
+  statistics: { counts, digits, mean, deviation },
   layout: { dtype, shape, rows, columns },
 }: {
   statistics: TensorStatistics;
   layout: SliceLayout;
 }) {
   const size = shape.reduce((product, extent) => product * extent, 1);
-  const hasFinite = census.min <= census.max;
-  const counts = {
-    NaN: census.nan,
-    "+Inf": census.pos_inf,
-    "-Inf": census.neg_inf,
-    Zeros: census.zero,
+  const hasFinite = counts.min <= counts.max;
+  const byKind = {
+    NaN: counts.nan,
+    "+Inf": counts.pos_inf,
+    "-Inf": counts.neg_inf,
+    Zeros: counts.zero,
   };
   return (
     <Facts
       entries={{
         "Whole tensor, not the slice:": rows * columns < size && counted(size, "element"),
-        Min: hasFinite && (digits?.min ?? formatExact(census.min, dtype)),
-        Max: hasFinite && (digits?.max ?? formatExact(census.max, dtype)),
+        Min: hasFinite && (digits?.min ?? formatExact(counts.min, dtype)),
+        Max: hasFinite && (digits?.max ?? formatExact(counts.max, dtype)),
         Mean: hasFinite && formatNumber(mean, 7),
         Std: hasFinite && formatNumber(deviation, 7),
         ...Object.fromEntries(
-          Object.entries(counts).map(([name, count]) => [name, count > 0 && formatCount(count)]),
+          Object.entries(byKind).map(([name, count]) => [name, count > 0 && formatCount(count)]),
         ),
       }}
     />
@@ -145,8 +145,8 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
     return asked.problem ? <ProblemNote problem={asked.problem} /> : <p class="muted">Reading…</p>;
 
   const { layout } = slice;
-  const census = soFar?.value.census;
-  const largest = Math.max(-(census?.min ?? 0), census?.max ?? 0, 0);
+  const counts = soFar?.value.counts;
+  const largest = Math.max(-(counts?.min ?? 0), counts?.max ?? 0, 0);
   const showCell = (cell: GridCell) => {
     setChosen(cell);
     setDisplay("grid");
@@ -188,7 +188,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
         {...slice}
         name={name}
         isAsTyped={slice.address.slice === notation && slice.address.tensor === whole.tensor}
-        census={census}
+        counts={counts}
         chosen={chosen}
         onFound={showCell}
         onProblem={setNote}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "features/data_flow/data_flow.h"
+
+namespace loupe {
+
+// What a bad value did by itself, apart from making later values bad. Later members weigh more.
+enum class Harm {
+  kNone,
+  kLooseEnd,     // Nothing on record uses it: a gradient that nobody asked for, say.
+  kInfEscapes,   // An infinity reached the user or a variable.
+  kNaNEscapes,   // A NaN reached the user.
+  kNaNPersists,  // A NaN reached a variable.
+};
+
+struct Impact {
+  Harm harm = Harm::kNone;
+  bool is_absorbed = false;       // An op took it and gave something finite.
+  std::optional<Value> absorber;  // That op's output, if it is recorded.
+};
+
+Impact ImpactOf(const DataFlow& flow, Value value);
+
+// Whether no element is finite. A mask always leaves some that are.
+bool IsWhollyBad(const Health& health);
+
+}  // namespace loupe

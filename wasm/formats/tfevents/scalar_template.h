@@ -1,0 +1,68 @@
+// The form of one tag's events, for those that are a wall time, a step and one scalar.
+#pragma once
+
+#include <cstdint>
+
+#include "formats/tfevents/scalar_scan.h"
+#include "io/record_template.h"
+#include "io/wire.h"
+
+namespace loupe {
+
+class ScalarTemplate {
+ public:
+  // Takes the form of an event that ScanScalarEvent() made `scanned` of, if it is spelled as
+  // writers spell it: the wall time, the step unless it is 0, and the summary.
+  void Learn(Bytes payload, const ScalarEvent& scanned) {
+    if (scanned.scalars.size() != 1 || record_template_.Matches(payload)) return;
+    WireReader in(payload);
+    if (in.Key() != Fixed64Field(1)) return;
+    const Bytes wall_time = in.Take(sizeof(double));
+    Bytes step;
+    uint32_t key = in.Key();
+    if (key == VarintField(2)) {
+      size_t end = kStepAt;
+      while ((payload[end] & 0x80) != 0) ++end;
+      step = in.Take(end + 1 - kStepAt);
+      key = in.Key();
+    }
+    if (key != BytesField(5) || step.size() > kLongestStep) return;
+    in.Delimited();
+    if (in.more()) return;
+    const ScannedScalar& scalar = scanned.scalars[0];
+    dtype_ = scalar.dtype;
+    step_bytes_ = step.size();
+    number_at_ = scalar.number_at - payload.data();
+    const Bytes number(scalar.number_at,
+                       dtype_ == DType::kFloat32 ? sizeof(float) : sizeof(double));
+    record_template_.Learn(payload, {{wall_time}, {step, 0x7F}, {number}});
+  }
+
+  const RecordTemplate& record_template() const { return record_template_; }
+  DType dtype() const { return dtype_; }
+
+  // These take a payload of that form.
+  static double WallTimeIn(const char* payload) { return Load<double>(payload + 1); }
+
+  int64_t StepIn(const char* payload) const {
+    int64_t step = 0;
+    for (size_t i = step_bytes_; i-- > 0;) step = step << 7 | (payload[kStepAt + i] & 0x7F);
+    return step;
+  }
+
+  double NumberIn(const char* payload) const {
+    const char* at = payload + number_at_;
+    return dtype_ == DType::kFloat32 ? Load<float>(at) : Load<double>(at);
+  }
+
+ private:
+  static constexpr size_t kStepAt = 1 + sizeof(double) + 1;
+  static constexpr size_t kLongestStep = 9;  // Only a negative step takes more.
+
+  RecordTemplate record_template_;
+  size_t step_bytes_ = 0;
+  size_t number_at_ = 0;
+  DType dtype_ = DType::kInvalid;
+};
+
+}  // namespace loupe

@@ -1,0 +1,79 @@
+// The fastest path of every reader. A writer spells a kind of record the same way each time, apart
+// from a few numbers, so a record can be recognised by comparing it with an earlier one. A CRC is
+// linear, so its checksum then follows from the earlier one's and from the numbers alone.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include "base/bytes.h"
+#include "io/crc32c.h"
+#include "io/crc32c_tables.h"
+#include "io/record.h"
+
+namespace loupe {
+
+class RecordTemplate {
+ public:
+  // Where records may differ: in these `bits` of each of some bytes of the payload.
+  struct Wildcard {
+    Bytes bytes;
+    uint8_t bits = 0xFF;
+  };
+
+  // Takes the form of a payload. The wildcards are parts of it, in order. If it is too long, or
+  // they lie too close together, nothing will fit.
+  void Learn(Bytes payload, std::initializer_list<Wildcard> wildcards);
+
+  // Whether the payload has the form that was learnt.
+  bool Matches(Bytes payload) const;
+
+  // Whether `data` begins with a sound record of that form. It may say no to the last in `data`.
+  [[gnu::always_inline]] bool MatchesStartOf(Bytes data) const {
+    if (data.size() < reach_bytes_ || Load<uint64_t>(data.data()) != payload_bytes_ ||
+        Load<uint32_t>(data.data() + kLengthBytes) != length_checksum_) {
+      return false;
+    }
+    const char* at = data.data() + kHeaderBytes;
+    const char* payload = at;
+    Lane stray{};
+    for (const Part& part : parts_) {
+      stray |= (Load<Lane>(at) ^ part.bits) & part.fixed;
+      at += sizeof(Lane);
+    }
+    if ((stray[0] | stray[1]) != 0) return false;
+    uint32_t crc = crc_;
+    for (const Word& word : words_) {
+      const uint32_t change = Load<uint32_t>(payload + word.at) ^ word.bits;
+      if (change != 0) crc ^= crc::Fold(change, word.tables);
+    }
+    return Load<uint32_t>(payload + payload_bytes_) == MaskCrc(crc);
+  }
+
+  uint32_t payload_bytes() const { return payload_bytes_; }
+
+ private:
+  using Lane = uint64_t __attribute__((vector_size(16)));
+
+  struct Part {
+    Lane bits;
+    Lane fixed;
+  };
+
+  // Four bytes with wildcard.
+  struct Word {
+    uint32_t at;
+    uint32_t bits;
+    const crc::Table* tables;
+  };
+
+  size_t reach_bytes_ = SIZE_MAX;  // How far MatchesStartOf() reads.
+  uint32_t payload_bytes_ = 0;
+  uint32_t length_checksum_ = 0;
+  uint32_t crc_ = 0;
+  std::vector<Part> parts_;
+  std::vector<Word> words_;
+};
+
+}  // namespace loupe

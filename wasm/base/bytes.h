@@ -1,3 +1,4 @@
+// Views of raw bytes, and little-endian reads and writes of plain values.
 #pragma once
 
 #include <bit>
@@ -34,12 +35,14 @@ inline bool AreEqual(Bytes a, Bytes b) {
   return difference == 0;
 }
 
+// Appends the little-endian bytes of `value`.
 template <typename T>
 void AppendRaw(std::string& out, T value) {
   out.append(reinterpret_cast<const char*>(&value), sizeof(T));
 }
 
-// Bytes together with what keeps them alive. Without an owner they are merely borrowed.
+// A view of bytes, together with the object that keeps them alive. If `owner` is null the bytes are
+// only borrowed, and whoever made the view must keep them alive.
 struct SharedBytes {
   Bytes bytes;
   std::shared_ptr<const void> owner;

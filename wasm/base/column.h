@@ -29,7 +29,8 @@ class Column {
 
   const T& operator[](uint32_t row) const { return pages_[row / kPageRows][row % kPageRows]; }
 
-  // Those from `row` on that lie together. Requires that row.
+  // The rows from `row` to the end of its page, which are contiguous in memory. Requires row <
+  // size(). Like a reference to a row, the span is valid until the next Append().
   std::span<const T> From(uint32_t row) const {
     return {&(*this)[row], std::min(kPageRows - row % kPageRows, size_ - row)};
   }
@@ -64,7 +65,8 @@ class Column {
   uint32_t capacity_ = 0;
 };
 
-// The first row of [begin, end) for which `is_before` is false. All true rows must come first.
+// Binary search: the first row of [begin, end) for which `is_before` is false, or `end`. All rows
+// for which it is true must come first.
 template <typename Predicate>
 uint32_t PartitionPoint(uint32_t begin, uint32_t end, Predicate is_before) {
   while (begin < end) {

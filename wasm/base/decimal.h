@@ -1,3 +1,4 @@
+// Fast parsing of decimal numbers, for text files that hold millions of them.
 #pragma once
 
 #include <optional>
@@ -6,12 +7,13 @@
 
 namespace loupe {
 
-// A decimal number, "nan", "inf" or "infinity", with nothing around it. Good to about 15 digits,
-// and many times faster than strtod, which computes with 128 bits in software here.
+// Parses a decimal number, "nan", "inf" or "infinity". Returns nullopt if `text` holds anything
+// else, even a space. Good to about 15 digits, and many times faster than strtod, which WebAssembly
+// computes in software with 128 bits.
 std::optional<double> ParseDecimal(std::string_view text);
 
-// Appends the numbers of a line, which tabs or spaces separate and quotes may surround. Returns the
-// first word that is not one.
+// Appends the numbers of `line` to `numbers`. Tabs or spaces separate them, and each may be in
+// quotes. Stops at the first word that is not a number and returns it, as a view into `line`.
 std::optional<std::string_view> ParseNumbers(std::string_view line, std::vector<float>& numbers);
 
 }  // namespace loupe

@@ -1,4 +1,5 @@
-// A download whose name is taken gets a number: "a (1).index", "a(1).index" or "a.index (1)".
+// A browser adds a number to a download whose name is taken: "a (1).index", "a(1).index" or
+// "a.index (1)". This "download mark" must be removed before a file is recognised by its name.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +9,8 @@
 namespace loupe {
 
 struct MarkedPath {
-  std::string plain;  // As it was before the download.
-  uint32_t copy = 0;  // 0 without a mark.
+  std::string plain;  // The path without the mark.
+  uint32_t copy = 0;  // The mark's number, or 0 if there is no mark.
 };
 
 // Only the file's own name is looked at, and not those of its folders.

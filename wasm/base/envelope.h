@@ -10,13 +10,14 @@
 
 namespace loupe {
 
-// The rows that one pixel column of a line chart needs in order to look as if every row were
-// drawn: the first, least, greatest and last finite number, and the first NaN, +Inf and -Inf.
+// Min-max downsampling (M4) for one pixel column of a line chart. It picks the rows that make the
+// column look as if every row were drawn: those of the first, least, greatest and last finite
+// number, and of the first NaN, +Inf and -Inf.
 class Envelope {
  public:
   Envelope() { picks_.fill(kNone); }
 
-  // Rows must rise.
+  // Call with rows in increasing order.
   [[gnu::always_inline]] void Add(uint32_t row, double number) {
     if (!std::isfinite(number)) {
       const int infinity = number > 0 ? kPosInf : kNegInf;
@@ -39,7 +40,7 @@ class Envelope {
   double least() const { return least_; }
   double greatest() const { return greatest_; }
 
-  // In no order, and perhaps with repeats.
+  // Appends the picked rows, unsorted and perhaps with repeats: see SortRows().
   void AppendRows(std::vector<uint32_t>& rows) const {
     for (const uint32_t row : picks_) {
       if (row != kNone) rows.push_back(row);
@@ -54,7 +55,7 @@ class Envelope {
   double greatest_ = -INFINITY;
 };
 
-// Puts the rows from `first` on in order, and each once.
+// Sorts `rows` from position `first` on, and removes repeats there.
 inline void SortRows(std::vector<uint32_t>& rows, size_t first = 0) {
   const auto begin = rows.begin() + static_cast<std::ptrdiff_t>(first);
   std::sort(begin, rows.end());

@@ -4,7 +4,7 @@
 
 namespace loupe {
 
-// Includes both ends.
+// A closed interval: it includes both ends.
 struct Interval {
   double from = 0;
   double to = 0;

@@ -9,7 +9,7 @@ namespace loupe {
 // Protobuf itself cannot write a larger message.
 constexpr uint64_t kMaxRecordBytes = (uint64_t{1} << 31) - 1024;
 
-// Of elements, sizes and offsets. Beyond it, JavaScript cannot count.
+// The limit on counts of elements, sizes and offsets. Beyond it, JavaScript's numbers are inexact.
 constexpr uint64_t kMaxExactInteger = uint64_t{1} << 53;
 
 // TensorFlow's own limit.

@@ -18,15 +18,15 @@ struct TextField {
   std::string value;  // A string's bytes with escapes undone; a number or an enum as written.
   std::vector<TextField> fields;
 
-  // The fields of that name, in order.
+  // The fields of that name, in order. The pointers borrow from this object.
   std::vector<const TextField*> All(std::string_view field) const;
 
-  // These take the last field of that name. Without one they give null, "" and nothing.
+  // These look at the last field of that name. If there is none, they return null, "" and nullopt.
   const TextField* Find(std::string_view field) const;
   std::string Text(std::string_view field) const;
   std::optional<double> Number(std::string_view field) const;
 
-  // Nothing unless the whole value is a number.
+  // This field's own value, or nullopt unless all of it is a number.
   std::optional<double> AsNumber() const;
 };
 

@@ -25,12 +25,12 @@ struct EnumNames {
   std::string_view values;
 };
 
-// Arrives as a Float64Array, without passing through text.
+// Reaches TypeScript as a Float64Array, without passing through JSON text.
 struct Float64Array : std::vector<double> {
   using vector::vector;
 };
 
-// Arrives as a Uint8Array, without passing through text.
+// Reaches TypeScript as a Uint8Array, without passing through JSON text.
 struct Uint8Array {
   std::string bytes;
 };

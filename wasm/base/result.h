@@ -1,3 +1,5 @@
+// Errors are values. Whatever a file's content can cause is returned as a Problem. Exceptions are
+// only for a request that is malformed or names nothing, and for running out of memory.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +13,9 @@ namespace loupe {
 
 // Trouble that a file or a request caused. `message` is for people, and leaves out the path.
 struct Problem {
-  std::string code;
-  std::string path;
-  uint64_t offset = 0;
+  std::string code;     // For programs, such as "bad_checksum".
+  std::string path;     // Empty if no file is concerned, or if the caller adds it.
+  uint64_t offset = 0;  // In bytes from the start of that file.
   std::string message;
   uint64_t count = 1;  // How many like it were met in the same file.
   LOUPE_FIELDS(Problem, code, path, offset, message, count)
@@ -23,7 +25,8 @@ inline Problem BadRequest(std::string message) {
   return {.code = "bad_request", .message = std::move(message)};
 }
 
-// A value, or the reason why there is none.
+// A value, or the problem that prevented it. Test it as a bool first: reading the side that it does
+// not hold throws.
 template <typename T>
 class [[nodiscard]] Result {
  public:

@@ -1,3 +1,4 @@
+// Helpers for text. Names from files are arbitrary bytes, and need not be valid UTF-8.
 #pragma once
 
 #include <cstdint>
@@ -26,10 +27,11 @@ std::string WithCommas(uint64_t number);
 // "1 byte", "2 bytes".
 std::string Counted(uint64_t count, std::string_view noun);
 
+// Splits at every `separator`, and keeps empty parts. The parts are views into `text`.
 std::vector<std::string_view> Split(std::string_view text, std::string_view separator);
 
-// A text whose byte order puts "layer_2" before "layer_10", and with the separator '/' "a/z"
-// before "a_b".
+// A key for natural sort order. Compared as bytes, the keys put "layer_2" before "layer_10", and
+// the separator before any other character, so "a/z" comes before "a_b".
 std::string NaturalKey(Bytes name, char separator = '/');
 
 // Ignores the case of ASCII letters.

@@ -1,4 +1,5 @@
-// Files by the names that they had before a download numbered them.
+// Groups the repeated downloads of a file, such as "a.index" and "a (1).index": see
+// base/download_mark.h.
 #pragma once
 
 #include <cstdint>
@@ -11,21 +12,23 @@
 
 namespace loupe {
 
-// The paths of one file's downloads by their numbers, where 0 is the one without.
+// The paths of one file's downloads, by the number in their mark. 0 stands for no mark.
 using Copies = std::map<uint32_t, std::string>;
 
-// By the path without its number.
+// Keyed by the path without its mark.
 using CopiesByName = std::map<std::string, Copies>;
 
-// `plain` is `path` without the endings that do not count.
+// Adds `path` to `copies` under the name `plain`, which is `path` less any ending to ignore, such
+// as ".gz".
 void AddCopy(std::string_view plain, const std::string& path, CopiesByName& copies);
 
-// Adds the neighbours for whose path without a number `belongs` holds. Of several downloads of one
-// of them, it takes only that with the number of `name`, if there is such a one.
+// Adds to `companions` each of `neighbours` whose path, without its mark, satisfies `belongs`. Of
+// several downloads of one file it takes only the one with the same number as `name`, or all if
+// none has that number.
 void AddSameDownload(const std::string& name, const Paths& neighbours,
                      const std::function<bool(Bytes)>& belongs, Paths& companions);
 
-// The notice for a copy that is passed over.
+// The problem to report for `path`, which is not read because `kept` is.
 Problem OtherCopy(const std::string& path, const std::string& kept);
 
 }  // namespace loupe

@@ -1,4 +1,5 @@
-// What is found in a list of paths. A unit is what one worker reads and answers for.
+// The requests and replies of discovery, which turns the paths of a folder into plans of units. A
+// unit is what one engine opens as a whole.
 #pragma once
 
 #include <cstdint>
@@ -19,9 +20,10 @@ struct PluginAssets {
   LOUPE_FIELDS(PluginAssets, plugin, names)
 };
 
+// All that an engine needs to open a unit.
 struct UnitPlan {
   UnitKind kind = UnitKind::kRun;
-  std::string name;                // Its folder, which is "." for the root.
+  std::string name;                // The path of its folder or file. "." is the root.
   std::vector<std::string> files;  // In reading order.
   std::vector<PluginAssets> assets;
   std::vector<Problem> problems;
@@ -33,7 +35,7 @@ struct UnitPlan {
                is_shared_unasked)
 };
 
-// What most formats are told by.
+// A "head" is the first bytes of a file. This many are enough to recognise most formats.
 constexpr uint32_t kHeadBytes = 4096;
 
 struct WantedHead {
@@ -55,13 +57,14 @@ struct Listing {
   LOUPE_FIELDS(Listing, paths, heads)
 };
 
-// While there are `wanted_heads`, nothing else is final: fetch them, and ask again.
+// If `wanted_heads` is not empty, the rest is provisional: add those heads to the Listing, and ask
+// again.
 struct Discovery {
   std::vector<UnitPlan> units;  // By kind, and then by name.
   std::vector<WantedHead> wanted_heads;
   std::string why_nothing;        // If there are no units: what was seen and looked for.
   std::vector<Problem> problems;  // Of files that belong to no unit.
-  std::vector<UnitKind> lost;     // For each unit that was there once, and is past reading.
+  std::vector<UnitKind> lost;     // The kind of each unit of which too little is left to open it.
   LOUPE_FIELDS(Discovery, units, wanted_heads, why_nothing, problems, lost)
 };
 

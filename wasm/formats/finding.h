@@ -16,8 +16,9 @@ namespace loupe {
 
 using Paths = std::set<std::string>;
 
-// The first bytes of files. WebAssembly cannot wait for a read, so a finder goes on without a head
-// that is not at hand, and is called again once it has been fetched.
+// The first bytes of files, for recognising formats. WebAssembly cannot wait for a read, so
+// Format::find goes on without a head that has not been fetched. Heads notes the request, and
+// discovery runs again with it.
 class Heads {
  public:
   // Borrows `at_hand`.
@@ -25,7 +26,8 @@ class Heads {
     for (const FileHead& head : at_hand) at_hand_[head.path] = &head;
   }
 
-  // At least `size` bytes, unless the file has fewer. None if they have yet to be fetched.
+  // Returns at least the first `size` bytes, unless the file is shorter or unreadable, as a view
+  // into the constructor's argument. Returns nullopt if they have yet to be fetched.
   std::optional<Bytes> Of(const std::string& path, uint32_t size = kHeadBytes) {
     if (const auto known = at_hand_.find(path); known != at_hand_.end()) {
       const FileHead& head = *known->second;
@@ -56,7 +58,8 @@ inline std::string FolderOf(std::string_view path) {
   return slash == std::string_view::npos ? "." : std::string(path.substr(0, slash));
 }
 
-// Gives one notice, with a count, for all the files of a folder that would get the same message.
+// Adds problems to `found`, which it borrows. Files of one folder that get the same message share
+// one problem, with a count.
 class FolderNotices {
  public:
   explicit FolderNotices(Discovery& found) : problems_(found.problems) {}
@@ -72,7 +75,8 @@ class FolderNotices {
   std::map<std::pair<std::string, std::string>, size_t> positions_;
 };
 
-// `gzip --keep` leaves both, and they would give every record twice.
+// Whether `path` is a .gz file whose uncompressed form is there too. `gzip --keep` leaves both, and
+// reading both would give every record twice.
 inline bool HasPlainTwin(const std::string& path, const Paths& paths) {
   return path.ends_with(".gz") && paths.contains(path.substr(0, path.rfind('.')));
 }

@@ -18,14 +18,15 @@ namespace loupe {
 class UnitReader : public Contents {
  public:
   // Called for each file of the plan in turn, and again when the unit gains one. `file` outlives
-  // the reader, and has no size yet. Returns what takes the first pass over it, or null for a file
-  // that is read only by range.
+  // the reader, and its size is not known yet. Returns the StreamReader that will be fed the file's
+  // bytes, which may borrow from this reader, or null for a file that is read only by range.
   virtual std::unique_ptr<StreamReader> AddFile(const File& file) = 0;
 
-  // Forgets what was opened by range, because a file has changed its size.
+  // Called when a file has changed its size. Drop every model that was read by range.
   virtual void Reset() {}
 
-  // What is wrong as far as has been read, and may cease to be when more is.
+  // Problems that hold for what has been read so far, and that reading more may resolve. Report
+  // permanent ones to the Diagnostics instead.
   virtual std::vector<Problem> Problems() const { return {}; }
 };
 
@@ -67,7 +68,7 @@ struct Format {
   void (*add_companions)(const std::string& name, const Paths& neighbours, Heads& heads,
                          Paths& companions) = nullptr;
 
-  // `diagnostics` outlives the reader, and takes the problems that will stand.
+  // Makes the reader of one unit. `diagnostics` outlives it, and takes its permanent problems.
   std::unique_ptr<UnitReader> (*open)(Diagnostics& diagnostics) = nullptr;
 
   // Whether only records with sound checksums are ever shown of its files. A link to some other

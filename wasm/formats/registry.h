@@ -7,7 +7,8 @@
 
 namespace loupe {
 
-// Finds the units of every format.
+// Finds the units of every format. It reads nothing, and asks for the bytes that it needs through
+// Discovery::wanted_heads.
 Discovery Discover(const Listing& listing);
 
 // Says which files to open when the user has named one.

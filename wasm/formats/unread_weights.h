@@ -5,8 +5,8 @@
 
 namespace loupe {
 
-// Adds a notice for those among `paths` that none of `found.units` has taken, so that nobody
-// wonders where they went.
+// Adds a problem to `found` for such files among `paths`, so that nobody wonders where they went.
+// Call it after every format has looked, since it skips the files that a unit has taken.
 void ReportUnreadWeights(const Paths& paths, Heads& heads, Discovery& found);
 
 }  // namespace loupe

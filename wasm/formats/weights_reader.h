@@ -13,6 +13,7 @@ namespace loupe {
 // may be pending.
 using WeightsOpener = Result<std::unique_ptr<Weights>> (*)(const std::vector<const File*>& files);
 
+// Opens the checkpoint with `kOpen` on first use, and again after a file has changed its size.
 template <WeightsOpener kOpen>
 class WeightsReader final : public RangeReader {
  public:

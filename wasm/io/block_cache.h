@@ -1,3 +1,6 @@
+// How queries read files, though WebAssembly cannot wait. A read of bytes that are not cached is
+// noted, and fails as pending. After that attempt at the query, the host calls Supply() or Refuse()
+// for each range that EndAttempt() returned, and runs the query again.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +28,8 @@ class BlockCache {
  public:
   explicit BlockCache(size_t budget_bytes = size_t{64} << 20) : budget_bytes_(budget_bytes) {}
 
-  // As File::Read. The range must lie within `file_size`.
+  // As File::Read(). The range must lie within `file_size`. The result keeps its block alive, even
+  // if the cache evicts it.
   Result<SharedBytes> Read(ByteRange range, uint64_t file_size);
 
   // Returns the memory into which the host copies a range that EndAttempt() asked for.
@@ -38,6 +42,7 @@ class BlockCache {
   // whatever the budget, so that the next attempt gets further.
   std::vector<ByteRange> EndAttempt();
 
+  // Drops every block of a file.
   void Forget(uint32_t file);
 
  private:

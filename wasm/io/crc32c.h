@@ -1,3 +1,4 @@
+// CRC-32C (Castagnoli), the checksum of TensorFlow's records and checkpoints.
 #pragma once
 
 #include <cstdint>

@@ -9,7 +9,7 @@
 namespace loupe::crc {
 
 using Table = std::array<uint32_t, 256>;
-using Tables = std::array<Table, 512>;  // ByTables() needs 16, and RecordTemplate the rest.
+using Tables = std::array<Table, 512>;  // ByTables() needs 16, RecordTemplate all.
 
 // kTables[n][b] is the checksum's change from byte b followed by n zero bytes.
 extern const Tables kTables;
@@ -25,7 +25,8 @@ inline uint32_t Fold(uint32_t word) {
   return Fold(word, &kTables[kFollowing]);
 }
 
-// `crc` and the result are the inverse of a checksum.
+// Extends a checksum by the `left` bytes at `at`. Both `crc` and the result are the bitwise
+// complement of a checksum.
 [[gnu::always_inline]] inline uint32_t ByTables(uint32_t crc, const char* at, size_t left) {
   const auto word = [&at](int index) { return Load<uint32_t>(at + sizeof(uint32_t) * index); };
   for (; left >= 16; left -= 16, at += 16) {

@@ -23,6 +23,8 @@ class File {
   virtual Result<SharedBytes> Read(uint64_t offset, size_t size) const = 0;
 };
 
+// The problem of a read whose bytes have yet to be fetched. It is not an error: return it, and do
+// not report it.
 inline Problem Pending() { return {.code = "pending"}; }
 inline bool IsPending(const Problem& problem) { return problem.code == "pending"; }
 

@@ -9,14 +9,16 @@
 
 namespace loupe {
 
-// Turns a file's bytes, cut anywhere after the third, into text with "\n" at the end of each line
-// and no byte-order mark. UTF-16 with such a mark becomes UTF-8.
+// Turns a file's bytes into text without a byte-order mark, whose line ends are all "\n". UTF-16
+// with such a mark becomes UTF-8, and other bytes are left as they are.
 class TextDecoder {
  public:
   static bool IsUtf16(Bytes head) {
     return head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
   }
 
+  // Decodes the next block of the file onto the end of `text`. Blocks may be cut anywhere, except
+  // that the first must hold all of a byte-order mark.
   void Append(Bytes bytes, std::string& text);
 
  private:
@@ -29,7 +31,8 @@ class TextDecoder {
   bool follows_return_ = false;
 };
 
-// A whole file, decoded. One of over `most_bytes` is refused, and so is a stub file (stub_file.h).
+// Reads and decodes a whole file, which may be pending. Fails if it has over `most_bytes`, or is a
+// stub file (see stub_file.h).
 Result<std::string> ReadText(const File& file, uint64_t most_bytes);
 
 }  // namespace loupe

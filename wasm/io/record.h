@@ -34,15 +34,16 @@ class RecordSink {
   // `payload` is valid only during the call.
   virtual void OnRecord(Bytes payload, const RecordPlace& place) = 0;
 
-  // May take sound records from the start of `data`, which lies at `offset`, if it has a faster way
-  // to verify and read them. Returns their size, with their framing.
+  // An optional fast path, called after each OnRecord() with the bytes that follow, which lie at
+  // `offset` in the file. It may consume whole records from the start of `data`, and must verify
+  // their checksums itself. Returns how many bytes it consumed, framing included.
   virtual size_t TakeExpected(Bytes /*data*/, uint64_t /*offset*/, uint32_t /*file*/) { return 0; }
 };
 
 // The files of one run or dump, in reading order. Borrows them.
 class RecordFiles {
  public:
-  // Returns its position.
+  // Returns the file's position, for RecordPlace::file.
   uint32_t Add(const File& file) {
     files_.push_back(&file);
     return static_cast<uint32_t>(files_.size() - 1);
@@ -50,9 +51,11 @@ class RecordFiles {
   bool empty() const { return files_.empty(); }
   const std::string& path(uint32_t file) const { return files_[file]->path(); }
 
-  // Reads a payload again, and checks that it is still what its checksum says.
+  // Reads a payload again, which may be pending. Fails with "changed" if it no longer matches its
+  // checksum.
   Result<SharedBytes> Read(const RecordPlace& place) const;
 
+  // As Read(), and parses the payload as a protobuf message.
   template <typename Message>
   Result<Message> ReadMessage(const RecordPlace& place) const {
     ASSIGN_OR_RETURN(const SharedBytes payload, Read(place));
@@ -61,11 +64,12 @@ class RecordFiles {
     return message;
   }
 
-  // `what` completes "record at byte N ...".
+  // Makes a problem about the record at `place`. `what` completes "record at byte N ...".
   Problem At(const RecordPlace& place, std::string code, const std::string& what) const;
   Problem Undecodable(const RecordPlace& place) const;
 
-  // Places a problem that was found in a record's content, without knowledge of the file.
+  // Adds the path and offset to a problem that was found in a record's content. Its message must be
+  // a noun phrase, which completes "record at byte N holds ...".
   Problem Within(const RecordPlace& place, const Problem& problem) const;
 
  private:

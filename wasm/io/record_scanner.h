@@ -16,6 +16,7 @@ namespace loupe {
 // Borrows `sink` and `diagnostics`.
 class RecordScanner final : public StreamReader {
  public:
+  // `file` goes into each RecordPlace, and `path` into each problem.
   RecordScanner(uint32_t file, std::string path, RecordSink& sink, Diagnostics& diagnostics);
 
   uint64_t Begin(uint64_t file_size) override;

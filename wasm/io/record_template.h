@@ -14,22 +14,28 @@
 
 namespace loupe {
 
+// The fastest path of every reader. A writer encodes one kind of record the same way each time,
+// apart from a few numbers, so a record can be recognised by comparing it with an earlier one: the
+// template. A CRC is linear, so its checksum then follows from the template's and from those
+// numbers alone.
 class RecordTemplate {
  public:
-  // Where records may differ: in these `bits` of each of some bytes of the payload.
+  // Where records may differ from the template: in these `bits` of each of these `bytes`.
   struct Wildcard {
     Bytes bytes;
     uint8_t bits = 0xFF;
   };
 
-  // Takes the form of a payload. The wildcards are parts of it, in order. If it is too long, or
-  // they lie too close together, nothing will fit.
+  // Copies `payload` as the template. The wildcards are views into it, in order. Nothing will match
+  // if the payload has over 512 bytes, or if a wildcard, rounded up to a multiple of four bytes,
+  // overlaps the next one or passes the end.
   void Learn(Bytes payload, std::initializer_list<Wildcard> wildcards);
 
-  // Whether the payload has the form that was learnt.
+  // Whether `payload` equals the template outside the wildcards.
   bool Matches(Bytes payload) const;
 
-  // Whether `data` begins with a sound record of that form. It may say no to the last in `data`.
+  // Whether `data` begins with a framed record that matches the template and has correct checksums.
+  // It reads 16 bytes at a time, so it may return false for a match at the very end of `data`.
   [[gnu::always_inline]] bool MatchesStartOf(Bytes data) const {
     if (data.size() < reach_bytes_ || Load<uint64_t>(data.data()) != payload_bytes_ ||
         Load<uint32_t>(data.data() + kLengthBytes) != length_checksum_) {

@@ -1,4 +1,5 @@
-// Small files that arrive in place of the one that was wanted, under its name.
+// Recognises stub files: small files that arrive under the name of the one that was wanted, such as
+// a Git LFS pointer or a sign-in page.
 #pragma once
 
 #include <optional>
@@ -12,8 +13,8 @@ namespace loupe {
 // Enough of a file's start to tell.
 constexpr size_t kStubFileHeadBytes = 256;
 
-// Says so, with the code "not_downloaded", if the file is a Git LFS pointer or a web page. Ask only
-// of a file whose own format cannot begin like those.
+// Returns a "not_downloaded" problem if `head` begins like a Git LFS pointer or a web page. Call it
+// only for files whose own format cannot begin that way.
 std::optional<Problem> StubFileProblem(const std::string& path, Bytes head);
 
 }  // namespace loupe

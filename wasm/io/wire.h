@@ -9,12 +9,14 @@
 
 namespace loupe {
 
+// The key that precedes field `number` on the wire, for each wire type.
 constexpr uint32_t VarintField(uint32_t number) { return number << 3; }
 constexpr uint32_t Fixed64Field(uint32_t number) { return (number << 3) | 1; }
 constexpr uint32_t BytesField(uint32_t number) { return (number << 3) | 2; }
 constexpr uint32_t Fixed32Field(uint32_t number) { return (number << 3) | 5; }
 
-// After malformed input every read gives zero, more() is false and ok() is false.
+// Borrows `bytes`, and returns views into them. After malformed input every read gives zero, and
+// both more() and ok() are false, so it is enough to check ok() at the end.
 class WireReader {
  public:
   explicit WireReader(Bytes bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
@@ -76,7 +78,7 @@ class WireReader {
   bool ok_ = true;
 };
 
-// Parses a generated protobuf-lite message.
+// Parses a generated protobuf-lite message, and returns false if the bytes are malformed.
 template <typename Message>
 [[nodiscard]] bool Parse(Bytes bytes, Message& message) {
   // An absent field's view is null, which protobuf would hand to memcpy.

@@ -20,6 +20,7 @@ namespace loupe {
 
 constexpr size_t kMostFields = 40;
 
+// Describes a C++ type at run time. kLayout<T> is the one for T.
 struct TypeLayout {
   enum class Kind { kBool, kNumber, kEnum, kText, kDoubles, kBytes, kOptional, kVector, kStruct };
   Kind kind = Kind::kBool;
@@ -44,7 +45,8 @@ struct TypeLayout {
 
 void Encode(const TypeLayout& type, const void* value, JsonOut out);
 
-// What is absent keeps its default. Throws for what does not fit, and for an unknown key.
+// A member that `in` lacks keeps the value that it has. Throws for a value of the wrong type or out
+// of range, and for an unknown key.
 void Decode(const TypeLayout& type, JsonIn in, void* value);
 
 // The right-hand sides of TypeScript's `type NAME = ...`, by name.
@@ -53,6 +55,7 @@ using TypeDefinitions = std::map<std::string, std::string>;
 // Returns how TypeScript refers to the type, and adds the definitions that it needs.
 std::string Describe(const TypeLayout& type, TypeDefinitions& definitions);
 
+// A layout for kEncoded cannot decode. It leaves that code out of the module.
 enum class Use { kEncoded, kDecoded };
 
 template <typename T, Use kUse>

@@ -79,6 +79,8 @@ class JobTable {
   static constexpr uint64_t kMostHeldBytes = uint64_t{2} << 30;
 
   bool Has(JobId id) const;
+
+  // `id` must not be in the table.
   void Add(JobId id, std::unique_ptr<AnyJob> job);
 
   // Takes the step of that number, counting from 0, and forgets a job that is then done. The
@@ -86,7 +88,10 @@ class JobTable {
   // reply was lost on the way. So asking twice never skips a piece in silence.
   std::optional<Problem> Step(JobId id, uint32_t step, JsonOut out);
 
+  // Drops a job, if it is there.
   void End(JobId id);
+
+  // These drop the unit's jobs: the first those that do not survive reading, the second all.
   void OnUnitRead(uint32_t unit);
   void OnUnitClosed(uint32_t unit);
 

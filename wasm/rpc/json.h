@@ -1,4 +1,5 @@
-// A narrow door to nlohmann_json, whose header is too slow to compile in every file.
+// A small JSON writer, and a thin wrapper of nlohmann_json for reading. That library's header is
+// too slow to compile in every file.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +19,7 @@ namespace loupe {
 // the reply's attachment.
 class JsonOut {
  public:
+  // Appends to both strings, which it borrows.
   JsonOut(std::string& text, std::string& attachment) : text_(text), attachment_(attachment) {}
 
   void Raw(std::string_view json) { text_ += json; }
@@ -25,7 +27,8 @@ class JsonOut {
   void Text(Bytes value);
   void Binary(std::string_view type, Bytes bytes);
 
-  // Each comes before a value, within brackets or braces that Raw() writes. A key needs no escapes.
+  // Call one of these before each value inside the brackets or braces that Raw() wrote. They add
+  // the comma and the key, which must need no escaping.
   JsonOut Item();
   JsonOut Member(std::string_view key);
 
@@ -34,18 +37,21 @@ class JsonOut {
   std::string& attachment_;
 };
 
-// Reads one node of a request, in the same spellings. A node of the wrong type throws, and the
-// engine refuses the request.
+// Reads one node of a request, in the same spellings. It is a view, valid only during the call of
+// `read` that received it. Asking a node for the wrong type throws, and the engine then refuses the
+// request.
 class JsonIn {
  public:
   JsonIn(const nlohmann::json* node, Bytes attachment) : node_(node), attachment_(attachment) {}
 
+  // Parses `text`, and calls `read` with its root. Throws if it is not JSON.
   static void Document(std::string_view text, const std::function<void(JsonIn)>& read,
                        Bytes attachment = {});
 
   // As Document(), for the text of a file. Returns false, without a call, if that is not JSON.
   static bool Parse(std::string_view text, const std::function<void(JsonIn)>& read);
 
+  // True for a missing member and for null. Check it before reading a value from a Member().
   bool is_absent() const;
   bool is_object() const;
   bool is_list() const;

@@ -13,12 +13,13 @@
 
 namespace loupe {
 
-// A JSON text that is produced as it is drained, so that its length is bounded by nothing. It is
-// a queue of finished text and of parts that have yet to be written. Values are spelled as
+// A JSON text that is produced as it is drained, so that it never has to fit in memory. It is a
+// queue of finished text and of lists that have yet to be written. Values are spelled as
 // docs/command-line.md says.
 class JsonStream {
  public:
-  // Writes one item of a list. Returns false, having had no other effect, if it lacks bytes.
+  // Writes one item of a list. If a read is pending it returns false: what it wrote is discarded,
+  // and it is called again for the same item.
   using ItemWriter = std::function<bool(JsonStream& out, uint64_t index)>;
 
   JsonStream& Raw(std::string_view json);
@@ -44,13 +45,15 @@ class JsonStream {
     return Raw("]");
   }
 
-  // Has the items written later, separated by commas. One may write nothing, and is then left out.
+  // Queues `count` items, which Drain() has `write` produce and separates by commas. So whatever
+  // `write` refers to must outlive the stream. An item that writes nothing is left out.
   JsonStream& Later(uint64_t count, ItemWriter write);
   JsonStream& ArrayLater(uint64_t count, ItemWriter write) {
     return Raw("[").Later(count, std::move(write)).Raw("]");
   }
 
-  // Returns about `bytes` of text, which is empty at the end; or nothing if an item lacks bytes.
+  // Returns about `bytes` more of the text, and "" at its end. Returns nullopt if a read is
+  // pending: nothing is lost, so call again.
   std::optional<std::string> Drain(size_t bytes);
 
  private:

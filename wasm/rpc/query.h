@@ -25,8 +25,8 @@ struct Nothing {
 
 // The launcher's units serve every page that connects, so a query is closed to pages by default.
 struct QueryFlags {
-  // Such a query must change nothing that another page sees, and must bear being asked again after
-  // its reply was lost.
+  // Whether pages may ask it of the launcher. Such a query must change nothing that another page
+  // sees, and must be safe to repeat after its reply was lost.
   bool is_for_pages = false;
 
   // A member of the reply that a page only hands on to another query. The launcher keeps it, and
@@ -51,6 +51,8 @@ struct Query {
 
 class QueryTable {
  public:
+  // Registers a query, whose name must be unique. `function` is called again from the start after a
+  // pending read, so it must be safe to repeat.
   template <typename Arguments, typename Reply>
   void Add(const char* name, Result<Reply> (*function)(const Scope&, const Arguments&),
            QueryFlags flags = {}) {
@@ -95,6 +97,7 @@ class QueryTable {
   std::map<std::string, Query> queries_;
 };
 
+// The one table of the program, which is filled during static initialisation.
 QueryTable& AllQueries();
 
 // Each *_queries.cc makes its queries known by defining one of these.

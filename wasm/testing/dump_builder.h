@@ -1,3 +1,4 @@
+// Builds small dumps for tests.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// For holding a reader's fast path to its plain one.
+// Helpers for tests that compare a reader's fast path with its general one.
 #pragma once
 
 #include <functional>

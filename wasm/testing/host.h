@@ -25,7 +25,7 @@ class Host {
   // The answer to the last step of a job, or to the first that fails.
   std::string Run(const std::string& job, const std::string& arguments = "{}");
 
-  // Stops early once it has `most_bytes`.
+  // The text of the unit's export. Stops early once it has `most_bytes`.
   std::string Export(size_t most_bytes = SIZE_MAX);
 
   // A file that is emptied is refused to the engine from then on.

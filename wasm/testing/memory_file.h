@@ -1,3 +1,4 @@
+// Files in memory for tests, whose reads are never pending.
 #pragma once
 
 #include <string>

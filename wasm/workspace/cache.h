@@ -11,7 +11,7 @@ namespace loupe {
 // emptied or refilled between any two queries: work that spans several belongs in a Job.
 class Cache {
  public:
-  // The reference is valid until Clear().
+  // The slot for T, which is empty until the caller fills it. The reference is valid until Clear().
   template <typename T>
   std::optional<T>& Slot() {
     std::shared_ptr<void>& slot = slots_[&kKeyOf<T>];

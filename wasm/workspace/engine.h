@@ -9,7 +9,8 @@
 
 namespace loupe {
 
-// All that a host sees of the readers. A query that throws is answered with a problem.
+// Every span and view that it returns is valid until the next call. A query that throws is answered
+// with a problem.
 class Engine {
  public:
   // Returns JSON with one of three keys: "reply"; "problem"; or "needs", a list of ByteRanges
@@ -18,14 +19,18 @@ class Engine {
   // The arguments of a job are {"job": NUMBER, "step": N, "args": ...}, and step 0 begins it.
   std::string Ask(const std::string& query, uint32_t unit, const std::string& arguments);
 
-  // Returns memory for the typed arrays of the next request, which is empty if there is none.
+  // Returns memory into which the host copies the typed arrays of the next request. It is empty if
+  // memory ran out.
   std::span<char> Attach(size_t size);
 
   // The typed arrays of the last reply.
   Bytes attachment() const { return attachment_; }
 
-  // Returns memory for the host to fill, which is empty if there is none to be had.
+  // Returns memory into which the host copies a range that "needs" listed. It is empty if memory
+  // ran out.
   std::span<char> Supply(ByteRange range);
+
+  // Says that a file cannot be read. The query then gets an "unreadable" problem with this reason.
   void Refuse(uint32_t file, std::string reason);
 
   // Between the queries unit.begin_file and unit.end_file, the host copies each block of the file

@@ -34,7 +34,8 @@ class Unit {
   // In the order of the plan. Their sizes are known once a pass over each has begun.
   const std::deque<CachedFile>& files() const { return files_; }
 
-  // A slot for what queries work out from the contents. All are emptied when more is read.
+  // A slot in which queries cache what they derive from the contents: see Cache. All slots are
+  // destroyed when the unit reads more, or a file changes its size.
   template <typename T>
   std::optional<T>& Cached() {
     return cache_.Slot<T>();
@@ -51,11 +52,15 @@ class Unit {
   // Ends a pass early. The problem stands until the next pass over the file.
   void InterruptFile(uint32_t file, Problem problem);
 
+  // Adds a problem that stands for as long as the unit is open.
   void Report(Problem problem) { diagnostics_.Report(std::move(problem)); }
 
-  // For what a query meets each time that it is asked: one notice for each code and file.
+  // For a problem that a query meets each time that it is asked. It is dropped if the unit already
+  // has one of the same code and path.
   void ReportOnce(Problem problem);
 
+  // All that is wrong with the unit now. Problems of one code and file are folded into one, with a
+  // count.
   std::vector<Problem> Problems() const;
 
  private:

@@ -19,6 +19,7 @@ struct OpenedUnit {
 
 class Workspace {
  public:
+  // Creates a unit, and reads nothing. Throws if the plan names no format.
   OpenedUnit Open(UnitPlan plan) {
     const OpenedUnit opened{next_unit_++, next_file_};
     next_file_ += static_cast<uint32_t>(plan.files.size());
@@ -34,6 +35,7 @@ class Workspace {
     return first_file;
   }
 
+  // Destroys the unit, with its jobs and its cached blocks.
   void Close(uint32_t unit) {
     jobs_.OnUnitClosed(unit);
     cache_.Clear();
@@ -49,8 +51,9 @@ class Workspace {
   BlockCache& blocks() { return blocks_; }
   JobTable& jobs() { return jobs_; }
 
-  // A slot for something large, of which a copy in each of a thousand units would be too much.
-  // What it holds must say which unit it is of. It is emptied when any unit is closed.
+  // A cache slot that all units share, for something too large to keep in each of a thousand units.
+  // What it holds must record which unit it belongs to. It is emptied when any unit is closed, but
+  // not when one reads more.
   template <typename T>
   std::optional<T>& Cached() {
     return cache_.Slot<T>();

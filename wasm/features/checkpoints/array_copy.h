@@ -12,6 +12,9 @@
 
 namespace loupe {
 
+// Writes the arrays of a plan: one safetensors file, or one .npy file for each array. A tensor's
+// checksums are verified before its elements are written, and a mismatch is a problem of Step().
+// Borrows `weights`, from which the plan must have been made.
 class ArrayCopy final : public Output {
  public:
   ArrayCopy(const Weights& weights, ArrayPlan plan) : weights_(weights), plan_(std::move(plan)) {}
@@ -23,7 +26,7 @@ class ArrayCopy final : public Output {
   struct Progress {
     TensorCheck check;
     bool is_sound = false;
-    uint64_t measured = 0;  // Strings, of which the longest gives the width.
+    uint64_t measured = 0;  // How many strings have been seen. The longest sets `width`.
     size_t width = 1;
     bool has_header = false;
     uint64_t written = 0;

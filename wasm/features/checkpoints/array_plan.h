@@ -13,17 +13,18 @@ namespace loupe {
 enum class ArrayFormat { kNpy, kNpz, kSafetensors };
 LOUPE_ENUM(ArrayFormat, "npy, npz, safetensors")
 
-// Borrows the entries.
+// Points into the checkpoint's entries, so the checkpoint must outlive it.
 struct ArrayPlan {
   ArrayFormat format = ArrayFormat::kNpy;
   std::vector<KeptTensor> arrays;  // In the order of the file, with their names as keys.
-  std::vector<std::string> notes;  // What is left out or widened.
+  std::vector<std::string> notes;  // Sentences for the user on what is left out or widened.
   std::string header;              // Of a safetensors file.
 };
 
-// "dense/kernel/.ATTRIBUTES/VARIABLE_VALUE" is named "dense/kernel". Names are distinct, and in
-// NumPy's formats safe as paths in a zip. Fails if no tensor fits the format, or if one that does
-// cannot be read.
+// Chooses names and an order, and reads nothing. The key "dense/kernel/.ATTRIBUTES/VARIABLE_VALUE"
+// is named "dense/kernel". Names are distinct, and for NumPy also safe as paths in a zip. Fails if
+// no tensor fits the format, if one that does cannot be read, or if the format cannot hold so many
+// tensors or such long names.
 Result<ArrayPlan> PlanArrays(const Weights& weights, const std::vector<KeptTensor>& tensors,
                              ArrayFormat format);
 

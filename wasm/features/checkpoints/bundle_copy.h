@@ -13,7 +13,7 @@
 
 namespace loupe {
 
-// Borrows the checkpoint.
+// Where everything goes in the new bundle. Points into the checkpoint, which must outlive it.
 struct BundleLayout {
   struct Source {
     const BundleEntry* entry;
@@ -21,17 +21,19 @@ struct BundleLayout {
   };
   const Bundle* bundle = nullptr;
   std::vector<Source> sources;  // In the order of the new data file.
-  std::string graph;            // As stored, after them.
+  std::string graph;            // The encoded object graph, which follows the sources.
   uint64_t data_bytes = 0;
-  std::string index;
+  std::string index;  // The whole .index file.
 };
 
-// Only a bundle can be copied as one.
+// Whether `weights` is a TensorFlow checkpoint. No other kind can be copied as a bundle.
 bool CanCopyAsBundle(const Weights& weights);
 
-// Reads nothing. Fails if the result would lack something, or could not be restored.
+// Plans the copy of what ApplyCut() left, and reads nothing. Fails if the copy would lack
+// something, or if TensorFlow could not restore it.
 Result<BundleLayout> LayOutBundle(const Weights& weights, const Remainder& remainder);
 
+// Writes the two files of a layout. A tensor that fails its checksum is a problem of Step().
 class BundleCopy final : public Output {
  public:
   explicit BundleCopy(BundleLayout layout) : layout_(std::move(layout)) {}

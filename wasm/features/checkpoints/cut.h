@@ -1,4 +1,5 @@
-// What is left of a checkpoint, and under which keys, with a new root and without some objects.
+// Takes a part of a checkpoint, as `checkpoint extract` does: makes some object the new root, drops
+// others, and works out which tensors remain and under which keys.
 #pragma once
 
 #include <cstdint>
@@ -15,14 +16,14 @@ namespace loupe {
 // inside `root` is tried from there. Without an object graph they are name scopes.
 struct Cut {
   std::string root;
-  std::vector<std::string> drop;             // Cuts the last step of each path.
-  std::vector<std::string> drop_everywhere;  // Cuts every step that leads to each object.
+  std::vector<std::string> drop;             // Removes only the last edge of each path.
+  std::vector<std::string> drop_everywhere;  // Removes every edge that leads to each object.
   LOUPE_FIELDS(Cut, root, drop, drop_everywhere)
 };
 
 struct KeptTensor {
   const WeightEntry* entry = nullptr;
-  std::string key;
+  std::string key;  // Its key in the new checkpoint.
 };
 
 // An object that was dropped, and stays because another route leads to it.
@@ -32,17 +33,17 @@ struct Survivor {
   LOUPE_FIELDS(Survivor, dropped, path)
 };
 
-// Borrows the checkpoint.
+// What a cut leaves. Points into the checkpoint's entries, so the checkpoint must outlive it.
 struct Remainder {
   std::vector<KeptTensor> tensors;   // Without the object graph.
-  std::optional<std::string> graph;  // Serialised.
+  std::optional<std::string> graph;  // The new object graph, serialised, if there is one.
   uint32_t objects = 0;
   std::vector<Survivor> survivors;
   std::vector<std::string> notes;  // Sentences about what else the user may not expect.
   std::optional<Problem> unsafe;   // Why TensorFlow could not restore it as a checkpoint.
 };
 
-// Fails if a path names nothing, or if the cut leaves no tensor.
+// Reads nothing. Fails if a path names nothing, or if the cut leaves no tensor.
 Result<Remainder> ApplyCut(const Weights& weights, const Cut& cut);
 
 }  // namespace loupe

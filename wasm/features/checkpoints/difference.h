@@ -1,4 +1,4 @@
-// Running figures of how two tensors of one shape differ, as their elements pass by in blocks.
+// Statistics of how two tensors of one shape differ, accumulated a block of elements at a time.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,8 @@ struct TypedBytes {
 };
 
 struct ValueDifference {
-  // Takes equally many elements of two dtypes of fixed width, which may differ.
+  // Adds one block of each tensor. Both must hold equally many elements of a dtype of fixed width,
+  // but the dtypes may differ.
   void Add(TypedBytes before, TypedBytes after);
 
   // |after - before| / |before|, in Euclidean norms. It is infinite for a change from all zeros.
@@ -25,7 +26,8 @@ struct ValueDifference {
   uint64_t became_non_finite = 0;
   uint64_t became_finite = 0;
 
-  // These cover the places where both are finite.
+  // These cover the positions at which both elements are finite: the greatest absolute change, and
+  // the Euclidean norms of the change and of the earlier tensor.
   double largest = 0;
   double change_norm = 0;
   double before_norm = 0;

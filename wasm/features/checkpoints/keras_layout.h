@@ -16,12 +16,14 @@ struct KerasSlot {
   std::string name;  // Such as "momentum".
 };
 
-// By node. Only variables without children are moved, so a tree stays a tree.
+// Both maps are keyed by object node. Only variables without children are moved, so that the tree
+// of objects stays a tree.
 struct KerasLayout {
-  std::map<uint32_t, ObjectRoute> weights;  // The first route that is not the optimizer's list.
-  std::map<uint32_t, KerasSlot> slots;
+  std::map<uint32_t, ObjectRoute> weights;  // The first route that avoids the optimizer's list.
+  std::map<uint32_t, KerasSlot> slots;  // Optimizer state, with the variable that it belongs to.
 };
 
+// Reads nothing. The result is empty for a checkpoint that Keras 3 did not write.
 KerasLayout FindKerasLayout(const Weights& weights);
 
 }  // namespace loupe

@@ -8,10 +8,12 @@
 
 namespace loupe {
 
-// The entry of a key that a reply gave, in which invalid UTF-8 is spelled as ToUtf8() does.
+// Finds the entry for a key in a request. Replies spell invalid UTF-8 as ToUtf8() does, so that
+// spelling is accepted too. Fails with "bad_request" if there is no such tensor.
 Result<const WeightEntry*> EntryOf(const Weights& weights, const std::string& key);
 
-// Adds damage that was found in a tensor's bytes to the unit's notices, once however often it is.
+// Adds damage that was found in a tensor's bytes to the unit's problems, unless it is already
+// there.
 void ReportDamage(Unit& unit, const Weights& weights, const Problem& problem);
 
 }  // namespace loupe

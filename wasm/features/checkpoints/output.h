@@ -17,8 +17,9 @@ class Output {
   Output& operator=(const Output&) = delete;
   virtual ~Output() = default;
 
-  // Does a bounded amount of work, appends what comes of it to `out`, and says whether that ended a
-  // file. If it is pending, call again. After another problem the files are of no use.
+  // Does a bounded amount of work, appends the bytes that it made to `out`, and returns whether
+  // they end a file. Requires !is_done(). If a read is pending, keep `out` and call again. After
+  // any other problem the files are incomplete, and must be discarded.
   virtual Result<bool> Step(std::string& out) = 0;
 
   // Whether the last file has ended.

@@ -11,7 +11,8 @@
 
 namespace loupe {
 
-// What one engine must tell another of a tensor.
+// What the index says of a tensor. The two checkpoints may belong to different engines, so this is
+// all that pairing may use.
 struct TensorMetadata {
   std::string key;
   std::string dtype;
@@ -21,12 +22,12 @@ struct TensorMetadata {
   uint64_t bytes = 0;
   TensorRole role = TensorRole::kParameter;
   std::optional<uint32_t> fingerprint;
-  bool needs_scan = false;  // To be verified. A comparison verifies any other tensor on its way.
+  bool needs_scan = false;  // Its checksums need a scan, since comparing does not verify them.
   LOUPE_FIELDS(TensorMetadata, key, dtype, dtype_number, shape, elements, bytes, role, fingerprint,
                needs_scan)
 };
 
-// In byte order of key.
+// Every tensor, in byte order of key. Reads nothing.
 std::vector<TensorMetadata> ListTensorMetadata(const Weights& weights);
 
 // How the values of a pair can be compared.
@@ -41,8 +42,8 @@ struct TensorPairing {
   LOUPE_FIELDS(TensorPairing, before, after, method)
 };
 
-// Each tensor is in one pair. A rename needs the same dtype and shape, and either the same values
-// or a similar name.
+// Pairs tensors by key, and then guesses renames among the rest. Each tensor is in exactly one
+// pairing. A rename needs the same dtype and shape, and either the same values or a similar name.
 std::vector<TensorPairing> PairTensors(const std::vector<TensorMetadata>& before,
                                        const std::vector<TensorMetadata>& after);
 

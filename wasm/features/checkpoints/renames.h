@@ -1,3 +1,4 @@
+// Guesses which tensors were renamed between two checkpoints.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 
 namespace loupe {
 
+// A tensor that only one of the checkpoints has. `key` is borrowed.
 struct RenameSide {
   std::string_view key;
   std::optional<uint32_t> fingerprint;
@@ -15,8 +17,8 @@ struct RenameSide {
 };
 
 struct GuessedRename {
-  size_t from = 0;
-  size_t to = 0;
+  size_t from = 0;  // An index into `removed`.
+  size_t to = 0;    // An index into `added`.
 };
 
 // Pairs removed with added tensors, all of one dtype and shape and in order of key. Each is used

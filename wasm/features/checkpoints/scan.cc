@@ -8,7 +8,7 @@
 namespace loupe {
 namespace {
 
-// Small enough to be still in the processor's cache when the figures follow the checksum.
+// Small enough to be still in the processor's cache when the statistics follow the checksum.
 constexpr size_t kBlockBytes = 128 << 10;
 constexpr uint64_t kStepBytes = 32 << 20;
 constexpr size_t kStepTensors = 2000;

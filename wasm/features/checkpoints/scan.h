@@ -1,4 +1,5 @@
-// The health scan: one pass over a checkpoint's bytes, for checksums and figures together.
+// The health scan: one pass over a checkpoint's bytes that verifies checksums and computes
+// statistics together.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,8 @@
 
 namespace loupe {
 
-// The worst that applies, with the worst last. A tensor of an unknown dtype is unchecked.
+// In order of severity. A tensor gets the worst that applies, and kUnchecked if its dtype is
+// unknown.
 enum class ScanVerdict { kHealthy, kAllZero, kUnchecked, kInf, kNan, kBadChecksum, kUnreadable };
 LOUPE_ENUM(ScanVerdict, "healthy, all_zero, unchecked, inf, nan, bad_checksum, unreadable")
 
@@ -37,13 +39,15 @@ struct TensorFinding {
                zeros, min, max, mean, digits, problem)
 };
 
-// Takes the tensors in the order in which they lie in the files. Borrows the checkpoint.
+// Scans `entries` in the order in which they lie in the files. Borrows `weights`, to which they
+// must belong.
 class WeightsScan {
  public:
   WeightsScan(const Weights& weights, const std::vector<const WeightEntry*>& entries);
 
-  // Gives the tensors that are finished in the next few tens of megabytes. After a pending read,
-  // a second call goes on where the first stopped.
+  // Scans a few tens of megabytes more, and returns the tensors that it finished. The only problem
+  // is a pending read, after which a second call goes on where the first stopped. A tensor that is
+  // damaged or unreadable is a finding.
   Result<std::vector<TensorFinding>> Step();
 
   bool is_done() const { return next_entry_ == entries_.size(); }

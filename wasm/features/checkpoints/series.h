@@ -9,12 +9,13 @@
 
 namespace loupe {
 
-// Equal for the checkpoints of one series: those whose names differ only in the numbers of their
-// last numbered part. A shard's number, as in "model-00001-of-00003", does not count as one.
+// Returns a key that is equal for the checkpoints of one series: those whose paths differ only in
+// the numbers of the last part that has any. A shard's number, as in "model-00001-of-00003", must
+// match exactly.
 std::string SeriesKeyOf(std::string_view name);
 
-// Rises with the time of saving among the checkpoints of one folder. Where it is equal, their names
-// decide. Those that a state file no longer lists are taken to be older than those that it does.
+// Returns a number by which the checkpoints of one folder sort oldest first. The caller breaks ties
+// by name. Checkpoints that the state file no longer lists count as older than those that it does.
 uint32_t RankInFolder(const SeriesPlace& place);
 
 }  // namespace loupe

@@ -1,4 +1,4 @@
-// Running figures of a tensor whose elements pass by in blocks.
+// Statistics of a tensor that is streamed, for the health scan.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +10,13 @@
 
 namespace loupe {
 
+// The counts, range and mean of a tensor, accumulated a block of elements at a time.
 struct ValueTally {
-  // Takes whole elements of a dtype of fixed width. A complex number counts as its worse or larger
-  // part, so that only the counts have a meaning.
+  // `elements` holds whole elements of a dtype of fixed width. A complex number is counted as its
+  // NaN part, or else its larger part, so for those only the counts are meaningful.
   void Add(DType dtype, Bytes elements);
 
-  // Requires a finite element.
+  // The mean of the finite elements, of which there must be one.
   double Mean() const;
 
   uint64_t nan = 0;
@@ -28,7 +29,7 @@ struct ValueTally {
   double min = std::numeric_limits<double>::infinity();
   double max = -std::numeric_limits<double>::infinity();
   double sum = 0;
-  double huge_sum = 0;  // Scaled down, of those that could make `sum` overflow.
+  double huge_sum = 0;  // The scaled-down sum of elements that could make `sum` overflow.
   LOUPE_FIELDS(ValueTally, nan, pos_inf, neg_inf, finite, zeros, min, max, sum, huge_sum)
 };
 

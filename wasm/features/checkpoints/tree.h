@@ -1,4 +1,5 @@
-// A checkpoint as a tree for people: its objects, or else the parts of its keys.
+// A checkpoint as the tree that the Checkpoints view shows. It follows the object graph, or without
+// one the parts of the keys. Building it reads nothing.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,7 @@ constexpr uint32_t kNoItem = UINT32_MAX;
 enum class ItemKind : uint8_t { kObject, kTensor, kSlot, kLink };
 LOUPE_ENUM(ItemKind, "object, tensor, slot, link")
 
-// Of an item with all that is under it. A shared object counts once, where it stands.
+// Totals over an item and all its descendants. A shared object counts once, and not at its links.
 struct SubtreeTotals {
   uint32_t tensors = 0;
   uint32_t unreadable = 0;
@@ -34,14 +35,14 @@ struct TreeItem {
   uint32_t node = kNoNode;  // For a link, the one that it names.
   const WeightEntry* entry = nullptr;
   uint32_t depth = 0;
-  uint32_t end = 0;        // The first item after those under it.
+  uint32_t end = 0;        // The index just after its last descendant.
   bool is_shared = false;  // Some link names it.
   bool is_empty = false;   // No tensor can be reached from it, not even through links.
   SubtreeTotals totals;
 };
 
-// Borrows the checkpoint. Items are in the order in which they are shown, the root first, so the
-// children of item i are i + 1, its `end`, that one's `end`, and so on.
+// Borrows `weights`. Items are numbered in depth-first order, with the root as 0. So the first
+// child of item i is i + 1, and each child's `end` is the index of the next child.
 class CheckpointTree {
  public:
   explicit CheckpointTree(const Weights& weights);
@@ -49,17 +50,19 @@ class CheckpointTree {
   const Weights& weights() const { return *weights_; }
   const std::vector<TreeItem>& items() const { return items_; }
 
-  // None for a node that nothing leads to.
+  // The item of a node of the object graph, or kNoItem if nothing leads to that node.
   uint32_t ItemOfNode(uint32_t node) const { return item_of_node_[node]; }
 
-  // The names from the root on, joined as in keys. Of a very deep item, only the last ones.
+  // The unescaped names from the root to the item, joined by the checkpoint's separator. A very
+  // deep item gets only the last 100.
   std::string ReadablePath(uint32_t item) const;
 
-  // The object's path as it stands in keys. For a name without an object, the keys' common start.
+  // The object's path as it is spelled in keys. For an item without an object, the prefix that the
+  // keys under it share.
   std::string KeyPath(uint32_t item) const;
 
-  // What Find() takes, and an address holds: a tensor's key, or else the item's KeyPath(). An item
-  // too deep for that has "#" and its number.
+  // The name by which Find() and the page's address refer to an item: a tensor's key, or else its
+  // KeyPath(). An item without a usable path, such as a very deep one, gets "#" and its number.
   std::string IdOf(uint32_t item) const;
   std::optional<uint32_t> Find(const std::string& id) const;
 

@@ -1,4 +1,5 @@
-// Which items of a tree are on show.
+// What the Checkpoints view draws of a CheckpointTree: the rows that pass a filter, and a treemap
+// of sizes.
 #pragma once
 
 #include <cstdint>
@@ -16,30 +17,31 @@ struct TreeFilter {
   LOUPE_FIELDS(TreeFilter, search, shows_empty)
 };
 
-// By item.
+// The vectors are indexed by item.
 struct FilteredTree {
-  std::vector<bool> is_listed;  // If one is, so is its parent.
+  std::vector<bool> is_listed;  // It passes the filter, or a descendant does.
   std::vector<bool> has_children;
-  std::vector<bool> is_open;  // At first: every level that fits a screen, or all that was found.
-  uint32_t tensors = 0;       // That pass the filter.
+  std::vector<bool> is_open;  // By default: the levels that fit a screen, or all in a search.
+  uint32_t tensors = 0;       // How many pass the filter.
 };
 
 FilteredTree Filter(const CheckpointTree& tree, const TreeFilter& filter);
 
-// The items whose ancestors are all open, in order, the root included.
+// The listed items whose ancestors are all open, in order, the root included.
 std::vector<uint32_t> ShownItems(const CheckpointTree& tree, const FilteredTree& filtered);
 
-// A rectangle of the picture of where the bytes go.
+// A rectangle of the treemap.
 struct ByteTile {
-  std::optional<uint32_t> item;  // None for the small ones taken together.
-  uint32_t parent = 0;           // Among the tiles. The first is the whole, and its own parent.
+  std::optional<uint32_t> item;  // Absent for a tile that stands for several small items.
+  uint32_t parent = 0;           // An index into the tiles. Tile 0 is its own parent.
   std::string label;
   ItemKind kind = ItemKind::kObject;
   uint64_t bytes = 0;
   LOUPE_FIELDS(ByteTile, item, parent, label, kind, bytes)
 };
 
-// At most a few thousand, each after its parent, whose bytes its siblings and it add up to.
+// The treemap of the item `top`, in at most a few thousand tiles. Each comes after its parent, and
+// the bytes of a tile's children add up to its own.
 std::vector<ByteTile> ByteTiles(const CheckpointTree& tree, uint32_t top);
 
 }  // namespace loupe

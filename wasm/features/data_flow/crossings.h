@@ -1,6 +1,9 @@
 // Links between the graphs of one call. A dump records no edge from a caller to a nested function,
 // a branch or a loop body, nor back, so these go by order of time, by where a tensor could have
 // left its own graph, and by health. Their results are likely rather than certain.
+//
+// A `moment` is a trace's position in time, as in Timeline. A value is "bad" if it holds a NaN or
+// an infinity. Each search looks back over a few thousand traces at most.
 #pragma once
 
 #include <cstdint>

@@ -14,8 +14,11 @@
 
 namespace loupe {
 
-// The indexes from which sources.h and uses.h follow values through a dump. It describes the
-// records read when it was built, and must be replaced once there are more. Borrows `dump`.
+// The indexes with which sources.h and uses.h follow values through a dump. Borrows `dump`, and
+// describes the records that it had at construction: build a new one once it has more. Nothing in
+// this folder reads a file, so nothing here can be pending or fail.
+//
+// A value is "bad" if it holds a NaN or an infinity.
 class DataFlow {
  public:
   explicit DataFlow(const Dump& dump);
@@ -25,6 +28,7 @@ class DataFlow {
   const Timeline& timeline() const { return timeline_; }
   const EagerLinks& eager() const { return eager_; }
 
+  // Computed on first use, and owned by this object.
   const Reach& ReachOfTrace(uint32_t trace) const;
   OpFamily FamilyOf(Value value) const;
 
@@ -37,7 +41,8 @@ class DataFlow {
   // The same op's value in the latest earlier call or, for an eager op, the previous time.
   std::optional<Value> Previous(Value value) const;
 
-  // Whether that one had one of `faults` too (for an eager op: whether any earlier one had).
+  // Whether the Previous() value had one of `faults` too. For an eager op, whether any earlier one
+  // had.
   bool IsRoutine(Value value, Faults faults) const;
 
   // Every value with a NaN or an infinity, in order of time.
@@ -57,7 +62,7 @@ class DataFlow {
   mutable std::optional<std::vector<Value>> bad_writes_;
 };
 
-// The executions that take an eager value, up to a limit.
+// The executions that take an eager value as an input: at most 32 for each output.
 std::vector<uint32_t> EagerConsumers(const DataFlow& flow, Value value);
 
 }  // namespace loupe

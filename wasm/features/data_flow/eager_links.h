@@ -8,7 +8,8 @@
 
 namespace loupe {
 
-// Joins executions by the ids of their tensors.
+// The edges between eager ops, found by matching the ids of their input and output tensors. Keeps
+// no reference to `executions`.
 class EagerLinks {
  public:
   // The `slot`th input or output of an execution.
@@ -22,13 +23,13 @@ class EagerLinks {
 
   explicit EagerLinks(const Executions& executions);
 
-  // Constants and fed data have no producer on record.
+  // The last output with that id before `before_execution`. Constants and fed data have none.
   std::optional<End> Producer(int64_t id, uint32_t before_execution) const;
 
   // The first `limit` executions after `producer` that take the tensor.
   std::vector<uint32_t> Consumers(int64_t id, uint32_t producer, size_t limit) const;
 
-  // Ids count up, so a smaller one belongs to a tensor that is older than every execution here.
+  // Whether the tensor was made before every execution in the dump. Ids count up, so its id tells.
   bool IsOlderThanRecord(int64_t id) const { return outputs_.empty() || id < outputs_[0].id; }
 
  private:

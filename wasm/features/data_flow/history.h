@@ -7,10 +7,11 @@
 
 namespace loupe {
 
-// One op's output every time that it ran. Long histories keep, for each pixel, the times at
-// which any figure is least or greatest. A figure that the mode does not record is NaN.
+// The health of one op's output every time that it ran, as parallel arrays. A long history is
+// downsampled: each pixel keeps the times at which any statistic is least or greatest. A statistic
+// that the dump's mode does not record is NaN.
 struct History {
-  uint32_t count = 0;    // Of all times.
+  uint32_t count = 0;    // How many times it ran in all.
   uint32_t current = 0;  // Which time the value that was asked about is.
   Float64Array times;    // Counting from 0.
   Float64Array records;  // The index of the trace or execution.
@@ -27,7 +28,8 @@ struct History {
                positive, min, max)
 };
 
-// Times `first` to `last`, both included, reduced to `pixels`.
+// The history of the op that made `value`, from its `first` to its `last` time inclusive, for a
+// chart that is `pixels` wide.
 History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t last,
                   uint32_t pixels);
 

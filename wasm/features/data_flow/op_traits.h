@@ -39,6 +39,7 @@ enum class OpFamily : uint8_t {
   kBoundedDomain,  // Defined on an interval only.
 };
 
+// kOther for an op type that is not listed.
 OpFamily FamilyOf(std::string_view op_type);
 
 inline bool IsArithmetic(OpFamily family) { return family >= OpFamily::kCast; }

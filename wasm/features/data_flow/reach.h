@@ -21,6 +21,7 @@ struct Reach {
   bool may_leave_graph() const { return enters_call || has_loose_end || !results.empty(); }
 };
 
+// Walks the graph anew on each call. DataFlow::ReachOfTrace() caches the result.
 Reach ReachOf(Port tensor, const Graphs& graphs, const Wiring& wiring, const Timeline& timeline);
 
 }  // namespace loupe

@@ -1,3 +1,4 @@
+// Follows a value of a dump backwards, to the values that it was computed from.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,7 @@
 
 namespace loupe {
 
+// How two values were found to be linked.
 enum class Route {
   kEdge,      // An edge of a graph, or the id of an eager tensor.
   kInferred,  // Across graphs, by crossings.h.
@@ -21,7 +23,8 @@ struct Source {
   std::optional<Value> value;
   Route route = Route::kEdge;
 
-  // Without a value: whether it should be on record. If not, it is a constant or fed data.
+  // Only if `value` is absent: true if the dump should hold the value and does not, and false for a
+  // constant or fed data.
   bool is_missing = false;
 
   // Whether the way led through ops that compute but have no record of health, and those of

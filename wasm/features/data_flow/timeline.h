@@ -14,12 +14,15 @@ namespace loupe {
 struct Call {
   uint32_t execution = kNone;  // kNone if only its traces are on record.
   uint32_t graph = kNone;
-  Rows moments;
+  Rows moments;  // Those of its traces, which are consecutive.
 };
 
-// Puts the traces in order of time, and sorts them by call and by tensor. Traces carry no call
-// number, and those of several hosts are read host after host. A moment is a trace's position
-// in time. Borrows `dump`.
+// Puts a dump's traces in order of time, and groups them by call and by tensor. The files do
+// neither: traces carry no call number, and those of several hosts are read host after host. A
+// "moment" is a trace's position in order of time.
+//
+// Borrows `dump`, and must be rebuilt once that has more records. The spans that it returns are
+// valid for as long as the timeline.
 class Timeline {
  public:
   Timeline(const Dump& dump, const Wiring& wiring);
@@ -28,10 +31,12 @@ class Timeline {
   uint32_t MomentOf(uint32_t trace) const { return moments_.empty() ? trace : moments_[trace]; }
 
   const std::vector<Call>& calls() const { return calls_; }
+
+  // These return an index into calls().
   uint32_t CallOfTrace(uint32_t trace) const;
   uint32_t CallOfExecution(uint32_t execution) const;  // kNone for a plain op.
 
-  // When the tensor was traced. Empty for one that never was.
+  // The moments at which the tensor was traced, in increasing order. Empty if it never was.
   std::span<const uint32_t> MomentsOf(Port tensor) const;
   std::span<const uint32_t> MomentsOf(Port tensor, Rows within) const;
   Port PortOf(uint32_t trace) const;

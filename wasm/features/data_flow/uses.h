@@ -1,3 +1,4 @@
+// Follows a value of a dump forwards, to the values that were computed from it.
 #pragma once
 
 #include <vector>
@@ -13,7 +14,7 @@ struct Uses {
   bool is_tested = false;     // Something made booleans or indices of it.
 };
 
-// The reverse of SourcesOf(), but for variables.
+// The reverse of SourcesOf(), except that it does not follow a value through a variable.
 Uses UsesOf(const DataFlow& flow, Value value);
 
 }  // namespace loupe

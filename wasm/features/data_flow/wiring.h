@@ -17,13 +17,15 @@ struct Port {
   auto operator<=>(const Port&) const = default;
 };
 
+// An op that takes an output of another.
 struct Consumer {
-  int32_t slot;  // The producer's.
+  int32_t slot;  // Which output of the producer it takes.
   uint32_t op;
-  uint32_t input;
+  uint32_t input;  // Which of its own inputs that is.
 };
 
-// The edges of a dump's graphs, resolved from names. No edge crosses graphs.
+// The edges of a dump's graphs, resolved from the names of inputs. No edge crosses graphs. Ops and
+// graphs are numbered as in `graphs`, to which it keeps no reference.
 class Wiring {
  public:
   explicit Wiring(const Graphs& graphs);
@@ -34,10 +36,10 @@ class Wiring {
   // In order of the consumers' creation, then of their inputs.
   const std::vector<Consumer>& consumers(uint32_t op) const { return ops_[op].consumers; }
 
-  // A function takes its arguments, and then what it captures, through these ops in order.
+  // The ops through which a function takes its arguments, and then what it captures, in order.
   const std::vector<uint32_t>& arguments(uint32_t graph) const { return graphs_[graph].arguments; }
 
-  // It returns through Identity ops that nothing consumes.
+  // The ops through which a function returns: Identity ops that nothing consumes.
   const std::vector<uint32_t>& results(uint32_t graph) const { return graphs_[graph].results; }
 
   // The op's place among the arguments or the results of its graph, or kNone.

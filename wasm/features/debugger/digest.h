@@ -1,4 +1,5 @@
-// The shapes in which replies about a dump mention a value, a place in the source or a call.
+// The structs by which replies about a dump describe a value, a place in the source or a call. They
+// are made from what is in memory, without reading a file.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,7 @@ LOUPE_ENUM(Condition, "unknown, healthy, inf, nan, bad")
 
 Condition ConditionOf(Faults faults);
 
-// What the mode does not record is null.
+// A Health for the page. Whatever the dump's mode does not record is absent.
 struct HealthReport {
   Condition condition = Condition::kUnknown;
   std::string faults;  // "NaN and -Inf"
@@ -45,9 +46,10 @@ struct Place {
   LOUPE_FIELDS(Place, file, file_path, line, function)
 };
 
-// Null for a frame that is null or unknown.
+// Nullopt if `frame` is null, or if the dump lacks its source file.
 std::optional<Place> PlaceOf(const Code& code, const Frame* frame);
 
+// A short description of a value: enough for one row of a list.
 struct Digest {
   Value value;
   std::string op_type;
@@ -68,7 +70,7 @@ struct CallReport {
   LOUPE_FIELDS(CallReport, number, name, execution, first_trace, traces)
 };
 
-// The call that a trace is part of, or that an execution is.
+// The call that a trace is part of, or that an execution is. Nullopt for a plain eager op.
 std::optional<CallReport> CallReportOf(const DataFlow& flow, Value value);
 
 }  // namespace loupe

@@ -1,4 +1,5 @@
-// A value's inputs and consumers, as people see them: by name, with the value behind each.
+// A value's inputs and consumers as the Debugger view lists them: by name, each with the nearest
+// recorded value in that direction.
 #pragma once
 
 #include <optional>
@@ -19,9 +20,11 @@ struct Neighbour {
   LOUPE_FIELDS(Neighbour, name, op_type, digest, route, is_indirect)
 };
 
-// One for each input in order, and then any sources that are not inputs, such as a variable's.
+// One for each input of the op, in order, and then any sources that are not inputs, such as the
+// write to a variable that it reads.
 std::vector<Neighbour> InputsOf(const DataFlow& flow, Value value);
 
+// The recorded values that were computed from `value`, and then the consumers that left none.
 std::vector<Neighbour> ConsumersOf(const DataFlow& flow, Value value);
 
 }  // namespace loupe

@@ -1,3 +1,4 @@
+// Filters the list of a dump's traces or executions.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,7 @@ namespace loupe {
 enum class HealthFilter { kAny, kAlerts, kNan, kInf, kHealthy };
 LOUPE_ENUM(HealthFilter, "any, alerts, nan, inf, healthy")
 
-// An unspecified fault passes for either kind.
+// kUnspecified, which may be a NaN or an infinity, passes both kNan and kInf.
 bool Passes(HealthFilter filter, Faults faults);
 
 // A record must meet every condition that is set.
@@ -31,13 +32,16 @@ struct RecordFilter {
   LOUPE_FIELDS(RecordFilter, list, text, op_type, device, graph, file, line, health)
 };
 
-// The traces or the executions that pass a filter, as rows. Borrows `dump`.
+// The traces or the executions that pass a filter, numbered as rows. Borrows `dump`, and does not
+// see records that are read after its construction.
 class Selection {
  public:
   Selection(const Dump& dump, RecordFilter filter);
 
   const RecordFilter& filter() const { return filter_; }
   uint32_t size() const { return size_; }
+
+  // The index of a row's trace or execution.
   uint32_t operator[](uint32_t row) const { return is_everything_ ? row : records_[row]; }
 
   // The first row whose record is not before this one. May be size().
@@ -58,7 +62,7 @@ class Selection {
   std::vector<uint32_t> records_;
 };
 
-// The name of the device that held the record's output, or nothing.
+// The name of the device that held the record's output, or "" if that is not recorded.
 std::string DeviceOf(const Dump& dump, Value value);
 
 }  // namespace loupe

@@ -9,17 +9,18 @@
 
 namespace loupe {
 
-// Equal shares of a selection's rows, and how many records in each are bad.
+// The minimap beside the list. It divides a selection's rows into equal shares, at most one for
+// each pixel, and counts the bad records in each.
 struct HealthStrip {
-  Float64Array rows;
-  Float64Array nan;  // Includes those with an unspecified fault.
-  Float64Array inf;  // Those without a NaN.
+  Float64Array rows;  // How many rows each share has.
+  Float64Array nan;   // Includes those with an unspecified fault.
+  Float64Array inf;   // Those without a NaN.
   LOUPE_FIELDS(HealthStrip, rows, nan, inf)
 };
 
 HealthStrip DrawHealthStrip(const Selection& selection, uint32_t pixels);
 
-// The alerts of one site and one kind.
+// The alerts (values with a NaN or an infinity) of one Site and one kind.
 struct AlertGroup {
   Value first;
   uint32_t count = 0;
@@ -29,7 +30,7 @@ struct AlertGroup {
 // In order of their first alerts' times. A tensor with both kinds counts as NaN.
 std::vector<AlertGroup> GroupAlerts(const Dump& dump);
 
-// What one line of source made, itself or through what it called.
+// Counts of the ops and records whose stack passes through one line of source.
 struct LineTally {
   int32_t line = 0;
   uint32_t graph_ops = 0;
@@ -39,6 +40,7 @@ struct LineTally {
   LOUPE_FIELDS(LineTally, line, graph_ops, traces, executions, alerts)
 };
 
+// In order of line, for the lines of `file` that some stack passes through.
 std::vector<LineTally> TallyLines(const Dump& dump, uint32_t file);
 
 }  // namespace loupe

@@ -1,4 +1,4 @@
-// From a request to what a dump holds.
+// Turns the values that requests name into what a unit's dump holds.
 #pragma once
 
 #include "features/data_flow/data_flow.h"
@@ -12,14 +12,15 @@ inline Value CheckedValue(const Scope& scope, Value value) {
   return value.is_trace() ? TraceValue(value.index) : value;
 }
 
-// Built on first use. The unit owns it, and it is valid until the unit reads more.
+// The DataFlow of the unit's dump, built on first use. The unit owns it, and it is valid until the
+// unit reads more.
 inline const DataFlow& FlowOf(const Scope& scope) {
   std::optional<DataFlow>& flow = scope.unit().Cached<DataFlow>();
   return flow ? *flow : flow.emplace(scope.dump());
 }
 
-// The tensor that a dump stores for a value. The last one is cached, since a viewer asks again
-// and again.
+// Reads the tensor that the dump stores for a value, which may be pending. `value` must have passed
+// CheckedValue(). The last result is cached, since the viewer asks for it again and again.
 inline Result<Tensor> StoredTensor(const Scope& scope, Value value) {
   struct Last {
     uint32_t unit;

@@ -1,6 +1,6 @@
-// A unit in the shape that `tensorloupe export --format json` prints. The stream reads from the
-// unit as it is drained, so the unit must outlive it and take no more records meanwhile. What
-// cannot be read again is written as null and reported to the unit.
+// Writes a unit as `tensorloupe export --format json` prints it. These functions only queue the
+// work: `out` reads from the unit as it is drained. So the unit must outlive `out`, and take no
+// more records meanwhile. A value that cannot be read is written as null, and reported to the unit.
 #pragma once
 
 #include "features/export/tensor_json.h"
@@ -14,7 +14,8 @@ void ExportRun(Unit& unit, bool purge, JsonStream& out);
 void ExportDump(const Scope& scope, JsonStream& out);
 void ExportCheckpoint(Unit& unit, const Weights& weights, JsonStream& out);
 
-// Writes the value with `write`, or null. Returns false if its bytes have yet to arrive.
+// Calls `write` with the value of `result`. For a problem it writes null and reports the problem.
+// For a pending read it writes nothing and returns false, as JsonStream::ItemWriter requires.
 template <typename T, typename Writer>
 bool WriteOrNull(Unit& unit, const Result<T>& result, JsonStream& out, Writer write) {
   if (result) {

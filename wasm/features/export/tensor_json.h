@@ -1,4 +1,5 @@
-// Tensors as `tensorloupe export` spells them. A long one is written as the stream is drained.
+// Tensors as `tensorloupe export` spells them. A long one is written as the stream is drained, from
+// a copy of the Tensor. If its bytes have no owner, they must outlive the stream.
 #pragma once
 
 #include "model/tensor/tensor.h"

@@ -1,4 +1,5 @@
-// What deserves attention in the scalars of one run.
+// What deserves attention in the scalars of one run: values that are not finite, diverging losses,
+// spikes and restarts.
 #pragma once
 
 #include <cstdint>
@@ -48,16 +49,17 @@ struct Runaway {
   LOUPE_FIELDS(Runaway, end, first, last)
 };
 
+// A point at which the steps go back, as when training resumes from a checkpoint.
 struct Restart {
   ChartSpot resumed;
   double reached_step = 0;
-  bool was_finite = true;  // The last value before it.
+  bool was_finite = true;  // Whether the last value before it was finite.
   LOUPE_FIELDS(Restart, resumed, reached_step, was_finite)
 };
 
-// The lists hold the first few of what is counted.
+// Each list holds at most four items. The count after it covers all that were found.
 struct Incidents {
-  std::vector<Breakdown> breakdowns;  // Those that last come first, and then the earliest.
+  std::vector<Breakdown> breakdowns;  // Those that never recover first, and then the earliest.
   uint32_t broken_tags = 0;
   std::vector<Runaway> runaways;  // The highest come first.
   uint32_t runaway_tags = 0;
@@ -69,8 +71,8 @@ struct Incidents {
                restarts, restart_count)
 };
 
-// Judges the points that charts show. Spikes are sought only in tags that are named as losses,
-// errors or gradients are: a schedule or a timing leaps by design.
+// Looks at the points that charts show, and reads no file. Spikes are sought only in tags that are
+// named like losses, errors or gradients, since a schedule or a timing jumps by design.
 Incidents FindIncidents(const Run& run, bool purge);
 
 }  // namespace loupe

@@ -11,7 +11,7 @@ struct Caption {
   std::string title;
   std::string subtitle;
 
-  double width() const;       // Of a box with one above the other.
+  double width() const;       // In pixels, of a box with the title above the subtitle.
   double line_width() const;  // Of a frame with both in one line.
 };
 
@@ -20,7 +20,7 @@ Caption CaptionOf(const Model& model, const Hierarchy& hierarchy, const Item& it
 // Valid UTF-8 of at most `most` characters, with "…" in the middle for what is left out.
 std::string Abridged(Bytes text, size_t most);
 
-// Of the small type of subtitles and labels.
+// The width of `text`, in pixels, in the small font of subtitles and labels.
 double SmallTextWidth(const std::string& text);
 
 }  // namespace loupe::graph

@@ -16,6 +16,7 @@ struct OpHealth {
   uint32_t traces = 0;
   uint32_t bad_traces = 0;
   std::optional<uint32_t> trace;  // The first bad one, else the first.
+  // Its faults in DumpGraph::first_bad_call, if it ran then.
   std::optional<Faults> in_first_bad_call;
 };
 
@@ -28,15 +29,18 @@ struct DumpGraph {
   std::optional<uint32_t> first_bad_call;
 };
 
-// Those with ops. The graph of the first alert leads, and else the one that was traced most.
+// The graphs that have ops. The one to show by default is first: that of the first alert, or else
+// the one that was traced most.
 std::vector<GraphSource> ListDumpGraphs(const Dump& dump);
 
-// The graphs that were made within one, and have ops.
+// The graphs that are nested directly in `graph`, and have ops.
 std::vector<uint32_t> InnerGraphs(const Dump& dump, uint32_t graph);
 
 // kNone if there is none of that id.
 uint32_t FindDumpGraph(const Dump& dump, Bytes id);
 
+// Shapes are read from the traces, so this may be pending. There is no other problem: a shape that
+// cannot be read stays unknown.
 Result<DumpGraph> ReadDumpGraph(const DataFlow& flow, uint32_t graph);
 
 }  // namespace loupe

@@ -1,5 +1,5 @@
-// Half the nodes of a real graph only hand a constant, a shape or a variable to another. These are
-// merged into the node that they serve, and get no box of their own.
+// Half the nodes of a real graph only hand a constant, a shape or a variable to another. These
+// helpers get no box of their own: each is merged into the box of a node that it serves.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +10,11 @@
 namespace loupe::graph {
 
 struct NodeMerge {
-  uint32_t target = 0;    // The node itself, if it is drawn.
-  bool has_edges = true;  // Whether its edges are drawn, as those of its target.
+  uint32_t target = 0;    // The node whose box stands for it. If not merged, itself.
+  bool has_edges = true;  // Whether its edges are drawn, as edges of the target.
 };
 
-// By node. Those in `must_show` stay as they are.
+// Both `must_show` and the result are indexed by node. A node that must show is never merged.
 std::vector<NodeMerge> MergeHelperNodes(const Model& model, const std::vector<bool>& must_show);
 
 }  // namespace loupe::graph

@@ -13,7 +13,7 @@ namespace loupe::graph {
 enum class GraphReach { kNeighbours, kUpstream, kDownstream, kBoth };
 LOUPE_ENUM(GraphReach, "neighbours, upstream, downstream, both")
 
-// These are bits.
+// A bit mask, in which kBoth has the bits of both sides.
 enum class GraphSide : uint8_t { kNone, kUpstream, kDownstream, kBoth };
 LOUPE_ENUM(GraphSide, "none, upstream, downstream, both")
 
@@ -21,12 +21,13 @@ inline void Add(GraphSide& sides, GraphSide side) {
   sides = static_cast<GraphSide>(static_cast<uint8_t>(sides) | static_cast<uint8_t>(side));
 }
 
+// Indexed as the model's nodes and edges.
 struct Highlight {
   std::vector<GraphSide> nodes;
   std::vector<GraphSide> edges;
 };
 
-// `is_chosen` goes by node. Edges between chosen nodes are not marked.
+// `is_chosen` is indexed by node. Edges between two chosen nodes are not marked.
 Highlight HighlightOf(const Model& model, const std::vector<bool>& is_chosen, GraphReach reach);
 
 }  // namespace loupe::graph

@@ -1,4 +1,5 @@
-// The working form of a layout, in which every arc is a chain of steps between adjacent layers.
+// The working form of a layered (Sugiyama) layout, in which every arc is a chain of steps between
+// adjacent layers. It is private to the layout: see layout.h.
 #pragma once
 
 #include <cstdint>
@@ -6,13 +7,15 @@
 
 namespace loupe::graph {
 
+// A segment from one cell to the cell `to` in the next or the previous layer. The offsets are those
+// of its two ends from the centres of their cells.
 struct Step {
   uint32_t to = 0;
   double own_offset = 0;
   double other_offset = 0;
 };
 
-// A vertex, or a bend: the place where a net passes a layer.
+// A vertex, or a bend: a dummy vertex at which a net passes through a layer.
 struct Cell {
   double width = 0;
   uint32_t layer = 0;
@@ -25,13 +28,14 @@ struct Cell {
 
 struct Layers {
   std::vector<Cell> cells;
-  std::vector<std::vector<uint32_t>> rows;
+  std::vector<std::vector<uint32_t>> rows;  // The cells of each layer, from left to right.
 };
 
-// Fills `rows`, which must be empty, and `place`, so that few steps cross.
+// Crossing reduction. Fills `rows`, which must be empty, and each cell's `place`.
 void OrderRows(Layers& layers);
 
-// Sets `x`, so that cells keep apart and chains run straight.
+// Coordinate assignment, after OrderRows(). Sets each cell's `x`, so that cells keep apart and
+// chains run straight.
 void PlaceCells(Layers& layers);
 
 }  // namespace loupe::graph

@@ -1,5 +1,5 @@
-// Lays out boxes in layers, top to bottom. Nothing here recurses, and time is near-linear in the
-// vertices and in the layers that arcs pass.
+// Layered (Sugiyama) layout of boxes, from top to bottom, in pixels. Nothing here recurses, and the
+// time is near-linear in the vertices and in the layers that arcs pass through.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ struct Vertex {
   double width = 0;
   double height = 0;
   Pin pin = Pin::kFree;
-  bool is_aside = false;  // It must not take the place of the main picture.
+  bool is_aside = false;  // It does not count when the main component is chosen.
   Point corner;           // The result: its top left.
 };
 
@@ -27,7 +27,7 @@ struct Vertex {
 struct ArcEnd {
   uint32_t vertex = 0;
   double offset = 0;      // From the centre.
-  bool may_shift = true;  // Towards where the arc comes from.
+  bool may_shift = true;  // The layout may move it towards the arc's other end.
 };
 
 struct Arc {
@@ -47,10 +47,12 @@ struct Drawing {
   double height = 0;
 };
 
-// Lays out each connected piece, and packs the lesser ones to the right of the main one.
+// Given the sizes of the vertices and the ends of the arcs, sets every `corner` and `route`, and
+// the drawing's size. Each connected component is laid out by itself, and the smaller ones are
+// packed beside the main one.
 void LayOut(Drawing& drawing);
 
-// Lays out all vertices as one piece.
+// The same for one component, which must have a vertex.
 void LayOutLayers(Drawing& drawing);
 
 }  // namespace loupe::graph

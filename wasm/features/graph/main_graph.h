@@ -9,8 +9,8 @@ namespace loupe {
 
 using SharedGraph = std::shared_ptr<const pb::Graph>;
 
-// The op graph of a run, which is empty if it has none, or of a model. It is parsed once, and
-// cached.
+// The op graph of a run or of a model's file. It is empty for a run that has none. The first call
+// reads and parses it, which may be pending or fail, and the unit caches it until it reads more.
 Result<SharedGraph> MainGraphOf(const Scope& scope);
 
 }  // namespace loupe

@@ -25,10 +25,11 @@ constexpr std::array<std::string_view, 8> kOpKindNames = {
     "Matrix, convolution", "Activation, loss", "Normalisation, pooling", "Arithmetic",
     "Shape, indexing",     "Input, variable",  "Control, call",          "Other"};
 
-// By node.
+// The kind of each node.
 std::vector<OpKind> KindsOf(const Model& model);
 
-// By node, whether it serves training and not the model: gradients, updates, saving, summaries.
+// For each node, whether it is auxiliary: it serves training and not the model, as gradients,
+// updates, savers and summaries do. `kinds` is from KindsOf().
 std::vector<bool> FindAuxiliaryNodes(const Model& model, const std::vector<OpKind>& kinds);
 
 // Whether `text` is one of the words of `list`, which has a space before and after each.

@@ -1,5 +1,6 @@
-// The picture of a hierarchy with some of its groups open. Each open group is laid out by itself,
-// and an edge passes its frame at a gate, so that it can be followed from node to node.
+// The laid-out picture of a hierarchy with some of its groups open. An open group is drawn as a
+// frame, and laid out by itself. An edge crosses a frame at a port, called a gate here, so that it
+// can be followed from node to node.
 #pragma once
 
 #include <cstdint>
@@ -34,14 +35,15 @@ struct Line {
 struct Scene {
   std::vector<Box> boxes;  // Frames come before what they hold.
   std::vector<Line> lines;
-  std::vector<uint32_t> box_of;  // By item: its own, or the one that hides it.
-  std::vector<std::pair<uint32_t, uint32_t>> carried;  // Edges, and lines that stand for them.
+  std::vector<uint32_t> box_of;  // By item: its box, or that of the closed group that hides it.
+  std::vector<std::pair<uint32_t, uint32_t>> carried;  // Pairs of an edge and a line that draws it.
   std::vector<uint32_t> left_out;                      // Edges between boxes that have no line.
   double width = 0;
   double height = 0;
 };
 
-// `is_open` goes by item.
+// `hierarchy` must be that of `model`, and `is_open` is indexed by its items. The result borrows
+// nothing.
 Scene SceneOf(const Model& model, const Hierarchy& hierarchy, const std::vector<bool>& is_open);
 
 }  // namespace loupe::graph

@@ -1,4 +1,5 @@
-// The graph that a unit last showed, with all that was worked out about it.
+// Loads the graph that a request names. Each unit caches the last one, with its hierarchy and
+// layout.
 #pragma once
 
 #include <memory>
@@ -14,8 +15,8 @@
 namespace loupe {
 
 struct GraphAddress {
-  std::string graph;     // One that the unit lacks, such as "", stands for its first.
-  std::string function;  // Empty outside any.
+  std::string graph;     // A GraphSource::name. An unknown one, such as "", means the first.
+  std::string function;  // A function to show in place of the graph, or "".
   bool simplifies = true;
   LOUPE_FIELDS(GraphAddress, graph, function, simplifies)
 };
@@ -41,9 +42,12 @@ struct ShownGraph {
   // The functions that a node calls. In a dump these go by name, and so are likely, not certain.
   std::vector<GraphFunction> CalledBy(uint32_t node) const;
 
+  // Computed on first use. The reference is valid until a call with the other value of
+  // `simplifies`.
   const graph::Hierarchy& Hierarchy(bool simplifies);
 
-  // Requires Hierarchy().
+  // Requires an earlier call of Hierarchy(). The reference is valid until either function is called
+  // with another argument.
   const graph::Scene& Scene(const std::vector<bool>& is_open);
 
   std::string name;
@@ -55,6 +59,8 @@ struct ShownGraph {
   std::vector<GraphFunction> functions;      // By name.
   std::vector<OpHealth> healths;             // Empty but for a dump.
   std::optional<uint32_t> first_bad_call;
+
+  // ReadCosts() sets these: the step that was read, and a cost for each node.
   std::optional<std::string> costs_step;
   std::vector<NodeCost> costs;
 
@@ -66,7 +72,8 @@ struct ShownGraph {
 };
 
 // The unit owns what these two return. It is valid until the unit reads more or, for ShowGraph(),
-// shows another graph.
+// shows another graph. Both may be pending. ShowGraph() fails if the unit has no graph, or if the
+// graph cannot be read or lacks the function.
 Result<const std::vector<GraphSource>*> GraphsOf(const Scope& scope);
 Result<ShownGraph*> ShowGraph(const Scope& scope, const GraphAddress& address);
 
@@ -80,6 +87,7 @@ struct ConstantAddress {
   LOUPE_FIELDS(ConstantAddress, graph, function, node, attribute)
 };
 
+// Calls ShowGraph(), and so may be pending or fail. Throws if there is no such node.
 Result<Tensor> GraphConstant(const Scope& scope, const ConstantAddress& address);
 
 }  // namespace loupe

@@ -1,4 +1,4 @@
-// What runs are compared by: their hyperparameters, and figures of their metrics.
+// What runs are compared by: their hyperparameters, and statistics of their metrics.
 #include "features/hparams/metric_stats.h"
 #include "features/runs/series_lookup.h"
 #include "workspace/scope.h"

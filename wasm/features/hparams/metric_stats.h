@@ -1,3 +1,4 @@
+// The last, least and greatest value of a metric, by which runs are compared.
 #pragma once
 
 #include <optional>
@@ -14,7 +15,8 @@ struct MetricPoint {
   LOUPE_FIELDS(MetricPoint, value, step)
 };
 
-// What runs are compared by: raw values, from all the points that a chart shows.
+// From the unsmoothed values of all the points that a chart shows. A member is absent if no point
+// qualifies.
 struct MetricStats {
   std::optional<MetricPoint> last;  // At the highest step. It may be NaN or infinite.
   std::optional<MetricPoint> min;   // Of the finite values, at the first step that reaches it.
@@ -22,7 +24,7 @@ struct MetricStats {
   LOUPE_FIELDS(MetricStats, last, min, max)
 };
 
-// Lightning logs hp_metric = -1 at step 0 to reserve a column. Such points are left out.
+// Leaves out the hp_metric = -1 that Lightning logs at step 0 to reserve a column.
 MetricStats StatsOf(const Series& series, bool purge);
 
 }  // namespace loupe

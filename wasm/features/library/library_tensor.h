@@ -19,9 +19,11 @@ struct WholeTensor {
   LOUPE_FIELDS(WholeTensor, dtype, shape, bytes, lengths, floats)
 };
 
+// Copies every element. Fails with "too_large" beyond 1 GiB.
 Result<WholeTensor> WholeTensorOf(const Tensor& tensor);
 
-// A reply may end before `end`. The caller then asks for the rest.
+// The items [begin, end) of a list. A reply may stop before `end`, and the caller then asks for the
+// rest.
 struct IndexRange {
   uint32_t begin = 0;
   uint32_t end = 0;

@@ -1,4 +1,4 @@
-// Memory from the graph alone, and what the batch size does to it.
+// Estimates a step's memory from its graph alone, and finds the largest batch size that fits.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,8 @@ struct Estimate {
   EstimateNotes notes;
 };
 
+// Infers shapes for the batch size `batch`, from 1 to kMaxBatch, and simulates the step. The result
+// borrows the plan's graph.
 Estimate EstimateStep(const StepPlan& plan, int64_t batch);
 
 struct BatchFit {

@@ -31,8 +31,8 @@ struct AliveTensor {
   int64_t bytes = 0;
   std::string dtype;
   std::optional<std::vector<int64_t>> shape;
-  std::optional<OpReport> keeper;  // Its last consumer, unless it has none.
-  int64_t idle_us = 0;             // The length of the wait between two uses that it is in.
+  std::optional<OpReport> keeper;  // Its last consumer, which keeps it alive, if any.
+  int64_t idle_us = 0;  // The length of the wait between two uses that spans the instant.
   LOUPE_FIELDS(AliveTensor, producer, slot, bytes, dtype, shape, keeper, idle_us)
 };
 
@@ -47,7 +47,7 @@ struct InstantRequest {
   uint32_t device = 0;
   std::optional<int64_t> time_us;  // Absent for the peak.
   std::string scope;               // Only the tensors whose names begin with this.
-  bool only_idle = false;          // Then by size times idle time, and else by size.
+  bool only_idle = false;          // Lists only idle tensors, by size times idle time, not by size.
   uint32_t skip = 0;
   uint32_t count = 0;
   LOUPE_FIELDS(InstantRequest, device, time_us, scope, only_idle, skip, count)
@@ -67,7 +67,7 @@ struct Instant {
                tensors)
 };
 
-// `usage` is that of the request's device.
+// `usage` must be that of the request's device. The result borrows nothing.
 Instant InstantOf(const TimedStep& step, const Usage& usage, const InstantRequest& request);
 
 }  // namespace loupe

@@ -1,4 +1,5 @@
-// A step's ops on a lane for each device, in rows within which they do not overlap.
+// The timeline of a step's ops: a lane for each device, divided into rows in which ops do not
+// overlap.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 namespace loupe {
 
 struct Lanes {
-  std::vector<uint32_t> by_start;  // The ops.
+  std::vector<uint32_t> by_start;  // The indexes of the ops, in order of their start.
   std::vector<uint32_t> row;       // By op.
   std::vector<uint32_t> rows;      // By device: how many it needs.
 };
@@ -37,8 +38,11 @@ struct LaneWindow {
   LOUPE_FIELDS(LaneWindow, device, from_us, to_us, columns, rows)
 };
 
+// What to draw of one device's lane between two times. `lanes` must be those of `step`, and the
+// window must have at least one row and one column.
 std::vector<LaneSpan> SpansIn(const TimedStep& step, const Lanes& lanes, const LaneWindow& window);
 
+// Up to `count` ops, the slowest first. Ops that took no time are left out.
 std::vector<OpReport> SlowestOps(const TimedStep& step, size_t count);
 
 }  // namespace loupe

@@ -1,4 +1,5 @@
-// How long things take on imagined devices. Only their order bears on memory, so this is rough.
+// A rough model of how long ops and transfers take, for the simulation. Memory depends only on the
+// order in which they end, so it need not be accurate.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace loupe {
 
-// 0 for an op that only names, measures or hands on a tensor, and else at least 1.
+// In microseconds: 0 for an op that only names, measures or forwards a tensor, and else at least 1.
 int64_t OpCostUs(std::string_view op, std::span<const TensorType* const> inputs,
                  std::span<const TensorType* const> outputs, bool is_on_cpu);
 

@@ -25,6 +25,7 @@ struct StepSource {
   LOUPE_FIELDS(StepSource, origin, series, batch)
 };
 
+// A step with all that is derived from it. `plan` and `step` point into `graph`.
 struct OpenStep {
   StepSource source;
   SharedGraph graph;
@@ -37,7 +38,9 @@ struct OpenStep {
   Lanes lanes;
 };
 
-// The step is kept, and stays valid until another of the same unit is opened.
+// Reads or simulates a step, which may be pending. Fails if the batch size is out of range or the
+// record cannot be read. The unit owns the result, which is valid until it opens another step or
+// reads more.
 Result<const OpenStep*> StepOf(const Scope& scope, const StepSource& source);
 
 }  // namespace loupe

@@ -7,7 +7,8 @@
 
 namespace loupe {
 
-// An object by device, as `export`, `memory --json` and the library give it.
+// Writes a JSON object with a member for each device, as `export`, `memory --json` and the library
+// give it.
 inline void WritePeaks(const std::vector<DevicePeak>& peaks, JsonStream& out) {
   out.Raw("{");
   for (const DevicePeak& peak : peaks) {

@@ -6,9 +6,10 @@
 
 namespace loupe {
 
-// Runs a plan on imagined devices. Each does one op at a time, taking ops in the order in which
-// they became ready. A tensor is copied once to each other device that needs it, over a channel
-// that carries one at a time. The step borrows the plan's graph.
+// Runs a plan on simulated devices, with the shapes that Infer() found for its graph. A device runs
+// one op at a time, in the order in which they became ready. A tensor is copied once to each other
+// device that needs it, over a channel that carries one at a time. The result borrows the plan's
+// graph.
 TimedStep Simulate(const StepPlan& plan, const Inference& inference);
 
 }  // namespace loupe

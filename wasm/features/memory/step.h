@@ -31,7 +31,8 @@ struct StepOp {
   std::string_view function;
 };
 
-// Is alive from its birth through its last use, both included.
+// A tensor is alive from `birth_us` through `last_use_us`, both included. Ops and devices are given
+// by their index in the TimedStep.
 struct StepTensor {
   uint32_t producer = 0;
   int32_t slot = 0;
@@ -67,9 +68,11 @@ struct TimedStep {
   int64_t DurationUs() const;
 };
 
-// Whether a GPU gives up this input of the node until the node needs it, so that it holds nothing.
+// Whether this input of the node is swapped out to host memory (`_swap_to_host`) on a GPU. Such a
+// use does not keep the tensor alive.
 bool IsSwappedToHost(const pb::Node& node, int input, std::string_view device);
 
+// a + b, clamped to the range of int64_t.
 int64_t SaturatingAdd(int64_t a, int64_t b);
 
 }  // namespace loupe

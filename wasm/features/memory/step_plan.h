@@ -28,7 +28,8 @@ StepPlan PlanStep(const pb::Graph& graph);
 // Whether the op makes a variable, or a handle to one.
 bool IsVariable(std::string_view op);
 
-// "/gpu:1" becomes "/job:localhost/replica:0/task:0/device:GPU:1". `type` stands in for none.
+// "/gpu:1" becomes "/job:localhost/replica:0/task:0/device:GPU:1". `type`, such as "CPU", is used
+// if `name` gives none.
 std::string FullDeviceName(std::string_view name, std::string_view type);
 
 }  // namespace loupe

@@ -1,3 +1,4 @@
+// Peak memory from a step that TensorFlow traced (RunMetadata).
 #pragma once
 
 #include <cstdint>
@@ -29,6 +30,7 @@ TimedStep TracedStep(const RecordedStep& trace, const pb::Graph& graph);
 // The peak of every device but the simulated channels.
 std::vector<DevicePeak> PeaksOf(const TimedStep& step);
 
+// PeaksOf(TracedStep(trace, graph)).
 std::vector<DevicePeak> TracedPeaks(const RecordedStep& trace, const pb::Graph& graph);
 
 }  // namespace loupe

@@ -9,6 +9,7 @@
 
 namespace loupe {
 
+// From `from_us` on, this many bytes are alive.
 struct Level {
   int64_t from_us;
   int64_t bytes;
@@ -19,13 +20,14 @@ struct Usage {
   int64_t peak_bytes = 0;
   int64_t peak_us = 0;  // When it is first reached.
 
-  // What no order of the ops could go below, which is the largest total of one op's inputs and
-  // outputs, and what it would take if nothing were freed.
+  // Two bounds on the peak. No order of the ops could go below the first, which is the largest
+  // total of one op's inputs and outputs. The second is what the step would take if nothing were
+  // freed.
   int64_t best_case_bytes = 0;
   int64_t worst_case_bytes = 0;
 };
 
-// By device.
+// One for each of the step's devices.
 std::vector<Usage> UsageOf(const TimedStep& step);
 
 // Only the levels and the peak, of the tensors for which `is_counted` is set.

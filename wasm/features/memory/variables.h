@@ -33,6 +33,7 @@ struct GraphVariables {
   bool has_unsized = false;  // The graph does not give the size of some, as PyTorch's never do.
 };
 
+// `inference` must be that of the plan's graph. The result borrows nothing.
 GraphVariables VariablesOf(const StepPlan& plan, const Inference& inference);
 
 struct Footprint {

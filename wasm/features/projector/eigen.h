@@ -6,8 +6,10 @@
 
 namespace loupe {
 
-// Finds the largest eigenvalues of a symmetric matrix that has no negative ones, by block Lanczos
-// with thick restarts. It never sees the matrix: the caller multiplies, at a pace of its own.
+// Finds the largest eigenvalues, and their eigenvectors, of a symmetric positive semi-definite
+// matrix, by block Lanczos with thick restarts. It never sees the matrix (reverse communication).
+// The caller multiplies the matrix by each of questions(), passes the products to Answer(), and
+// repeats until there are no questions.
 class EigenSolver {
  public:
   using Vector = std::vector<double>;
@@ -15,11 +17,13 @@ class EigenSolver {
   // Equal eigenvalues are found as often as they occur, up to this many times.
   static constexpr size_t kBlock = 4;
 
-  // `wanted` is at most `size`.
+  // The matrix is `size` by `size`, and `wanted`, the number of eigenvalues, is at most `size`.
   EigenSolver(size_t size, size_t wanted);
 
   // Up to kBlock unit vectors to multiply. None once the answer is accurate.
   const std::vector<Vector>& questions() const { return questions_; }
+
+  // `products` has one vector for each question, in the same order.
   void Answer(std::vector<Vector> products);
 
   // The best so far, largest first. Vectors have unit length.

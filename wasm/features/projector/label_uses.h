@@ -17,6 +17,7 @@ struct LabelClass {
   LOUPE_FIELDS(LabelClass, name, count)
 };
 
+// The colour of each point of an embedding, and the legend.
 struct PointColours {
   static constexpr size_t kMostClasses = 20;
   static constexpr uint8_t kShades = 64;
@@ -32,6 +33,7 @@ struct PointColours {
   LOUPE_FIELDS(PointColours, classes, min, max, others, codes)
 };
 
+// `points` is the size of the embedding, which need not be that of `labels`.
 PointColours ColourByColumn(const Labels& labels, size_t column, size_t points);
 
 // The first column whose values are few and repeat, as classes do.

@@ -14,16 +14,18 @@ constexpr size_t kMaxLabelColumns = 256;
 
 class Labels {
  public:
-  // `text` has been through TextDecoder. A blank line may be padding or a blank label, and a quote
-  // may open a label of several lines or be a word of a vocabulary, so this takes the reading
-  // that gives one row for each of `points`, and else the most usual one.
+  // Parses text that TextDecoder has decoded, and copies it. It never fails. The format is
+  // ambiguous: a blank line may be padding or a blank label, and a quote may open a label of
+  // several lines or be a word of a vocabulary. So this takes the reading that gives exactly
+  // `points` rows, and else the most usual one.
   static Labels Parse(std::string_view text, size_t points);
 
   // A file without a header has one column, "label". An empty one has none.
   const std::vector<std::string>& columns() const { return columns_; }
   size_t size() const { return row_ends_.size(); }
 
-  // Empty where the file has none. Not always valid UTF-8.
+  // A view into this object, which is empty if the file has no such cell. It need not be valid
+  // UTF-8.
   std::string_view At(size_t row, size_t column) const;
 
   // Rows with more cells than there are columns. The extra cells are left out.

@@ -1,3 +1,4 @@
+// Exact nearest neighbours in an embedding, by brute force.
 #pragma once
 
 #include <cstdint>
@@ -17,8 +18,9 @@ struct NearPoint {
   LOUPE_FIELDS(NearPoint, point, distance)
 };
 
-// The other points that lie nearest in all the dimensions, nearest first. The cosine distance is
-// 1 - cos(angle). A point of length zero has no angle, and so takes no part under that metric.
+// Up to `count` other points that lie nearest to `point` in all the dimensions, nearest first. The
+// cosine distance is 1 - cos(angle). Points with a NaN or an infinity are left out, and under the
+// cosine metric so are those of length zero. The result is empty if `point` is one of them.
 std::vector<NearPoint> FindNearest(const Vectors& vectors, uint32_t point, PointMetric metric,
                                    size_t count);
 

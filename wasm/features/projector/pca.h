@@ -9,8 +9,9 @@
 
 namespace loupe {
 
-// The principal components of all the sound points of an embedding, worked out in short steps.
-// Borrows the vectors, which have at least one dimension and one sound point.
+// Principal component analysis of an embedding, in short steps: call Advance() until is_done().
+// Points that are not sound, because they hold a NaN or an infinity, are left out. Borrows
+// `vectors`, which must have at least one dimension and one sound point.
 class Pca {
  public:
   static constexpr size_t kMostComponents = 8;

@@ -14,7 +14,8 @@ constexpr uint64_t kMaxEmbeddingPoints = 5'000'000;
 constexpr uint64_t kMaxEmbeddingDimensions = 1 << 18;
 constexpr uint64_t kMaxEmbeddingNumbers = 1 << 28;
 
-// The reason, without a path, if an embedding of this size cannot be held.
+// Returns a "too_large" problem, without a path, if an embedding of this size passes the limits
+// above.
 std::optional<Problem> CheckEmbeddingSize(uint64_t points, uint64_t dimensions);
 
 // The points of an embedding, as float32. They lie in pages, so that growing copies nothing.
@@ -34,9 +35,12 @@ class Vectors {
   size_t size() const { return lengths_.size(); }
   size_t dimensions() const { return dimensions_; }
   size_t stride() const { return stride_; }
+
+  // The stride() numbers of point `i`. The pointer stays valid when more points are appended.
   const float* row(size_t i) const { return &pages_[i / page_rows_][i % page_rows_ * stride_]; }
 
-  // Euclidean. A row that holds a NaN or an infinity is not sound, and takes part in nothing.
+  // The Euclidean length of a sound point. A point that holds a NaN or an infinity is not sound,
+  // and every analysis leaves it out.
   double length(size_t i) const { return lengths_[i]; }
   bool is_sound(size_t i) const { return lengths_[i] >= 0; }
   size_t sound_count() const { return sound_count_; }

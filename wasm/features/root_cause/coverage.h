@@ -4,7 +4,8 @@
 
 namespace loupe {
 
-// What a dump does not show. The files do not say so themselves, so this goes by evidence.
+// What is missing from a dump. The files do not say how the dump was configured, so this is
+// inferred from what they hold.
 struct Coverage {
   bool has_health = false;    // Some value says whether it is finite.
   bool lost_records = false;  // The circular buffer dropped some.

@@ -1,3 +1,4 @@
+// Judges whether a bad value, one with a NaN or an infinity, did any harm.
 #pragma once
 
 #include <optional>
@@ -6,7 +7,7 @@
 
 namespace loupe {
 
-// What a bad value did by itself, apart from making later values bad. Later members weigh more.
+// What a bad value did by itself, apart from making later values bad. In order of severity.
 enum class Harm {
   kNone,
   kLooseEnd,     // Nothing on record uses it: a gradient that nobody asked for, say.
@@ -21,9 +22,10 @@ struct Impact {
   std::optional<Value> absorber;  // That op's output, if it is recorded.
 };
 
+// Looks only at the direct uses of the bad value `value`.
 Impact ImpactOf(const DataFlow& flow, Value value);
 
-// Whether no element is finite. A mask always leaves some that are.
+// Whether the counts show that no element is finite. A mask always leaves some that are.
 bool IsWhollyBad(const Health& health);
 
 }  // namespace loupe

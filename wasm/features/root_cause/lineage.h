@@ -1,3 +1,4 @@
+// Traces a NaN or an infinity back through a dump, to the value in which it began.
 #pragma once
 
 #include <vector>
@@ -8,6 +9,7 @@
 
 namespace loupe {
 
+// One value in the chain from the origin to the value that was asked about.
 struct Link {
   Value value;
   Faults fault = 0;            // The one kind that is being followed here.
@@ -29,13 +31,14 @@ LOUPE_ENUM(Cause, "computed, constant, data, variable, dropped, filtered")
 struct Lineage {
   std::vector<Link> links;  // From the origin to the value.
   Cause cause = Cause::kComputed;
-  size_t values_visited = 0;  // To find it.
+  size_t values_visited = 0;  // What the search cost, so that callers can bound their total.
 
   const Link& origin() const { return links.front(); }
 };
 
 // Follows the worst fault of a bad value back to where it began. Where several origins flow
-// together, one that was there in earlier steps yields to one that is new.
+// together, one that was there in earlier steps yields to one that is new. `value` must have a
+// fault. The result has at least one link.
 Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value);
 
 }  // namespace loupe

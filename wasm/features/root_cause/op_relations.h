@@ -1,3 +1,4 @@
+// Tests by which the search for a root cause relates the ops behind two values, or the runs of one.
 #pragma once
 
 #include "features/data_flow/data_flow.h"

@@ -1,3 +1,4 @@
+// Explains in words how a NaN or an infinity arose.
 #pragma once
 
 #include <string>

@@ -11,6 +11,7 @@
 
 namespace loupe {
 
+// A bad value that did harm, with the chain back to its origin.
 struct CandidateCause {
   Lineage lineage;
   Harm harm = Harm::kNone;  // Of its last link.
@@ -24,18 +25,21 @@ struct HarmlessOrigin {
 
 struct RootCause {
   Coverage coverage;
-  std::optional<CandidateCause> main;
+  std::optional<CandidateCause> main;  // Absent if no bad value did harm.
   std::vector<CandidateCause>
       others;  // With other origins, up to the step in which the NaN took hold.
   std::vector<HarmlessOrigin> harmless;
 
-  // A bad value that was absorbed, but of whose op the main origin is the gradient.
+  // A bad value of the forward pass that was absorbed, as by tf.where, but whose op's gradient is
+  // the main origin.
   std::optional<Value> hidden_forward;
 
-  // There were too many bad values to follow each back, so only graver ones than before were.
+  // There were too many bad values to follow each one back. Past the limit, only those that did
+  // worse harm than any before were followed.
   bool is_cut_short = false;
 };
 
+// Reads no file, and cannot fail. VerdictOn() puts the result into words.
 RootCause FindRootCause(const DataFlow& flow);
 
 }  // namespace loupe

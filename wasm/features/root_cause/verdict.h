@@ -32,6 +32,7 @@ struct Verdict {
   LOUPE_FIELDS(Verdict, outcome, confidence, headline, reason, remedy, caveats, rerun)
 };
 
+// `cause` must be FindRootCause(flow).
 Verdict VerdictOn(const DataFlow& flow, const RootCause& cause);
 
 }  // namespace loupe

@@ -1,4 +1,5 @@
-// From the numbers in a request to a run's series and points. A number that names none throws.
+// Turns the numbers in a request into a run's series and points. These functions throw if a number
+// is out of range, and the engine then refuses the request.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,8 @@ inline const Series& SeriesOf(const Scope& scope, uint32_t id) {
   return table[Scope::Checked(id, table.size(), "series")];
 }
 
-// The tensor of a point. The last one is cached, since a viewer asks again and again.
+// Reads the tensor of a point, which may be pending. The last result is cached, since the viewer
+// asks for it again and again.
 inline Result<Tensor> SummaryTensor(const Scope& scope, SeriesPoint at) {
   struct Last {
     uint32_t unit;

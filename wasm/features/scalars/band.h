@@ -1,5 +1,5 @@
-// Several runs as one line with a band. Their owners, which may be different workers, each
-// reduce a series to a profile, and any one of them combines the profiles.
+// Draws several runs as one line with a band around it. The runs may belong to different engines,
+// so each reduces its own series to a Profile, and any one of them combines the profiles.
 #pragma once
 
 #include <vector>
@@ -9,7 +9,8 @@
 
 namespace loupe {
 
-// The smoothed values of a series, pixel by pixel. With fewer points than pixels, the points.
+// The smoothed values of a series, reduced to one entry for each pixel. If it has fewer points than
+// there are pixels, each point is an entry.
 struct Profile {
   std::vector<double> x;  // Rising.
   std::vector<double> mean;
@@ -19,6 +20,7 @@ struct Profile {
   LOUPE_FIELDS(Profile, x, mean, min, max, gaps)
 };
 
+// The series that `request` names must exist in `run`.
 Profile ProfileOf(const Run& run, const TrackRequest& request);
 
 enum class BandCentre { kMean, kMedian };
@@ -43,7 +45,7 @@ struct Band {
   Float64Array centre;
   Float64Array low;
   Float64Array high;
-  Float64Array runs;
+  Float64Array runs;  // How many runs count at each x.
   LOUPE_FIELDS(Band, x, centre, low, high, runs)
 };
 

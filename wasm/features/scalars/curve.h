@@ -19,7 +19,8 @@ struct CurveRequest {
   LOUPE_FIELDS(CurveRequest, track, is_log, with_replaced, with_typical)
 };
 
-// Real points in order of x: the envelope of each pixel, and the point beyond either end.
+// A polyline of real points in order of x: the Envelope of each pixel, and one point beyond each
+// end of the range.
 struct Stroke {
   Float64Array x;
   Float64Array values;
@@ -28,7 +29,7 @@ struct Stroke {
   LOUPE_FIELDS(Stroke, x, values, smoothed, steps)
 };
 
-// Of the raw values within the range.
+// Statistics of the unsmoothed values within the range.
 struct CurveStats {
   uint64_t count = 0;
   std::optional<double> last;
@@ -49,15 +50,17 @@ struct Curve {
   LOUPE_FIELDS(Curve, stroke, stats, restarts, replaced, typical, without_x)
 };
 
-// The work on all of a series' points, after which each range of it is quick to draw. Borrows
-// `run`, and must be replaced once that has changed.
+// Does the work that takes all of a series' points, after which any range of it is quick to draw.
+// The series that `request` names must exist. Borrows `run`, and must be replaced once that has
+// changed.
 class CurveSource {
  public:
   CurveSource(const Run& run, const TrackRequest& request);
   CurveSource(const CurveSource&) = delete;
   CurveSource& operator=(const CurveSource&) = delete;
 
-  // Whether the request differs from the first only in its range and pixels, as Draw() requires.
+  // Whether `request` differs from the constructor's only in its range and pixels. Draw() requires
+  // that.
   bool Serves(const TrackRequest& request) const;
   Curve Draw(const CurveRequest& request) const;
 

@@ -28,7 +28,7 @@ Stroke StrokeOf(const Track& track, const std::vector<uint32_t>& edges,
   return stroke;
 }
 
-// The envelope holds every extreme and each first non-finite value, so it gives exact figures.
+// The envelope holds every extreme and each first non-finite value, so it gives exact statistics.
 CurveStats StatsOf(const Track& track, const std::vector<uint32_t>& edges,
                    const std::vector<uint32_t>& rows) {
   CurveStats stats{edges.back() - edges.front()};

@@ -8,13 +8,15 @@
 
 namespace loupe {
 
-// Borrows `track`.
+// The least and greatest value in each block of 32 rows of a track, so that downsampling can skip
+// most blocks without looking at their rows. Borrows `track`.
 class MinMaxIndex {
  public:
   explicit MinMaxIndex(const Track& track);
 
-  // The rows, in order, of the envelopes of the pixels between `edges`: those of the values, of the
-  // smoothed values and, if `is_log`, of the positive values.
+  // The rows to draw, in order, given `edges` from Track::PixelEdges(). For each pixel they are the
+  // Envelope of the values, that of the smoothed values and, if `is_log`, that of the positive
+  // values.
   std::vector<uint32_t> RowsFor(const std::vector<uint32_t>& edges, bool is_log) const;
 
  private:

@@ -24,7 +24,7 @@ struct TrackRequest {
   uint32_t series = 0;
   bool purge = true;
   XAxis x_axis = XAxis::kStep;
-  std::optional<uint32_t> x_series;  // For kTag. In a run that lacks the tag, no point has an x.
+  std::optional<uint32_t> x_series;  // For kTag. If it is absent, no point has an x.
   double smoothing = 0;              // The weight of the past, from 0 to below 1.
   std::optional<Interval> range;     // Of x. Everything if absent.
   uint32_t pixels = 0;
@@ -36,8 +36,8 @@ class XMapping {
  public:
   XMapping(const Run& run, const TrackRequest& request);
 
-  // Not finite for a point that has none. By tag, it is that tag's latest value at the point's
-  // step.
+  // Not finite for a point that has no x. For XAxis::kTag, it is the other tag's latest value at
+  // the point's step.
   double operator()(uint32_t point) const;
 
  private:
@@ -48,7 +48,8 @@ class XMapping {
   std::optional<ShownPoints> x_points_;
 };
 
-// Rows in order of x, each one shown point. Borrows `run`.
+// Points of a series as rows in order of x, with their smoothed values. Points that have no x are
+// left out. Borrows `run`, and must be replaced once that has changed.
 class Track {
  public:
   // The shown points of the series, smoothed in order of step.
@@ -69,16 +70,17 @@ class Track {
   }
   bool is_smoothed() const { return weight_ > 0; }
 
-  // The rows from `chunk * kChunkRows` on, of which there must be one. A result is valid until the
-  // next call. Smoothing is done as it is needed, so chunks are cheapest in order.
+  // ValueChunk() and SmoothedChunk() give up to kChunkRows rows from row `chunk * kChunkRows`,
+  // which must exist. The span is valid until the next call of either, or of smoothed(). Smoothing
+  // is done on demand, so chunks are cheapest in order.
   static constexpr uint32_t kChunkRows = 128;
   std::span<const double> ValueChunk(uint32_t chunk) const;
   std::span<const double> SmoothedChunk(uint32_t chunk) const;
 
   const Series& series() const { return series_; }
 
-  // The rows from one pixel's to the next, given the request's range and pixels. The first and
-  // the last entry bound the rows within the range.
+  // Divides the rows within the request's range among its pixels. Each pixel that has rows gets
+  // those from one entry of the result up to the next.
   std::vector<uint32_t> PixelEdges(const TrackRequest& request) const;
 
  private:

@@ -8,10 +8,12 @@
 
 namespace loupe {
 
-// Keeps the cache of the histogram series that were drawn last, within a budget of memory.
+// Keeps the distributions of the histogram series that were drawn last, within a memory budget. The
+// least recently used are evicted.
 class DistributionCache {
  public:
-  // The reference is valid until the following call.
+  // Returns the entry of a series, which is empty at first and is for the caller to fill. `points`
+  // is the present size of the series. The reference is valid until the next call.
   DistributionSeries& Use(uint32_t unit, uint32_t series, uint32_t points) {
     Entry& entry = entries_[{unit, series}];
     entry.last_use = ++uses_;
@@ -30,7 +32,7 @@ class DistributionCache {
     uint64_t last_use = 0;
   };
 
-  // Digests that are still being filled are spared, or several could evict each other for ever.
+  // Entries that are still being filled are spared, or several could evict each other for ever.
   void Trim() {
     for (;;) {
       uint64_t held_bytes = 0;

@@ -1,4 +1,5 @@
-// What the charts need of every histogram of a series, so that its file is read only once.
+// The cumulative distribution of every histogram of a series. Charts are drawn from these, so that
+// the file is read only once.
 #pragma once
 
 #include <array>
@@ -12,8 +13,8 @@
 
 namespace loupe {
 
-// The least value, the greatest, and between them the shares of a normal distribution that lie
-// below each half of a standard deviation.
+// The quantiles that are kept: the minimum, the maximum, and between them those of a normal
+// distribution at every half standard deviation from -1.5 to 1.5.
 inline constexpr std::array<double, 9> kPercentileShares = {0,      0.0668, 0.1587, 0.3085, 0.5,
                                                             0.6915, 0.8413, 0.9332, 1};
 
@@ -40,8 +41,9 @@ struct Distribution {
 // part of its values and span a small part of its range. Percentiles are taken before that.
 class DistributionSeries {
  public:
-  // Takes in a bounded batch of further points. The problem is a pending or a failed read, and
-  // the call can be repeated. A point that is no histogram is not a problem, but kMalformed.
+  // Reads a bounded batch of further points: call it until size() is that of the series. Returns a
+  // problem if a read is pending or fails, and then nothing has changed. A point that is not a
+  // histogram is no problem, and gets State::kMalformed.
   std::optional<Problem> Advance(const Run& run, const Series& series);
 
   uint32_t size() const { return static_cast<uint32_t>(distributions_.size()); }

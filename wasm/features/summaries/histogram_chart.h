@@ -32,6 +32,7 @@ struct HistogramFaults {
   LOUPE_FIELDS(HistogramFaults, count, steps)
 };
 
+// A "slice" is one histogram as it is drawn, which may stand for several logged ones.
 struct HistogramChart {
   uint32_t count = 0;  // Of the shown points within the steps asked for.
   uint32_t empty = 0;
@@ -57,7 +58,7 @@ struct HistogramChart {
                first_steps, last_steps, merged, sizes, percentiles, shares)
 };
 
-// The distributions must hold every point of the series.
+// Reads no file. `distributions` must already hold every point of `series`.
 HistogramChart DrawHistograms(const Series& series, const DistributionSeries& distributions,
                               const HistogramRequest& request);
 

@@ -28,6 +28,8 @@ struct MediaBatch {
   LOUPE_FIELDS(MediaBatch, total, first, files)
 };
 
+// These copy up to `count` files, and 64 at most, from position `first` of a summary's tensor. They
+// fail with "bad_summary" if the tensor is not in the form that its plugin writes.
 Result<MediaBatch> ReadImages(const Tensor& tensor, uint64_t first, uint32_t count);
 Result<MediaBatch> ReadClips(const Tensor& tensor, uint64_t first, uint32_t count);
 

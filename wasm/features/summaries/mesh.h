@@ -28,7 +28,8 @@ struct MeshGeometry {
                has_bad_colours, low, high, positions, colours, indices)
 };
 
-// `series` holds the vertices. Faces and colours are those that were logged with that point.
+// `series` holds the vertices. Faces and colours are those that were logged with that point. May be
+// pending, and fails with "bad_summary" if a part is not of shape [batch, n, 3].
 Result<MeshGeometry> ReadMesh(const Run& run, const Series& series, uint32_t point,
                               uint64_t member);
 

@@ -26,7 +26,7 @@ struct StepNeighbours {
   LOUPE_FIELDS(StepNeighbours, first, last, previous, next, is_logged)
 };
 
-// Widens `neighbours` by the shown points of one more series.
+// Updates `neighbours` with the shown points of one more series. Start from an empty one.
 void AddNeighbours(const Series& series, bool purge, double step, StepNeighbours& neighbours);
 
 struct LoggedPoint {
@@ -53,6 +53,7 @@ struct PointList {
   LOUPE_FIELDS(PointList, points, total, repeats, first_step)
 };
 
+// Pages backwards through the shown points, from `request.step`. Returns 10,000 at most.
 PointList ListPoints(const Series& series, const PointListRequest& request);
 
 }  // namespace loupe

@@ -1,3 +1,4 @@
+// Precision-recall curves, as the pr_curves plugin logs them.
 #pragma once
 
 #include <cstdint>
@@ -29,12 +30,14 @@ struct PrCurve {
   // nothing is called positive have no precision, and are left out.
   std::vector<PrPoint> points;
   uint64_t non_finite = 0;  // Thresholds that are left out for a NaN or an infinity.
-  // These two are of all thresholds. The first sums each gain in recall times the precision there.
+  // These two are computed from all thresholds, not only the picked ones. Average precision is the
+  // sum of each gain in recall times the precision there.
   std::optional<double> average_precision;
   std::optional<PrPoint> best_f1;
   LOUPE_FIELDS(PrCurve, points, non_finite, average_precision, best_f1)
 };
 
+// Fails with "bad_summary" unless `tensor` has the plugin's shape, [6, thresholds].
 Result<PrCurve> ReadPrCurve(const Tensor& tensor);
 
 }  // namespace loupe

@@ -26,6 +26,8 @@ struct TextPage {
   LOUPE_FIELDS(TextPage, shape, cells, next)
 };
 
+// Start with a default cursor, and then pass each page's `next`. Fails with "bad_summary" unless
+// `tensor` holds strings.
 Result<TextPage> ReadTextPage(const Tensor& tensor, TextCursor from);
 
 }  // namespace loupe

@@ -1,3 +1,4 @@
+// Reduces a WAV file to the picture of its waveform.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,7 @@ struct Waveform {
   uint32_t sample_rate = 0;
   uint32_t channels = 0;
   uint64_t frames = 0;
-  uint64_t non_finite = 0;  // Samples.
+  uint64_t non_finite = 0;  // How many samples are NaN or infinite.
   // For each column, the least and the greatest sample of any channel. Full scale is 1.
   Float64Array lows;
   Float64Array highs;

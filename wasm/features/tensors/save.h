@@ -1,3 +1,4 @@
+// Saves a slice of a tensor as a .npy or CSV file.
 #pragma once
 
 #include <cstdint>
@@ -17,9 +18,10 @@ struct FilePiece {
   LOUPE_FIELDS(FilePiece, bytes, next)
 };
 
-// Writes a slice as a file, a few megabytes at a time, starting with `from` = 0.
+// Returns the next few megabytes of the file. Start with `from` = 0. It may be pending, and keeps
+// no state, so any call can be repeated.
 //
-// CSV has the slice's grid without labels; a string that a spreadsheet would take for a formula
+// CSV has the slice's grid without labels. A string that a spreadsheet would take for a formula
 // gets an apostrophe in front.
 Result<FilePiece> SaveSlice(const TensorSource& source, const Slice& slice, TensorFormat format,
                             uint64_t from);

@@ -1,5 +1,6 @@
-// Screen-sized answers about a slice of any size. Work that covers the whole slice goes in steps of
-// a few megabytes, and a step whose read fails or is pending changes nothing.
+// What the tensor viewer shows of a slice of any size. `slice` must have been parsed for the shape
+// of `source`. Work on the whole slice goes in steps of a few megabytes. Any read may fail or be
+// pending, and the call then changes nothing.
 #pragma once
 
 #include <cstdint>
@@ -23,10 +24,11 @@ struct GridBox {
 struct TensorWindow {
   GridBox box;                     // The part of the one asked for that exists.
   Float64Array numbers;            // Row by row, for real dtypes.
-  std::vector<std::string> texts;  // Likewise, for dtypes that a double does not spell exactly.
+  std::vector<std::string> texts;  // Row by row, for every dtype but floats.
   LOUPE_FIELDS(TensorWindow, box, numbers, texts)
 };
 
+// Reads the cells of the slice's grid that lie in `box`, up to 2,048 on a side.
 Result<TensorWindow> ReadWindow(const TensorSource& source, const Slice& slice, GridBox box);
 
 struct HeatMap {
@@ -37,18 +39,20 @@ struct HeatMap {
   LOUPE_FIELDS(HeatMap, rows, columns, cells, drawn)
 };
 
-// The next three are for real dtypes.
+// Make a blank map, and call DrawMore() until `drawn` is the size of the slice. These two and
+// FindNext() require a real dtype.
 HeatMap BlankHeatMap(const Slice& slice, uint32_t most_rows, uint32_t most_columns);
 std::optional<Problem> DrawMore(const TensorSource& source, const Slice& slice, HeatMap& map);
 
 struct SearchStep {
   std::optional<uint64_t> found;
-  uint64_t searched = 0;  // There is none if this reaches the size of the slice.
+  uint64_t searched = 0;  // How many elements so far. The slice's size means all.
   LOUPE_FIELDS(SearchStep, found, searched)
 };
 
-// Looks for the position of the first NaN, or infinity, at or after `from`, going round at the
-// end. Pass 0 as `searched`, and then what the step before gave.
+// One step of the search for the first NaN, or if `nan` is false the first infinity, at or after
+// position `from`. It wraps round at the end. Pass 0 as `searched`, and then what the last step
+// returned.
 Result<SearchStep> FindNext(const TensorSource& source, const Slice& slice, uint64_t from,
                             uint64_t searched, bool nan);
 

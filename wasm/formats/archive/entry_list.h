@@ -1,3 +1,4 @@
+// The list of an archive's files, with the checks on names and sizes that zip and tar share.
 #pragma once
 
 #include <cstdint>
@@ -20,18 +21,22 @@ struct ArchiveEntry {
 
 struct ArchiveListing {
   std::vector<ArchiveEntry> entries;
-  std::vector<Problem> problems;  // Of the archive, whose path they lack.
+  std::vector<Problem> problems;  // They have no path: the caller adds the archive's.
   LOUPE_FIELDS(ArchiveListing, entries, problems)
 };
 
 // Turns what an archive holds, of whichever format, into the folder that it was made from.
 class EntryList {
  public:
-  // A later entry replaces an earlier one of its name, as it does when the archive is unpacked.
+  // Adds an entry under a cleaned form of `name`. One whose path would lead outside the archive, or
+  // that passes a limit, is reported and left out. A later entry replaces an earlier one of its
+  // name, as it does when the archive is unpacked.
   void Add(Bytes name, ArchiveEntry entry);
 
   // Adds another name for an earlier entry.
   void AddHardLink(Bytes name, Bytes target);
+
+  // Symbolic links are not followed, so this only reports the entry.
   void AddSymbolicLink(Bytes name);
 
   // Leaves an entry out. `why` completes "entry 'NAME' ...".
@@ -39,15 +44,18 @@ class EntryList {
 
   void Report(const char* code, uint64_t offset, std::string message);
 
-  // Gives up on the whole archive if it has this many entries, or more.
+  // Refuses the whole archive, and drops its entries, if `entries` or the total length of the names
+  // passes the limit.
   void CheckCount(uint64_t entries);
   bool is_refused() const { return is_refused_; }
 
-  // Shortens the entries, which must be stored ones, to what lies before an offset.
+  // For a truncated archive: shortens every entry to the bytes before offset `end`. The entries
+  // must be uncompressed.
   void CutAt(uint64_t end);
 
-  // A folder that holds all the rest is taken for the archived folder itself, and dropped from
-  // the paths, unless an entry "./" shows that the archive was made from within.
+  // Returns the entries in order of path. Call it once. If one folder holds all the rest, it is
+  // taken for the archived folder itself and dropped from the paths, unless an entry "./" shows
+  // that the archive was made from inside.
   ArchiveListing Finish();
 
  private:

@@ -1,3 +1,4 @@
+// Streaming decompression of deflate, gzip and zlib.
 #pragma once
 
 #include <cstdint>
@@ -34,14 +35,15 @@ class Inflater {
   Inflater& operator=(const Inflater&) = delete;
   ~Inflater();
 
-  // `input` begins at consumed(), and is empty only if the file ends there. Returns how much of
-  // `out`, which must not be empty, it filled.
+  // Inflates into `out`, which must not be empty, and returns how many bytes it wrote, which may be
+  // 0. `input` must begin at offset consumed() of the compressed stream, and be empty only if the
+  // file ends there. Call it until is_done().
   size_t Inflate(Bytes input, std::span<char> out);
 
   uint64_t consumed() const { return place_.consumed; }
   bool is_done() const { return place_.is_done; }
 
-  // Why it is done, unless the stream was whole and sound. Has no path.
+  // Set if the stream ended because it is damaged, cut short or too large. The problem has no path.
   const std::optional<Problem>& problem() const { return place_.problem; }
 
  private:

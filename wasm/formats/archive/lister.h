@@ -16,9 +16,10 @@ class Lister {
 
   uint64_t wanted_offset() const { return offset_; }
   uint32_t wanted_size() const { return size_; }
-  void Give(Bytes bytes);
+  void Give(Bytes bytes);  // `bytes` is used only during the call.
 
-  // Only now is the size of a compressed archive known.
+  // Call once wanted_size() is 0. The size is passed here because that of a compressed archive is
+  // known only by then. Damage does not fail the listing, but is among its problems.
   virtual ArchiveListing Finish(uint64_t archive_size) = 0;
 
  protected:
@@ -30,8 +31,9 @@ class Lister {
   // Takes in one header. Returns false when it is done, or when At() has given nothing.
   virtual bool Step() = 0;
 
-  // The range, or as much of it as the archive has. Nothing if it has yet to be given: the step
-  // is then repeated. The ranges of one step must start at one offset.
+  // Returns the range, or as much of it as the archive has. Returns nullopt if it has not been
+  // given yet: Step() must then return false, and is called again once it has. All ranges that one
+  // step asks for must start at the same offset.
   std::optional<Bytes> At(uint64_t offset, uint32_t size);
 
   EntryList list_;

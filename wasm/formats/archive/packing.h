@@ -1,3 +1,4 @@
+// Recognises archives and compressed files.
 #pragma once
 
 #include <string_view>
@@ -11,7 +12,8 @@ namespace loupe {
 enum class Packing { kNone, kZip, kTar, kGzip, kZlib, kOther };
 LOUPE_ENUM(Packing, "none, zip, tar, gzip, zlib, other")
 
-// Goes by a file's first kilobyte. A file of records is kNone, whatever its first length spells.
+// `head` is the file's first kilobyte. A TFRecord file is kNone, even if its first length happens
+// to look like a signature.
 Packing PackingOf(Bytes head);
 
 inline std::string_view WithoutGz(std::string_view path) {

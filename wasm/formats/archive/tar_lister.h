@@ -7,7 +7,7 @@
 
 namespace loupe {
 
-// Whether these bytes begin with a block whose checksum is sound.
+// Whether `bytes` begins with a 512-byte tar header whose checksum is right.
 bool IsTarHeader(Bytes bytes);
 
 // Lists a V7, ustar, pax or GNU tar. It never asks for an earlier offset than the last, so a

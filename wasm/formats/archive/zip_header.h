@@ -32,7 +32,8 @@ struct ZipHeader {
   bool has_descriptor() const { return (flags & 8) != 0; }
 };
 
-// The size of the header with which these bytes begin, from its fixed part. 0 if they do not.
+// The full size of the header at the start of `bytes`, of which only the fixed part is needed.
+// Returns 0 if no such header is there.
 uint32_t LocalHeaderBytes(Bytes bytes);
 uint32_t CentralHeaderBytes(Bytes bytes);
 

@@ -12,6 +12,7 @@ namespace loupe {
 // cut short, it walks the local headers from the start instead.
 class ZipLister final : public Lister {
  public:
+  // `size` is that of the zip file, in bytes.
   explicit ZipLister(uint64_t size);
 
   ArchiveListing Finish(uint64_t archive_size) override;

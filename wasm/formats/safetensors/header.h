@@ -18,7 +18,8 @@ constexpr uint32_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
 // The key of the JSON that holds notes, and so cannot name a tensor.
 constexpr Bytes kMetadataKey = "__metadata__";
 
-// The bytes of the length and the JSON together, if `head` begins like a safetensors file.
+// The size of the length and the JSON together, or nullopt unless `head` begins like a safetensors
+// file.
 std::optional<uint32_t> HeaderSize(Bytes head);
 
 struct Entry : WeightEntry {
@@ -36,7 +37,8 @@ struct Header {
 };
 
 // Reads only the header, and may be pending. Fails if no tensor can be listed. A tensor that is
-// wrongly described or cut off gets a problem, and costs the others nothing.
+// wrongly described or cut off gets a problem, and costs the others nothing. The entries borrow
+// `file`.
 Result<Header> ReadHeader(const File& file);
 
 // Such as "BF16". Empty for a dtype that the format lacks.

@@ -25,8 +25,8 @@ struct StoredPiece {
   Box box;  // Empty unless its tensor is sliced.
 };
 
-// Without a problem, its pieces cover it exactly, lie within their files, and have the sizes that
-// their shapes need.
+// Unless `problem` is set, the pieces cover the tensor exactly, lie within their files, and have
+// the sizes that their shapes need.
 struct BundleEntry : WeightEntry {
   bool is_sliced = false;
   std::vector<StoredPiece> pieces;  // One unless it is sliced; then in the order stored.
@@ -37,7 +37,7 @@ inline const BundleEntry& AsStored(const WeightEntry& entry) {
   return static_cast<const BundleEntry&>(entry);
 }
 
-// Where the strings of a piece lie, as far as read_tensor.cc has found out.
+// A sparse index of where the strings of a piece lie. read_tensor.cc builds it on first use.
 struct StringMarks {
   struct Mark {
     uint64_t length_at = 0;  // From the start of the piece.
@@ -47,6 +47,7 @@ struct StringMarks {
   uint64_t longest = 0;
 };
 
+// The Weights of a TensorFlow checkpoint. Make one with OpenBundle() or OpenCheckpoint().
 class Bundle final : public Weights {
  public:
   std::unique_ptr<TensorStream> Stream(const WeightEntry& entry) const override;
@@ -54,7 +55,8 @@ class Bundle final : public Weights {
   std::optional<Problem> CheckCrc32c(const WeightEntry& entry, uint32_t crc) const override;
   Result<uint64_t> LongestString(const WeightEntry& entry) const override;
 
-  // The whole tensor in its shape, with its checksums verified. For tensors that fit in memory.
+  // The whole tensor in its shape, with its checksums verified. May be pending, and fails with
+  // "too_large" beyond kMaxReadBytes.
   Result<Tensor> ReadWhole(const BundleEntry& entry) const;
 
   using Weights::TooLarge;
@@ -67,8 +69,9 @@ class Bundle final : public Weights {
   Result<Tensor> ReadRange(const WeightEntry& entry, uint64_t first, uint64_t count) const override;
 };
 
-// Reads only the index, and may be pending. Shards are picked from `files` by their names. Fails
-// only if no entry can be read.
+// Reads the index, but no tensor, and may be pending. Shards are picked from `files` by their
+// names, and the result borrows them. Fails only if no tensor can be listed. Other damage, and
+// missing shards, go into Weights::problems.
 Result<std::unique_ptr<Bundle>> OpenBundle(const File& index,
                                            const std::vector<const File*>& files);
 
@@ -80,6 +83,8 @@ struct ShardName {
   uint32_t shard = 0;
   uint32_t shard_count = 0;
 };
+
+// The reverse of ShardPath(), or nullopt for any other path. The prefix is a view into `path`.
 std::optional<ShardName> ParseShardPath(Bytes path);
 
 }  // namespace loupe

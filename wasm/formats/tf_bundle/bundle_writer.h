@@ -11,11 +11,13 @@
 
 namespace loupe {
 
-// Reads each entry's key, dtype, shape and is_sliced, and its pieces' offset, size, checksum and
-// box. Fails for a key that is given twice or that the format reserves.
+// Returns the whole .index file. It uses each entry's key, dtype, shape and is_sliced, and its
+// pieces' offset, size, checksum and box. Fails with "bad_key" for a key that is given twice or
+// that the format reserves.
 Result<std::string> WriteIndex(const std::vector<BundleEntry>& entries);
 
-// What precedes the strings of a tensor. Their bytes are then to be added to `sum`.
+// Returns the bytes that precede the strings of a tensor in the data file, and adds them to `sum`
+// as TensorFlow does. The caller then writes the strings, and adds them to `sum` too.
 std::string StringHead(std::span<const uint64_t> lengths, Checksum& sum);
 
 }  // namespace loupe

@@ -8,9 +8,10 @@
 
 namespace loupe {
 
-// `files` are the index, and then any of the shards and the state file. Reads the index, the state
-// file and the object graph, and may be pending. The result is a Bundle. If it has no objects but
-// should have, it has an entry for kObjectGraphKey or a damaged index.
+// `files` are the index, then any of the shards, and last the state file if there is one. Reads the
+// index, the state file and the object graph, which may be pending, and fails as OpenBundle() does.
+// The result is a Bundle, which borrows the files. If its object graph cannot be read, it has no
+// `nodes`, and its `problems` say why.
 Result<std::unique_ptr<Weights>> OpenCheckpoint(const std::vector<const File*>& files);
 
 }  // namespace loupe

@@ -21,8 +21,9 @@ class Checksum {
   uint32_t crc_ = 0;
 };
 
-// Follows the stored bytes of one piece of a tensor. Strings and variants are not summed as they
-// lie: each varint length counts as a fixed-width number, and checksums are embedded among them.
+// Computes the checksum of one StoredPiece from its stored bytes, given in order. That of strings
+// and variants is not simply the CRC of those bytes: each varint length counts as a number of fixed
+// width, and further checksums are embedded among them.
 class PieceChecksum {
  public:
   PieceChecksum(DType dtype, uint64_t elements, bool is_big_endian = false);

@@ -10,7 +10,7 @@
 
 namespace loupe {
 
-// One piece's bytes, exactly as stored. Borrows its arguments.
+// Reads one piece's bytes, exactly as stored. Borrows all three arguments.
 class PieceReader {
  public:
   PieceReader(const Bundle& bundle, const BundleEntry& entry, const StoredPiece& piece);

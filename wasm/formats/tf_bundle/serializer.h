@@ -48,12 +48,15 @@ struct PlainObject {
 // are both among them. Borrows the objects.
 class Numbering {
  public:
-  // Fails if a position is out of range, or if a slot is also a child or has children.
+  // Fails if a position is out of range, or if a slot is also a child or has children. The problem
+  // has no path.
   static Result<Numbering> Of(const std::vector<PlainObject>& objects, uint32_t root);
 
   const std::vector<PlainObject>& objects() const { return *objects_; }
   uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
   uint32_t ObjectOf(uint32_t id) const { return nodes_[id].object; }
+
+  // The id of the object at that position in objects(), or nullopt if the root does not reach it.
   std::optional<uint32_t> IdOf(uint32_t object) const { return ids_[object]; }
 
   // Built on demand: the paths of a long chain would not fit in memory together.
@@ -92,6 +95,8 @@ struct SerializedGraph {
   LOUPE_FIELDS(SerializedGraph, nodes, message)
 };
 
+// Builds the object graph's message and the keys of all attributes. Fails if the keys would pass
+// 256 MiB.
 Result<SerializedGraph> SerializeGraph(const Numbering& numbering);
 
 }  // namespace loupe

@@ -1,4 +1,5 @@
-// A large tensor may be stored as boxes, each under a key of its own.
+// TensorFlow may store a partitioned tensor as slices. Each is a box, with a range on every axis,
+// and has a key of its own in the index.
 #pragma once
 
 #include <cstdint>

@@ -7,11 +7,12 @@
 
 namespace loupe {
 
-// The result has a root. A problem has no path.
+// The result has at least a root. Fails with "bad_object_graph", without a path, if the message is
+// malformed, empty or too large, or refers to a node that it lacks.
 Result<ObjectNodes> ParseObjectGraph(Bytes serialized);
 
-// Gives each entry as its owner the attribute with the longest key that the entry's key begins
-// with. `entries` is in order of key.
+// Sets each entry's `owner` to the attribute whose key is the longest prefix of the entry's key.
+// `entries` must be in order of key.
 void FindOwners(const ObjectNodes& nodes, std::vector<BundleEntry>& entries);
 
 }  // namespace loupe

@@ -19,7 +19,8 @@ using TableVisitor = std::function<void(Bytes key, Bytes value)>;
 
 // Visits the entries of every sound block, in strictly rising order of key, and returns what was
 // wrong with the rest. Without a sound footer or list of blocks, as when the file was cut short,
-// the blocks are found from the front by their checksums.
+// the blocks are found from the front by their checksums. `table` is the whole file, and `path` is
+// used only in problems.
 std::vector<Problem> ReadTable(const std::string& path, Bytes table, const TableVisitor& visit);
 
 }  // namespace loupe

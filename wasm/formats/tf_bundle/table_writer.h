@@ -1,4 +1,4 @@
-// Writes the sorted table that a checkpoint's index is.
+// Writes a LevelDB table, which is what a checkpoint's index is. The whole file is built in memory.
 #pragma once
 
 #include <cstdint>

@@ -15,10 +15,12 @@ class Graph;
 
 enum class ModelFormat { kGraphDef, kSavedModel };
 
-// Protobuf files carry no signature, and many kinds end in ".pb". This tells by the first bytes.
+// Recognises a model by the first bytes of its file, or returns nullopt. Protobuf files carry no
+// signature, and many other kinds end in ".pb".
 std::optional<ModelFormat> SniffModel(Bytes head);
 
-// Of a SavedModel, the graph of its first meta graph.
+// Reads and parses the whole file, which may be pending. For a SavedModel it returns the graph of
+// the first meta graph. Fails with "bad_model" if the file is empty, over 2 GB or damaged.
 Result<pb::Graph> ReadModel(const File& file);
 
 }  // namespace loupe

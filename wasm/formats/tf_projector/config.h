@@ -7,7 +7,8 @@ namespace loupe {
 
 constexpr uint32_t kMaxConfigBytes = 16 << 20;
 
-// May be pending.
+// May be pending. Fails if `config` cannot be read or parsed. A path in it that matches none of
+// `files` is no failure, and goes into ProjectorConfig::problems.
 Result<ProjectorConfig> ReadProjectorConfig(const File& config, const FilesByPath& files);
 
 }  // namespace loupe

@@ -17,15 +17,16 @@ std::string_view ParentOf(std::string_view path);
 
 struct FoundPath {
   std::string path;
-  bool is_guess = false;  // A relative path led nowhere, and this has only its ending.
+  bool is_guess = false;  // A relative path named no file, and this one only ends like it.
 };
 
-// `folder` is the config's, as ParentOf() gives it. A path of the writer's machine stands for the
-// file with the longest same ending, counted from that folder or one above it.
+// Finds the file among `paths` that the config means by `written`, if any. `folder` is the
+// config's, as ParentOf() gives it. An absolute path is one of the machine that wrote it, so it
+// stands for the file that shares its longest ending, counted from `folder` or from a folder above.
 std::optional<FoundPath> FindConfigPath(std::string_view written, std::string_view folder,
                                         const std::set<std::string>& paths);
 
-// Where the checkpoint of a config that names none may lie, the likeliest first.
+// The folders in which to look for the checkpoint if the config names none, the likeliest first.
 std::vector<std::string> CheckpointFoldersOf(std::string_view folder);
 
 }  // namespace loupe

@@ -10,8 +10,9 @@
 
 namespace loupe {
 
-// Applies the records of a dump's files, which `dump.files` must already list. A record that
-// refers to one not yet read is kept, and resolves when that arrives. Borrows both arguments.
+// Adds the records of a dump's files to `dump`, whose `files` must already list them. A record that
+// refers to one not yet read is kept, and resolves when that arrives. One that cannot be decoded is
+// reported to `diagnostics` and skipped. Borrows both arguments.
 class DumpReader final : public RecordSink {
  public:
   DumpReader(Dump& dump, Diagnostics& diagnostics) : dump_(dump), diagnostics_(diagnostics) {}
@@ -38,7 +39,8 @@ class DumpReader final : public RecordSink {
   std::vector<Health> healths_;
 };
 
-// Reads the first record of a .metadata file from the file's first bytes.
+// Reads the first record of a .metadata file from the file's first bytes. Returns nullopt if they
+// hold no such record.
 std::optional<DumpMetadata> PeekDumpMetadata(Bytes head);
 
 }  // namespace loupe

@@ -17,6 +17,7 @@ constexpr std::array<std::string_view, 6> kDumpSuffixes = {
     ".metadata", ".source_files", ".stack_frames",
     ".graphs",   ".execution",    ".graph_execution_traces"};
 
+// Which of the six files `path` is, by its name. Nullopt for any other file.
 inline std::optional<DumpFile> ClassifyDumpFile(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
   if (!path.starts_with("tfdbg_events.")) return std::nullopt;

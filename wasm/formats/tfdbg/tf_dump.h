@@ -14,8 +14,8 @@ struct TfDump final : Dump {
   Result<Tensor> ReadExecutionTensor(uint32_t execution, uint32_t position) const override;
 };
 
-// Names the ops, graphs and frames that records refer to but that have no record of their own.
-// Requires a file.
+// Returns problems for the ops, graphs and frames that records refer to, but that have no record of
+// their own so far. `dump.files` must not be empty.
 std::vector<Problem> FindMissingRecords(const Dump& dump);
 
 }  // namespace loupe

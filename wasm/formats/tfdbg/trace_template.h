@@ -9,9 +9,12 @@
 
 namespace loupe {
 
+// A RecordTemplate for the traces of one TraceSite. They differ only in their wall time and in the
+// vector that describes the tensor's health.
 class TraceTemplate {
  public:
-  // Takes the form of a payload that ScanRecord() made `record` of, and whose health could be read.
+  // Makes `payload` the template. `record` must be what ScanRecord() made of it, and its health
+  // must have been readable. Does nothing if the payload is not laid out as writers lay it out.
   void Learn(Bytes payload, const TraceRecord& record) {
     if (record.mode == DebugMode::kFullTensor || record_template_.Matches(payload)) return;
     WireReader in(payload);
@@ -33,7 +36,7 @@ class TraceTemplate {
 
   const RecordTemplate& record_template() const { return record_template_; }
 
-  // These take a payload of that form.
+  // These require a payload that matches record_template().
   static double WallTimeIn(const char* payload) { return Load<double>(payload + 1); }
 
   Health HealthIn(const char* payload) const {

@@ -1,4 +1,5 @@
-// What --inspect prints: a run's events as they were written, before any of RunReader's rules.
+// What `--inspect` prints: a summary of a run's events as they were written, before RunReader
+// purges or converts any. Steps are text, since they may have more digits than a double holds.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,7 @@
 
 namespace loupe {
 
-// Steps are text, since they may have more digits than a double holds.
+// A place at which the steps go backwards.
 struct StepBack {
   std::string from;
   std::string to;
@@ -39,9 +40,10 @@ struct EventKindSummary {
                min_step, max_step, steps, unlisted_steps, steps_back, unlisted_steps_back)
 };
 
+// Give it the records of all the run's files in order, and then call Kinds().
 class EventInspector final : public RecordSink {
  public:
-  // With a tag, only its values count.
+  // If `tag` is not empty, only the values of that tag are counted.
   explicit EventInspector(std::string tag) : tag_(std::move(tag)) {}
 
   // Passes over a record that is no event. Reading the run reports it.

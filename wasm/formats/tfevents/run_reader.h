@@ -17,8 +17,9 @@ namespace pb {
 class Event;
 }
 
-// Applies events to a run by the rules of TensorBoard's Python loader, with nothing sampled.
-// Borrows `run` and `diagnostics`.
+// Adds events to `run` by the rules of TensorBoard's Python loader, but with nothing sampled.
+// `run.files` must already list the events' files. A record that cannot be decoded is reported to
+// `diagnostics` and skipped. Borrows both arguments.
 class RunReader final : public RecordSink {
  public:
   RunReader(Run& run, Diagnostics& diagnostics) : run_(run), diagnostics_(diagnostics) {}
@@ -26,7 +27,8 @@ class RunReader final : public RecordSink {
   void OnRecord(Bytes payload, const RecordPlace& place) override;
   size_t TakeExpected(Bytes data, uint64_t offset, uint32_t file) override;
 
-  // The general path, which is taken for all but familiar scalars. Every path gives the same run.
+  // The general path, through protobuf-lite. OnRecord() takes it for everything but scalars of tags
+  // that it has seen. It is public so that tests can check that every path gives the same run.
   void Decode(Bytes payload, const RecordPlace& place);
 
  private:

@@ -1,4 +1,5 @@
-// An event that holds nothing but float scalars, read in place.
+// The fast path for events that hold nothing but float scalars. It reads them in place, without
+// protobuf.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +27,8 @@ struct ScalarEvent {
   std::string sound_metadata;  // The last that parsed, since every value may repeat it.
 };
 
-// Returns false for every other event. Does not allocate once `event` has been used.
+// Fills `event`, which then points into `payload`. Returns false for any other event, which is no
+// sign of damage. Reuse `event` to avoid allocations.
 bool ScanScalarEvent(Bytes payload, ScalarEvent& event);
 
 }  // namespace loupe

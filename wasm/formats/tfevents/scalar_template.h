@@ -9,10 +9,12 @@
 
 namespace loupe {
 
+// A RecordTemplate for the events of one tag that hold only a wall time, a step and one scalar.
 class ScalarTemplate {
  public:
-  // Takes the form of an event that ScanScalarEvent() made `scanned` of, if it is spelled as
-  // writers spell it: the wall time, the step unless it is 0, and the summary.
+  // Makes `payload` the template. `scanned` must be what ScanScalarEvent() made of it. Does nothing
+  // unless it is laid out as writers lay it out: the wall time, the step unless that is 0, and the
+  // summary.
   void Learn(Bytes payload, const ScalarEvent& scanned) {
     if (scanned.scalars.size() != 1 || record_template_.Matches(payload)) return;
     WireReader in(payload);
@@ -41,7 +43,7 @@ class ScalarTemplate {
   const RecordTemplate& record_template() const { return record_template_; }
   DType dtype() const { return dtype_; }
 
-  // These take a payload of that form.
+  // These require a payload that matches record_template().
   static double WallTimeIn(const char* payload) { return Load<double>(payload + 1); }
 
   int64_t StepIn(const char* payload) const {

@@ -18,6 +18,8 @@ class SummaryValue;
 // What a plugin's values need when their writer predates data classes.
 enum class FixUp : uint8_t { kNone, kDropAudioLabels, kScalarToVector, kFillEmpty };
 
+// Values in the old forms, such as simple_value, get the metadata of their plugin. Others have none
+// unless they carry it.
 std::optional<TagMetadata> MetadataOf(const pb::SummaryValue& value);
 
 // `first` is the metadata of the tag's first value in the same file.
@@ -26,7 +28,8 @@ FixUp FixUpFor(const std::optional<TagMetadata>& first);
 // Whether the value adds a point to its series.
 bool HasTensor(const pb::SummaryValue& value, FixUp fix_up);
 
-// Requires HasTensor().
+// Requires HasTensor(). The result owns its bytes. The message of a problem is a noun phrase, for
+// RecordFiles::Within().
 Result<Tensor> TensorOf(const pb::SummaryValue& value, FixUp fix_up);
 
 }  // namespace loupe

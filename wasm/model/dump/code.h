@@ -1,3 +1,4 @@
+// The source files and stack traces of a dump.
 #pragma once
 
 #include <cstdint>

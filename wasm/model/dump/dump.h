@@ -1,4 +1,6 @@
-// The record of every op that a program ran, with the health of what each one produced.
+// A debugger dump: the record of every op that a program ran, with the health of what each one
+// produced. An "execution" is an op or a whole function that ran eagerly. A "trace" is one output
+// of an op that ran inside a graph.
 #pragma once
 
 #include <cstdint>
@@ -24,12 +26,12 @@ struct DumpMetadata {
   std::string run_id;
 };
 
-// A format's reader fills this with a few bytes for each record.
+// A format's reader fills this with a few bytes for each record. It grows while the unit reads.
 struct Dump {
   virtual ~Dump() = default;
 
-  // Detail is read again from the file, which may be pending. A record's `storage` keeps its views
-  // valid.
+  // These read a record again from its file, which may be pending, and fail if the file has
+  // changed. Indexes must be in range. A record's `storage` keeps its views valid.
   virtual Result<TraceRecord> ReadTrace(uint32_t trace) const = 0;
   virtual Result<ExecutionRecord> ReadExecution(uint32_t execution) const = 0;
   virtual Result<std::vector<std::string>> ReadSourceLines(uint32_t file) const = 0;

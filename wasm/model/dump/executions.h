@@ -12,7 +12,7 @@
 
 namespace loupe {
 
-// Consecutive rows of a column.
+// The rows [begin, end) of a column.
 struct Rows {
   uint32_t begin = 0;
   uint32_t end = 0;
@@ -38,7 +38,7 @@ struct Execution {
   bool stores_every_output() const { return stored.size() == outputs.size(); }
 };
 
-// Digests of the executions, in file order.
+// What is kept in memory of each execution, in file order. Dump::ReadExecution() gives the rest.
 class Executions {
  public:
   // `healths` has one entry for each of the record's tensors.
@@ -59,7 +59,7 @@ class Executions {
   // The execution that stored a row of healths().
   uint32_t OwnerOfStored(uint32_t row) const;
 
-  // Those of all its stored tensors together.
+  // The faults of all the execution's stored tensors together.
   Faults FaultsOf(uint32_t execution) const;
 
  private:

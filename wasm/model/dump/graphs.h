@@ -39,9 +39,11 @@ class Graphs {
   // `outer_id` is empty for a graph that lies in no other. A repeat of an id changes nothing.
   void AddGraph(Bytes graph_id, Bytes name, Bytes outer_id);
 
-  // Returns false if the graph already had an op of that name, which the new one then hides.
+  // `op.graph` must come from InternGraph(). Returns false if the graph already had an op of that
+  // name, which the new one then hides.
   bool AddOp(Op op);
 
+  // These return an index into graphs() or ops(), and add an unknown entry if there is none yet.
   uint32_t InternGraph(Bytes id);
   uint32_t InternOp(uint32_t graph, Bytes name);
 

@@ -1,3 +1,4 @@
+// The health of a tensor: what a dump records about its NaNs, infinities and other elements.
 #pragma once
 
 #include <array>
@@ -53,30 +54,34 @@ struct Health {
   ValueCounts counts;             // As far as `level` goes.
 };
 
-// Whether two records could describe the same tensor.
+// Whether two records could describe the same tensor, as far as their levels of detail tell.
 bool CouldBeCopies(const Health& a, const Health& b);
 
-// Reads the TensorProto of an execution or a trace. A problem's message is a noun phrase.
+// Reads the serialised TensorProto of an execution or a trace. Fails with "bad_tensor" if it is not
+// what `mode` stores. The message is a noun phrase, for RecordFiles::Within().
 Result<Health> ReadHealth(DebugMode mode, Bytes proto);
 
-// Takes the doubles of a tensor of which ReadHealth() would make sense.
+// The fast path of ReadHealth(). `doubles` are the raw float64 elements of the description, and are
+// not checked: there must be as many as `mode` stores.
 Health HealthOfDescription(DebugMode mode, Bytes doubles);
 
 // What a record's stored tensor says of the shape of the value.
 struct RecordedShape {
   std::optional<uint32_t> rank;
-  // The last extents: all of them, but for the six at most that SHAPE mode keeps. An extent that is
-  // no count is -1.
+  // Every extent for FULL_TENSOR, and the last six at most for SHAPE. An invalid extent is -1.
   std::optional<Shape> extents;
 
+  // The shape, if all of it is recorded.
   std::optional<Shape> whole() const {
     return extents && extents->size() == rank ? extents : std::nullopt;
   }
 };
 
+// `stored` is the tensor that a record in that `mode` holds.
 RecordedShape ShapeIn(DebugMode mode, const Tensor& stored);
 
-// Healths, packed into about 12 bytes each.
+// An append-only column of Health, packed into about 12 bytes a row. faults() and level() are
+// cheaper than unpacking a whole row.
 class HealthColumn {
  public:
   void Append(const Health& health);

@@ -9,7 +9,8 @@
 
 namespace loupe {
 
-// Places in half their size: the file and the high bits of the offset seldom change.
+// An append-only column of RecordPlace, in 8 bytes a row. The file and the high bits of the offset
+// seldom change, so they are run-length encoded.
 class PlaceColumn {
  public:
   void Append(const RecordPlace& place) {

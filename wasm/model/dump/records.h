@@ -1,4 +1,5 @@
-// The two frequent records of a dump, as views into their payloads.
+// The two frequent records of a dump, decoded. Their Bytes are views, which are valid for as long
+// as `storage` is held or, if that is null, for as long as the payload that they came from.
 #pragma once
 
 #include <cstdint>

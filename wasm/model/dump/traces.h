@@ -24,14 +24,17 @@ struct TraceSite {
   uint32_t usual_successor = 0;  // A graph runs in much the same order every time.
 };
 
-// Digests of the traces of all hosts, in reading order: about 33 bytes each.
+// What is kept in memory of each trace, about 33 bytes, for all hosts in reading order.
+// Dump::ReadTrace() gives the rest.
 class Traces {
  public:
-  // The site of the next trace.
+  // Returns the index in sites() for a record that is about to be appended. A new site is added,
+  // and so is its op if `graphs` lacks it.
   uint32_t InternSite(const TraceRecord& record, Graphs& graphs);
   void Append(uint32_t site, double wall_time, const Health& health, const RecordPlace& place);
 
-  // The site that followed the last trace's the time before. Requires a trace.
+  // A guess at the next trace's site: the one that followed the last trace's site the time before.
+  // Requires size() > 0.
   uint32_t ExpectedSite() const { return sites_[site_ids_.back()].usual_successor; }
 
   uint32_t size() const { return site_ids_.size(); }

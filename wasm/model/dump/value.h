@@ -1,3 +1,5 @@
+// Names a tensor of a dump, whether it was traced in a graph or computed eagerly. These functions
+// read no file, and do not check indexes: pass a Value from a request through CheckedValue() first.
 #pragma once
 
 #include <cstdint>

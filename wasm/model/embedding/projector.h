@@ -21,11 +21,11 @@ struct SpriteSheet {
 };
 
 struct ConfiguredEmbedding {
-  // Without `vectors`, that of a tensor in the checkpoint; if empty, of any.
+  // If `vectors` is absent, this names a tensor of the checkpoint, and "" stands for any.
   std::string name;
-  std::optional<std::string> vectors;
+  std::optional<std::string> vectors;  // The path of the file of points, if there is one.
   std::vector<uint64_t> shape;
-  std::optional<std::string> labels;
+  std::optional<std::string> labels;  // The path of the metadata file.
   std::optional<SpriteSheet> sprite;
   std::optional<Problem> problem;  // Why it has no points.
   LOUPE_FIELDS(ConfiguredEmbedding, name, vectors, shape, labels, sprite, problem)
@@ -34,7 +34,7 @@ struct ConfiguredEmbedding {
 struct ProjectorConfig {
   std::vector<ConfiguredEmbedding> embeddings;
   std::optional<std::string> checkpoint;  // The path of its index.
-  std::vector<Problem> problems;          // The embeddings' too.
+  std::vector<Problem> problems;          // Includes those of the embeddings.
   LOUPE_FIELDS(ProjectorConfig, embeddings, checkpoint)
 };
 

@@ -1,4 +1,5 @@
-// A graph with its inputs resolved and the bodies of called functions put in place of the calls.
+// A graph with its inputs resolved and its function calls inlined, for shape inference and memory
+// estimates.
 #pragma once
 
 #include <cstdint>
@@ -37,7 +38,7 @@ struct FlatNode {
   uint32_t caller = kNoFlatNode;
   const pb::Function* function = nullptr;  // Whose body it belongs to.
   int32_t argument = 0;                    // Its position, for Role::kArgument.
-  int32_t used_slots = 0;
+  int32_t used_slots = 0;  // One more than its highest output slot that is consumed.
   std::vector<FlatPort> inputs;
   std::vector<uint32_t> controls;
 
@@ -53,6 +54,7 @@ struct FlatGraph {
   std::vector<uint32_t> order;
   std::vector<uint32_t> position;  // In `order`, by node.
 
+  // Whether `from` is a node, and comes before `to` in `order`.
   bool Precedes(uint32_t from, uint32_t to) const {
     return from != kNoFlatNode && position[from] < position[to];
   }

@@ -20,12 +20,12 @@ struct GraphSource {
 // The name of the op graph that a run or a model has as its own.
 constexpr std::string_view kOwnGraph = "ops";
 
-// Reads may be pending, and keep nothing.
+// Every call reads and parses anew, and so may be pending or fail. Callers cache what they need.
 class GraphSet {
  public:
   virtual ~GraphSet() = default;
 
-  // The first is the one to show at first.
+  // The first is the one to show by default.
   virtual Result<std::vector<GraphSource>> List() const {
     return std::vector<GraphSource>{{std::string(kOwnGraph), "Op graph"}};
   }

@@ -1,4 +1,5 @@
-// The one form in which every source of graphs is shown.
+// A graph with its edges resolved and its nodes sorted. Every source of graphs is shown through
+// this.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +19,7 @@ class Node;
 
 namespace loupe::graph {
 
+// A GraphDef with the dtypes and shapes of its tensors.
 struct TypedGraph {
   std::shared_ptr<const pb::Graph> graph;
   GraphTypes types;  // May lack nodes and slots.
@@ -38,7 +40,8 @@ struct Node {
   uint32_t position = 0;  // In order().
 };
 
-// Nodes are numbered as the graph stores them.
+// Nodes are numbered as the graph stores them. The model shares ownership of the graph, and the
+// views and pointers that it returns are valid for as long as the model.
 class Model {
  public:
   explicit Model(TypedGraph typed);
@@ -56,7 +59,8 @@ class Model {
   // kNone if there is no such node.
   uint32_t Find(Bytes name) const;
 
-  // What an input as the graph spells it means. `from` is kNone if it names no node.
+  // The edge for `input`, an input of the node `consumer` as the graph spells it. Its `from` is
+  // kNone if that names no node.
   Edge Resolve(Bytes input, uint32_t consumer) const;
 
   // Null if nothing is known.

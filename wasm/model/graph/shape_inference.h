@@ -1,3 +1,5 @@
+// Shape inference over a FlatGraph, with constant folding of small integer tensors. For the shapes
+// of a plain GraphDef, use shapes.h.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +14,7 @@ namespace loupe {
 
 constexpr int64_t kUnknownValue = INT64_MIN;
 
+// All that inference knows about one tensor.
 struct TensorFacts : TensorType {
   // All the elements of a small integer tensor, each of which may be kUnknownValue.
   std::optional<std::vector<int64_t>> values;
@@ -25,7 +28,8 @@ struct Inference {
   std::vector<uint32_t> batched_inputs;           // The nodes whose unknown batch size was set.
 };
 
-// With `batch`, that is the first extent of every input of the graph that leaves it unknown.
+// Never fails: what no rule can tell stays unknown. If `batch` is given, it becomes the first
+// extent of every input of the graph that leaves that unknown.
 Inference Infer(const FlatGraph& graph, std::optional<int64_t> batch);
 
 // Whether the op brings data into a graph from outside.

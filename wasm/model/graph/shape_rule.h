@@ -1,4 +1,5 @@
-// What the rule for an op works with. A rule sets what it can tell, and must bear any inputs.
+// What the shape function of an op works with. A rule sets as much of the outputs as it can tell.
+// Graphs come from files, so it must be safe with any number of inputs of any shapes.
 #pragma once
 
 #include <cstdint>
@@ -22,6 +23,7 @@ constexpr DType kVariantType = static_cast<DType>(21);
 // Integer tensors up to this size are computed.
 constexpr size_t kMaxValues = 64;
 
+// One node while its rule runs, like TensorFlow's InferenceContext.
 struct OpSite {
   const pb::Node& node;
   std::vector<const TensorFacts*> inputs;
@@ -31,23 +33,27 @@ struct OpSite {
   // Nothing is known of an input that is not there.
   const TensorFacts& in(size_t position) const;
   const std::optional<Extents>& shape(size_t position) const { return in(position).shape; }
+
+  // Adds outputs up to `slot` if needed, which invalidates earlier references to outputs.
   TensorFacts& out(size_t slot = 0);
 
   // An input's extent, or -1. A negative axis counts from the end.
   int64_t Extent(size_t position, int64_t axis) const;
 
-  // An input's values if all are known, and its only value.
+  // An input's values, or null unless all are known. Scalar() also requires that there is just one.
   const Extents* Values(size_t position) const;
   std::optional<int64_t> Scalar(size_t position) const;
 
   // The shape that an input's values spell.
   std::optional<Extents> SpelledShape(size_t position) const;
 
+  // The node's attributes.
   int64_t Int(std::string_view key, int64_t fallback = 0) const;
   Extents Ints(std::string_view key) const;
   bool Flag(std::string_view key) const { return AttributeOf(node, key).b(); }
   DType Type(std::string_view key, DType fallback) const;
 
+  // Makes an output a vector with these known values.
   void SetVector(Extents values, size_t slot = 0);
 };
 
@@ -56,6 +62,7 @@ struct ShapeRule {
   void (*apply)(OpSite&);
 };
 
+// The tables of rules, each in a shape_rules_*.cc.
 std::span<const ShapeRule> SourceRules();
 std::span<const ShapeRule> MathRules();
 std::span<const ShapeRule> LayoutRules();

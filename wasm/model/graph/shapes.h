@@ -33,6 +33,7 @@ struct TensorType {
 // consume.
 using GraphTypes = std::vector<std::vector<TensorType>>;
 
+// Never fails: what cannot be inferred stays unknown.
 GraphTypes InferShapes(const pb::Graph& graph);
 
 // For the `node_def` of one function of `graph`'s library, from what it declares of its arguments.

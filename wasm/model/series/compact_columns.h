@@ -1,5 +1,6 @@
-// Columns that spend less on the rows at their start, for as long as those are of the usual kind.
-// That saves time too, since fresh memory is slow to touch.
+// Append-only columns that compress their rows for as long as those follow the usual pattern, and
+// store them plainly from the first one that does not. Nothing is lost either way. This saves time
+// too, since fresh memory is slow to touch.
 #pragma once
 
 #include <algorithm>
@@ -42,8 +43,8 @@ class StepColumn {
   Column<int64_t> rest_;
 };
 
-// Neighbouring times differ only in their low bits, so each is kept as a distance from the first of
-// its block, for as long as that fits: some 17 minutes, as seconds since 1970 go.
+// Neighbouring wall times differ only in their low bits. Each is kept as a 32-bit distance from the
+// first of its block, for as long as that fits, which is about 17 minutes for a Unix time.
 class TimeColumn {
  public:
   [[gnu::always_inline]] void Append(double time) {
@@ -71,7 +72,7 @@ class TimeColumn {
   Column<double> rest_;
 };
 
-// A number that was a float stays one.
+// Numbers that were logged as float32 take four bytes.
 class NumberColumn {
  public:
   [[gnu::always_inline]] void Append(double number, bool was_float) {
@@ -86,7 +87,7 @@ class NumberColumn {
     return row < floats_.size() ? floats_[row] : rest_[row - floats_.size()];
   }
 
-  // Requires as many rows from `row` on as `numbers` has room for.
+  // Fills `numbers` from the rows that start at `row`, of which there must be enough.
   void Read(uint32_t row, std::span<double> numbers) const {
     const auto take = [&](auto rows) {
       const size_t count = std::min(rows.size(), numbers.size());

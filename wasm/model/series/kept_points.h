@@ -16,10 +16,10 @@ namespace loupe {
 // while a series grows.
 class PointSample {
  public:
-  // Has every point.
+  // Keeps every point.
   PointSample() = default;
 
-  // Has `size` of `points`, which must be distinct. `size` is 0 only if there are none.
+  // Keeps `size` of `points`, which must be distinct. `size` may be 0 only if `points` is empty.
   PointSample(std::span<const uint32_t> points, uint32_t size);
 
   // Requires one of the points that it was drawn from.
@@ -45,7 +45,8 @@ class KeptPoints {
   PointSample sample_;
 };
 
-// The last point that purging leaves, or with `purge` off the last of all.
+// The last point that purging leaves, or with `purge` off the last of all. Nullopt if there is
+// none.
 std::optional<uint32_t> LastPointOf(const Series& series, bool purge = true);
 
 // The points of a series that views show, in order of step.
@@ -56,11 +57,15 @@ std::optional<uint32_t> LastPointOf(const Series& series, bool purge = true);
 // for a sample, it is drawn from what is left.
 class ShownPoints {
  public:
+  // Whether to leave out points that are not single numbers.
   enum class Of { kNumbers, kAnything };
 
+  // Keeps no reference to `series`, and does not see points that are added later.
   ShownPoints(const Series& series, bool purge, Of of);
 
   uint32_t size() const { return size_; }
+
+  // The index in the series of the i-th shown point.
   uint32_t operator[](uint32_t i) const { return points_.empty() ? i : points_[i]; }
 
   // The points that later attempts replaced, in reading order.

@@ -22,6 +22,8 @@ namespace loupe {
 // Series by tag, numbered in order of first appearance. References to them stay valid.
 class SeriesTable {
  public:
+  // Returns the id of the tag's series, and adds an empty one if the tag is new. Find() returns
+  // kNone instead.
   uint32_t Intern(Bytes tag) {
     const uint32_t id = tags_.Intern(tag);
     if (id == series_.size()) series_.emplace_back(std::string(tag), sample_sizes_);
@@ -33,7 +35,8 @@ class SeriesTable {
   Series& operator[](uint32_t id) { return series_[id]; }
   const Series& operator[](uint32_t id) const { return series_[id]; }
 
-  // A choice of the user's, which may change at any time: every point is kept all the same.
+  // The user's --samples_per_plugin, which every series of the table shares. It may change at any
+  // time, since it only selects among points that are all kept.
   SampleSizes& sample_sizes() const { return *sample_sizes_; }
 
  private:
@@ -87,10 +90,12 @@ struct Run {
   static Problem NotStored() { return BadRequest("This run stores nothing of that kind."); }
 };
 
-// The tensor of any point, whether it is kept in its file or as a number.
+// The tensor of any point, whether that is kept as a number or in its file. Reading a file may be
+// pending or fail.
 Result<Tensor> ReadPoint(const Run& run, const Series& series, uint32_t point);
 
-// Says that a point's tensor is not what its plugin writes. `expected` completes "... and not".
+// A "bad_summary" problem for a tensor that is not what its plugin writes. `expected` completes
+// "This value is float32 [2], and not ...".
 Problem WrongForm(const Tensor& tensor, const std::string& expected);
 
 }  // namespace loupe

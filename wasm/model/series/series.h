@@ -1,3 +1,4 @@
+// The points that a run logged under one tag. To choose which of them count, use kept_points.h.
 #pragma once
 
 #include <cstdint>
@@ -60,9 +61,12 @@ class Series {
     wall_times_.Append(wall_time);
     numbers_.Append(number, dtype == DType::kFloat32);
   }
+
+  // Appends a point whose tensor stays in its file. `number` is its value if `value.is_number`.
   void AppendStored(int64_t step, double wall_time, const StoredValue& value, double number);
 
-  // Marks the present points whose step is at least `step`. Nothing is deleted.
+  // Marks as purged the points so far whose step is at least `step`, as TensorBoard discards them
+  // after a restart. Nothing is deleted.
   void Purge(int64_t step);
   bool IsPurged(uint32_t point) const;
 
@@ -73,6 +77,7 @@ class Series {
   double number(uint32_t point) const { return numbers_[point]; }
   const NumberColumn& numbers() const { return numbers_; }
 
+  // Whether the point is a single real number. Only then is number() meaningful.
   bool IsNumber(uint32_t point) const;
 
   // The value of a point that is an integer of 2^53 or beyond, which number() may have rounded.
@@ -90,7 +95,7 @@ class Series {
     return is_ordered_ && is_all_numbers_ && purges_.empty() && SampleSize() == size();
   }
 
-  // The first that the run saw for this tag.
+  // The first metadata that the run logged for this tag.
   std::optional<TagMetadata> metadata;
 
  private:
@@ -122,7 +127,7 @@ class Series {
   std::shared_ptr<const SampleSizes> sample_sizes_;
 };
 
-// Figures over the points that purging leaves, or over all.
+// Statistics over all points or, with `purge`, over those that are not purged. Sampling is ignored.
 struct SeriesTotals {
   uint64_t count = 0;
   uint64_t non_finite = 0;

@@ -1,3 +1,4 @@
+// The types of tensors' elements.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,8 @@
 
 namespace loupe {
 
-// TensorFlow's numbers. Only those that code refers to are named.
+// The numbers are those of TensorFlow's DataType. Only those that code refers to are named, and a
+// file may hold any other.
 enum class DType : int32_t {
   kInvalid = 0,
   kFloat32 = 1,
@@ -33,7 +35,8 @@ struct DTypeInfo {
   DTypeKind kind = DTypeKind::kOpaque;
   uint8_t bytes = 0;  // Per element; 0 for strings and for types without plain values.
 
-  // Widens `out.size()` elements. Null unless is_real(). Exact, but for integers beyond 2^53.
+  // Converts `out.size()` elements to doubles: exactly, except for integers beyond 2^53. Null
+  // unless the dtype is real, which means a float, an integer or bool.
   void (*widen)(const char* elements, std::span<double> out) = nullptr;
 
   bool is_real() const { return widen != nullptr; }

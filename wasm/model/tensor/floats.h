@@ -1,3 +1,4 @@
+// Converts elements to float32.
 #pragma once
 
 #include <span>
@@ -6,7 +7,7 @@
 
 namespace loupe {
 
-// Whether ToFloats is exact and uses vectors.
+// Whether ToFloats() is exact for `dtype`, and has a fast path for it.
 constexpr bool IsShortFloat(DType dtype) {
   return dtype == DType::kFloat32 || dtype == DType::kFloat16 || dtype == DType::kBfloat16;
 }

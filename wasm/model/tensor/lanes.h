@@ -1,4 +1,4 @@
-// Vectors of 128 bits, which WebAssembly and every native target have.
+// 128-bit SIMD vectors, which WebAssembly and every native target have.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ void StoreLanes(void* at, Vector lanes) {
   std::memcpy(at, &lanes, sizeof(lanes));
 }
 
-// These pass over a NaN in `other`, and are one instruction each.
+// The minimum and maximum of each lane. They ignore a NaN in `other`, and are one instruction each.
 template <typename Vector>
 Vector Lower(Vector known, Vector other) {
   return other < known ? other : known;

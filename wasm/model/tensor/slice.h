@@ -1,3 +1,4 @@
+// NumPy-style slices of a tensor. A slice holds only positions, and no elements.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +24,8 @@ struct AxisPick {
 // others together run down; a single one runs down.
 class Slice {
  public:
-  // Takes NumPy's notation, with or without brackets: indices, ranges and one "...".
+  // Takes NumPy's notation, with or without brackets: indices, ranges and one "...". Fails with
+  // "bad_slice", and a message for the user, if it is malformed or does not fit `shape`.
   static Result<Slice> Parse(std::string_view notation, const Shape& shape);
 
   const std::vector<AxisPick>& picks() const { return picks_; }
@@ -35,7 +37,7 @@ class Slice {
   // The index in the whole tensor of the slice's element at a row-major position.
   uint64_t IndexOf(uint64_t position) const;
 
-  // The slice is made of runs of this many elements that lie side by side in the tensor.
+  // The length of the runs of the slice's elements that are contiguous in the tensor.
   uint64_t together() const;
 
  private:

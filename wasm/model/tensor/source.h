@@ -24,15 +24,16 @@ class TensorSource {
   // The elements [first, first + count), which must exist, as a tensor of shape [count].
   virtual Result<Tensor> Read(uint64_t first, uint64_t count) const = 0;
 
-  // Of a string tensor.
+  // The length in bytes of the longest element of a string tensor.
   virtual Result<uint64_t> LongestString() const = 0;
 
-  // Null unless it is in memory.
+  // The whole tensor if it is in memory, and else null.
   virtual const Tensor* whole() const { return nullptr; }
 
   const DTypeInfo& info() const { return InfoOf(dtype()); }
 };
 
+// A source for a tensor that is already in memory. Its reads are never pending.
 class MemorySource final : public TensorSource {
  public:
   explicit MemorySource(Tensor tensor) : tensor_(std::move(tensor)) {}
@@ -49,8 +50,9 @@ class MemorySource final : public TensorSource {
   mutable std::optional<uint64_t> longest_;
 };
 
-// The slice's elements from position `first` on, flat: at least one, and at most `most`. It stops
-// where it would touch more than a few megabytes, however far apart the elements lie.
+// Reads the slice's elements from position `first`, which must exist, as a flat tensor. It gives at
+// least one and at most `most`, and stops before it would touch more than a few megabytes, however
+// far apart they lie. May be pending.
 Result<Tensor> Gather(const TensorSource& source, const Slice& slice, uint64_t first,
                       uint64_t most);
 

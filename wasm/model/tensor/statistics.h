@@ -1,4 +1,4 @@
-// Exact figures over every element of a tensor of real numbers.
+// Exact statistics over every element of a tensor. Everything here requires a real dtype.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,8 @@
 
 namespace loupe {
 
-// The last three counts, and the range, cover the finite elements.
+// How many elements there are of each kind. `negative`, `zero`, `positive`, `min` and `max` cover
+// only the finite ones.
 struct ValueCounts {
   uint64_t nan = 0;
   uint64_t pos_inf = 0;
@@ -39,15 +40,15 @@ struct TensorStatistics {
 // The mean and the deviation are NaN, and the histogram is empty, when no element is finite.
 TensorStatistics ComputeStatistics(const Tensor& tensor, size_t buckets);
 
-// Works out a tensor's statistics from blocks of its elements, each of which it must see twice:
-// the histogram's range and the mean are known only after the first pass.
+// ComputeStatistics() for a tensor that is read in blocks. Give every block to AddToFirst(). Then,
+// if needs_second(), give every block to AddToSecond(), since the histogram's range and the mean
+// are known only after the first pass. Then call Finish().
 class StatisticsPasses {
  public:
   explicit StatisticsPasses(size_t buckets) : histogram_(buckets) {}
 
   void AddToFirst(const Tensor& block);
 
-  // After the first pass.
   bool needs_second() const {
     return counts_.min < counts_.max || integers_.min() < integers_.max();
   }

@@ -1,3 +1,4 @@
+// A tensor in memory.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +21,9 @@ using Shape = std::vector<int64_t>;
 // repeats, and with none stored all are zero or "". Copies share the elements.
 class Tensor {
  public:
-  // The message of a problem from these is a noun phrase, for RecordFiles::Within().
+  // These fail with "bad_tensor" if the elements do not fit the shape or the dtype. The message is
+  // a noun phrase, for RecordFiles::Within(). If `elements` has no owner, its bytes must outlive
+  // the tensor and all copies of it.
   static Result<Tensor> OfFixedWidth(DType dtype, Shape shape, SharedBytes elements);
   static Result<Tensor> OfStrings(Shape shape, std::vector<std::string> elements);
 
@@ -30,10 +33,11 @@ class Tensor {
   uint64_t size() const { return size_; }
   uint64_t stored_size() const { return stored_size_; }
 
-  // The little-endian bytes of one element, or the string itself.
+  // The little-endian bytes of one element, or the string itself. The view is valid for as long as
+  // the tensor.
   Bytes Element(uint64_t index) const;
 
-  // These require info().is_real().
+  // These convert elements to doubles, and require info().is_real().
   double Number(uint64_t index) const;
   void Widen(uint64_t first, std::span<double> out) const;
 
@@ -66,7 +70,8 @@ class Tensor {
   std::shared_ptr<const std::vector<std::string>> strings_;
 };
 
-// All the elements of a tensor of fixed width that stores each of them, and a share in their owner.
+// The bytes of all elements, with an owner that keeps them alive. Requires a dtype of fixed width,
+// and stored_size() == size().
 inline SharedBytes ElementBytesOf(const Tensor& tensor) {
   return {Bytes(tensor.Element(0).data(), static_cast<size_t>(tensor.size()) * tensor.info().bytes),
           std::make_shared<Tensor>(tensor)};

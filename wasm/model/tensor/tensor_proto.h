@@ -27,9 +27,11 @@ struct ScannedTensor {
 // `proto`, which is no sign of damage: use DecodeTensor() then.
 bool ScanTensor(Bytes proto, ScannedTensor& tensor);
 
-// Leaves the elements where they lie if it can, so the tensor lives on `proto`'s owner.
+// Decodes a serialised TensorProto, and fails with "bad_tensor". The result points into `proto`
+// where it can, and shares its owner. If it has none, its bytes must outlive the tensor.
 Result<Tensor> DecodeTensor(const SharedBytes& proto);
 
+// The same for a parsed message. The elements are copied.
 Result<Tensor> DecodeTensor(const pb::Tensor& proto);
 
 // Whether the proto has no dtype, which is how a dump marks an output that it did not describe.

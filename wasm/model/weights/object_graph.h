@@ -20,7 +20,7 @@ constexpr Bytes kVariableSuffix = "/.ATTRIBUTES/VARIABLE_VALUE";
 
 constexpr uint32_t kNoNode = UINT32_MAX;
 
-// As stored. Names are not escaped.
+// One object, as TensorFlow's TrackableObject stores it. Names are not escaped.
 struct ObjectNode {
   struct Child {
     uint32_t node = 0;
@@ -51,7 +51,8 @@ struct ObjectNode {
 // A node's id is its position, and 0 is the root. Every id in a node is that of a node.
 using ObjectNodes = std::vector<ObjectNode>;
 
-// The last step of the route that names a node: the first that is met breadth first.
+// The last edge of the path that names a node in keys. That path is the first one that a
+// breadth-first search finds.
 struct ObjectRoute {
   uint32_t parent = kNoNode;  // For a slot, its optimizer. None for the root and the unreachable.
   uint32_t position = 0;      // Among the parent's children, or its slots.
@@ -63,7 +64,8 @@ struct Routes {
   std::vector<uint32_t> order;  // The nodes that are reached: breadth first, and then the slots.
 };
 
-// A slot is reached if both its optimizer and its variable are reached through children.
+// Searches from `root`, which must be a node. A slot is reached if both its optimizer and its
+// variable are reached through children.
 Routes FindRoutes(const ObjectNodes& nodes, uint32_t root = 0);
 
 // The path as it stands in keys, such as "model/a.Sb" or "v/.OPTIMIZER_SLOT/opt/m". Empty for the
@@ -74,6 +76,7 @@ std::string PathOf(const ObjectNodes& nodes, const Routes& routes, uint32_t node
 std::string EscapeName(Bytes name);
 std::string UnescapeName(Bytes escaped);
 
+// The node, and the attribute of it, whose value a tensor is.
 struct EntryOwner {
   uint32_t node = kNoNode;  // None for the graph itself, and for what a registered saver wrote.
   uint32_t attribute = 0;

@@ -23,7 +23,7 @@ constexpr uint64_t kMaxReadBytes = 1 << 30;
 // A good size for TensorStream::Next(), and a multiple of every element's width.
 constexpr size_t kStreamBlockBytes = 4 << 20;
 
-// As far as the file tells. What it says nothing of is a parameter.
+// What a tensor is for, as far as the file tells. If it does not, the tensor is a parameter.
 enum class TensorRole : uint8_t { kParameter, kOptimizerState, kBookkeeping };
 LOUPE_ENUM(TensorRole, "parameter, optimizer_state, bookkeeping")
 
@@ -57,9 +57,10 @@ struct WeightEntry {
   std::string dtype_name() const { return foreign_dtype.empty() ? NameOf(dtype) : foreign_dtype; }
 };
 
-// None if an extent is negative, or if there would be more than kMaxExactInteger.
+// The product of the extents. Nullopt if one is negative, or if it would pass kMaxExactInteger.
 std::optional<uint64_t> ElementsIn(const Shape& shape);
 
+// Where a tensor's bytes lie.
 struct TensorStorage {
   std::vector<const File*> files;  // Those that hold some of it and are at hand, each once.
   uint32_t slices = 0;             // 0 unless it is stored in several parts.
@@ -83,7 +84,7 @@ class TensorStream {
   virtual std::optional<Problem> damage() const { return std::nullopt; }
 };
 
-// What a list of the checkpoints in its folder says of it, if the format keeps one.
+// What the folder's list of checkpoints, such as TensorFlow's `checkpoint` file, says of this one.
 struct SeriesPlace {
   bool is_latest = false;
   std::optional<uint32_t> position;  // Among those that it lists, oldest first.
@@ -111,17 +112,19 @@ class Weights {
   // The same elements for the tensor viewer. The result borrows this object.
   Result<std::shared_ptr<const TensorSource>> Open(const WeightEntry& entry) const;
 
-  // Requires an entry without a problem. The default reads the elements in order.
+  // Requires an entry without a problem. The result borrows this object. The default reads the
+  // elements in order, and verifies nothing.
   virtual std::unique_ptr<TensorStream> Stream(const WeightEntry& entry) const;
 
   virtual TensorStorage StorageOf(const WeightEntry& entry) const = 0;
 
-  // Requires `entry.has_crc32c`. Gives the damage that Stream() would have found.
+  // For a caller that has read all the elements itself: returns the damage that Stream() would have
+  // found, given their CRC-32C. Requires `entry.has_crc32c`.
   virtual std::optional<Problem> CheckCrc32c(const WeightEntry& /*entry*/, uint32_t /*crc*/) const {
     return std::nullopt;
   }
 
-  // In bytes, for a string tensor.
+  // The length in bytes of the longest element of a string tensor.
   virtual Result<uint64_t> LongestString(const WeightEntry& /*entry*/) const { return 0; }
 
   std::string path;      // Of the file that lists the tensors, for messages.
@@ -159,8 +162,8 @@ class TensorCheck {
  public:
   TensorCheck(const Weights& weights, const WeightEntry& entry);
 
-  // Goes on for about `budget` bytes. Gives true once nothing is found wrong, and false if more is
-  // left. The problem is the entry's own, damage, or a read that failed or is pending.
+  // Verifies about `budget` bytes more. Returns true once the whole tensor has passed, and false if
+  // more is left. A problem is the entry's own, damage, or a read that failed or is pending.
   Result<bool> Advance(uint64_t budget = UINT64_MAX);
 
   uint64_t checked_bytes() const { return checked_bytes_; }

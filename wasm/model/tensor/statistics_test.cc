@@ -45,7 +45,7 @@ TEST(Statistics, AgreeWithAPlainLoop) {
 }
 
 TEST(Statistics, NonFiniteElementsAreCountedAndOtherwiseIgnored) {
-  const auto [counts, mean, deviation, histogram] =
+  const auto [counts, mean, deviation, histogram, digits] =
       StatisticsOf({NAN, -INFINITY, -2, -0.0, 0, 6, INFINITY, INFINITY}, 4);
   EXPECT_EQ(counts.Fields(), (ValueCounts{1, 2, 1, 1, 2, 1, -2, 6}.Fields()));
   EXPECT_EQ(mean, 1);

@@ -39,15 +39,32 @@ NamedFiles FilesNamedIn(Bytes config) {
   return named;
 }
 
-void AddCheckpointsIn(const std::string& folder, const Paths& paths, Paths& files) {
-  for (auto path = paths.lower_bound(folder); path != paths.end() && path->starts_with(folder);
+// The indexes and state files of checkpoints. Other programs give their files these names too, and
+// those must not be read or shared with a projector. Checkpoints come first in the registry.
+Paths CheckpointListsIn(const Paths& paths, const Discovery& found, Heads& heads) {
+  Paths lists;
+  for (const UnitPlan& unit : found.units) {
+    if (unit.kind == UnitKind::kCheckpoint && unit.files[0].ends_with(".index")) {
+      lists.insert(unit.files[0]);
+    }
+  }
+  for (const std::string& path : paths) {
+    if (FileNameOf(path) != "checkpoint") continue;
+    if (heads.Of(path).value_or("").find("model_checkpoint_path") != Bytes::npos)
+      lists.insert(path);
+  }
+  return lists;
+}
+
+void AddCheckpointsIn(const std::string& folder, const Paths& lists, Paths& files) {
+  for (auto path = lists.lower_bound(folder); path != lists.end() && path->starts_with(folder);
        ++path) {
-    const bool is_wanted = path->ends_with(".index") || FileNameOf(*path) == "checkpoint";
-    if (is_wanted && ParentOf(*path) == folder) files.insert(*path);
+    if (ParentOf(*path) == folder) files.insert(*path);
   }
 }
 
-UnitPlan PlanProjector(const std::string& config, Bytes text, const Paths& paths) {
+UnitPlan PlanProjector(const std::string& config, Bytes text, const Paths& paths,
+                       const Paths& checkpoint_lists) {
   const std::string_view folder = ParentOf(config);
   Paths files;
   const NamedFiles named = FilesNamedIn(text);
@@ -56,7 +73,7 @@ UnitPlan PlanProjector(const std::string& config, Bytes text, const Paths& paths
   }
   if (named.needs_checkpoint) {
     for (const std::string& near : CheckpointFoldersOf(folder))
-      AddCheckpointsIn(near, paths, files);
+      AddCheckpointsIn(near, checkpoint_lists, files);
   }
   files.erase(config);
   UnitPlan plan{UnitKind::kProjector, FolderOf(config), {config}};
@@ -69,12 +86,15 @@ void FindProjectors(const Paths& paths, Heads& heads, Discovery& found) {
   for (const std::string& path : paths) {
     if (WithoutDownloadMark(FileNameOf(path)) == kProjectorConfigName) AddCopy(path, path, configs);
   }
+  if (configs.empty()) return;
+  const Paths checkpoint_lists = CheckpointListsIn(paths, found, heads);
   std::map<std::string, UnitPlan> plans;
   for (const auto& [name, copies] : configs) {
     // The paths in any copy lead to the files without a number, which came with the first.
     const std::string& first = copies.begin()->second;
     UnitPlan& plan = plans[FolderOf(name)];
-    plan = PlanProjector(first, heads.Of(first, kMaxConfigBytes).value_or(""), paths);
+    plan = PlanProjector(first, heads.Of(first, kMaxConfigBytes).value_or(""), paths,
+                         checkpoint_lists);
     for (const auto& [number, path] : copies) {
       if (path != first) plan.problems.push_back(OtherCopy(path, first));
     }

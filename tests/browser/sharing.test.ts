@@ -1,12 +1,14 @@
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesOf, zip } from "../support/archives.mjs";
+import { plainCheckpoint } from "../support/bundles.mjs";
 import { expectLegend } from "../support/charts.mjs";
 import { tensorloupe } from "../support/engine.mjs";
 import { startLauncher } from "../support/launcher.mjs";
 import { expectText, openView } from "../support/page.mjs";
-import { event, field, makeFolder, makeRuns } from "../support/records.mjs";
+import { EVENT_FILE, event, field, makeFolder, makeRuns } from "../support/records.mjs";
+import { f32, sharded } from "../support/safetensors.mjs";
 import { drop, SITE, untilState } from "../support/site.mjs";
 import {
   click,
@@ -97,7 +99,7 @@ test("a saved file holds the shown runs and the view, and nothing of the other r
   await runRows(saved).toBe(hostile);
   await expectText(saved.locator(".card h3")).toBe("loss");
   await saved.getByLabel("Filter tags").fill("");
-  await expect.poll(() => saved.url()).toMatch(/log=true.*smoothing=0.5/);
+  await expect.poll(() => saved.url()).toMatch(/(?=.*log=true).*smoothing=0.5/);
 });
 
 test("the single file saves, and so does a saved file; runs of two folders keep their names", async () => {
@@ -133,14 +135,232 @@ test("the runs of an archive are published, and saved from a launched page", asy
   await expectLegend(await visit(fileAddress(await saveAsHtml(page))), "loss").toBe(legend);
 });
 
-test("a checkpoint is published, and saved with the tensor that was being looked at", async () => {
-  const page = await visit((await published("tests/fixtures/checkpoints/sharded")).address);
+test.each([
+  ["TensorFlow", () => "tests/fixtures/checkpoints/sharded"],
+  ["safetensors", () => makeFolder(sharded({ a: f32([1]) }, { b: f32([2, 3]) }))],
+])("a %s checkpoint is published, and saved with the tensor in view", async (_, input) => {
+  const page = await visit((await published(input())).address);
   const panel = (of) => of.getByRole("tabpanel", { name: "Checkpoints" });
   await panel(page).getByRole("row").last().click();
   await expect.poll(() => page.url()).toContain("object=");
   const saved = await visit(fileAddress(await saveAsHtml(page)));
   const texts = () => Promise.all([page, saved].map((of) => panel(of).innerText()));
   await expect.poll(texts).toSatisfy(([before, after]) => before !== "" && before === after);
+});
+
+function savedList(path) {
+  const [, json] = /id="tensorloupe-saved">(\{"format".*)<\/script>/.exec(
+    readFileSync(path, "utf8"),
+  );
+  const { files, view } = JSON.parse(json);
+  return {
+    paths: files.map((file) => file.path),
+    view: Object.fromEntries(new URLSearchParams(view)),
+  };
+}
+const fragmentOf = (view) =>
+  `#${new URLSearchParams(Object.entries(view).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]))}`;
+const listedIn = (page, name) => expectText(page.getByRole("grid", { name }).getByRole("row"));
+const tick = (page, name) => page.getByRole("dialog").getByRole("checkbox", { name, exact: true });
+const ramp = (first, last) => Buffer.concat(event.scalars("loss", first, last, (step) => step));
+
+test("the dialog lists what the file holds, and the view names nothing else", async () => {
+  const matrix = [[3, 2], Float32Array.of(1, 2, 3, 4, 5, 7)];
+  const folder = makeFolder({
+    [`open/${EVENT_FILE}`]: [point(1), event.scalar("accuracy", 0, 1)],
+    "open/plugins/p/a.txt": "An asset",
+    "open/plugins/p/.env": "secret",
+    [`secret-run/${EVENT_FILE}`]: [point(2), event.scalar("secret-tag", 0, 1)],
+    "projector_config.pbtxt": 'embeddings { tensor_name: "secret-layer" }',
+    ...plainCheckpoint("secret-ckpt", { "secret-layer": matrix }),
+    ...plainCheckpoint("kept/ckpt", { words: matrix }),
+  });
+  const stale = [
+    ["object", "object_search", "health_filter", "compare_filter", "node", "graph", "graph_of"],
+    ["graph_search", "memory_of", "memory_scope", "dump", "point_search", "colour_by", "unknown"],
+  ].flat();
+  const view = {
+    ...Object.fromEntries(stale.map((name) => [name, "secret-layer"])),
+    view: "Scalars",
+    runs: "open|secret-run",
+    tags: "secret|loss|accuracy",
+    combined: [["secret-tag"], ["loss", "secret-tag", "accuracy"]],
+    zoom: [
+      ["tag:secret-tag", 0, 1],
+      ["layout:secret/chart", 0, 1],
+      ["combined:1", 0, 2],
+    ],
+    mark: 7,
+    checkpoint: "kept/ckpt",
+    compare_with: "secret-ckpt",
+    embeddings: "secret-ckpt",
+    embedding: "secret-layer",
+    group: "hparam:secret",
+    hp_sort: "-last:secret-tag",
+    hp_metrics: ["secret-tag", "loss"],
+    hp_filters: [
+      ["hp:secret", "1"],
+      ["name", "secret-run,open"],
+    ],
+  };
+  const page = await visit((await host(SITE)).address + fragmentOf(view));
+  await page.evaluate(() =>
+    localStorage.setItem("tensorloupe.settings", '{"version":1,"pins":["secret-project","loss"]}'),
+  );
+  await page.reload();
+  await drop(page, folder);
+  await untilState(page, "ready");
+  await openView(page, "Scalars");
+  await click(page, "Save as HTML");
+  await tick(page, "secret-run").uncheck();
+  for (const name of ["logs", "kept/ckpt"]) await tick(page, name).check();
+  await listedIn(page, "Files left out").toBe(
+    "secret-ckpt.index belongs to the checkpoint secret-ckpt, which is not ticked | open/plugins/p/.env is hidden",
+  );
+  const rows = await page
+    .getByRole("grid", { name: "Files to save" })
+    .getByRole("row")
+    .allInnerTexts();
+  expect(rows).toContainEqual(expect.stringMatching(/a.txt\s+8 B/));
+  const saved = savedList(await saveAsHtml(page));
+  expect(saved.paths).toEqual(rows.map((row) => row.split(/\s/)[0]));
+  expect(saved.paths).toHaveLength(5);
+  expect(
+    [...saved.paths, ...Object.entries(saved.view)].filter((said) => /secret/.test(said)),
+  ).toEqual([]);
+  expect(saved.view).not.toHaveProperty("mark");
+  expect(saved.view).toMatchObject({
+    runs: "open",
+    tags: "loss|accuracy",
+    pins: '["loss"]',
+    combined: '[["loss","accuracy"]]',
+    zoom: '[["combined:0",0,2]]',
+    checkpoint: "kept/ckpt",
+    hp_metrics: '["loss"]',
+    hp_filters: '[["name","open"]]',
+  });
+});
+
+test("what was chosen in the ticked units is saved", async () => {
+  const view = {
+    object: "model",
+    object_search: "hidden",
+    graph_search: "MatMul",
+    memory_step: "graph",
+    pane: "traces",
+    record: "traces 3 0",
+    full: "tag:train/loss",
+    mark: "188",
+  };
+  const page = await visit((await host(SITE)).address + fragmentOf({ ...view, view: "Overview" }));
+  await drop(page, "public/example");
+  await untilState(page, "ready");
+  await openView(page, "Overview");
+  expect(savedList(await saveAsHtml(page)).view).toMatchObject(view);
+});
+
+test("a projector is not saved with another checkpoint in place of its own", async () => {
+  const matrix = (first) => ({ words: [[3, 2], Float32Array.of(first, 2, 3, 4, 5, 7)] });
+  const page = await visit(`${(await host(SITE)).address}#view=Projector`);
+  await drop(
+    page,
+    makeFolder({
+      "projector_config.pbtxt": 'embeddings { tensor_name: "words" }',
+      ...plainCheckpoint("ckpt-1", matrix(0)),
+      ...plainCheckpoint("ckpt-2", matrix(1)),
+    }),
+  );
+  await untilState(page, "ready");
+  await openView(page, "Projector");
+  await click(page, "Save as HTML");
+  await tick(page, "ckpt-1").check();
+  await tick(page, "ckpt-2").uncheck();
+  await listedIn(page, "Files left out").toContain("ckpt-2.index");
+  await click(page, "Save");
+  await expectText(page.getByRole("dialog").getByRole("alert")).toContain(
+    "shows the points of ckpt-2, and would show those of ckpt-1",
+  );
+});
+
+test("a saved Overview keeps a run with a finding, though it is not drawn", async () => {
+  const fragment = fragmentOf({ view: "Overview", shown: ["only", "a"] });
+  const page = await visit((await host(SITE)).address + fragment);
+  await drop(page, makeRuns({ a: point(1), broken: point(Number.NaN), quiet: point(2) }));
+  await page.getByText("loss is NaN at step 0").waitFor();
+  const path = await saveAsHtml(page);
+  expect(savedList(path).paths).toEqual([`a/${EVENT_FILE}`, `broken/${EVENT_FILE}`]);
+  await (await visit(fileAddress(path))).getByText("loss is NaN at step 0").waitFor();
+});
+
+test("a launched page is saved with its flags, as far as it was read, and without stray links", async () => {
+  const folder = makeRuns({
+    long: ramp(0, 99),
+    restarted: [event.start(0), ramp(0, 5), event.start(3), ramp(3, 4)],
+  });
+  symlinkSync(
+    join(makeRuns({ far: point(1) }), "far", EVENT_FILE),
+    join(folder, "long/tfevents.2"),
+  );
+  const flags = ["--purge_orphaned_data=false", "--samples_per_plugin=scalars=10"];
+  const page = await visit(
+    (await startLauncher([folder, ...flags, "--reload_interval=0"])).address,
+  );
+  await expectLegend(page, "loss").toMatch(/^long .* 10 \| restarted 5 0 5 6$/);
+  appendFileSync(join(folder, "restarted", EVENT_FILE), ramp(5, 6));
+  await click(page, "Save as HTML");
+  await listedIn(page, "Files left out").toBe(
+    "long/tfevents.2 is a link to a file outside the folder",
+  );
+  const saved = fileAddress(await saveAsHtml(page));
+  for (const fragment of ["", "#v=1&view=Scalars"])
+    await expectLegend(await visit(saved + fragment), "loss").toMatch(
+      /^long .* 10 \| restarted 5 0 5 6$/,
+    );
+  await expectLegend(await visit(`${saved}#purge=true`), "loss").toMatch(/restarted 4 0 4 5$/);
+});
+
+test.each([
+  ["dropped", (page, folder) => drop(page, folder)],
+  ["chosen", (page, folder) => page.locator("input[webkitdirectory]").setInputFiles(folder)],
+  [
+    "fetched",
+    async (page, folder) => {
+      const { address } = await host(folder, { ranges: true, cors: true });
+      await page.goto(`${page.url().split("#")[0]}?url=${address}run/${EVENT_FILE}`);
+      await click(page, "Fetch and open");
+    },
+  ],
+])("a %s job that goes on writing is saved as it was read", async (_, open) => {
+  const folder = makeRuns({ run: ramp(0, 4999) });
+  const page = await visit(`${(await host(SITE)).address}#reload_interval=0`);
+  await open(page, folder);
+  const legend = "run 4999 0 4999 5,000";
+  await expectLegend(page, "loss").toBe(legend);
+  await click(page, "Save as HTML");
+  await listedIn(page, "Files to save").toContain(EVENT_FILE);
+  const write = () => appendFileSync(join(folder, "run", EVENT_FILE), ramp(5000, 5000));
+  write();
+  const writing = setInterval(write, 20);
+  const path = await saveAsHtml(page).finally(() => clearInterval(writing));
+  await expectLegend(await visit(fileAddress(path)), "loss").toBe(legend);
+});
+
+test("a file that was replaced after it was read is named, and not saved", async () => {
+  const weights = (value) => plainCheckpoint("ckpt", { w: [[1], Float32Array.of(value)] });
+  const folder = makeFolder({ [`run/${EVENT_FILE}`]: ramp(0, 9), ...weights(1) });
+  const page = await visit(`${(await host(SITE)).address}#reload_interval=0`);
+  await drop(page, folder);
+  await untilState(page, "ready");
+  writeFileSync(join(folder, "run", EVENT_FILE), ramp(10, 29));
+  for (const [name, bytes] of Object.entries(weights(2))) writeFileSync(join(folder, name), bytes);
+  await click(page, "Save as HTML");
+  const failure = expectText(page.getByRole("dialog").getByRole("alert"));
+  await click(page, "Save");
+  await failure.toMatch(/^Nothing was saved: run\/events.*replaced after it was read/);
+  await tick(page, "run").uncheck();
+  await tick(page, "ckpt").check();
+  await click(page, "Save");
+  await failure.toMatch(/^Nothing was saved: ckpt.index.*replaced after it was read/);
 });
 
 const frozenPage = (change = (text) => text) =>

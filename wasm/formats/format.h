@@ -79,7 +79,7 @@ struct Format {
   // becomes one of the unit's notices.
   bool is_parsed_on_demand = false;
 
-  // Whether `publish` and Save as HTML take its units without being asked to. Weights are large
+  // Whether `publish` takes its units from among others without being asked to. Weights are large
   // and private.
   bool is_shared_unasked = false;
 };

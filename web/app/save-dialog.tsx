@@ -1,14 +1,25 @@
 import { TriangleAlert } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { UnitKind } from "#api";
-import { capitalised, formatCount } from "../engine/format.ts";
+import { capitalised, counted, formatBytes, formatCount } from "../engine/format.ts";
 import { messageOf } from "../engine/problem.ts";
 import { DUMP_WARNING, LOG_WARNING } from "../engine/shared-formats.ts";
 import { writeSavedPage } from "../sources/saved-page.ts";
+import { progress } from "../state/loading.ts";
 import { type Named, openUnits } from "../state/units.ts";
+import { ProblemNote } from "../widgets/controls.tsx";
 import { download } from "../widgets/download.ts";
+import { useQuery } from "../widgets/use-query.ts";
+import { Cell, ROW_PX, VirtualList } from "../widgets/virtual-list.tsx";
 import { Dialog } from "./dialog.tsx";
-import { contentsOf, likelyChoice } from "./save-contents.ts";
+import {
+  contentsOf,
+  type FileToSave,
+  filesToSave,
+  likelyChoice,
+  listFolders,
+  refuseRewritten,
+} from "./save-contents.ts";
 
 type ChoicesProps = {
   kind: UnitKind;
@@ -48,9 +59,68 @@ function Choices({ kind, chosen, disabled, onChange }: ChoicesProps) {
   );
 }
 
+type FileListProps = { label: string; files: FileToSave[]; mostRows: number };
+
+function FileList({ label, files, mostRows }: FileListProps) {
+  function renderFile(row: number) {
+    const file = files[row];
+    if (!file) return null;
+    const { savedPath, size, leftOut, isLinked } = file;
+    return (
+      <>
+        <Cell class="save-path clipped at-start" title={savedPath}>
+          <bdi>{savedPath}</bdi>
+        </Cell>
+        {isLinked && !leftOut && <Cell class="save-size muted">linked from outside</Cell>}
+        {leftOut ? (
+          <Cell class="save-reason muted" title={`It ${leftOut}.`}>
+            {leftOut.replace(/\. .*/s, "")}
+          </Cell>
+        ) : (
+          <Cell class="save-size muted">{formatBytes(size)}</Cell>
+        )}
+      </>
+    );
+  }
+  return (
+    <div class="save-files" style={{ height: `${Math.min(files.length, mostRows) * ROW_PX}px` }}>
+      <VirtualList label={label} count={files.length}>
+        {renderFile}
+      </VirtualList>
+    </div>
+  );
+}
+
+/** Exactly the files that Save writes, and those that belong with them and stay behind. */
+function Files({ kept, leftOut }: { kept: FileToSave[]; leftOut: FileToSave[] }) {
+  const bytes = kept.reduce((sum, { size }) => sum + size, 0);
+  return (
+    <>
+      <section class="save-section">
+        <h3>
+          {counted(kept.length, "file")} to save{" "}
+          <span class="muted">
+            {kept.length > 0 && `${formatBytes(bytes)} before compression`}
+            {progress.value && ", as far as they have been read"}
+          </span>
+        </h3>
+        {kept.length > 0 && <FileList label="Files to save" files={kept} mostRows={6} />}
+      </section>
+      {leftOut.length > 0 && (
+        <section class="save-section">
+          <h3>{counted(leftOut.length, "file")} left out</h3>
+          <FileList label="Files left out" files={leftOut} mostRows={3} />
+        </section>
+      )}
+    </>
+  );
+}
+
 export function SaveDialog({ onClose }: { onClose: () => void }) {
-  const [chosen, setChosen] = useState(() => new Set(likelyChoice().map(({ id }) => id)));
+  const [chosen, setChosen] = useState(likelyChoice);
   const [share, setShare] = useState<number | null>(null);
+  /** The list stands still while it is being saved, though a running job goes on. */
+  const [frozen, setFrozen] = useState<FileToSave[] | null>(null);
   const [failure, setFailure] = useState("");
   const [closing] = useState(() => new AbortController());
   useEffect(() => () => closing.abort(), []);
@@ -59,7 +129,19 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
   const kinds = [...new Set(openUnits.value.map(({ unit }) => unit.plan.kind))].sort(
     (a, b) => Number(a === "run") - Number(b === "run"),
   );
-  const units = openUnits.value.filter(({ id }) => chosen.has(id));
+  const open = openUnits.value;
+  const units = open.filter(({ id }) => chosen.has(id));
+  // A list goes with the units as they were when it was made.
+  const { value: listed, problem } = useQuery(
+    async () => ({ open, lists: await listFolders(open) }),
+    [open],
+  );
+  const current = useMemo(
+    () => listed && filesToSave(listed.open, chosen, listed.lists),
+    [listed, chosen],
+  );
+  const files = frozen ?? current;
+  const kept = files?.filter(({ leftOut }) => !leftOut) ?? [];
 
   function choose(affected: Named<unknown>[], isChosen: boolean) {
     const next = new Set(chosen);
@@ -70,20 +152,23 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
   async function save() {
     setFailure("");
     setShare(0);
+    setFrozen(files ?? null);
     try {
-      const contents = contentsOf(units);
+      const contents = await contentsOf(units, kept);
       const page = await writeSavedPage(contents, closing.signal, setShare);
+      await refuseRewritten(kept);
       if (closing.signal.aborted) return;
       download(page, `${contents.name.slice(0, 80)}.html`);
       onClose();
     } catch (error) {
       setFailure(`Nothing was saved: ${messageOf(error).replace(/\.$/, "")}.`);
       setShare(null);
+      setFrozen(null);
     }
   }
 
   return (
-    <Dialog title="Save as HTML" onClose={onClose}>
+    <Dialog title="Save as HTML" class="save" onClose={onClose}>
       {kinds.includes("dump") && (
         <p class="dialog-warning">
           <TriangleAlert size={15} />
@@ -105,6 +190,9 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
           />
         ))}
       </div>
+      {files && <Files kept={kept} leftOut={files.filter(({ leftOut }) => leftOut)} />}
+      {!files && !problem && <p class="muted">Listing the files…</p>}
+      <ProblemNote problem={problem} />
       {failure && (
         <p class="problem-note" role="alert">
           {failure}
@@ -118,7 +206,7 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
         <button
           type="button"
           class="button primary"
-          disabled={units.length === 0 || share !== null}
+          disabled={kept.length === 0 || share !== null}
           onClick={save}
         >
           Save

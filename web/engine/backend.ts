@@ -67,11 +67,17 @@ export interface Backend<Locator> {
   /** Reads what is new in the unit's files. Queries are answered meanwhile. */
   read(unit: number, onProgress: (bytes: number) => void): Promise<void>;
 
+  /** How far each of the unit's files has been read. Those that never were are left out. */
+  extents(unit: number): Promise<ReadExtent[]>;
+
   /** Makes a read of the unit end early. What it has read stays. */
   stop(unit: number): Promise<void>;
 
   close(unit: number): Promise<void>;
 }
+
+/** `lastBytes` tell a file that has grown from another of its name. They may be empty. */
+export type ReadExtent = { path: string; size: number; lastBytes: Uint8Array };
 
 /** A file as it was when it was opened. */
 export interface OpenFile {

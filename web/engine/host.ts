@@ -2,7 +2,7 @@ import type { ByteRange, Problem, UnitPlan } from "#api";
 import createCore, { type Engine, type MainModule } from "#core";
 import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
 import { Unpacker } from "./archive/unpacker.ts";
-import type { Arguments, Backend, OpenFile, QueryName, Reply } from "./backend.ts";
+import type { Arguments, Backend, OpenFile, QueryName, ReadExtent, Reply } from "./backend.ts";
 import { formatCount } from "./format.ts";
 import { HostedFile } from "./hosted-file.ts";
 import {
@@ -158,6 +158,11 @@ export class Host<Locator> implements Backend<Locator> {
       await this.#readFile(id, unit, position, file, advance);
     }
     unit.isStopped = false;
+  }
+
+  async extents(id: number): Promise<ReadExtent[]> {
+    await this.#lastQuery; // So that they go with the answer to a query that was asked just before.
+    return [...(this.#units.get(id)?.files.values() ?? [])].flatMap((file) => file.extent ?? []);
   }
 
   async stop(id: number): Promise<void> {

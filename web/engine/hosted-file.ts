@@ -3,7 +3,7 @@ import type { Ranges } from "./archive/inflations.ts";
 import { isMember, type Source } from "./archive/source.ts";
 import type { Unpacker } from "./archive/unpacker.ts";
 import { chunksFrom, inflatedRecords } from "./archive/views.ts";
-import type { OpenFile } from "./backend.ts";
+import type { OpenFile, ReadExtent } from "./backend.ts";
 import { ProblemError } from "./problem.ts";
 import { Witness } from "./witness.ts";
 
@@ -12,11 +12,15 @@ export type Block = { bytes: Uint8Array; fileBytes: number };
 
 /** Enough to tell compressed records from plain ones. */
 const TELLING_BYTES = 12;
+/** Records end in their checksums, so these vouch for more than themselves. */
+const LAST_BYTES = 32;
 
 /** One file of a unit, which may turn out to be compressed when it is first scanned. */
 export class HostedFile<Locator> {
   readonly path: string;
   source: Source<Locator>;
+  /** In bytes as they are stored. Null until the file has been opened. */
+  extent: ReadExtent | null = null;
   readonly #unpacker: Unpacker<Locator>;
   readonly #isReadWhole: boolean;
   readonly #key: string;
@@ -65,11 +69,16 @@ export class HostedFile<Locator> {
       const offset = await begin(file.size);
       if (offset > file.size) throw new Error("it became shorter");
       if (offset < file.size) yield* this.#plainBlocks(file, offset);
+      else if (!this.#isScanned) this.#noteExtent(file.size);
       this.#isReadByRange = !this.#isScanned && file.size > 0;
       // Records have checksums of their own, and a file that is read by range may have none.
       if (this.#isReadByRange) await this.#unpacker.verify(this.source, this.#isReadWhole);
     }
     if (this.#stream) yield* this.#inflatedBlocks(this.#stream, begin);
+  }
+
+  #noteExtent(size: number, lastBytes: Uint8Array = new Uint8Array()): void {
+    this.extent = { path: this.path, size, lastBytes };
   }
 
   async *#plainBlocks(file: OpenFile, start: number): AsyncGenerator<Block> {
@@ -86,6 +95,7 @@ export class HostedFile<Locator> {
       yield { bytes, fileBytes: bytes.length };
       this.#witness.note(offset, bytes);
       offset += bytes.length;
+      if (bytes.length > 0) this.#noteExtent(offset, bytes.slice(-LAST_BYTES));
     }
     if (offset < file.size) throw new Error("it became shorter");
   }
@@ -98,6 +108,7 @@ export class HostedFile<Locator> {
     for await (const { bytes, consumed, end } of chunksFrom(chunkAt, offset)) {
       yield { bytes, fileBytes: consumed - counted };
       counted = consumed;
+      this.#noteExtent(end ? file.size : consumed);
       if (end?.problem) throw new ProblemError(end.problem);
     }
   }

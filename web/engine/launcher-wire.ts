@@ -1,5 +1,6 @@
 // What the launcher and the page that it serves say to each other. Both come from one build.
 import type { Problem, UnitPlan } from "#api";
+import type { ReadExtent } from "./backend.ts";
 import { fromWire, toWire } from "./wire.ts";
 
 /** The `name` of the meta tag that marks a launched page. Its `content` is `Launch` as JSON. */
@@ -10,6 +11,7 @@ export type Launch = {
   purge?: boolean | undefined;
   reload_interval?: number | undefined;
   window_title?: string | undefined;
+  samples_per_plugin?: string | undefined;
 };
 
 /** No form can send this type, so another origin would have to ask the browser's leave first. */
@@ -51,6 +53,7 @@ export type UnitNews = {
   summary: unknown;
   problems: Problem[];
   isReading: boolean;
+  extents: ReadExtent[];
 };
 
 export type Contents = {

@@ -18,6 +18,7 @@ const METHODS: Record<Method, true> = {
   open: true,
   extend: true,
   read: true,
+  extents: true,
   stop: true,
   close: true,
 };

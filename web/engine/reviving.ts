@@ -21,7 +21,14 @@ type Life<Locator> = {
 type Held<Locator> = { life: Life<Locator>; id: number; name: string; loss?: Problem };
 
 /** Where a method takes its unit. */
-const UNIT_AT: Partial<Record<Method, number>> = { ask: 1, extend: 0, read: 0, stop: 0, close: 0 };
+const UNIT_AT: Partial<Record<Method, number>> = {
+  ask: 1,
+  extend: 0,
+  read: 0,
+  extents: 0,
+  stop: 0,
+  close: 0,
+};
 
 const listeners = new Set<() => void>();
 
@@ -66,6 +73,7 @@ class Reviver<Locator> {
     if (held?.loss) {
       if (method === "ask" && args[0] === "unit.problems") return [held.loss];
       if (method === "ask" || method === "read") throw new ProblemError(held.loss);
+      if (method === "extents") return [];
       return method === "extend" ? false : undefined;
     }
     // No unit has the id 0, so the engine answers as it does for any that was closed.

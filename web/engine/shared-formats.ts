@@ -81,13 +81,3 @@ export function parsePublishedList(text: string, source: string): PublishedList 
 export function parseSavedList(text: string, source: string): SavedList {
   return parseList<SavedList>(text, source, SAVED.format, ({ parts }) => parts.every(isSize));
 }
-
-/** The files to share for a unit: those that it reads, and a run's plugin assets. */
-export function filesToShare(
-  plan: { kind: string; name: string; files: string[] },
-  paths: readonly string[],
-): string[] {
-  if (plan.kind !== "run") return plan.files;
-  const assets = plan.name === "." ? "plugins/" : `${plan.name}/plugins/`;
-  return [...plan.files, ...paths.filter((path) => path.startsWith(assets) && !path.endsWith("/"))];
-}

@@ -1,6 +1,6 @@
 import type { UnitPlan } from "#api";
 import type { Source } from "./archive/source.ts";
-import type { Arguments, Backend, QueryName, Reply } from "./backend.ts";
+import type { Arguments, Backend, QueryName, ReadExtent, Reply } from "./backend.ts";
 import { stepsOf } from "./job.ts";
 
 /** A run or a dump, in whichever engine owns it. */
@@ -36,6 +36,10 @@ export class Unit<Locator = unknown> {
     } finally {
       signal?.removeEventListener("abort", stop);
     }
+  }
+
+  extents(): Promise<ReadExtent[]> {
+    return this.#backend.extents(this.#id);
   }
 
   /** Its part of the export document, as UTF-8 in pieces. */

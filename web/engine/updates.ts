@@ -17,12 +17,13 @@ export async function tryToExtend<Locator>(
 }
 
 export async function stateOf(unit: Unit, isReading: boolean) {
-  const [summary, problems] = await Promise.all([
+  const [summary, extents, problems] = await Promise.all([
     unit.ask(`${unit.plan.kind}.summary` as QueryName, {}),
+    unit.extents(),
     // Until the end, a record that is missing may only be unread.
     isReading ? [] : unit.ask("unit.problems", {}),
   ]);
-  return { summary, problems, isReading };
+  return { summary, extents, problems, isReading };
 }
 
 type Watched = { onProgress(bytes: number): void; signal?: AbortSignal; isUrgent?: boolean };

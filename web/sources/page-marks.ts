@@ -11,6 +11,10 @@ export const SAVED_LIST_ID = "tensorloupe-saved";
 export const savedListText = (): string | undefined =>
   document.getElementById(SAVED_LIST_ID)?.textContent ?? undefined;
 
+/** A setting of a saved page that decides its numbers, and so outlasts any other fragment. */
+export const savedSetting = (name: string): string | null =>
+  new URLSearchParams(savedView()).get(name);
+
 /** The fragment that a saved page opens on. */
 export function savedView(): string {
   try {

@@ -13,6 +13,10 @@ const PART_BYTES = 4 << 20;
 /** A browser holds the whole text of a page in memory, and its data again once unpacked. */
 const MOST_PAGE_BYTES = 500e6;
 
+const STALE_FILE =
+  "has changed since it was chosen, and the browser no longer lets this page read it. " +
+  "Drop the folder on the page, or choose it again";
+
 export type Contents = {
   name: string;
   view: string;
@@ -33,14 +37,20 @@ export async function writeSavedPage(
   let pageBytes = app.length;
   for (const [i, { path, read }] of files.entries()) {
     const fail = (error: unknown) => {
-      throw new Error(`${path} cannot be read (${messageOf(error)})`);
+      const isStale = error instanceof DOMException && error.name === "NotReadableError";
+      throw new Error(`${path} ${isStale ? STALE_FILE : `cannot be read (${messageOf(error)})`}`);
     };
     const content = await read().catch(fail);
     const parts: number[] = [];
     for (let at = 0; at < content.size; at += PART_BYTES) {
       signal.throwIfAborted();
       onProgress((i + at / content.size) / files.length);
-      const text = await pack(content.slice(at, at + PART_BYTES)).catch(fail);
+      // Read as a stream, a file would not say why it failed.
+      const bytes = await content
+        .slice(at, at + PART_BYTES)
+        .arrayBuffer()
+        .catch(fail);
+      const text = await pack(new Blob([bytes]));
       pageBytes += text.length;
       if (pageBytes > MOST_PAGE_BYTES) {
         throw new Error(

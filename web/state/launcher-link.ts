@@ -13,6 +13,8 @@ import {
   toFrame,
 } from "../engine/launcher-wire.ts";
 import { makeProblem, messageOf, ProblemError } from "../engine/problem.ts";
+import type { SharedFile } from "../engine/share-list.ts";
+import type { FolderFiles } from "./folder-files.ts";
 
 /** Browsers allow six connections to a host. News, files and the views' code need the others. */
 const REQUESTS_AT_ONCE = 3;
@@ -67,8 +69,14 @@ async function* piecesOf({ body }: Response): AsyncGenerator<Uint8Array> {
   }
 }
 
-export const fetchLaunchedFile = async (path: string): Promise<Blob> =>
-  (await post("file", [toFrame(path)])).blob();
+export const launchedFiles: FolderFiles = {
+  async list() {
+    for await (const files of fromFrames(piecesOf(await post("files", []))))
+      return files as SharedFile[];
+    throw new Error("the launcher's answer was cut short");
+  },
+  read: async (path) => (await post("file", [toFrame(path)])).blob(),
+};
 
 /**
  * Sends the calls that are made together as one request. After a failure it holds them back until

@@ -2,7 +2,7 @@ import type { Backend } from "../engine/backend.ts";
 import { compareNames } from "../engine/joining/natural-order.ts";
 import { type Contents, keyOf, type News, type UnitNews } from "../engine/launcher-wire.ts";
 import { Unit } from "../engine/unit.ts";
-import { fetchLaunchedFile } from "./launcher-link.ts";
+import { launchedFiles } from "./launcher-link.ts";
 import { latestKinds } from "./loading.ts";
 import { newRevision, newUnitId } from "./unit-ids.ts";
 import { stageUnit } from "./units.ts";
@@ -62,7 +62,7 @@ export class LauncherMirror {
     unit.plan = plan;
     mirrored.shown = { news, unit };
     const { name: origin, paths } = this.contents;
-    const around = { origin, paths, readFile: fetchLaunchedFile };
+    const around = { origin, paths, files: launchedFiles, extents: news.extents };
     stageUnit(id, { ...around, id, revision: newRevision(), unit, summary, problems, isReading });
   }
 }

@@ -8,6 +8,7 @@ import { makeProblem, problemOf } from "../engine/problem.ts";
 import { onEngineDeath } from "../engine/reviving.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { type BrowserFolder, LOOSE_FILES } from "../sources/folder.ts";
+import { folderFiles } from "./folder-files.ts";
 import { type BrowserJob, OpenUnit } from "./open-unit.ts";
 import { pool } from "./pool.ts";
 import { publishUnits } from "./units.ts";
@@ -71,6 +72,7 @@ export class OpenFolder {
   wasCancelled = false;
   readonly #problems = observable<Problem[]>([]);
   #latest: Survey;
+  readonly #files = folderFiles(() => this.#latest);
   readonly #units = new Map<string, OpenUnit>();
   #lastUpdate: Promise<unknown> = Promise.resolve();
 
@@ -156,7 +158,7 @@ export class OpenFolder {
     const around = {
       origin: this.origin,
       paths: found.contents.paths,
-      readFile: (path: string) => this.#readFile(path),
+      files: this.#files,
     };
     const skipped: string[] = [];
     await pool.run(due, async ({ unit, ...job }, open) => {
@@ -181,13 +183,5 @@ export class OpenFolder {
     }
     this.#problems.value = problems;
     this.wasCancelled = signal.aborted;
-  }
-
-  async #readFile(path: string): Promise<Blob> {
-    const file = await this.#latest.contents.find(path);
-    if (file.locator instanceof Blob) return file.locator;
-    const pieces: Blob[] = []; // The browser may keep these on disk.
-    for await (const bytes of pool.bytesOf(file)) pieces.push(new Blob([bytes]));
-    return new Blob(pieces);
   }
 }

@@ -12,7 +12,7 @@ import { type Snapshot, stageUnit } from "./units.ts";
 const LARGE_BYTES = 16 << 20;
 
 export type BrowserJob = Job<BrowserFile>;
-export type Surroundings = Pick<Snapshot<never>, "origin" | "paths" | "readFile">;
+export type Surroundings = Pick<Snapshot<never>, "origin" | "paths" | "files">;
 
 export type Reading = {
   open(): Promise<Unit<BrowserFile>>;

@@ -4,6 +4,7 @@ import type { Backend } from "../engine/backend.ts";
 import { Pool } from "../engine/pool.ts";
 import { remoteBackend } from "../engine/remote.ts";
 import { parseSamples } from "../engine/samples.ts";
+import { savedSetting } from "../sources/page-marks.ts";
 import { startWorker } from "../worker/client.ts";
 import { addressed } from "./address.ts";
 
@@ -16,7 +17,12 @@ const workers = addressed(
   { accepts: (value): value is number => Number.isInteger(value) && Number(value) > 0 },
 ).peek();
 
-const samples = parseSamples(addressed("samples_per_plugin", "").peek()) ?? [];
+/** How the runs that this page reads itself are sampled, as the flag spells it. */
+export const ownSampling = addressed(
+  "samples_per_plugin",
+  savedSetting("samples_per_plugin") ?? "",
+).peek();
+const samples = parseSamples(ownSampling) ?? [];
 
 /** Tells each run the sizes of its samples as it is opened. */
 function sampling<Locator>(backend: Backend<Locator>): Backend<Locator> {

@@ -1,13 +1,18 @@
 // What the user prefers in every view.
 import { computed, effect, signal } from "@preact/signals";
+import { savedSetting } from "../sources/page-marks.ts";
 import { addressed } from "./address.ts";
 import { launch, launchedSetting } from "./launch.ts";
 import { readSettings, writeSetting } from "./storage.ts";
 
 export type Theme = "light" | "dark";
 
+/** A saved page stands in for the launcher that it was saved from. */
+const savedPurge = savedSetting("purge");
+const purgeFlag = savedPurge === null ? launch?.purge : savedPurge !== "false";
+
 /** Whether to leave out the points that TensorBoard's rules for restarts drop. */
-export const purge = launchedSetting("purge", launch?.purge, true);
+export const purge = launchedSetting("purge", purgeFlag, true);
 
 const windowTitle = addressed("window_title", launch?.window_title ?? "");
 const ownTitle = document.title;

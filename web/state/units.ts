@@ -1,8 +1,9 @@
 // The units that are open.
 import { computed, signal } from "@preact/signals";
 import type { DumpSummary, Problem, RunSummary, UnitKind } from "#api";
-import type { QueryName, Reply } from "../engine/backend.ts";
+import type { QueryName, ReadExtent, Reply } from "../engine/backend.ts";
 import type { Unit } from "../engine/unit.ts";
+import type { FolderFiles } from "./folder-files.ts";
 
 /** A unit as far as it has been read. It is replaced as more is, so views can depend on it. */
 export type Snapshot<Summary> = {
@@ -17,9 +18,12 @@ export type Snapshot<Summary> = {
   problems: Problem[];
   /** During its first reading, and not while it is followed. */
   isReading: boolean;
-  /** Of every file in the folder that was dropped, and the content of one of them. */
+  /** How much of each of its files `summary` stands for. */
+  extents: ReadExtent[];
+  /** Of every file in the folder that was dropped. */
   paths: string[];
-  readFile(path: string): Promise<Blob>;
+  /** One object for all units of a folder. */
+  files: FolderFiles;
 };
 
 export type Named<Summary> = Snapshot<Summary> & { name: string };

@@ -1,6 +1,8 @@
 import { basename, resolve } from "node:path";
 import type { Problem } from "#api";
+import { isMember } from "../../engine/archive/source.ts";
 import { counted, formatBytes } from "../../engine/format.ts";
+import { keyOf } from "../../engine/launcher-wire.ts";
 import {
   describeProblem,
   makeProblem,
@@ -8,9 +10,9 @@ import {
   ProblemError,
   unreadable,
 } from "../../engine/problem.ts";
+import { filesOfUnits, type SharedFile, ShareList } from "../../engine/share-list.ts";
 import {
   DUMP_WARNING,
-  filesToShare,
   LOG_WARNING,
   PUBLISHED,
   type PublishedList,
@@ -18,15 +20,18 @@ import {
 } from "../../engine/shared-formats.ts";
 import { type Command, UsageError } from "../command.ts";
 import { diskFolder } from "../disk.ts";
+import { linkTargetOf, realOf } from "../links.ts";
 import { localPool } from "../load.ts";
 import { appFiles, GIT_ATTRIBUTES } from "../publish/app-files.ts";
 import { refuseOverlap, SiteFolder, sha256 } from "../publish/site-folder.ts";
-import { warn, writeLines } from "../terminal.ts";
+import { table, warn, writeLines } from "../terminal.ts";
 import { WASM_FILE } from "../with-units.ts";
 
 /** GitHub refuses files over 100 MiB, and other hosts of static sites those over 25 MiB. */
 const PART_BYTES = 24 << 20;
 const GITHUB_PAGES_BYTES = 1e9;
+
+const NEEDS_ASKING = "is published only with --checkpoints";
 
 /** Each part is valid until the next is asked for. */
 async function* partsOf(blocks: AsyncIterable<Uint8Array>, buffer: Uint8Array) {
@@ -52,18 +57,19 @@ function unwritable(out: string, error: unknown): ProblemError {
 
 /** Of a file that cannot be read, what can be is kept. The failure is added to `problems`. */
 async function copyData(
-  paths: Iterable<string>,
-  bytesOf: (path: string) => AsyncIterable<Uint8Array>,
+  listed: SharedFile[],
+  bytesOf: (file: SharedFile) => AsyncIterable<Uint8Array>,
   site: SiteFolder,
   problems: Problem[],
 ): Promise<PublishedList["files"]> {
   const buffer = new Uint8Array(PART_BYTES);
   const files: PublishedList["files"] = [];
-  for (const path of paths) {
+  for (const file of listed) {
+    const { path } = file;
     const parts: PublishedPart[] = [];
     async function* readable() {
       try {
-        yield* bytesOf(path);
+        yield* bytesOf(file);
       } catch (error) {
         problems.push(unreadable(path, error));
       }
@@ -77,25 +83,90 @@ async function copyData(
   return files;
 }
 
-async function publish(input: string, out: string): Promise<number> {
+const bytesIn = (files: { size: number }[]) => files.reduce((sum, file) => sum + file.size, 0);
+
+function listLines(files: SharedFile[]): string[] {
+  const rows = files.map(({ path, size, isLinked }) => [
+    formatBytes(size),
+    isLinked ? `${path} (linked from outside)` : path,
+  ]);
+  return [
+    `${counted(files.length, "file")} to publish (${formatBytes(bytesIn(files))}):`,
+    ...table(rows, "rl").map((line) => line.trimEnd()),
+  ];
+}
+
+/** A dry run makes the same checks of `out`, if it is given. */
+type Request = { input: string; out: string | undefined; isDry: boolean; withCheckpoints: boolean };
+
+/** Finds the units of the input, and the files that go with them. */
+async function surveyInput({ input, out, withCheckpoints }: Request) {
   const pool = localPool(WASM_FILE);
   const listing = await diskFolder(pool, input);
-  await refuseOverlap(out, input, listing.paths);
+  if (out) await refuseOverlap(out, input, listing.paths);
   const { folder, jobs } = await pool.survey(listing);
-  async function* bytesOf(path: string) {
-    yield* pool.bytesOf(await folder.find(path));
+  async function onDisk(path: string) {
+    const { locator } = await folder.find(path);
+    return isMember(locator) ? locator.archive.locator : locator;
   }
+  // A checkpoint's prefix is not itself on the disk.
+  const roots = await realOf(input).then(
+    (root) => [root],
+    () => [],
+  );
+  const list = new ShareList(folder, jobs, async (path, sibling) =>
+    linkTargetOf(await onDisk(path), await onDisk(sibling), roots),
+  );
+  const found = jobs.map(({ plan }) => plan);
+  const unasked = found.filter((plan) => plan.is_shared_unasked);
+  // To name an input that holds nothing else is to ask.
+  const plans = withCheckpoints || unasked.length === 0 ? found : unasked;
+  const keys = new Set(plans.map(keyOf));
+  const all = filesOfUnits(await list.files(), keys, NEEDS_ASKING);
+  const listed = all.filter(({ leftOut }) => !leftOut);
+  const owners = new Set(listed.flatMap((file) => (file.isAsset ? [] : file.owners)));
+  return {
+    listed,
+    leftOut: [
+      ...all.flatMap(({ path, leftOut }) => (leftOut ? `${path} ${leftOut}` : [])),
+      ...found.flatMap((plan) =>
+        keys.has(keyOf(plan)) ? [] : `the ${keyOf(plan)} ${NEEDS_ASKING}`,
+      ),
+    ],
+    kinds: plans.flatMap((plan) => (owners.has(keyOf(plan)) ? plan.kind : [])),
+    problems: [...folder.problems, ...plans.flatMap((plan) => plan.problems)],
+    /** As far as it was listed, though a running job may have added more. */
+    async *bytesOf({ path, size }: SharedFile) {
+      yield* pool.bytesOf({ ...(await folder.find(path)), size });
+    },
+  };
+}
+
+async function claimSite(out: string) {
   const app = await appFiles();
   const hashes = new Map([...app].map(([path, content]) => [path, sha256(content)]));
-  const site = await SiteFolder.claim(out, hashes);
-  warn(jobs.some(({ plan }) => plan.kind === "dump") ? DUMP_WARNING : LOG_WARNING);
+  return { out, app, site: await SiteFolder.claim(out, hashes) };
+}
 
-  const problems = [...folder.problems, ...jobs.flatMap(({ plan }) => plan.problems)];
-  const paths = new Set(jobs.flatMap(({ plan }) => filesToShare(plan, folder.paths)));
+async function publish(request: Request): Promise<number> {
+  const { input, isDry } = request;
+  const { listed, leftOut, kinds, problems, bytesOf } = await surveyInput(request);
+  const claimed = request.out ? await claimSite(request.out) : undefined;
+  warn(kinds.includes("dump") ? DUMP_WARNING : LOG_WARNING);
+  if (isDry) await writeLines(listLines(listed));
+  else for (const line of listLines(listed)) warn(line);
+  for (const reason of leftOut) warn(`Left out: ${reason}.`);
+  if (!claimed || isDry || listed.length === 0) {
+    for (const problem of problems) warn(describeProblem(problem));
+    if (listed.length === 0) warn(`${input}: no file can be shared, so nothing was published.`);
+    return listed.length === 0 ? 1 : 0;
+  }
+
+  const { out, app, site } = claimed;
   let files: PublishedList["files"] = [];
   try {
     await site.write(GIT_ATTRIBUTES, app.get(GIT_ATTRIBUTES) ?? "");
-    files = await copyData(paths, bytesOf, site, problems);
+    files = await copyData(listed, bytesOf, site, problems);
     if (files.length > 0) {
       for (const [path, content] of app) await site.write(path, content);
       const name = basename(resolve(input));
@@ -112,9 +183,8 @@ async function publish(input: string, out: string): Promise<number> {
     return 1;
   }
 
-  const bytes = files.reduce((sum, file) => sum + file.size, 0);
+  const bytes = bytesIn(files);
   if (bytes > GITHUB_PAGES_BYTES) warn("GitHub Pages takes sites of up to 1 GB. Use a bucket.");
-  const kinds = jobs.map(({ plan }) => plan.kind);
   const counts = [...new Set(kinds)].map((kind) =>
     counted(kinds.filter((k) => k === kind).length, kind),
   );
@@ -122,17 +192,24 @@ async function publish(input: string, out: string): Promise<number> {
     `Published ${counts.join(", ")} (${formatBytes(bytes)}) in ${out}.`,
     "Put that folder on any static host. It does not open from file://.",
   ]);
-  return 0;
+  if (bytes === bytesIn(listed) && files.length === listed.length) return 0;
+  warn("The site is incomplete: not every listed file could be read to its end.");
+  return 1;
 }
 
 export const command: Command = {
   name: "publish",
   operands: ["PATH"],
-  options: { out: "text" },
-  usage: [["publish PATH --out DIR", "Write a static site that opens on this data."]],
+  options: { out: "text", "dry-run": "flag", checkpoints: "flag" },
+  usage: [
+    ["publish PATH --out DIR", "Write a static site that opens on this data."],
+    ["publish PATH --dry-run", "List the files that the site would hold, and write nothing."],
+    ["publish ... --checkpoints", "Include the checkpoints that are left out unless asked for."],
+  ],
   async run(call) {
-    const out = call.text("out");
-    if (!out) throw new UsageError("publish needs --out DIR.");
-    return publish(call.operands[0] ?? "", out);
+    const [out, isDry] = [call.text("out"), call.flag("dry-run")];
+    if (!out && !isDry) throw new UsageError("publish needs --out DIR, or --dry-run.");
+    const input = call.operands[0] ?? "";
+    return publish({ input, out, isDry, withCheckpoints: call.flag("checkpoints") });
   },
 };

@@ -126,7 +126,7 @@ export class Catalog {
       this.#units.set(keyOf(job.plan), served);
       return served.isUpToDate(job) ? [] : [{ ...job, served }];
     });
-    const offer = new Offer(folder, jobs, this.#pool);
+    const offer = await Offer.of(folder, jobs, this.#pool);
     this.offer = offer;
     const isFirst = ({ served }: Due) => !served.news && !this.#failed.has(served);
     this.#noteContents(folder.name, offer, due.filter(isFirst));

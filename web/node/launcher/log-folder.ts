@@ -1,13 +1,15 @@
 // The launcher's folders as one listing, which is all that its engines can reach.
 import { existsSync } from "node:fs";
-import { realpath, stat } from "node:fs/promises";
-import { basename, resolve, sep } from "node:path";
+import { stat } from "node:fs/promises";
+import { basename, resolve } from "node:path";
 import type { Problem } from "#api";
 import { isMember, type Source } from "../../engine/archive/source.ts";
 import { NOT_YET } from "../../engine/launcher-wire.ts";
 import type { Folder, FoundFile, Job, Pool } from "../../engine/pool.ts";
 import { makeProblem, problemOf } from "../../engine/problem.ts";
+import type { LinkTarget } from "../../engine/share-list.ts";
 import { type DiskPath, diskFolder } from "../disk.ts";
+import { linkTargetOf, realOf } from "../links.ts";
 import type { Root } from "./roots.ts";
 
 /** A file is read only as far as it was when it was looked at. */
@@ -18,11 +20,6 @@ const asLogFile = (found: FoundFile<DiskPath>): FoundFile<LogFile> => ({
   ...found,
   locator: { path: found.locator, size: found.size },
 });
-
-/** One character for each byte, since a name need not be valid UTF-8. */
-const realOf = (path: DiskPath | string) => realpath(path, "latin1");
-const isWithin = (folder: string, path: string) =>
-  `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 const isAbsent = (path: string) =>
   stat(path).then(
@@ -97,16 +94,9 @@ export class LogFolder implements Folder<LogFile> {
     return asLogFile(await find());
   }
 
-  /**
-   * Whether links lead `path` out of both the launcher's folders and the folder that holds
-   * `sibling`, a file of the same unit. A link to a run brings that run, and nothing else.
-   */
-  async strays(path: string, sibling: string | undefined): Promise<boolean> {
-    const real = await realOf(await this.#onDisk(path));
-    if (this.#realRoots.some((root) => isWithin(root, real))) return false;
-    if (sibling === undefined) return true;
-    const link = await this.#onDisk(sibling);
-    return !isWithin(await realOf(link.subarray(0, link.lastIndexOf("/"))), real);
+  /** As `FollowLinks`. */
+  async linkTarget(path: string, sibling: string): Promise<LinkTarget> {
+    return linkTargetOf(await this.#onDisk(path), await this.#onDisk(sibling), this.#realRoots);
   }
 
   /** The file itself, or the archive that holds it. */

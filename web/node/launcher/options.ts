@@ -129,6 +129,7 @@ function serveOptions(flags: Flags): ServeOptions {
       purge: flags.boolean("purge_orphaned_data"),
       reload_interval: flags.number("reload_interval", DECIMAL, "a number of seconds"),
       window_title: flags.text("window_title"),
+      samples_per_plugin: flags.text("samples_per_plugin"),
     },
   };
 }

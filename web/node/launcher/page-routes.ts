@@ -89,6 +89,11 @@ async function sendFile(exchange: Exchange, catalog: Catalog): Promise<void> {
   await sendPieces(exchange, "application/octet-stream", pieces);
 }
 
+async function sendShareList(exchange: Exchange, catalog: Catalog): Promise<void> {
+  await receive(exchange, SMALL);
+  await sendPieces(exchange, FRAMES_TYPE, [toFrame((await catalog.offer?.files()) ?? [])]);
+}
+
 export function pageRoutes(catalog: Catalog) {
   const relay = new Relay();
   const seen = new Set<string | undefined>();
@@ -99,6 +104,7 @@ export function pageRoutes(catalog: Catalog) {
   return new Map<string, (exchange: Exchange) => Promise<void>>([
     ["/engine/news", (exchange) => sendNews(exchange, catalog)],
     ["/engine/ask", ask],
+    ["/engine/files", (exchange) => sendShareList(exchange, catalog)],
     ["/engine/file", (exchange) => sendFile(exchange, catalog)],
   ]);
 }

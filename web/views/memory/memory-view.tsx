@@ -8,13 +8,19 @@ import { Dropdown, EmptyState, ProblemNote, Subject, Waiting } from "../../widge
 import { download } from "../../widgets/download.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { HowToRecord } from "./how-to-record.tsx";
-import { owners } from "./owners.ts";
-import { batchText, budgetText, changeStep, ownerName, type Shown, stepName } from "./settings.ts";
+import { currentOwner, owners } from "./owners.ts";
+import {
+  batchText,
+  budgetText,
+  changeStep,
+  ownerName,
+  type Shown,
+  stepName,
+  stepNameOf,
+} from "./settings.ts";
 import { StepPanes } from "./step-panes.tsx";
 import { Summary } from "./summary.tsx";
 import "./memory.css";
-
-const nameOf = ({ origin, tag }: StepChoice) => (origin === "graph" ? origin : `${origin}:${tag}`);
 
 const labelOf = ({ origin, tag }: StepChoice) =>
   origin === "trace" ? `Recorded: ${tag}` : `Estimate: ${origin === "graph" ? "the graph" : tag}`;
@@ -60,7 +66,7 @@ function useStep(owner: Named<unknown>) {
   const batch = parseBatch(batchText.value) ?? 1;
   const list = useQuery(() => owner.unit.ask("memory.choices", {}), [owner.revision]);
   const choices = list.value?.filter(({ is_empty }) => !is_empty);
-  const choice = choices?.find((each) => nameOf(each) === name) ?? choices?.[0];
+  const choice = choices?.find((each) => stepNameOf(each) === name) ?? choices?.[0];
   const answer = useQuery(async () => {
     if (!choice) return undefined;
     const { origin, series } = choice;
@@ -105,8 +111,8 @@ function OwnerView({ owner }: { owner: Named<unknown> }) {
         {choices && choice && (
           <Dropdown
             label="Step"
-            value={nameOf(choice)}
-            options={choices.map((each) => [nameOf(each), labelOf(each)])}
+            value={stepNameOf(choice)}
+            options={choices.map((each) => [stepNameOf(each), labelOf(each)])}
             onChange={(name) =>
               changeStep(() => {
                 stepName.value = name;
@@ -145,6 +151,6 @@ function OwnerView({ owner }: { owner: Named<unknown> }) {
 }
 
 export function MemoryView() {
-  const owner = owners.value.find(({ name }) => name === ownerName.value) ?? owners.value[0];
+  const owner = currentOwner.value;
   return owner ? <OwnerView key={owner.id} owner={owner} /> : null;
 }

@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import { models, type Named, runs } from "../../state/units.ts";
+import { ownerName } from "./settings.ts";
 
 /** The runs and models that have a step to show, those with a recorded one first. */
 export const owners = computed((): Named<unknown>[] => [
@@ -12,3 +13,8 @@ export const owners = computed((): Named<unknown>[] => [
   ),
   ...models.value,
 ]);
+
+/** The one that the address names, else the first. */
+export const currentOwner = computed(
+  () => owners.value.find(({ name }) => name === ownerName.value) ?? owners.value[0],
+);

@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import type { StepReport, StepSource } from "#api";
+import type { StepChoice, StepReport, StepSource } from "#api";
 import { addressed, addressedChoice } from "../../state/address.ts";
 import { followName } from "../../state/renames.ts";
 import type { Named } from "../../state/units.ts";
@@ -21,6 +21,8 @@ const isSpan = (value: unknown): value is Span =>
 export const ownerName = addressed("memory_of", "");
 followName(ownerName);
 export const stepName = addressed("memory_step", "");
+export const stepNameOf = ({ origin, tag }: StepChoice): string =>
+  origin === "graph" ? origin : `${origin}:${tag}`;
 
 /** As they were typed. */
 export const batchText = addressed("memory_batch", "");

@@ -1,15 +1,15 @@
 import { TriangleAlert } from "lucide-preact";
 import { useEffect } from "preact/hooks";
-import type { Incidents, Problem } from "#api";
+import type { Problem } from "#api";
 import { describeProblem } from "../../engine/problem.ts";
 import { problems, progress } from "../../state/loading.ts";
-import { RunAnswers } from "../../state/run-answers.ts";
 import { purge } from "../../state/settings.ts";
 import { runs } from "../../state/units.ts";
 import { CheckpointFindings } from "./checkpoint-findings.tsx";
 import { DumpFindings } from "./dump-findings.tsx";
 import { Finding, Findings } from "./finding.tsx";
 import { Found } from "./found.tsx";
+import { incidents } from "./incidents.ts";
 import {
   BreakdownFinding,
   type JudgedRun,
@@ -18,8 +18,6 @@ import {
   SpikeFinding,
 } from "./run-findings.tsx";
 import "./overview.css";
-
-const incidents = new RunAnswers<Incidents>();
 
 /** The runs that have been judged, and why any could not be. */
 function useJudgedRuns() {

@@ -34,7 +34,7 @@ async function spritesOf(config: Choice["config"], points: number): Promise<Spri
   if (!sheet) return null;
   const fail = (message: string) =>
     new ProblemError(makeProblem("bad_sprite", sheet.path, message));
-  const file = await config.projector.readFile(sheet.path);
+  const file = await config.projector.files.read(sheet.path);
   const picture = await createImageBitmap(file).catch(() => {
     throw fail("is not a picture that this browser can show.");
   });

@@ -32,7 +32,7 @@ export function AssetList({ run, assets }: { run: OpenRun; assets: string[] }) {
     const path = folderOf(run) + asset;
     try {
       // Without its own type, a file such as a page is never shown in place of being saved.
-      const content = new Blob([await run.readFile(path)], { type: "application/octet-stream" });
+      const content = new Blob([await run.files.read(path)], { type: "application/octet-stream" });
       download(content, baseName(asset));
       setProblem(undefined);
     } catch (error) {

@@ -1,0 +1,40 @@
+// Where symbolic links lead a file. A log folder may be a home folder, and may hold any link.
+import { realpath } from "node:fs/promises";
+import { basename, sep } from "node:path";
+import type { LinkTarget } from "../engine/share-list.ts";
+import type { DiskPath } from "./disk.ts";
+
+/** One character for each byte, since a name need not be valid UTF-8. */
+export const realOf = (path: DiskPath | string): Promise<string> => realpath(path, "latin1");
+
+const isWithin = (folder: string, path: string) =>
+  `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+/**
+ * `roots` are the real places of what the user named. A file may also lie under the folder that
+ * holds `sibling`, wherever that is: a link to a run brings that run, and nothing else.
+ */
+export async function linkTargetOf(
+  file: DiskPath,
+  sibling: DiskPath,
+  roots: readonly string[],
+): Promise<LinkTarget> {
+  const real = await realOf(file);
+  const listedNames = new Set(file.toString("latin1").split(/[/\\]/));
+  const isVisibleIn = (folder: string) =>
+    isWithin(folder, real) &&
+    real
+      .slice(folder.length)
+      .split(sep)
+      .every((name) => !name.startsWith(".") || listedNames.has(name));
+  if (roots.some(isVisibleIn)) return "inside";
+  const unitFolder = await realOf(sibling.subarray(0, sibling.lastIndexOf("/") + 1));
+  const isInRoots = roots.some((root) => isWithin(root, real));
+  if (isVisibleIn(unitFolder)) {
+    // The neighbours of a named file are in no root, though no link leads to them.
+    const isLinked = !isInRoots && !roots.some((root) => isWithin(unitFolder, root));
+    return isLinked && roots.length > 0 ? "linked_folder" : "inside";
+  }
+  if (isInRoots || isWithin(unitFolder, real)) return "hidden";
+  return basename(real) === basename(file.toString("latin1")) ? "same_name" : "outside";
+}

@@ -92,11 +92,15 @@ test("a lost connection is told, and the page goes on with the next launcher", a
   await page.close();
 });
 
+/** The address without the settings that the page adds to it. */
+const linkOf = (page) =>
+  page.url().replace(/&(link|smoothing|clip|replaced|centre|band|pins)=[^&]*/g, "");
+
 test("the token is asked for, leaves the address, and is asked for again after a restart", async () => {
   const folder = makeRuns({ run: ramp(0, 9) });
   const flags = [folder, "--auth=always", "--reload_interval=0.2"];
   const first = await startLauncher(flags);
-  const view = "#v=1&view=Scalars&smoothing=0";
+  const view = "#v=1&view=Scalars&tags=loss";
   const { page } = await open(first.address, view);
   const enter = async (text) => {
     await page.getByLabel("Token", { exact: true }).fill(text);
@@ -109,7 +113,7 @@ test("the token is asked for, leaves the address, and is asked for again after a
   page.on("request", (request) => referers.push(request.headers().referer));
   await enter(first.printed);
   await expectLegend(page, "loss").toContain("run 9 ");
-  expect(page.url()).toBe(first.address + view);
+  expect(linkOf(page)).toBe(first.address + view);
   expect(await page.evaluate(() => document.cookie + document.referrer)).toBe("");
   expect(referers.filter(Boolean)).toEqual([]);
 
@@ -142,7 +146,7 @@ test("the token is asked for, leaves the address, and is asked for again after a
   await expectText(page.getByRole("dialog").getByRole("alert")).toContain("did not take");
   await enter(running.token);
   await expectLegend(page, "loss").toContain("run 29 ");
-  expect([page.url(), await page.getByRole("dialog").count()]).toEqual([first.address + view, 0]);
+  expect([linkOf(page), await page.getByRole("dialog").count()]).toEqual([first.address + view, 0]);
   await page.close();
 });
 
@@ -163,7 +167,10 @@ test.each([
     await page.getByRole("button", { name: "Continue" }).click();
   }
   await expectLegend(page, "loss").toBe("run 9 0 9 10");
-  expect([page.url(), await page.evaluate(() => isSecureContext)]).toEqual([address + view, false]);
+  expect([linkOf(page), await page.evaluate(() => isSecureContext)]).toEqual([
+    address + view,
+    false,
+  ]);
   expect(await page.context().cookies()).toMatchObject([{ path: prefix, httpOnly: true }]);
   // The page's own engine works there too.
   await drop(page, makeFolder({ [EVENT_FILE]: [ramp(0, 19), Buffer.alloc(40, 7)] }, "near"));

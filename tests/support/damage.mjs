@@ -72,9 +72,9 @@ export async function readFiles(pool, files, answerOf = exportOf) {
   };
   const noteFailure = (error, name) => void problems.push(problemOf(error, name));
   const folder = { name: "logs", paths: [...keys.keys()], problems, find };
-  const jobs = await pool.discover(folder).catch(noteFailure);
-  for (const job of jobs ?? []) {
-    await pool.run([job], async ({ plan }, open) => {
+  const units = await pool.discover(folder).catch(noteFailure);
+  for (const found of units ?? []) {
+    await pool.run([found], async ({ plan }, open) => {
       const unit = await open();
       try {
         await unit.read();

@@ -1,6 +1,6 @@
 // Which units and files go into a saved page.
 import type { ReadExtent } from "../engine/backend.ts";
-import { keyOf } from "../engine/launcher-wire.ts";
+import { keyOf } from "../engine/catalog.ts";
 import { filesOfUnits, type SharedFile } from "../engine/share-list.ts";
 import type { Contents } from "../sources/saved-page.ts";
 import type { FolderFiles } from "../state/folder-files.ts";

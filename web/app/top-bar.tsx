@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { FilePlus, FolderPlus, Moon, RotateCcw, Search, Share, Sun, X } from "lucide-preact";
 import { formatBytes } from "../engine/format.ts";
+import type { Progress } from "../engine/pool.ts";
 import { waitingFor } from "../sources/waits.ts";
 import { cancelLoading, progress } from "../state/loading.ts";
-import type { Progress } from "../state/open-folder.ts";
 import { theme, toggleTheme } from "../state/settings.ts";
 import { IconButton } from "../widgets/controls.tsx";
 import { downloadedBytes, HAS_OWN_DATA } from "./addresses.ts";

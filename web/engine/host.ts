@@ -35,7 +35,7 @@ function problemOfReading(path: string, error: unknown, offset = 0): Problem {
 
 /**
  * Runs the WebAssembly module in this thread, and gives it the bytes that it asks for. After a call
- * has failed with `worker_died`, the engine is not entered again: see `reviving()`.
+ * has failed with `worker_died`, the engine is not entered again: see `supervised()`.
  */
 export class Host<Locator> implements Backend<Locator> {
   readonly #engine: Engine;

@@ -5,15 +5,43 @@ import type { Unpacker } from "./archive/unpacker.ts";
 import { chunksFrom, inflatedRecords } from "./archive/views.ts";
 import type { OpenFile, ReadExtent } from "./backend.ts";
 import { ProblemError } from "./problem.ts";
-import { Witness } from "./witness.ts";
 
 /** `fileBytes` is how much of the file as it is stored the block stands for. */
 export type Block = { bytes: Uint8Array; fileBytes: number };
 
 /** Enough to tell compressed records from plain ones. */
 const TELLING_BYTES = 12;
+const SAMPLE_BYTES = 256;
+const MOST_SAMPLES = 8;
 /** Records end in their checksums, so these vouch for more than themselves. */
 const LAST_BYTES = 32;
+
+/**
+ * Remembers a few stretches of a file as it is read: the first, the last and some between. That
+ * tells a file that grew from another that took its name, without reading it all again. Records
+ * end in their checksums, so a stretch vouches for more than its own bytes.
+ */
+class Fingerprint {
+  #samples: { offset: number; bytes: Uint8Array }[] = [];
+
+  note(offset: number, block: Uint8Array): void {
+    if (block.length === 0) return;
+    if (this.#samples.length === 0)
+      this.#samples.push({ offset, bytes: block.slice(0, SAMPLE_BYTES) });
+    if (this.#samples.length === MOST_SAMPLES)
+      this.#samples = this.#samples.filter((_, i) => i % 2 === 0);
+    const bytes = block.slice(-SAMPLE_BYTES);
+    this.#samples.push({ offset: offset + block.length - bytes.length, bytes });
+  }
+
+  async matches(file: OpenFile): Promise<boolean> {
+    for (const { offset, bytes } of this.#samples) {
+      const now = await file.read(offset, bytes.length);
+      if (!bytes.every((byte, i) => now[i] === byte)) return false;
+    }
+    return true;
+  }
+}
 
 /** One file of a unit, which may turn out to be compressed when it is first scanned. */
 export class HostedFile<Locator> {
@@ -24,7 +52,7 @@ export class HostedFile<Locator> {
   readonly #unpacker: Unpacker<Locator>;
   readonly #isReadWhole: boolean;
   readonly #key: string;
-  readonly #witness = new Witness();
+  readonly #fingerprint = new Fingerprint();
   #stream: PackedStream | null = null;
   #isScanned = false;
   #isReadByRange = false;
@@ -53,10 +81,10 @@ export class HostedFile<Locator> {
 
   /** Whether the bytes that were read begin another source too, so that reading can go on. */
   async isContinuedBy(source: Source<Locator>): Promise<boolean> {
-    // Of a file that is read by range, the engine may hold blocks that no witness has seen.
+    // Of a file that is read by range, the engine may hold blocks that the fingerprint lacks.
     if (this.#isReadByRange || this.#stream) return false;
     if (isMember(source) || isMember(this.source)) return false;
-    return this.#witness.recognises(await this.#unpacker.open(source));
+    return this.#fingerprint.matches(await this.#unpacker.open(source));
   }
 
   /**
@@ -93,7 +121,7 @@ export class HostedFile<Locator> {
       // Some browsers stream past the size that the file had when it was opened.
       const bytes = block.subarray(0, Math.max(file.size - offset, 0));
       yield { bytes, fileBytes: bytes.length };
-      this.#witness.note(offset, bytes);
+      this.#fingerprint.note(offset, bytes);
       offset += bytes.length;
       if (bytes.length > 0) this.#noteExtent(offset, bytes.slice(-LAST_BYTES));
     }

@@ -1,6 +1,7 @@
 // What the launcher and the page that it serves say to each other. Both come from one build.
 import type { Problem, UnitPlan } from "#api";
-import type { ReadExtent } from "./backend.ts";
+import type { UnitName, UnitState } from "./catalog.ts";
+import type { Progress } from "./pool.ts";
 import { fromWire, toWire } from "./wire.ts";
 
 /** The `name` of the meta tag that marks a launched page. Its `content` is `Launch` as JSON. */
@@ -14,7 +15,7 @@ export type Launch = {
   samples_per_plugin?: string | undefined;
 };
 
-/** No form can send this type, so another origin would have to ask the browser's leave first. */
+/** No form can send this type, so another origin would need a CORS preflight. */
 export const FRAMES_TYPE = "application/x-tensorloupe-frames";
 /** A header that is distinct for every request. */
 export const REQUEST_ID = "x-tensorloupe-request";
@@ -37,23 +38,16 @@ export type NewsRequest = {
   /** Those of the last news that the page has. */
   session: string;
   revision: number;
-  /** Look at the folder again if the last look ended longer ago than this. */
+  /** Scan the folder again if the last scan ended longer ago than this. */
   max_age_s: number;
-  /** How long to wait for a look to end before answering with what there is. */
+  /** How long to wait for a scan to end before answering with what there is. */
   wait_ms: number;
 };
 
-export type UnitName = Pick<UnitPlan, "kind" | "name">;
-export const keyOf = ({ kind, name }: UnitName): string => `${kind} ${name}`;
-
-export type UnitNews = {
+export type UnitNews = Omit<UnitState, "unit"> & {
   /** What calls name it by. A unit that is read afresh gets another. */
   handle: number;
   plan: UnitPlan;
-  summary: unknown;
-  problems: Problem[];
-  isReading: boolean;
-  extents: ReadExtent[];
 };
 
 export type Contents = {
@@ -73,8 +67,8 @@ export type News = {
   changed: UnitNews[];
   /** Those that belong to no unit. */
   problems: Problem[];
-  /** Null unless a look is under way. */
-  progress: { current: string; bytes: number; bytesRead: number } | null;
+  /** Null unless a scan is under way. */
+  progress: Progress | null;
 };
 
 export type Call = { handle: number; name: string; args: unknown };

@@ -16,6 +16,7 @@ import {
 } from "./archive/source.ts";
 import type { Backend } from "./backend.ts";
 import { describeProblem, makeProblem, ProblemError, unreadable } from "./problem.ts";
+import { type StartEngine, supervised } from "./supervisor.ts";
 import { Unit } from "./unit.ts";
 
 export type FoundFile<Locator> = { locator: Locator; size: number; modified: number };
@@ -31,22 +32,30 @@ export interface Folder<Locator> {
 }
 
 /** A unit that has been found and has yet to be read. */
-export type Job<Locator> = { plan: UnitPlan; files: FoundFile<Source<Locator>>[]; bytes: number };
+export type FoundUnit<Locator> = {
+  plan: UnitPlan;
+  files: FoundFile<Source<Locator>>[];
+  bytes: number;
+};
 
 /** `folder` has the files of its open archives in their place. */
 export type Surveyed<Locator> = {
   folder: Folder<Source<Locator>>;
-  jobs: Job<Locator>[];
+  units: FoundUnit<Locator>[];
   /** The kind of each unit of which too little is left to plan it. */
   lost: UnitKind[];
 };
+
+/** How far a load has come, and what it is at. Whoever does the work changes it in place. */
+export type Progress = { current: string; bytesRead: number; bytes: number };
+export const noProgress = (): Progress => ({ current: "", bytesRead: 0, bytes: 0 });
 
 export type SurveyOptions = {
   /** The folder is files that the user picked one by one, so that its archives are wanted. */
   isLoose?: boolean;
   signal?: AbortSignal | undefined;
-  /** Hears how far the listing of an archive has come. */
-  onProgress?(path: string, bytesRead: number, bytes: number): void;
+  /** Follows the listing of an archive, which for a .tar.gz is a pass over all of it. */
+  progress?: Progress | undefined;
 };
 
 /** While one unit of an engine waits for a file, another is scanned. */
@@ -56,15 +65,21 @@ const HEADS_AT_ONCE = 64;
 const PIECE_BYTES = 4 << 20;
 const MOST_KEPT_ENTRIES = 200_000;
 
-/** Engines that share no memory, each with its own units. They are started as they are needed. */
+/**
+ * Engines that share no memory, each with its own units. They are started as they are needed, and
+ * replaced when they die.
+ */
 export class Pool<Locator> {
+  /** How many engines have died so far. `Catalog.recover()` reads their units again. */
+  deaths = 0;
+  onDeath = (): void => {};
   readonly #size: number;
-  readonly #start: () => Promise<Backend<Locator>>;
+  readonly #start: StartEngine<Locator>;
   readonly #backends: Promise<Backend<Locator>>[] = [];
   readonly #listings = new Lru<Listed>(MOST_KEPT_ENTRIES);
   #nextFirst = 0;
 
-  constructor(size: number, start: () => Promise<Backend<Locator>>) {
+  constructor(size: number, start: StartEngine<Locator>) {
     this.#size = size;
     this.#start = start;
   }
@@ -107,13 +122,13 @@ export class Pool<Locator> {
       throw new ProblemError(makeProblem("nothing_found", folder.name, message));
     }
     folder.problems.push(...problems);
-    const jobs = await Promise.all(found.units.map((plan) => jobOf(plan, folder)));
-    return { folder, jobs, lost: found.lost };
+    const units = await Promise.all(found.units.map((plan) => findFiles(plan, folder)));
+    return { folder, units, lost: found.lost };
   }
 
-  /** The jobs of `survey()`. */
-  async discover(folder: Folder<Locator>): Promise<Job<Locator>[]> {
-    return (await this.survey(folder)).jobs;
+  /** The units of `survey()`. */
+  async discover(folder: Folder<Locator>): Promise<FoundUnit<Locator>[]> {
+    return (await this.survey(folder)).units;
   }
 
   /** What discovery makes of a lone file's name, before it has seen any of the bytes. */
@@ -143,15 +158,16 @@ export class Pool<Locator> {
     }
   }
 
-  #lister({ signal, onProgress }: SurveyOptions): ListArchive<Locator> {
+  #lister({ signal, progress = noProgress() }: SurveyOptions): ListArchive<Locator> {
     return async (archive, ending, path) => {
       const backend = await this.#backend(ending === "zip" ? 0 : this.#engineFor(archive));
       let step = this.#listings.get(archive.key) ?? (await backend.list(archive, ending));
       while ("bytesRead" in step) {
         signal?.throwIfAborted();
-        onProgress?.(path, step.bytesRead, archive.size);
+        Object.assign(progress, { current: path, bytesRead: step.bytesRead, bytes: archive.size });
         step = await backend.list(archive, ending);
       }
+      Object.assign(progress, noProgress());
       this.#listings.set(archive.key, step, step.entries.length + 1);
       return step;
     };
@@ -199,33 +215,37 @@ export class Pool<Locator> {
   }
 
   /**
-   * Calls `work` for each job, a few at a time, with a function that opens the job's unit in an
-   * engine that is free. `work` reads the unit, and handles its own failures.
+   * Calls `work` for each of `units`, a few at a time, with a function that opens it in an engine
+   * that is free. `work` reads the unit, and handles its own failures.
    */
-  async run<J extends Job<Locator>>(
-    jobs: J[],
-    work: (job: J, open: () => Promise<Unit<Locator>>) => Promise<void>,
+  async run<Found extends FoundUnit<Locator>>(
+    units: Found[],
+    work: (found: Found, open: () => Promise<Unit<Locator>>) => Promise<void>,
   ): Promise<void> {
-    const waiting = jobs.toSorted((a, b) => placeInStream(a) - placeInStream(b)).values();
+    const waiting = units.toSorted((a, b) => placeInStream(a) - placeInStream(b)).values();
     const first = this.#nextFirst;
-    this.#nextFirst += jobs.length; // So that drop after drop does not fill one engine's memory.
+    this.#nextFirst += units.length; // So that drop after drop does not fill one engine's memory.
     const lane = async (_: unknown, number: number) => {
-      for (const job of waiting) {
-        await work(job, async () => {
-          const locators = job.files.map((file) => file.locator);
+      for (const found of waiting) {
+        await work(found, async () => {
+          const locators = found.files.map((file) => file.locator);
           const engine = this.#homeOf(locators[0]) ?? (first + number) % this.#size;
           const backend = await this.#backend(engine);
-          return new Unit(job.plan, backend, await backend.open(job.plan, locators));
+          return new Unit(found.plan, backend, await backend.open(found.plan, locators));
         });
       }
     };
     await Promise.all(
-      Array.from({ length: Math.min(this.#size * UNITS_AT_ONCE, jobs.length) }, lane),
+      Array.from({ length: Math.min(this.#size * UNITS_AT_ONCE, units.length) }, lane),
     );
   }
 
   #backend(index: number): Promise<Backend<Locator>> {
-    this.#backends[index] ??= this.#start().catch((error) => {
+    const onDeath = () => {
+      this.deaths++;
+      this.onDeath();
+    };
+    this.#backends[index] ??= supervised(this.#start, onDeath).catch((error) => {
       delete this.#backends[index]; // Its code may be within reach the next time.
       throw error;
     });
@@ -238,15 +258,15 @@ function isInGzippedTar<Locator>(source: Source<Locator> | undefined): source is
 }
 
 /** Units that are read in the order in which they lie share the chunks that are inflated. */
-function placeInStream<Locator>({ files }: Job<Locator>): number {
+function placeInStream<Locator>({ files }: FoundUnit<Locator>): number {
   const source = files[0]?.locator;
   return isInGzippedTar(source) ? source.entry.offset : 0;
 }
 
-async function jobOf<Locator>(
+async function findFiles<Locator>(
   planned: UnitPlan,
   folder: Folder<Source<Locator>>,
-): Promise<Job<Locator>> {
+): Promise<FoundUnit<Locator>> {
   const results = await Promise.allSettled(planned.files.map((path) => folder.find(path)));
   const plan: UnitPlan = { ...planned, files: [], problems: [...planned.problems] };
   const files: FoundFile<Source<Locator>>[] = [];

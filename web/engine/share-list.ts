@@ -1,8 +1,8 @@
 // The one list of the files that may leave a folder: by `publish`, in a saved page, or from the
 // launcher to its page. It also has the files that are held back, and why.
 import type { UnitPlan } from "#api";
-import { keyOf } from "./launcher-wire.ts";
-import type { Folder, FoundFile } from "./pool.ts";
+import { keyOf } from "./catalog.ts";
+import type { Folder, FoundFile, FoundUnit } from "./pool.ts";
 import { messageOf } from "./problem.ts";
 
 /** Where symbolic links lead a file. */
@@ -38,8 +38,6 @@ export type SharedFile = {
   /** Why it is not shared. Completes a sentence after its path. */
   leftOut?: string;
 };
-
-type FoundUnit = { plan: UnitPlan; files: FoundFile<unknown>[] };
 
 /** The strongest claim on a file makes a unit its owner. */
 const STRENGTH = { asset: 0, named: 1, own: 2 };
@@ -80,7 +78,7 @@ export class ShareList {
   /** A browser tells nothing of links, so there `followLinks` is left out. */
   constructor(
     folder: Folder<unknown>,
-    units: readonly FoundUnit[],
+    units: readonly FoundUnit<unknown>[],
     followLinks: FollowLinks = async () => "inside",
   ) {
     this.#folder = folder;

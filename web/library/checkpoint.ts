@@ -46,9 +46,9 @@ export class OpenCheckpoint implements Checkpoint {
   constructor(held: HeldUnit) {
     this.name = held.name;
     this.#held = held;
-    held.onRead = async () => {
+    held.onRead = async (unit) => {
       this.#listed = undefined;
-      this.#isLatest = (await held.ask("checkpoint.summary", {})).place.is_latest;
+      this.#isLatest = (await unit.ask("checkpoint.summary", {})).place.is_latest;
     };
   }
 

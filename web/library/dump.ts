@@ -39,9 +39,9 @@ export class OpenDump implements Dump {
   constructor(held: HeldUnit) {
     this.name = held.name;
     this.#held = held;
-    held.onRead = async () => {
+    held.onRead = async (unit) => {
       const old: DumpInfo | undefined = this.#info;
-      this.#info = await held.ask("library.dump", {});
+      this.#info = await unit.ask("library.dump", {});
       const isAnother = old?.run_id !== this.runId || old.start_time !== this.startTime;
       if (isAnother) this.#monitors.rewind();
     };

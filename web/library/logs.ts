@@ -1,19 +1,13 @@
-import type { Problem, UnitKind } from "#api";
 import type { Source } from "../engine/archive/source.ts";
-import { isUnchanged } from "../engine/growth.ts";
-import type { Folder, Pool, Surveyed } from "../engine/pool.ts";
+import { Catalog, type CatalogEntry, keyOf } from "../engine/catalog.ts";
+import { Mutex } from "../engine/mutex.ts";
+import type { Folder, Pool } from "../engine/pool.ts";
 import { ProblemError, problemOf } from "../engine/problem.ts";
-import {
-  closeEntry,
-  type Entry,
-  type Face,
-  isKind,
-  type Kind,
-  newEntry,
-  readEntry,
-} from "./entry.ts";
+import { OpenCheckpoint } from "./checkpoint.ts";
+import { OpenDump } from "./dump.ts";
 import { notFound, outward, someOf } from "./errors.ts";
-import { type HeldUnit, type Session, Turns } from "./held-unit.ts";
+import { HeldUnit, type Session } from "./held-unit.ts";
+import { OpenModel } from "./model.ts";
 import type {
   Checkpoint,
   Diagnostic,
@@ -25,6 +19,7 @@ import type {
 } from "./public/index.ts";
 import { TensorloupeError } from "./public/index.ts";
 import { joinBytes } from "./replies.ts";
+import { OpenRun } from "./run.ts";
 
 /** `list` gives the files as they are now. `isLoose` is that of `Pool.survey()`. */
 export type Origin<Locator> = {
@@ -33,14 +28,20 @@ export type Origin<Locator> = {
   isLoose?: boolean;
 };
 
-const keyOf = (kind: UnitKind, name: string) => `${kind} ${name}`;
+const CLASSES = { run: OpenRun, dump: OpenDump, checkpoint: OpenCheckpoint, model: OpenModel };
+type Kind = keyof typeof CLASSES;
+type PublicObject<K extends Kind> = InstanceType<(typeof CLASSES)[K]>;
+
+/** A unit and its public object, which stays the same from reload to reload. */
+type Member = { kind: Kind; held: HeldUnit; object: PublicObject<Kind> };
 
 class OpenLogs<Locator> implements Logs {
-  #origin: Origin<Locator> | undefined;
+  #origin: (Origin<Locator> & { catalog: Catalog<Locator> }) | undefined;
   #folder: Folder<Source<Locator>> | undefined;
-  #entries = new Map<string, Entry<Locator>>();
-  #problems: Problem[] = [];
-  readonly #turns = new Turns();
+  readonly #members = new WeakMap<CatalogEntry, Member>();
+  /** By key, those that were readable when the last load ended. */
+  #listed = new Map<string, Member>();
+  readonly #mutex = new Mutex();
   readonly #session: Session;
 
   static async open<Locator>(origin: Origin<Locator>, options: OpenOptions): Promise<Logs> {
@@ -51,12 +52,15 @@ class OpenLogs<Locator> implements Logs {
   }
 
   private constructor(origin: Origin<Locator>, purge: boolean) {
-    this.#origin = origin;
+    const onChange = (entry: CatalogEntry) =>
+      entry.state && this.#memberOf(entry).held.onRead(entry.state.unit);
+    this.#origin = { ...origin, catalog: new Catalog<Locator>(origin.pool, { onChange }) };
     this.#session = {
       purge,
       paths: () => this.#folder?.paths ?? [],
       readFile: (path) => outward(this.#readFile(path)),
       reload: (held) => this.#reload(held),
+      recover: () => this.#mutex.run(() => this.#recover()),
     };
   }
 
@@ -99,37 +103,51 @@ class OpenLogs<Locator> implements Logs {
   }
 
   diagnostics(): Promise<Diagnostic[]> {
-    return this.#turns.take(async () => {
-      const own = [...this.#entries.values()].map(({ held }) => held.ask("unit.problems", {}));
-      return [...this.#problems, ...(await Promise.all(own)).flat()];
+    return this.#mutex.run(async () => {
+      await this.#recover();
+      const { entries = [], problems = [] } = this.#origin?.catalog ?? {};
+      const own = entries.map(({ state }) => state?.unit.ask("unit.problems", {}) ?? []);
+      return [...problems, ...(await outward(Promise.all(own))).flat()];
     });
   }
 
   /** The engine is this object's own, so its memory goes with the last reference to it. */
   close(): Promise<void> {
-    return this.#turns.take(async () => {
-      for (const { held } of this.#entries.values()) held.current = undefined;
-      this.#entries.clear();
+    return this.#mutex.run(async () => {
+      for (const entry of this.#origin?.catalog.entries ?? [])
+        this.#memberOf(entry).held.entry = undefined;
+      this.#listed.clear();
       this.#origin = this.#folder = undefined;
     });
   }
 
+  #memberOf(entry: CatalogEntry): Member {
+    const known = this.#members.get(entry);
+    if (known) return known;
+    const kind = entry.found.plan.kind as Kind;
+    const held = new HeldUnit(entry, this.#session);
+    const member = { kind, held, object: new CLASSES[kind](held) };
+    this.#members.set(entry, member);
+    return member;
+  }
+
   #all<K extends Kind>(kind: K) {
-    const faces = [...this.#entries.values()].flatMap((e) => (e.kind === kind ? [e.face] : []));
-    return faces as Face<K>[];
+    const members = [...this.#listed.values()].filter((member) => member.kind === kind);
+    return members.map(({ object }) => object as PublicObject<K>);
   }
 
   #one<K extends Kind>(kind: K, name: string | undefined) {
     const all = name === undefined ? this.#all(kind) : [];
-    const found = all.length === 1 ? all[0] : this.#entries.get(keyOf(kind, name ?? ""))?.face;
-    if (found) return found as Face<K>;
-    const names = this.#all(kind).map((face) => face.name);
+    const found =
+      all.length === 1 ? all[0] : this.#listed.get(keyOf({ kind, name: name ?? "" }))?.object;
+    if (found) return found as PublicObject<K>;
+    const names = this.#all(kind).map((object) => object.name);
     if (name !== undefined) return notFound(kind, name, names);
     if (names.length === 0) throw new TensorloupeError("not_found", `There is no ${kind}.`);
     throw new TensorloupeError("ambiguous", `Name one ${kind} of ${someOf(names)}.`);
   }
 
-  #open(): Origin<Locator> {
+  #open() {
     if (this.#origin) return this.#origin;
     throw new TensorloupeError("closed", "These logs were closed.");
   }
@@ -146,51 +164,42 @@ class OpenLogs<Locator> implements Logs {
     return joinBytes(pieces);
   }
 
-  /** Monitors are called outside the turn, so that they can use everything else. */
+  /** Monitors are called outside the mutex, so that they can use everything else. */
   async #reload(only?: HeldUnit): Promise<void> {
-    await outward(this.#turns.take(() => this.#read({ allowEmpty: true }, only)));
-    const all = only ? [only] : [...this.#entries.values()].map(({ held }) => held);
+    await outward(this.#mutex.run(() => this.#read({ allowEmpty: true }, only)));
+    const all = only ? [only] : [...this.#listed.values()].map(({ held }) => held);
     for (const held of all) await held.onReloaded();
   }
 
-  async #survey({ allowEmpty, signal }: OpenOptions): Promise<Surveyed<Locator>> {
-    const { pool, list, isLoose = false } = this.#open();
-    const folder = await list();
-    return pool.survey(folder, { isLoose, signal }).catch((error) => {
+  async #read({ allowEmpty, signal }: OpenOptions, only?: HeldUnit): Promise<void> {
+    const { pool, list, isLoose = false, catalog } = this.#open();
+    const listing = await list();
+    const surveyed = await pool.survey(listing, { isLoose, signal }).catch((error) => {
       if (!allowEmpty || problemOf(error).code !== "nothing_found") throw error;
-      folder.problems.push(problemOf(error));
-      return { folder, jobs: [], lost: [] };
+      listing.problems.push(problemOf(error));
+      return { folder: listing, units: [], lost: [] };
     });
+    const fresh = surveyed.units.filter(({ plan }) => plan.kind in CLASSES);
+    const refreshOne = ({ found }: CatalogEntry<Locator>) =>
+      found === only?.entry?.found
+        ? fresh.filter(({ plan }) => keyOf(plan) === keyOf(found.plan))
+        : found;
+    const units = only ? catalog.entries.flatMap(refreshOne) : fresh;
+    await catalog.update({ units, problems: listing.problems }, { signal });
+    this.#folder = surveyed.folder;
+    this.#noteMembers(catalog);
   }
 
-  async #read(options: OpenOptions, only?: HeldUnit): Promise<void> {
-    const { folder, jobs } = await this.#survey(options);
-    const old = this.#entries;
-    const next = new Map<string, Entry<Locator>>();
-    const due = jobs.flatMap((job) => {
-      const { kind, name } = job.plan;
-      const known = old.get(keyOf(kind, name));
-      if (!isKind(kind) || (only && known?.held !== only)) return [];
-      const entry = known ?? newEntry<Locator>(kind, name, this.#session);
-      next.set(keyOf(kind, name), entry);
-      return entry.job && isUnchanged(entry.job, job) ? [] : [{ ...job, entry }];
-    });
-    const failures: Problem[] = [];
-    await this.#open().pool.run(due, async ({ entry, ...job }, open) => {
-      await readEntry(entry, job, open, options.signal).catch(async (error) => {
-        failures.push(problemOf(error, job.plan.name));
-        next.delete(keyOf(entry.kind, job.plan.name));
-        await closeEntry(entry);
-      });
-    });
-    for (const [key, entry] of old) {
-      if (next.has(key) || (only && entry.held !== only)) continue;
-      old.delete(key);
-      await closeEntry(entry);
-    }
-    this.#folder = folder;
-    this.#problems = [...(only ? this.#problems : folder.problems), ...failures];
-    if (!only) this.#entries = next;
+  async #recover(): Promise<void> {
+    const catalog = this.#origin?.catalog;
+    if (!catalog?.needsRecovery) return;
+    await catalog.recover();
+    this.#noteMembers(catalog);
+  }
+
+  #noteMembers({ entries }: Catalog<Locator>): void {
+    const read = entries.filter(({ state }) => state);
+    this.#listed = new Map(read.map((entry) => [keyOf(entry.found.plan), this.#memberOf(entry)]));
   }
 }
 

@@ -1,5 +1,5 @@
 import type { IndexRange } from "#api";
-import { Turns } from "./held-unit.ts";
+import { Mutex } from "../engine/mutex.ts";
 import type { Execution, Monitor, Trace } from "./public/dump.ts";
 import { pagesOf } from "./replies.ts";
 
@@ -18,7 +18,7 @@ type Watcher = { monitor: Monitor; seen: Counts };
 export class Monitors {
   readonly #records: Records;
   readonly #watchers = new Set<Watcher>();
-  readonly #turns = new Turns();
+  readonly #mutex = new Mutex();
 
   constructor(records: Records) {
     this.#records = records;
@@ -39,7 +39,7 @@ export class Monitors {
   }
 
   catchUp(): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#mutex.run(async () => {
       await this.#deliver("traces", this.#records.traces, (m) => m.onTrace?.bind(m));
       await this.#deliver("executions", this.#records.executions, (m) => m.onExecution?.bind(m));
     });

@@ -20,8 +20,8 @@ export class OpenRun extends OpenModel implements Run {
   constructor(held: HeldUnit) {
     super(held);
     this.#held = held;
-    held.onRead = async () => {
-      this.#info = await held.ask("library.run", { purge: held.session.purge });
+    held.onRead = async (unit) => {
+      this.#info = await unit.ask("library.run", { purge: held.session.purge });
       this.#tags = new Map(this.#info.tags.map((info) => [info.tag, info]));
     };
   }

@@ -1,12 +1,9 @@
 import type { BigIntStats } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import type { Problem, UnitKind } from "#api";
-import type { QueryName } from "../engine/backend.ts";
+import type { Problem, RunSummary, UnitKind } from "#api";
+import { Catalog, type UnitState } from "../engine/catalog.ts";
 import { Host } from "../engine/host.ts";
-import { type Job, Pool } from "../engine/pool.ts";
-import { INTERRUPTED, problemOf } from "../engine/problem.ts";
-import { reviving } from "../engine/reviving.ts";
-import { lossOf } from "../engine/setbacks.ts";
+import { Pool } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
 import { type DiskPath, diskFolder, openDiskFile } from "./disk.ts";
 
@@ -28,48 +25,14 @@ export type Loaded = {
 
 /** A pool of one engine, in this thread. */
 export function localPool(wasmFile: URL | string): Pool<DiskPath> {
-  return new Pool(1, async () => {
-    const compiled = await WebAssembly.compile(await readFile(wasmFile));
-    return reviving(async () => ({ backend: await Host.start(compiled, openDiskFile) }));
-  });
+  return new Pool(1, async () =>
+    Host.start(await WebAssembly.compile(await readFile(wasmFile)), openDiskFile),
+  );
 }
 
-type Outcome = { unit: Unit; start: number } | { problem: Problem };
-
-async function readUnit(open: () => Promise<Unit>): Promise<Outcome> {
-  const unit = await open();
-  await unit.read();
-  const isRun = unit.plan.kind === "run";
-  // A unit that is read by range finds out here whether it can be opened.
-  if (!isRun) await unit.ask(`${unit.plan.kind}.summary` as QueryName, {});
-  const start = isRun ? (await unit.ask("run.summary", {})).start_time : null;
-  return { unit, start: start ?? Number.POSITIVE_INFINITY };
-}
-
-/** Units that were lost with an engine which another unit killed are read again. */
-async function readAll(pool: Pool<DiskPath>, jobs: Job<DiskPath>[]): Promise<Outcome[]> {
-  const outcomes = new Map<unknown, Outcome>();
-  // Each further round has fewer units, since a culprit is left out.
-  for (let due = jobs; due.length > 0; ) {
-    let hasLosses = false;
-    await pool.run(due, async (job, open) => {
-      const outcome = await readUnit(open).catch((error) => ({
-        problem: problemOf(error, job.plan.name),
-      }));
-      outcomes.set(job, outcome);
-      hasLosses ||= "problem" in outcome && outcome.problem.code === "worker_died";
-    });
-    due = [];
-    for (const job of hasLosses ? jobs : []) {
-      const outcome = outcomes.get(job);
-      const problem = outcome && ("unit" in outcome ? await lossOf(outcome.unit) : outcome.problem);
-      if (!problem) continue;
-      outcomes.set(job, { problem });
-      if (problem.code === INTERRUPTED.code) due.push(job);
-    }
-  }
-  return jobs.flatMap((job) => outcomes.get(job) ?? []);
-}
+const startOf = ({ unit, summary }: UnitState) =>
+  (unit.plan.kind === "run" ? (summary as RunSummary).start_time : null) ??
+  Number.POSITIVE_INFINITY;
 
 /**
  * Reads every unit under `path`, or those of some kinds. The kinds of `checked` are read only for
@@ -84,15 +47,15 @@ export async function load(
   const folder = await diskFolder(pool, path);
   const isWanted = (kind: UnitKind) => kinds?.includes(kind) ?? true;
   const surveyed = await pool.survey(folder);
-  const jobs = surveyed.jobs.filter(
+  const found = surveyed.units.filter(
     ({ plan }) => isWanted(plan.kind) || checked.includes(plan.kind),
   );
-  const outcomes = await readAll(pool, jobs);
-  const failures = outcomes.flatMap((outcome) => ("problem" in outcome ? outcome.problem : []));
-  // Jobs come in order of name, which a stable sort keeps among equal times.
-  const read = outcomes
-    .filter((outcome) => "unit" in outcome)
-    .sort((a, b) => a.start - b.start || 0)
+  const catalog = new Catalog(pool);
+  await catalog.update({ units: found, problems: folder.problems });
+  // They are found in order of name, which a stable sort keeps among equal times.
+  const read = catalog.entries
+    .flatMap(({ state }) => state ?? [])
+    .sort((a, b) => startOf(a) - startOf(b) || 0)
     .map(({ unit }) => unit);
   const units = read.filter(({ plan }) => isWanted(plan.kind));
   return {
@@ -102,10 +65,10 @@ export async function load(
     units,
     lost: [
       ...surveyed.lost,
-      ...jobs.filter((_, i) => "problem" in (outcomes[i] ?? {})).map(({ plan }) => plan.kind),
+      ...catalog.entries.filter(({ state }) => !state).map(({ found }) => found.plan.kind),
     ],
     async roleOf(file) {
-      const unitFiles = new Set(jobs.flatMap(({ plan }) => plan.files));
+      const unitFiles = new Set(found.flatMap(({ plan }) => plan.files));
       let role: "listed" | "outside" = "outside";
       for (const name of folder.paths) {
         const other = await folder
@@ -120,7 +83,7 @@ export async function load(
     },
     async problems() {
       const own = await Promise.all(read.map((unit) => unit.ask("unit.problems", {})));
-      return [...folder.problems, ...failures, ...own.flat()];
+      return [...catalog.problems, ...own.flat()];
     },
   };
 }

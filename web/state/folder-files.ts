@@ -1,6 +1,6 @@
 // The files of a folder that is open in the browser, for downloads and for saved pages.
-import { isMember, type Source } from "../engine/archive/source.ts";
-import type { Folder, Job } from "../engine/pool.ts";
+import { isMember } from "../engine/archive/source.ts";
+import type { Surveyed } from "../engine/pool.ts";
 import type { SharedFile } from "../engine/share-list.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { openKey } from "../sources/folder.ts";
@@ -13,8 +13,6 @@ export type FolderFiles = {
   /** As it is now. With `size` it may stop there, and a file that has grown is no failure. */
   read(path: string, size?: number): Promise<Blob>;
 };
-
-type Surveyed = { contents: Folder<Source<BrowserFile>>; jobs: Job<BrowserFile>[] };
 
 const PIECE_BYTES = 4 << 20;
 const MOST_ATTEMPTS = 50;
@@ -32,14 +30,14 @@ async function readPiece(key: string, offset: number, size: number): Promise<Blo
   }
 }
 
-export function folderFiles(latest: () => Surveyed): FolderFiles {
+export function folderFiles(latest: () => Surveyed<BrowserFile>): FolderFiles {
   return {
     async list() {
       const { ShareList } = await import("../engine/share-list.ts");
-      return new ShareList(latest().contents, latest().jobs).files();
+      return new ShareList(latest().folder, latest().units).files();
     },
     async read(path, most = Number.POSITIVE_INFINITY) {
-      const found = await latest().contents.find(path);
+      const found = await latest().folder.find(path);
       const { locator } = found;
       if (locator instanceof Blob) return keptCopyOf(locator);
       const size = Math.min(found.size, most);

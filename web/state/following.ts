@@ -17,7 +17,7 @@ async function lookAtFolders(): Promise<void> {
   for (const folder of folders.peek()) {
     if (!folder.listing.relist || folder.wasCancelled || progress.peek()) continue;
     const found = await survey(await folder.listing.relist(signal));
-    await folder.update(found, signal, { current: "", bytes: 0, bytesRead: 0 });
+    await folder.update(found);
     publish();
   }
 }

@@ -1,10 +1,10 @@
 import type { Backend } from "../engine/backend.ts";
+import { keyOf, newSerial } from "../engine/catalog.ts";
 import { compareNames } from "../engine/joining/natural-order.ts";
-import { type Contents, keyOf, type News, type UnitNews } from "../engine/launcher-wire.ts";
+import type { Contents, News, UnitNews } from "../engine/launcher-wire.ts";
 import { Unit } from "../engine/unit.ts";
 import { launchedFiles } from "./launcher-link.ts";
 import { latestKinds } from "./loading.ts";
-import { newRevision, newUnitId } from "./unit-ids.ts";
 import { stageUnit } from "./units.ts";
 
 type Mirrored = { id: number; shown?: { news: UnitNews; unit: Unit } };
@@ -31,7 +31,7 @@ export class LauncherMirror {
     this.revision = revision;
     if (contents) this.#takeContents(contents);
     for (const news of changed) {
-      const mirrored = this.#units.get(keyOf(news.plan)) ?? { id: newUnitId() };
+      const mirrored = this.#units.get(keyOf(news.plan)) ?? { id: newSerial() };
       this.#units.set(keyOf(news.plan), mirrored);
       this.#show(mirrored, news);
     }
@@ -47,7 +47,7 @@ export class LauncherMirror {
         .map(keyOf),
     );
     for (const [key, mirrored] of this.#units) if (!keys.has(key)) this.#hide(mirrored);
-    for (const key of keys) if (!this.#units.has(key)) this.#units.set(key, { id: newUnitId() });
+    for (const key of keys) if (!this.#units.has(key)) this.#units.set(key, { id: newSerial() });
   }
 
   #hide(mirrored: Mirrored): void {
@@ -57,12 +57,19 @@ export class LauncherMirror {
 
   #show(mirrored: Mirrored, news: UnitNews): void {
     const { id, shown } = mirrored;
-    const { handle, plan, summary, problems, isReading } = news;
+    const { handle, plan, ...state } = news;
     const unit = shown?.news.handle === handle ? shown.unit : new Unit(plan, this.#backend, handle);
     unit.plan = plan;
     mirrored.shown = { news, unit };
     const { name: origin, paths } = this.contents;
-    const around = { origin, paths, files: launchedFiles, extents: news.extents };
-    stageUnit(id, { ...around, id, revision: newRevision(), unit, summary, problems, isReading });
+    stageUnit(id, {
+      ...state,
+      id,
+      revision: newSerial(),
+      unit,
+      origin,
+      paths,
+      files: launchedFiles,
+    });
   }
 }

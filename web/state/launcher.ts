@@ -3,21 +3,22 @@ import { signal } from "@preact/signals";
 import type { Problem } from "#api";
 import type { Backend, QueryName } from "../engine/backend.ts";
 import { tokenIn } from "../engine/launcher-wire.ts";
+import type { Progress } from "../engine/pool.ts";
 import { makeProblem, messageOf, problemOf } from "../engine/problem.ts";
-import { remoteBackend } from "../engine/remote.ts";
+import { proxyOf } from "../engine/rpc.ts";
+import { supervised } from "../engine/supervisor.ts";
 import { startWorker } from "../worker/client.ts";
 import { follow, reloadInterval } from "./following.ts";
 import { launch } from "./launch.ts";
 import { LauncherLink, presentToken, TokenNeeded } from "./launcher-link.ts";
 import { LauncherMirror } from "./launcher-mirror.ts";
 import { launcherProblems, publish, whileLoading } from "./loading.ts";
-import type { Progress } from "./open-folder.ts";
 
 const RETRY_MS = 2000;
-/** How long the launcher may wait for a look to end, with and without a progress bar. */
+/** How long the launcher may wait for a scan to end, with and without a progress bar. */
 const WATCHED_WAIT_MS = 250;
 const QUIET_WAIT_MS = 2000;
-/** An age that no look reaches. */
+/** An age that no scan reaches. */
 const ANY_AGE = Number.POSITIVE_INFINITY;
 
 type LaunchedFolder = {
@@ -48,7 +49,7 @@ function note(change: Partial<LaunchedFolder>): void {
 let isChecking = false;
 let retry: ReturnType<typeof setTimeout> | undefined;
 
-/** Finds out how things stand, without having the folder looked at. */
+/** Finds out how things stand, without having the folder scanned. */
 function checkOnLauncher(): void {
   if (isChecking) return;
   isChecking = true;
@@ -63,7 +64,7 @@ let localEngine: Promise<Backend<unknown>> | undefined;
 async function ask(name: QueryName, handle: number, args: never): Promise<unknown> {
   // It only combines what the page has, which need not cross the connection again.
   if (name === "band") {
-    localEngine ??= startWorker();
+    localEngine ??= supervised(startWorker);
     return (await localEngine).ask(name, 0, args);
   }
   return link.ask({ handle, name, args }).catch((error) => {
@@ -73,7 +74,7 @@ async function ask(name: QueryName, handle: number, args: never): Promise<unknow
 }
 
 const mirror = new LauncherMirror(
-  remoteBackend(async (method, args) => {
+  proxyOf<Backend<unknown>>(async (method, args) => {
     if (method !== "ask") throw new Error("Only the launcher reads its units.");
     return ask(...(args as Parameters<typeof ask>));
   }),
@@ -100,7 +101,7 @@ function noteLoss(error: unknown): void {
   retry = setTimeout(() => catchUp(ANY_AGE), RETRY_MS);
 }
 
-/** Returns the progress of a look that is still under way. */
+/** Returns the progress of a scan that is still under way. */
 async function takeNews(maxAge: number, waitMs: number): Promise<Progress | null> {
   const { session, revision } = mirror;
   try {
@@ -140,10 +141,10 @@ function watch(maxAge: number): Promise<void> {
   });
 }
 
-/** Pages that follow at the same pace so share their looks. */
+/** Pages that follow at the same pace so share their scans. */
 const usualAge = () => (reloadInterval.peek() > 0 ? reloadInterval.peek() / 2 : ANY_AGE);
 
-/** Has the launcher look at its folder now. */
+/** Has the launcher scan its folder now. */
 export const readLaunchedFolder = (): Promise<void> => watch(0);
 
 /** Takes what the user pasted, and returns whether the page is let in again. */

@@ -2,9 +2,11 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Problem, UnitKind } from "#api";
 import { NOT_YET } from "../engine/launcher-wire.ts";
+import { noProgress, type Progress } from "../engine/pool.ts";
 import { problemOf } from "../engine/problem.ts";
 import type { BrowserFolder } from "../sources/folder.ts";
-import { OpenFolder, type Progress, type Survey, survey } from "./open-folder.ts";
+import { OpenFolder, type Survey, survey } from "./open-folder.ts";
+import { pool } from "./pool.ts";
 import { hasStagedUnits, openUnits, publishUnits } from "./units.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
@@ -71,6 +73,10 @@ export function publish(): void {
   });
 }
 
+pool.onDeath = () => {
+  for (const folder of folders.peek()) void folder.recover().then(publish);
+};
+
 /** Shows the first results at once. Returns a function that stops it. */
 function publishMeanwhile(): () => void {
   const began = performance.now();
@@ -98,7 +104,7 @@ async function folderFor(
   const { name } = found.listing;
   if (again?.listing.name === name) return again;
   // Two addresses that hold nothing look alike, and each has its own message.
-  for (const folder of found.jobs.length > 0 ? folders.value : [])
+  for (const folder of found.units.length > 0 ? folders.value : [])
     if (await folder.isSameAs(found, signal)) return folder;
   const kept = folders.value;
   let origin = name;
@@ -113,7 +119,7 @@ async function folderFor(
 export async function whileLoading(
   work: (load: Progress, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
-  const load: Progress = { current: "", bytes: 0, bytesRead: 0 };
+  const load = noProgress();
   const controller = new AbortController();
   loads.set(load, controller);
   publish();
@@ -143,10 +149,10 @@ function open(list: Lister, again: OpenFolder | undefined, isOnWeb: boolean): Pr
   return whileLoading(async (load, signal) => {
     failures.value = failures.value.filter((failure) => failure.list !== list);
     try {
-      const found = await survey(await list(signal), signal, load);
+      const found = await survey(await list(signal), { signal, progress: load });
       if (signal.aborted) return;
-      latestKinds.value = found.jobs.map((job) => job.plan.kind);
-      await (await folderFor(found, again, signal)).update(found, signal, load);
+      latestKinds.value = found.units.map(({ plan }) => plan.kind);
+      await (await folderFor(found, again, signal)).update(found, { signal, progress: load });
     } catch (error) {
       const retry = isOnWeb ? () => open(list, again, isOnWeb) : undefined;
       if (!signal.aborted)
@@ -176,7 +182,7 @@ function retryOf(folder: OpenFolder): (() => Promise<void>) | undefined {
   const lostEngine = /^(worker_died|interrupted|out_of_memory|no_engine)$/;
   if (hasCode(folder.problems, lostEngine)) {
     return async () => {
-      await whileLoading((load, stop) => folder.retry(stop, load));
+      await whileLoading((load, signal) => folder.retry({ signal, progress: load }));
       // Without an engine it was not even searched.
       if (folder.isEmpty && hasCode(folder.problems, /^no_engine$/))
         await addFolder(refetch ?? relist, folder);

@@ -1,85 +1,69 @@
-import { signal as observable } from "@preact/signals";
 import type { Problem } from "#api";
 import { isArchiveName } from "../engine/archive/folder.ts";
-import type { Source } from "../engine/archive/source.ts";
+import { Catalog, type ReadOptions } from "../engine/catalog.ts";
 import { compareNames } from "../engine/joining/natural-order.ts";
-import type { Folder } from "../engine/pool.ts";
-import { makeProblem, problemOf } from "../engine/problem.ts";
-import { onEngineDeath } from "../engine/reviving.ts";
+import type { Surveyed } from "../engine/pool.ts";
+import { problemOf } from "../engine/problem.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { type BrowserFolder, LOOSE_FILES } from "../sources/folder.ts";
 import { folderFiles } from "./folder-files.ts";
-import { type BrowserJob, OpenUnit } from "./open-unit.ts";
-import { pool } from "./pool.ts";
-import { publishUnits } from "./units.ts";
+import { pool, samples } from "./pool.ts";
+import { stageUnit } from "./units.ts";
 
-export type Progress = { current: string; bytesRead: number; bytes: number };
+/** Views go on asking a unit until they have been told of its end. */
+const LINGER_MS = 5000;
 
 /** A listing with one of these failed in part, and says nothing about what is gone. */
 const GAPS = ["unreadable", "failed", "nothing_found", "hidden_name", "truncated", "worker_died"];
 
-const keyOf = ({ plan }: BrowserJob) => `${plan.kind} ${plan.name}`;
-
 /** A listing, and the units in it with the runs first. A failure to find any is one of `problems`. */
-export type Survey = {
-  listing: BrowserFolder;
-  /** The listing with the files of its open archives. */
-  contents: Folder<Source<BrowserFile>>;
-  jobs: BrowserJob[];
-  problems: Problem[];
-};
+export type Survey = Surveyed<BrowserFile> & { listing: BrowserFolder; problems: Problem[] };
 
-/** `progress` follows the listing of an archive, which for a .tar.gz is a pass over all of it. */
-export async function survey(
-  listing: BrowserFolder,
-  signal?: AbortSignal,
-  progress?: Progress,
-): Promise<Survey> {
+export async function survey(listing: BrowserFolder, options: ReadOptions = {}): Promise<Survey> {
   const isLoose = listing.name === LOOSE_FILES;
   const [only = ""] = listing.paths.length === 1 ? listing.paths : [];
   if (isLoose && isArchiveName(only)) Object.assign(listing, { name: only });
-  const show = (current: string, bytesRead: number, bytes: number) => {
-    if (progress) Object.assign(progress, { current, bytesRead, bytes });
-  };
   try {
-    const { folder, jobs } = await pool.survey(listing, { isLoose, signal, onProgress: show });
-    show("", 0, 0);
-    jobs.sort(
+    const { folder, units, lost } = await pool.survey(listing, { ...options, isLoose });
+    units.sort(
       (a, b) => b.plan.kind.localeCompare(a.plan.kind) || compareNames(a.plan.name, b.plan.name),
     );
-    return { listing, contents: folder, jobs, problems: listing.problems };
+    return { listing, folder, units, lost, problems: listing.problems };
   } catch (error) {
-    return {
-      listing,
-      contents: listing,
-      jobs: [],
-      problems: [...listing.problems, problemOf(error)],
-    };
+    const problems = [...listing.problems, problemOf(error)];
+    return { listing, folder: listing, units: [], lost: [], problems };
   }
 }
 
-const fingerprintOf = ({ listing, jobs }: Survey) =>
+const fingerprintOf = ({ listing, units }: Survey) =>
   JSON.stringify([
     listing.name,
-    jobs.map((job) => [job.plan.files, job.files.map((f) => [f.size, f.modified])]),
+    units.map(({ plan, files }) => [plan.files, files.map((f) => [f.size, f.modified])]),
   ]);
 
-/** One drop or choice of the user's, and the units that came of it. */
+/** One drop or choice of the user's. Its changes are staged, and shown at the next `publish()`. */
 export class OpenFolder {
   /** Its name, made distinct from those of the other open folders. */
   readonly origin: string;
   /** Following must not take up what the user has cancelled. */
   wasCancelled = false;
-  readonly #problems = observable<Problem[]>([]);
   #latest: Survey;
-  readonly #files = folderFiles(() => this.#latest);
-  readonly #units = new Map<string, OpenUnit>();
-  #lastUpdate: Promise<unknown> = Promise.resolve();
+  readonly #catalog: Catalog<BrowserFile>;
 
   constructor(origin: string, first: Survey) {
     this.origin = origin;
     this.#latest = first;
-    onEngineDeath(() => void (this.isEmpty || this.#recover()));
+    const files = folderFiles(() => this.#latest);
+    this.#catalog = new Catalog(pool, {
+      samples,
+      previews: true,
+      onChange: ({ id, state }) =>
+        stageUnit(
+          id,
+          state ? { ...state, id, origin, files, paths: this.#latest.folder.paths } : null,
+        ),
+      retire: (close) => void setTimeout(close, LINGER_MS),
+    });
   }
 
   get listing(): BrowserFolder {
@@ -88,11 +72,11 @@ export class OpenFolder {
 
   /** Those that belong to no open unit. */
   get problems(): Problem[] {
-    return this.#problems.value;
+    return this.#catalog.problems;
   }
 
   get isEmpty(): boolean {
-    return this.#units.size === 0;
+    return this.#catalog.entries.length === 0;
   }
 
   /** Browsers give no path, so this goes by names, sizes and times. */
@@ -102,86 +86,28 @@ export class OpenFolder {
       ? await survey(await this.listing.relist(signal))
       : this.#latest;
     const isSame = fingerprintOf(now) === fingerprintOf(other);
-    if (isSame) this.#forgetSetbacks(); // The user has opened it again.
+    if (isSame) this.#catalog.clearFailures(); // The user has opened it again.
     return isSame;
   }
 
-  /** Brings the units up to a survey, counting the bytes in `progress`. Updates take turns. */
-  update(found: Survey, signal: AbortSignal, progress: Progress): Promise<void> {
-    return this.#inTurn(() => this.#update(found, signal, progress));
-  }
-
-  /** Reads again what a dead engine held, but for the units that it was working on. */
-  #recover(): Promise<void> {
-    return this.#inTurn(async () => {
-      await Promise.all([...this.#units.values()].map((unit) => unit.checkOnEngine()));
-      const { signal } = new AbortController();
-      const quiet = { current: "", bytes: 0, bytesRead: 0 };
-      await this.#update(this.#latest, this.wasCancelled ? AbortSignal.abort() : signal, quiet);
-      publishUnits();
-    });
+  async update(found: Survey, options: ReadOptions = {}): Promise<void> {
+    this.#latest = found;
+    const hasGaps = found.problems.some(({ code }) => GAPS.includes(code));
+    await this.#catalog.update(
+      { ...found, rootName: this.origin, mayHide: () => hasGaps },
+      options,
+    );
+    this.wasCancelled = options.signal?.aborted ?? false;
   }
 
   /** Reads again what was left out, even if it has killed or filled an engine before. */
-  retry(signal: AbortSignal, progress: Progress): Promise<void> {
-    this.#forgetSetbacks();
-    return this.#inTurn(() => this.#update(this.#latest, signal, progress));
+  retry(options: ReadOptions): Promise<void> {
+    this.#catalog.clearFailures();
+    return this.update(this.#latest, options);
   }
 
-  #forgetSetbacks(): void {
-    for (const unit of this.#units.values()) unit.setbacks.forget();
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.#lastUpdate.then(work);
-    this.#lastUpdate = done.catch(() => {});
-    return done;
-  }
-
-  async #update(found: Survey, signal: AbortSignal, progress: Progress): Promise<void> {
-    this.#latest = found;
-    const problems = [...found.problems];
-    const hasGaps = problems.some(({ code }) => GAPS.includes(code));
-    const present = new Set(found.jobs.map(keyOf));
-    for (const [key, unit] of hasGaps ? [] : this.#units) {
-      if (present.has(key)) continue;
-      unit.close();
-      this.#units.delete(key);
-    }
-    const due = found.jobs.flatMap((job) => {
-      const unit = this.#units.get(keyOf(job)) ?? new OpenUnit();
-      this.#units.set(keyOf(job), unit);
-      return unit.isUpToDate(job) ? [] : [{ ...job, unit }];
-    });
-    progress.bytes = due.reduce((sum, job) => sum + job.bytes, 0);
-
-    const around = {
-      origin: this.origin,
-      paths: found.contents.paths,
-      files: this.#files,
-    };
-    const skipped: string[] = [];
-    await pool.run(due, async ({ unit, ...job }, open) => {
-      const name = job.plan.name === "." ? this.origin : job.plan.name;
-      if (signal.aborted) return void skipped.push(name);
-      let counted = 0;
-      const onProgress = (bytes: number) => {
-        progress.current = name;
-        progress.bytesRead += bytes - counted;
-        counted = bytes;
-      };
-      await unit
-        .update(job, around, { open, signal, onProgress })
-        .catch((error) => problems.push(problemOf(error, name)));
-      onProgress(job.bytes);
-    });
-    if (skipped[0]) {
-      problems.push({
-        ...makeProblem("cancelled", skipped[0], "not read: loading was cancelled."),
-        count: skipped.length,
-      });
-    }
-    this.#problems.value = problems;
-    this.wasCancelled = signal.aborted;
+  /** Reads again what a dead engine held, but for the units that it was working on. */
+  recover(): Promise<void> {
+    return this.#catalog.recover({ signal: this.wasCancelled ? AbortSignal.abort() : undefined });
   }
 }

@@ -1,8 +1,5 @@
 // The page's own engines. The address can set them up, but only as the page loads.
-import type { UnitPlan } from "#api";
-import type { Backend } from "../engine/backend.ts";
 import { Pool } from "../engine/pool.ts";
-import { remoteBackend } from "../engine/remote.ts";
 import { parseSamples } from "../engine/samples.ts";
 import { savedSetting } from "../sources/page-marks.ts";
 import { startWorker } from "../worker/client.ts";
@@ -22,23 +19,6 @@ export const ownSampling = addressed(
   "samples_per_plugin",
   savedSetting("samples_per_plugin") ?? "",
 ).peek();
-const samples = parseSamples(ownSampling) ?? [];
+export const samples = parseSamples(ownSampling) ?? [];
 
-/** Tells each run the sizes of its samples as it is opened. */
-function sampling<Locator>(backend: Backend<Locator>): Backend<Locator> {
-  if (samples.length === 0) return backend;
-  return remoteBackend(async (method, args, onProgress) => {
-    const result = await Reflect.apply(backend[method], backend, [
-      ...args,
-      ...(onProgress ? [onProgress] : []),
-    ]);
-    if (method === "open" && (args[0] as UnitPlan).kind === "run") {
-      await backend.ask("run.sample", result, { samples });
-    }
-    return result;
-  });
-}
-
-export const pool = new Pool(Math.min(workers, MOST_WORKERS), async () =>
-  sampling(await startWorker()),
-);
+export const pool = new Pool(Math.min(workers, MOST_WORKERS), startWorker);

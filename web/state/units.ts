@@ -1,25 +1,16 @@
 // The units that are open.
 import { computed, signal } from "@preact/signals";
-import type { DumpSummary, Problem, RunSummary, UnitKind } from "#api";
-import type { QueryName, ReadExtent, Reply } from "../engine/backend.ts";
-import type { Unit } from "../engine/unit.ts";
+import type { DumpSummary, RunSummary, UnitKind } from "#api";
+import type { QueryName, Reply } from "../engine/backend.ts";
+import type { UnitState } from "../engine/catalog.ts";
 import type { FolderFiles } from "./folder-files.ts";
 
 /** A unit as far as it has been read. It is replaced as more is, so views can depend on it. */
-export type Snapshot<Summary> = {
+export type Snapshot<Summary> = UnitState<Summary> & {
   /** Numbers the units in the order in which they were added. */
   id: number;
   /** The name of the folder that was dropped. */
   origin: string;
-  unit: Unit;
-  /** Distinct for every snapshot of every unit. */
-  revision: number;
-  summary: Summary;
-  problems: Problem[];
-  /** During its first reading, and not while it is followed. */
-  isReading: boolean;
-  /** How much of each of its files `summary` stands for. */
-  extents: ReadExtent[];
   /** Of every file in the folder that was dropped. */
   paths: string[];
   /** One object for all units of a folder. */

@@ -1,19 +1,12 @@
+// The page's side of an engine in a worker.
 import type { Backend } from "../engine/backend.ts";
-import { messageOf, ProblemError } from "../engine/problem.ts";
-import { remoteBackend } from "../engine/remote.ts";
-import { reviving, type Started } from "../engine/reviving.ts";
+import { Rpc } from "../engine/rpc.ts";
+import type { StartEngine } from "../engine/supervisor.ts";
 import { untilStarted } from "../sources/app-parts.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { engineBytes } from "../sources/carried.ts";
 import { openKey } from "../sources/folder.ts";
 import EngineWorker from "./main.ts?worker";
-import type { Call, FromWorker, Supplied, ToWorker, Want } from "./messages.ts";
-
-type Waiter = {
-  resolve(result: unknown): void;
-  reject(error: Error): void;
-  onProgress: ((bytes: number) => void) | undefined;
-};
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -28,66 +21,38 @@ function compile(): Promise<WebAssembly.Module> {
   return compiled;
 }
 
-async function meet({ key, range }: Want): Promise<Supplied> {
-  const file = await openKey(key);
-  if (!(file instanceof Blob)) return range ? file.read(...range) : file.size;
-  if (!range) return file;
-  return new Uint8Array(await file.slice(range[0], range[0] + range[1]).arrayBuffer());
-}
+/** How a worker gets the files that it knows by a key, which only the page can open. */
+const pageFiles = {
+  /** The file as it is now, or its size if it must be read by range. */
+  async open(key: string): Promise<Blob | number> {
+    const file = await openKey(key);
+    return file instanceof Blob ? file : file.size;
+  },
+  async read(key: string, offset: number, size: number): Promise<Uint8Array<ArrayBuffer>> {
+    const file = await openKey(key);
+    if (!(file instanceof Blob)) return file.read(offset, size);
+    return new Uint8Array(await file.slice(offset, offset + size).arrayBuffer());
+  },
+};
+export type PageFiles = typeof pageFiles;
 
-async function start(onDeath: (cause: string) => void): Promise<Started<BrowserFile>> {
+export const startWorker: StartEngine<BrowserFile> = async (onDeath, dead) => {
   const worker = new EngineWorker();
   const [module] = await Promise.all([compile(), untilStarted(worker)]).catch((error) => {
     worker.terminate();
     throw error;
   });
-  const waiters = new Map<number, Waiter>();
-  let nextId = 0;
-
-  // Calls that are made together go together: a worker that is reading takes one message a turn.
-  const unsent: Call[] = [];
-  function send() {
-    const calls = unsent.splice(0);
-    try {
-      worker.postMessage(calls satisfies ToWorker);
-    } catch (error) {
-      for (const { id } of calls) waiters.get(id)?.reject(new Error(messageOf(error)));
-    }
-  }
-
-  async function supply(id: number, want: Want) {
-    const supplied = await meet(want).catch((error) => new Error(messageOf(error)));
-    worker.postMessage(
-      { id, supplied } satisfies ToWorker,
-      supplied instanceof Uint8Array ? [supplied.buffer] : [],
-    );
-  }
-
-  worker.addEventListener("message", ({ data }: MessageEvent<FromWorker>) => {
-    if ("key" in data) return void supply(data.id, data);
-    const waiter = waiters.get(data.id);
-    if ("progress" in data) return waiter?.onProgress?.(data.progress);
-    waiters.delete(data.id);
-    if ("problem" in data) return waiter?.reject(new ProblemError(data.problem));
-    waiter?.resolve(data.result);
-  });
+  const rpc = new Rpc<Backend<BrowserFile>>(
+    (message, transfer) => worker.postMessage(message, transfer),
+    { serves: pageFiles, transfersBytes: true },
+  );
+  worker.addEventListener("message", ({ data }) => rpc.receive(data));
   worker.addEventListener("error", (event) => {
     event.preventDefault(); // It becomes a notice.
     onDeath(event.message);
   });
   worker.addEventListener("messageerror", () => onDeath("its reply did not fit in memory"));
-
+  dead.addEventListener("abort", () => worker.terminate());
   worker.postMessage(module);
-  const backend = remoteBackend<BrowserFile>(
-    (method, args, onProgress) =>
-      new Promise((resolve, reject) => {
-        const id = nextId++;
-        waiters.set(id, { resolve, reject, onProgress });
-        if (unsent.push({ id, method, args }) === 1) queueMicrotask(send);
-      }),
-  );
-  return { backend, end: () => worker.terminate() };
-}
-
-/** Starts a worker, and another whenever that has died. */
-export const startWorker = (): Promise<Backend<BrowserFile>> => reviving(start);
+  return rpc.remote;
+};

@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
 import type { Problem } from "#api";
 import { isMember } from "../../engine/archive/source.ts";
+import { keyOf } from "../../engine/catalog.ts";
 import { counted, formatBytes } from "../../engine/format.ts";
-import { keyOf } from "../../engine/launcher-wire.ts";
 import {
   describeProblem,
   makeProblem,
@@ -104,7 +104,7 @@ async function surveyInput({ input, out, withCheckpoints }: Request) {
   const pool = localPool(WASM_FILE);
   const listing = await diskFolder(pool, input);
   if (out) await refuseOverlap(out, input, listing.paths);
-  const { folder, jobs } = await pool.survey(listing);
+  const { folder, units } = await pool.survey(listing);
   async function onDisk(path: string) {
     const { locator } = await folder.find(path);
     return isMember(locator) ? locator.archive.locator : locator;
@@ -114,10 +114,10 @@ async function surveyInput({ input, out, withCheckpoints }: Request) {
     (root) => [root],
     () => [],
   );
-  const list = new ShareList(folder, jobs, async (path, sibling) =>
+  const list = new ShareList(folder, units, async (path, sibling) =>
     linkTargetOf(await onDisk(path), await onDisk(sibling), roots),
   );
-  const found = jobs.map(({ plan }) => plan);
+  const found = units.map(({ plan }) => plan);
   const unasked = found.filter((plan) => plan.is_shared_unasked);
   // To name an input that holds nothing else is to ask.
   const plans = withCheckpoints || unasked.length === 0 ? found : unasked;

@@ -5,7 +5,7 @@ import { basename, resolve } from "node:path";
 import type { Problem } from "#api";
 import { isMember, type Source } from "../../engine/archive/source.ts";
 import { NOT_YET } from "../../engine/launcher-wire.ts";
-import type { Folder, FoundFile, Job, Pool } from "../../engine/pool.ts";
+import type { Folder, FoundFile, FoundUnit, Pool } from "../../engine/pool.ts";
 import { makeProblem, problemOf } from "../../engine/problem.ts";
 import type { LinkTarget } from "../../engine/share-list.ts";
 import { type DiskPath, diskFolder } from "../disk.ts";
@@ -14,7 +14,7 @@ import type { Root } from "./roots.ts";
 
 /** A file is read only as far as it was when it was looked at. */
 export type LogFile = { path: DiskPath; size: number };
-export type LogJob = Job<LogFile>;
+export type LogUnit = FoundUnit<LogFile>;
 
 const asLogFile = (found: FoundFile<DiskPath>): FoundFile<LogFile> => ({
   ...found,
@@ -106,15 +106,15 @@ export class LogFolder implements Folder<LogFile> {
   }
 }
 
-/** The event files of `jobs` that the next look leaves alone. */
-export function unfollowedFiles(jobs: LogJob[], inactiveSeconds: number, lookedAt: number) {
+/** The event files of `units` that the next scan leaves alone. */
+export function unfollowedFiles(units: LogUnit[], inactiveSeconds: number, scannedAt: number) {
   const unfollowed = new Map<string, FoundFile<LogFile>>();
-  for (const { plan, files } of jobs.filter((job) => job.plan.kind === "run")) {
+  for (const { plan, files } of units.filter(({ plan }) => plan.kind === "run")) {
     for (const [i, file] of files.entries()) {
       const isInactive =
         inactiveSeconds === 0
           ? i < files.length - 1
-          : lookedAt - file.modified > inactiveSeconds * 1000;
+          : scannedAt - file.modified > inactiveSeconds * 1000;
       const { locator } = file;
       if (isInactive && !isMember(locator))
         unfollowed.set(plan.files[i] ?? "", { ...file, locator });

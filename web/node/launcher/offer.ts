@@ -2,7 +2,7 @@
 import type { Pool } from "../../engine/pool.ts";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
 import { type SharedFile, ShareList } from "../../engine/share-list.ts";
-import type { LogFile, LogFolder, LogJob } from "./log-folder.ts";
+import type { LogFile, LogFolder, LogUnit } from "./log-folder.ts";
 
 /** The files that a page may have whole. Links are followed anew each time that one is opened. */
 export class Offer {
@@ -12,8 +12,8 @@ export class Offer {
   readonly #folder: LogFolder;
   readonly #pool: Pool<LogFile>;
 
-  static async of(folder: LogFolder, jobs: LogJob[], pool: Pool<LogFile>): Promise<Offer> {
-    const list = new ShareList(folder.contents, jobs, (...paths) => folder.linkTarget(...paths));
+  static async of(folder: LogFolder, units: LogUnit[], pool: Pool<LogFile>): Promise<Offer> {
+    const list = new ShareList(folder.contents, units, (...paths) => folder.linkTarget(...paths));
     const assets = list.candidates.filter((path) => list.isAsset(path));
     const examined = await Promise.all(assets.map((path) => list.file(path)));
     const refused = new Set(examined.flatMap((file) => (file?.leftOut ? file.path : [])));
@@ -44,7 +44,7 @@ export class Offer {
  * Of a file of records only those with sound checksums are ever shown. Other units would show any
  * file as a table or a tensor, so their files must not be links to elsewhere.
  */
-export async function refuseStrayFiles(folder: LogFolder, { plan }: LogJob): Promise<void> {
+export async function refuseStrayFiles(folder: LogFolder, { plan }: LogUnit): Promise<void> {
   if (plan.has_checksummed_records) return;
   for (const path of plan.files) {
     const target = await folder.linkTarget(path, plan.files[0] ?? path);

@@ -15,9 +15,9 @@ import {
   toFrame,
 } from "../../engine/launcher-wire.ts";
 import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
-import type { Catalog } from "./catalog.ts";
 import { type Exchange, Refusal, receive, sendPieces } from "./http.ts";
 import { Relay } from "./relay.ts";
+import type { ServedFolder } from "./served-folder.ts";
 
 const SMALL = { bytes: 1 << 16, values: 1 };
 const LONGEST_WAIT_MS = 10_000;
@@ -27,7 +27,7 @@ const REQUESTS_REMEMBERED = 10_000;
 
 type Untrusted<T> = { [Key in keyof T]?: unknown } | null | undefined;
 
-async function sendNews(exchange: Exchange, catalog: Catalog): Promise<void> {
+async function sendNews(exchange: Exchange, folder: ServedFolder): Promise<void> {
   const [asked] = (await receive(exchange, SMALL)) as Untrusted<NewsRequest>[];
   const { session, revision, max_age_s, wait_ms } = asked ?? {};
   if (
@@ -38,16 +38,20 @@ async function sendNews(exchange: Exchange, catalog: Catalog): Promise<void> {
   ) {
     throw new Refusal(400, "This is no request for news.");
   }
-  await Promise.race([catalog.refresh(max_age_s), delay(Math.min(wait_ms, LONGEST_WAIT_MS))]);
-  await sendPieces(exchange, FRAMES_TYPE, [toFrame(catalog.newsSince(session, revision))]);
+  await Promise.race([folder.refresh(max_age_s), delay(Math.min(wait_ms, LONGEST_WAIT_MS))]);
+  await sendPieces(exchange, FRAMES_TYPE, [toFrame(folder.newsSince(session, revision))]);
 }
 
-async function replyTo(call: Untrusted<Call>, catalog: Catalog, relay: Relay): Promise<unknown> {
+async function replyTo(
+  call: Untrusted<Call>,
+  folder: ServedFolder,
+  relay: Relay,
+): Promise<unknown> {
   const { handle, name, args } = call ?? {};
   if (typeof handle !== "number" || typeof name !== "string" || !FOR_PAGES.has(name)) {
     throw new ProblemError(makeProblem("bad_request", "", "A page cannot ask that."));
   }
-  const reply = await catalog
+  const reply = await folder
     .unit(handle)
     .ask(name as QueryName, relay.redeemed(args ?? {}) as never);
   return relay.withTickets(name, reply);
@@ -61,14 +65,14 @@ function refuseRepeat({ request }: Exchange, seen: Set<string | undefined>): voi
   if (seen.size > REQUESTS_REMEMBERED) seen.delete(seen.values().next().value);
 }
 
-async function sendOutcomes(exchange: Exchange, catalog: Catalog, relay: Relay): Promise<void> {
+async function sendOutcomes(exchange: Exchange, folder: ServedFolder, relay: Relay): Promise<void> {
   const most = { bytes: MOST_REQUEST_BYTES, values: MOST_CALLS_IN_A_REQUEST };
   const waiting = ((await receive(exchange, most)) as Untrusted<Call>[]).entries();
   const frames = new PassThrough({ highWaterMark: 1 << 20 });
   const closed = new Promise((resolve) => frames.once("close", resolve));
   async function lane() {
     for (const [call, asked] of waiting) {
-      const outcome: Outcome = await replyTo(asked, catalog, relay).then(
+      const outcome: Outcome = await replyTo(asked, folder, relay).then(
         (reply) => ({ call, reply }),
         (error) => ({ call, problem: problemOf(error) }),
       );
@@ -82,29 +86,29 @@ async function sendOutcomes(exchange: Exchange, catalog: Catalog, relay: Relay):
   ]);
 }
 
-async function sendFile(exchange: Exchange, catalog: Catalog): Promise<void> {
+async function sendFile(exchange: Exchange, folder: ServedFolder): Promise<void> {
   const [path] = await receive(exchange, SMALL);
-  const pieces = typeof path === "string" && (await catalog.offer?.open(path));
+  const pieces = typeof path === "string" && (await folder.offer?.open(path));
   if (!pieces) throw new Refusal(404, "The launcher offers no such file.");
   await sendPieces(exchange, "application/octet-stream", pieces);
 }
 
-async function sendShareList(exchange: Exchange, catalog: Catalog): Promise<void> {
+async function sendShareList(exchange: Exchange, folder: ServedFolder): Promise<void> {
   await receive(exchange, SMALL);
-  await sendPieces(exchange, FRAMES_TYPE, [toFrame((await catalog.offer?.files()) ?? [])]);
+  await sendPieces(exchange, FRAMES_TYPE, [toFrame((await folder.offer?.files()) ?? [])]);
 }
 
-export function pageRoutes(catalog: Catalog) {
+export function pageRoutes(folder: ServedFolder) {
   const relay = new Relay();
   const seen = new Set<string | undefined>();
   async function ask(exchange: Exchange) {
     refuseRepeat(exchange, seen);
-    await sendOutcomes(exchange, catalog, relay);
+    await sendOutcomes(exchange, folder, relay);
   }
   return new Map<string, (exchange: Exchange) => Promise<void>>([
-    ["/engine/news", (exchange) => sendNews(exchange, catalog)],
+    ["/engine/news", (exchange) => sendNews(exchange, folder)],
     ["/engine/ask", ask],
-    ["/engine/files", (exchange) => sendShareList(exchange, catalog)],
-    ["/engine/file", (exchange) => sendFile(exchange, catalog)],
+    ["/engine/files", (exchange) => sendShareList(exchange, folder)],
+    ["/engine/file", (exchange) => sendFile(exchange, folder)],
   ]);
 }

@@ -9,11 +9,11 @@ import { warn, writeLines } from "../terminal.ts";
 import { WASM_FILE } from "../with-units.ts";
 import { Access, TokenNeeded } from "./access.ts";
 import { assetRoutes } from "./assets.ts";
-import { Catalog } from "./catalog.ts";
 import { type Exchange, Refusal, send } from "./http.ts";
 import { addressesOf, isLoopback, listen } from "./listen.ts";
 import type { ServeOptions } from "./options.ts";
 import { pageRoutes } from "./page-routes.ts";
+import { ServedFolder } from "./served-folder.ts";
 import { OLD_PAGES, tensorboardRoutes } from "./tensorboard-routes.ts";
 import { threadPool } from "./threads.ts";
 import { sendTokenPage } from "./token-page.ts";
@@ -84,9 +84,9 @@ const listenerFor =
     });
   };
 
-async function reportFirstLook(catalog: Catalog): Promise<void> {
-  await catalog.refresh(0);
-  const problems = [...catalog.problems, ...catalog.units.flatMap((unit) => unit.problems)];
+async function reportFirstScan(folder: ServedFolder): Promise<void> {
+  await folder.refresh(0);
+  const problems = [...folder.problems, ...folder.states.flatMap((state) => state.problems)];
   for (const problem of problems.slice(0, MOST_PROBLEMS_PRINTED)) warn(describeProblem(problem));
   const unprinted = problems.length - MOST_PROBLEMS_PRINTED;
   if (unprinted > 0) warn(`The page lists ${counted(unprinted, "more notice")}.`);
@@ -95,14 +95,14 @@ async function reportFirstLook(catalog: Catalog): Promise<void> {
 /** Resolves once it listens. The process then lives until it is told to end. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { host, prefix } = options;
-  const catalog = new Catalog(await threadPool(options.threads), options);
+  const folder = new ServedFolder(await threadPool(options.threads), options);
   const assets = await assetRoutes(SITE, options.launch);
   const addresses = await addressesOf(host);
   const isLocal = addresses.every((address) => isLoopback(address ?? ""));
   const access = new Access(options.auth, isLocal ? host : null);
   const site = {
-    get: new Map([...assets, ...tensorboardRoutes(catalog, options)]),
-    post: pageRoutes(catalog),
+    get: new Map([...assets, ...tensorboardRoutes(folder, options)]),
+    post: pageRoutes(folder),
     assets,
     prefix,
     access,
@@ -124,5 +124,5 @@ export async function serve(options: ServeOptions): Promise<void> {
   } else if (!isLocal) {
     warn("The token and the logs travel unencrypted. On a network that others share, use ssh -L.");
   }
-  reportFirstLook(catalog).catch((error) => warn(`Unexpected failure: ${messageOf(error)}`));
+  reportFirstScan(folder).catch((error) => warn(`Unexpected failure: ${messageOf(error)}`));
 }

@@ -1,20 +1,20 @@
 // The routes of TensorBoard that scripts, health checks and old bookmarks rely on.
 import type { RunSummary } from "#api";
-import type { Catalog } from "./catalog.ts";
 import { type Exchange, send, sendJson } from "./http.ts";
 import type { ServeOptions } from "./options.ts";
+import type { ServedFolder } from "./served-folder.ts";
 
 const DEFAULT_INTERVAL_S = 5;
 
 export const OLD_PAGES = ["/events", "/images", "/audio", "/graphs", "/histograms"];
 
 /** By the time of their first event, those without one last, and then by name. */
-async function runNames(catalog: Catalog, { roots, launch }: ServeOptions): Promise<string[]> {
+async function runNames(folder: ServedFolder, { roots, launch }: ServeOptions): Promise<string[]> {
   const interval = launch.reload_interval ?? DEFAULT_INTERVAL_S;
-  await catalog.refresh(interval > 0 ? interval : Number.POSITIVE_INFINITY);
-  return catalog.units
-    .filter(({ plan }) => plan.kind === "run")
-    .map(({ plan, summary }) => ({
+  await folder.refresh(interval > 0 ? interval : Number.POSITIVE_INFINITY);
+  return folder.states
+    .filter(({ unit }) => unit.plan.kind === "run")
+    .map(({ unit: { plan }, summary }) => ({
       name: roots.some(({ name }) => name === plan.name) ? `${plan.name}/.` : plan.name,
       start: (summary as RunSummary).start_time ?? Number.POSITIVE_INFINITY,
     }))
@@ -22,11 +22,11 @@ async function runNames(catalog: Catalog, { roots, launch }: ServeOptions): Prom
     .map(({ name }) => name);
 }
 
-export function tensorboardRoutes(catalog: Catalog, options: ServeOptions) {
+export function tensorboardRoutes(folder: ServedFolder, options: ServeOptions) {
   const { location, prefix, launch } = options;
   const window_title = launch.window_title ?? "";
   const documents: Record<string, () => unknown> = {
-    "/data/runs": () => runNames(catalog, options),
+    "/data/runs": () => runNames(folder, options),
     "/data/environment": () => ({ data_location: location, window_title }),
     "/data/logdir": () => ({ logdir: location }),
     "/data/window_properties": () => ({ window_title }),

@@ -1,13 +1,14 @@
 // The page's side of the fetching worker.
 import type { Discovery } from "#api";
-import { messageOf } from "../../engine/problem.ts";
+import { makeProblem, messageOf, ProblemError, problemOf } from "../../engine/problem.ts";
+import { Rpc } from "../../engine/rpc.ts";
 import { untilStarted } from "../app-parts.ts";
 import type { RangedFile } from "../folder.ts";
 import { noteWait } from "../waits.ts";
-import { HttpFailure } from "./request.ts";
+import { type FailureKind, HttpFailure } from "./request.ts";
 import type { KnownFile, Ranges } from "./transfer.ts";
-import type { FromFetcher, Task, ToFetcher } from "./worker.ts";
-import Fetcher from "./worker.ts?worker";
+import type { Fetcher, Task } from "./worker.ts";
+import FetchingWorker from "./worker.ts?worker";
 
 /** What fetching needs from the page. */
 export type Attendant = {
@@ -30,24 +31,18 @@ export type Change = "replaced" | "appended" | "redeployed";
 /** Enough for a log's first record, which says when it was begun. */
 const LOG_START_BYTES = 256;
 
-const listeners = new Map<number, (message: FromFetcher) => void>();
-let fetcher: Worker | undefined;
+let fetcher: Fetcher | undefined;
 let nextId = 0;
 
-function startFetcher(): Worker {
-  const worker = new Fetcher();
-  worker.onmessage = ({ data }: MessageEvent<FromFetcher>) => listeners.get(data.id)?.(data);
+function startFetcher(): Fetcher {
+  const worker = new FetchingWorker();
+  const rpc = new Rpc<Fetcher>((message) => worker.postMessage(message));
+  worker.onmessage = ({ data }) => rpc.receive(data);
   untilStarted(worker).catch((error) => {
     fetcher = undefined;
-    const message = messageOf(error).replace(/\.$/, "");
-    for (const [id, listener] of listeners) listener({ id, failure: "final", message });
+    rpc.reject(new ProblemError(makeProblem("final", "", messageOf(error).replace(/\.$/, ""))));
   });
-  return worker;
-}
-
-function post(message: ToFetcher): void {
-  fetcher ??= startFetcher();
-  fetcher.postMessage(message);
+  return rpc.remote;
 }
 
 /** The requests for one address that the user opened. */
@@ -64,7 +59,7 @@ export class Connection {
 
   /** Ends what is under way. Later requests, such as for an image, are made as usual. */
   cancel(): void {
-    for (const id of this.#running.keys()) post({ id, cancel: true });
+    for (const id of this.#running.keys()) void fetcher?.cancel(id).catch(() => {});
   }
 
   /** Lets the user be asked again about redirects that they refused. */
@@ -109,21 +104,26 @@ export class Connection {
     }
   }
 
-  #send<Result>(url: string, task: Task): Promise<Result> {
+  async #send<Result>(url: string, task: Task): Promise<Result> {
     const id = nextId++;
+    const noteBytes = (bytes: number | null) => {
+      noteWait(id, "");
+      if (bytes === null) this.#running.delete(id);
+      else this.#running.set(id, bytes);
+      this.#attendant.onDownload([...this.#running.values()].reduce((sum, n) => sum + n, 0));
+    };
     this.#running.set(id, 0);
-    return new Promise((resolve, reject) => {
-      listeners.set(id, (message) => {
-        noteWait(id, "wait" in message ? message.wait : "");
-        if ("wait" in message) return;
-        if ("bytes" in message) this.#running.set(id, message.bytes);
-        else for (const map of [this.#running, listeners]) map.delete(id);
-        this.#attendant.onDownload([...this.#running.values()].reduce((sum, n) => sum + n, 0));
-        if ("result" in message) resolve(message.result as Result);
-        if ("failure" in message) reject(new HttpFailure(message.failure, message.message));
-      });
-      post({ id, task, url, followsRedirects: this.#followsRedirects });
-    });
+    fetcher ??= startFetcher();
+    try {
+      const address = { url, followsRedirects: this.#followsRedirects };
+      const onWait = (reason: string) => noteWait(id, reason);
+      return (await fetcher.perform(id, task, address, noteBytes, onWait)) as Result;
+    } catch (error) {
+      const { code, message } = problemOf(error);
+      throw new HttpFailure(code as FailureKind, message);
+    } finally {
+      noteBytes(null);
+    }
   }
 }
 

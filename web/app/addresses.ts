@@ -29,14 +29,14 @@ function fetchAddress(text: string): Promise<void> {
   return addAddress(async (signal) => {
     const url = parseAddress(text);
     const { folderAt } = await loadPart(() => import("../sources/http/address.ts"));
-    const attendant = {
+    const hooks = {
       allowsRedirects: () => askConsent(url, "redirect"),
       discoverByName: (name: string) => pool.discoverByName(name),
       onDownload(bytes: number) {
         downloadedBytes.value = bytes;
       },
     };
-    return folderAt(url, attendant, signal);
+    return folderAt(url, hooks, signal);
   });
 }
 

@@ -17,7 +17,7 @@ import "./export-menu.css";
 const MEDIA_TYPES = { csv: "text/csv", parquet: "application/vnd.apache.parquet" };
 
 // An export goes on when its menu is closed or another view is opened.
-const job = signal<{ bytes: number; controller: AbortController } | null>(null);
+const exporting = signal<{ bytes: number; controller: AbortController } | null>(null);
 const failure = signal<Problem | undefined>(undefined);
 
 const hasScalars = (run: OpenRun) => run.summary.tags.some((tag) => tag.is_scalar);
@@ -45,27 +45,27 @@ async function save(format: TableFormat, chosen: OpenRun[]): Promise<void> {
   // A browser may keep blobs on disk, where it must keep arrays in memory.
   const parts: Blob[] = [];
   failure.value = undefined;
-  job.value = { bytes: 0, controller };
+  exporting.value = { bytes: 0, controller };
   try {
     if (format === "parquet") await loadPart(() => import("../engine/parquet-table.ts"));
     for await (const piece of scalarTable(format, source, purge.value)) {
       controller.signal.throwIfAborted();
       parts.push(new Blob([piece]));
-      job.value = { bytes: job.value.bytes + piece.length, controller };
+      exporting.value = { bytes: exporting.value.bytes + piece.length, controller };
     }
     const name = others.length === 0 ? `${origin}-scalars` : "scalars";
     download(new Blob(parts, { type: MEDIA_TYPES[format] }), `${name}.${format}`);
   } catch (error) {
     if (!controller.signal.aborted) failure.value = problemOf(error);
   } finally {
-    job.value = null;
+    exporting.value = null;
   }
 }
 
 function ExportPanel() {
   const [scope, setScope] = useState<"all" | "shown">("all");
   const chosen = (scope === "all" ? runs : shownRuns).value.filter(hasScalars);
-  const running = job.value;
+  const running = exporting.value;
   const saveButton = (format: TableFormat, name: string) => (
     <button
       type="button"
@@ -117,7 +117,7 @@ export function ExportMenu() {
   const face = (
     <>
       <Download size={14} />
-      {job.value ? "Exporting…" : rest}
+      {exporting.value ? "Exporting…" : rest}
     </>
   );
   return (

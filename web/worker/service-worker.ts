@@ -5,14 +5,17 @@ export {};
 /** `files` has the SHA-256 of each path. */
 declare const RELEASE: { version: string; files: Record<string, string> };
 
-type LastingEvent = Event & { waitUntil(work: Promise<unknown>): void };
-type FetchEvent = LastingEvent & { request: Request; respondWith(answer: Promise<Response>): void };
+type ExtendableEvent = Event & { waitUntil(work: Promise<unknown>): void };
+type FetchEvent = ExtendableEvent & {
+  request: Request;
+  respondWith(answer: Promise<Response>): void;
+};
 
 declare const self: {
   registration: { scope: string; installing: unknown; waiting: unknown };
   clients: { claim(): Promise<void> };
   skipWaiting(): Promise<void>;
-  addEventListener(type: "install" | "activate", listener: (event: LastingEvent) => void): void;
+  addEventListener(type: "install" | "activate", listener: (event: ExtendableEvent) => void): void;
   addEventListener(type: "fetch", listener: (event: FetchEvent) => void): void;
 };
 

@@ -12,7 +12,7 @@ import {
 } from "../../engine/shared-formats.ts";
 import { openBlob } from "../browser-file.ts";
 import { type BrowserFolder, type RangedFile, registerFile } from "../folder.ts";
-import { type Attendant, Connection, joined } from "./connection.ts";
+import { Connection, type FetchHooks, joined } from "./connection.ts";
 import { HttpFailure } from "./request.ts";
 import { WEB_PAGE_INSTEAD } from "./transfer.ts";
 
@@ -173,16 +173,11 @@ async function publishedFolder(
  * The name of an archive, or one by which the engine knows a unit, is a file's and costs no request
  * for a list. Any other is a published folder's, unless it has an ending and there is no list.
  */
-async function folderOf(
-  url: URL,
-  connection: Connection,
-  attendant: Attendant,
-  signal: AbortSignal,
-) {
+async function folderOf(url: URL, connection: Connection, hooks: FetchHooks, signal: AbortSignal) {
   const name = lastName(url.pathname);
   if (FOLDER_PAGES.includes(name)) return publishedFolder(url, connection);
   if (isArchiveName(name)) return folderOfFile(url, connection, undefined);
-  const [unit] = (await attendant.discoverByName(name)).units;
+  const [unit] = (await hooks.discoverByName(name)).units;
   signal.throwIfAborted();
   if (unit) return folderOfFile(url, connection, unit.kind);
   async function asFile() {
@@ -193,17 +188,13 @@ async function folderOf(
 }
 
 /** Fetches at once, so the user must have agreed to `url`. */
-export function folderAt(
-  url: URL,
-  attendant: Attendant,
-  signal: AbortSignal,
-): Promise<BrowserFolder> {
-  const connection = new Connection(attendant);
+export function folderAt(url: URL, hooks: FetchHooks, signal: AbortSignal): Promise<BrowserFolder> {
+  const connection = new Connection(hooks);
   async function refetch(loading: AbortSignal): Promise<BrowserFolder> {
     loading.throwIfAborted();
     loading.addEventListener("abort", () => connection.cancel());
     connection.forgetRefusal();
-    return { ...(await folderOf(url, connection, attendant, loading)), refetch };
+    return { ...(await folderOf(url, connection, hooks, loading)), refetch };
   }
   return refetch(signal);
 }

@@ -11,7 +11,7 @@ import type { Fetcher, Task } from "./worker.ts";
 import FetchingWorker from "./worker.ts?worker";
 
 /** What fetching needs from the page. */
-export type Attendant = {
+export type FetchHooks = {
   /** Whether the user lets this address send its requests on to others. */
   allowsRedirects(): Promise<boolean>;
   /** As `Pool.discoverByName()`. */
@@ -47,14 +47,14 @@ function startFetcher(): Fetcher {
 
 /** The requests for one address that the user opened. */
 export class Connection {
-  readonly #attendant: Attendant;
+  readonly #hooks: FetchHooks;
   /** By task, the bytes that it has downloaded. */
   readonly #running = new Map<number, number>();
   #redirectConsent: Promise<boolean> | undefined;
   #followsRedirects = false;
 
-  constructor(attendant: Attendant) {
-    this.#attendant = attendant;
+  constructor(hooks: FetchHooks) {
+    this.#hooks = hooks;
   }
 
   /** Ends what is under way. Later requests, such as for an image, are made as usual. */
@@ -97,7 +97,7 @@ export class Connection {
       return await this.#send(url, task);
     } catch (error) {
       if (!(error instanceof HttpFailure) || error.kind !== "redirect") throw error;
-      this.#redirectConsent ??= this.#attendant.allowsRedirects();
+      this.#redirectConsent ??= this.#hooks.allowsRedirects();
       this.#followsRedirects = await this.#redirectConsent;
       if (this.#followsRedirects) return this.#send(url, task);
       throw new HttpFailure("final", `${error.message}, which was not followed`);
@@ -110,7 +110,7 @@ export class Connection {
       noteWait(id, "");
       if (bytes === null) this.#running.delete(id);
       else this.#running.set(id, bytes);
-      this.#attendant.onDownload([...this.#running.values()].reduce((sum, n) => sum + n, 0));
+      this.#hooks.onDownload([...this.#running.values()].reduce((sum, n) => sum + n, 0));
     };
     this.#running.set(id, 0);
     fetcher ??= startFetcher();

@@ -6,8 +6,8 @@ import type { OpenCheckpoint } from "../../state/units.ts";
 import { Segments } from "../../widgets/controls.tsx";
 import { Popover } from "../../widgets/popover.tsx";
 import { CutEditor } from "./save-cut.tsx";
-import { saving } from "./save-job.ts";
 import { SavePreview } from "./save-preview.tsx";
+import { saving } from "./saving.ts";
 import "./save-menu.css";
 
 type Props = { checkpoint: OpenCheckpoint; selected: { path: string; keys: string[] } | null };
@@ -63,14 +63,14 @@ export function SaveMenu({ checkpoint, selected }: Props) {
   const [cuts, setCuts] = useState<Record<number, Cut>>({});
   const cut = cuts[checkpoint.id] ?? WHOLE;
   const setCut = (next: Cut) => setCuts({ ...cuts, [checkpoint.id]: next });
-  const job = saving.value;
+  const status = saving.value;
   const faceOf = (isCheckpoint: boolean, text: string) => {
     const Icon = isCheckpoint ? Scissors : Download;
-    const busy = job?.problem ? "Saving failed" : "Saving…";
+    const busy = status?.problem ? "Saving failed" : "Saving…";
     return (
       <>
         <Icon size={14} />
-        {job?.isCheckpoint === isCheckpoint ? busy : text}
+        {status?.isCheckpoint === isCheckpoint ? busy : text}
       </>
     );
   };

@@ -5,7 +5,7 @@ import type { OpenCheckpoint } from "../../state/units.ts";
 import { ProblemNote } from "../../widgets/controls.tsx";
 import { plainFileName } from "../../widgets/download.ts";
 import { useQuery } from "../../widgets/use-query.ts";
-import { save, saving } from "./save-job.ts";
+import { save, saving } from "./saving.ts";
 
 type Props = {
   checkpoint: OpenCheckpoint;
@@ -69,8 +69,8 @@ export function SavePreview(props: Props) {
     [asked],
   );
   const name = plainFileName(typedName || suggestedName);
-  const job = saving.value;
-  const running = job && !job.problem ? job : null;
+  const status = saving.value;
+  const running = status && !status.problem ? status : null;
   const plan = value?.asked === asked && !running ? value.plan : null;
   function onSubmit(event: Event) {
     event.preventDefault();
@@ -102,7 +102,9 @@ export function SavePreview(props: Props) {
           </button>
         </div>
       )}
-      {job?.isCheckpoint === (request.format === null) && <ProblemNote problem={job.problem} />}
+      {status?.isCheckpoint === (request.format === null) && (
+        <ProblemNote problem={status.problem} />
+      )}
     </form>
   );
 }

@@ -28,16 +28,16 @@ function piecesOf(unit: Unit, request: OutputRequest, name: string) {
 export async function save(unit: Unit, request: OutputRequest, name: string, totalBytes: number) {
   const controller = new AbortController();
   const isCheckpoint = request.format === null;
-  let job: Saving = { isCheckpoint, bytes: 0, totalBytes, cancel: () => controller.abort() };
+  let status: Saving = { isCheckpoint, bytes: 0, totalBytes, cancel: () => controller.abort() };
   // A browser may keep blobs on disk, where it must keep arrays in memory.
   const parts: Blob[] = [];
-  saving.value = job;
+  saving.value = status;
   try {
     for await (const piece of piecesOf(unit, request, name)) {
       controller.signal.throwIfAborted();
       parts.push(new Blob([piece]));
-      job = { ...job, bytes: job.bytes + piece.length };
-      saving.value = job;
+      status = { ...status, bytes: status.bytes + piece.length };
+      saving.value = status;
     }
     const file = new Blob(parts);
     // A browser that has no room left for a blob says so only when it is read.
@@ -50,6 +50,6 @@ export async function save(unit: Unit, request: OutputRequest, name: string, tot
     download(file, `${name}.${request.format ?? "zip"}`);
     saving.value = null;
   } catch (error) {
-    saving.value = controller.signal.aborted ? null : { ...job, problem: problemOf(error) };
+    saving.value = controller.signal.aborted ? null : { ...status, problem: problemOf(error) };
   }
 }

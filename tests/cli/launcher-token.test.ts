@@ -70,6 +70,7 @@ test("a browser trades the token for a cookie, and is sent on without it", async
   const early = (await visit(`/tb?token=${token}`)).headers;
   expect([early.location, early["set-cookie"]]).toEqual([`/tb/?token=${token}`, undefined]);
   // The owner's bookmark of an earlier start.
+  expect((await visit(`/tb/events?token=${token}`)).headers.location).toBe(`./?token=${token}`);
   expect((await visit("/tb/?token=stale")).headers.location).toBe("./");
 });
 

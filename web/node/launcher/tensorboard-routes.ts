@@ -39,8 +39,10 @@ export function tensorboardRoutes(folder: ServedFolder, options: ServeOptions) {
   }
   for (const path of ["", ...OLD_PAGES]) {
     routes.set(path, async (exchange) => {
-      const query = /\?.*/.exec(exchange.request.url ?? "")?.[0] ?? ""; // It may hold the token.
-      send(exchange, 302, { Location: `${prefix}/${query}` });
+      const query = /\?.*/.exec(exchange.request.url ?? "")?.[0] ?? "";
+      // Behind a proxy that strips its prefix, an absolute path would take the token to another server.
+      const isRelative = path !== "" && new URLSearchParams(query).has("token");
+      send(exchange, 302, { Location: `${isRelative ? "." : prefix}/${query}` });
     });
   }
   return routes;

@@ -83,3 +83,32 @@ test("convert joins the shards that an index names, and refuses when one is miss
     stderr: expect.stringContaining("1 of 2 shards"),
   });
 });
+
+test("verify fails a download that broke off before the index, but checks a shard that is named", async () => {
+  const FIRST = "model-00001-of-00002.safetensors";
+  const folder = makeFolder({ [FIRST]: safetensors({ a: f32([1]) }), "config.json": "{}" });
+  const stderr = expect.stringContaining("only 1 of this model's 2 shards");
+  expect(await checkpoint("verify", folder)).toMatchObject({ status: 1, stderr });
+  expect(await checkpoint("verify", join(folder, FIRST))).toMatchObject({ status: 0, stderr });
+});
+
+test("diff does not call the tensors of a missing shard added", async () => {
+  const whole = sharded({ a: f32([1]) }, { b: f32([2]) });
+  const { "model-00002-of-00002.safetensors": _, ...part } = whole;
+  const { json } = await checkpoint("diff", makeFolder(part), makeFolder(whole), "--json");
+  expect(json().counts).toMatchObject({ added: 0, unreadable: 1, same: 1 });
+});
+
+test("different models are no series, and a folder stands for the last of its only one", async () => {
+  const models = makeFolder({
+    "llama-7b/model.safetensors": safetensors({ w: f32([Number.NaN]) }),
+    "llama-13b/model.safetensors": safetensors({ w: f32([1, 2]) }),
+  });
+  expect((await checkpoint("verify", models, "--json")).json().series).toEqual([]);
+  expect((await checkpoint("diff", models, models)).status).toBe(2);
+  const steps = makeFolder({
+    "checkpoint-9/model.safetensors": safetensors({ w: f32([1]) }),
+    "checkpoint-10/model.safetensors": safetensors({ w: f32([2]) }),
+  });
+  expect((await checkpoint("diff", steps, steps)).stderr).toContain("latest, checkpoint-10/");
+});

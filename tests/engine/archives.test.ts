@@ -9,6 +9,7 @@ import { diskFolder, openDiskFile } from "../../web/node/disk.ts";
 import { load } from "../../web/node/load.ts";
 import { filesOf, paxEntry, TAR_END, tar, tarEntry, tarHeader, zip } from "../support/archives.mjs";
 import { EVENT_FILE, event, field, makeFolder, tensor } from "../support/records.mjs";
+import { safetensors } from "../support/safetensors.mjs";
 
 const compiled = WebAssembly.compile(readFileSync("build/wasm/core.wasm"));
 
@@ -245,8 +246,12 @@ describe("a bad entry costs nothing else", () => {
     expect(problems.map(({ code, path }) => `${code} ${path}`)).toContain("damaged saved_model.pb");
   });
 
-  test("so is a large model, which has no checksums of its own", async () => {
-    const bytes = zip({ "saved_model.pb": Buffer.alloc(65 << 20) }, { method: 0, crc: 1 });
+  const large = { dtype: "U8", shape: [65 << 20], bytes: Buffer.alloc(65 << 20) };
+  test.each([
+    ["saved_model.pb", () => large.bytes],
+    ["model.safetensors", () => safetensors({ large })],
+  ])("so is a large %s, which has no checksums of its own", async (name, content) => {
+    const bytes = zip({ [name]: content() }, { method: 0, crc: 1 });
     const problems = await (await load(shared, fileOf("x.zip", bytes))).problems();
     expect(problems.map(({ message }) => message).join()).toContain("fails the checksum");
   });

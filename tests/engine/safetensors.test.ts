@@ -1,6 +1,11 @@
+import { renameSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { scanCheckpoint } from "../../web/engine/checkpoint-health.ts";
 import { zip } from "../support/archives.mjs";
 import { cappedPool, exportOf, readFiles } from "../support/damage.mjs";
+import { openFolder } from "../support/engine.mjs";
+import { makeFolder } from "../support/records.mjs";
 import { f32, safetensors, sharded, withHeader } from "../support/safetensors.mjs";
 
 const pool = cappedPool();
@@ -159,4 +164,36 @@ test("an index cannot name a file outside its folder", async () => {
     "private.safetensors": safetensors(TWO),
   });
   expect(found[`model/${INDEX}`]).toEqual({});
+});
+
+test("the index of a variant joins its shards", async () => {
+  const { [INDEX]: index, ...files } = shards();
+  const { found } = await read({ ...files, "model.safetensors.index.fp16.json": index });
+  expect(Object.values(found)).toEqual([{ a: [1, 2], b: [3] }]);
+});
+
+test("the markers in Hugging Face's cache are no lost checkpoints", async () => {
+  const marks = { [`m/.no_exist/1/${FILE}`]: "", [`m/.no_exist/1/${INDEX}`]: "" };
+  const { found, codes } = await read({ ...marks, [FILE]: safetensors(TWO) });
+  expect([Object.keys(found), codes]).toEqual([[FILE], []]);
+});
+
+test("an index brings no file along that is not safetensors", async () => {
+  const files = {
+    [INDEX]: JSON.stringify({ weight_map: { a: "notes.txt" } }),
+    "notes.txt": "private",
+  };
+  const { answers } = await readFiles(pool, files, (unit) => unit.plan.files);
+  expect(Object.values(answers)).toEqual([[INDEX]]);
+});
+
+test("a file that is saved again while it is open does not give the new values as the old", async () => {
+  const saved = (value) => safetensors({ w: f32(new Float32Array(100_000).fill(value)) });
+  const folder = makeFolder({ [FILE]: saved(1), next: saved(2) });
+  const [unit] = (await openFolder(folder)).checkpoints;
+  utimesSync(join(folder, "next"), 1, 1);
+  renameSync(join(folder, "next"), join(folder, FILE));
+  expect((await scanCheckpoint(unit)).tensors).toMatchObject([
+    { status: "unreadable", problem: { message: expect.stringContaining("written again") } },
+  ]);
 });

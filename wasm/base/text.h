@@ -31,7 +31,10 @@ std::string Counted(uint64_t count, std::string_view noun);
 std::vector<std::string_view> Split(std::string_view text, std::string_view separator);
 
 // A key for natural sort order. Compared as bytes, the keys put "layer_2" before "layer_10", and
-// the separator before any other character, so "a/z" comes before "a_b".
+// the separator before any other character, so "a/z" comes before "a_b". It is for the keys within
+// a file, where a dot parts whole numbers. The names of units are put in order by
+// web/engine/joining/natural-order.ts, since they come from several engines, and may hold
+// fractions.
 std::string NaturalKey(Bytes name, char separator = '/');
 
 // Ignores the case of ASCII letters.

@@ -8,6 +8,7 @@
 
 #include "base/reflect.h"
 #include "base/result.h"
+#include "formats/archive/archive_name.h"
 
 namespace loupe {
 
@@ -30,9 +31,10 @@ struct UnitPlan {
   // The registry fills these in from the Format that found it.
   std::string format;
   bool has_checksummed_records = false;
+  bool has_checksummed_tensors = false;
   bool is_shared_unasked = false;
   LOUPE_FIELDS(UnitPlan, kind, name, files, assets, problems, format, has_checksummed_records,
-               is_shared_unasked)
+               has_checksummed_tensors, is_shared_unasked)
 };
 
 // A "head" is the first bytes of a file. This many are enough to recognise most formats.
@@ -65,7 +67,8 @@ struct Discovery {
   std::string why_nothing;        // If there are no units: what was seen and looked for.
   std::vector<Problem> problems;  // Of files that belong to no unit.
   std::vector<UnitKind> lost;     // The kind of each unit of which too little is left to open it.
-  LOUPE_FIELDS(Discovery, units, wanted_heads, why_nothing, problems, lost)
+  std::vector<ArchiveName> archives;  // By path. The caller decides which to open.
+  LOUPE_FIELDS(Discovery, units, wanted_heads, why_nothing, problems, lost, archives)
 };
 
 // The user has named one file, or the prefix of some, where a folder is usual.

@@ -75,6 +75,10 @@ struct Format {
   // file then reveals nothing, so the launcher may follow it out of the folder.
   bool has_checksummed_records = false;
 
+  // Whether each tensor is verified as it is read. A large file of such a format is then spared the
+  // pass that checks it against the checksum of a zip that it lies in.
+  bool has_checksummed_tensors = false;
+
   // Whether its files are parsed only when a view asks. Damage that a query meets in them then
   // becomes one of the unit's notices.
   bool is_parsed_on_demand = false;

@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "base/mac_sidecar.h"
 #include "base/text.h"
 #include "formats/unread_weights.h"
 
@@ -25,12 +26,6 @@ namespace {
 
 #define LOUPE_LIST(format) &(format),
 constexpr std::array kFormats = {LOUPE_FORMATS(LOUPE_LIST)};
-
-// macOS adds a namesake of every file to archives and to foreign disks.
-bool IsMacSidecar(std::string_view path) {
-  return FileNameOf(path).starts_with("._") || path.starts_with("__MACOSX/") ||
-         path.find("/__MACOSX/") != std::string_view::npos;
-}
 
 Paths PathsIn(const Listing& listing) {
   Paths paths;
@@ -73,10 +68,14 @@ Discovery Discover(const Listing& listing) {
     for (size_t i = first; i < found.units.size(); ++i) {
       found.units[i].format = format->name;
       found.units[i].has_checksummed_records = format->has_checksummed_records;
+      found.units[i].has_checksummed_tensors = format->has_checksummed_tensors;
       found.units[i].is_shared_unasked = format->is_shared_unasked;
     }
   }
   ReportUnreadWeights(paths, heads, found);
+  for (const std::string& path : paths) {
+    if (auto archive = ArchiveNameOf(path)) found.archives.push_back(*std::move(archive));
+  }
   std::sort(found.units.begin(), found.units.end(), [](const UnitPlan& a, const UnitPlan& b) {
     return std::tie(a.kind, a.name) < std::tie(b.kind, b.name);
   });

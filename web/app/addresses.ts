@@ -31,7 +31,7 @@ function fetchAddress(text: string): Promise<void> {
     const { folderAt } = await loadPart(() => import("../sources/http/address.ts"));
     const hooks = {
       allowsRedirects: () => askConsent(url, "redirect"),
-      discoverByName: (name: string) => pool.discoverByName(name),
+      discoverByName: (name: string) => pool.discoverByName([name]),
       onDownload(bytes: number) {
         downloadedBytes.value = bytes;
       },

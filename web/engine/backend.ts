@@ -82,6 +82,8 @@ export type ReadExtent = { path: string; size: number; lastBytes: Uint8Array };
 /** A file as it was when it was opened. */
 export interface OpenFile {
   readonly size: number;
+  /** Its time of last change, if a later read could give the bytes of a newer file. */
+  readonly modified?: number;
   /** Returns fewer bytes only at the end of the file. */
   read(offset: number, size: number): Promise<Uint8Array<ArrayBuffer>>;
   /** A faster `read`, if the file has one. The bytes are valid only during `use`. */

@@ -3,6 +3,7 @@ import type { Problem, SpanDifference, TensorMetadata, TensorPairing } from "#ap
 import { byKey, scanCheckpoint, shortKey, type Watching } from "./checkpoint-health.ts";
 import { bytesOf, compareValues, type ValuePair } from "./checkpoint-values.ts";
 import { formatCount, formatShape } from "./format.ts";
+import { makeProblem } from "./problem.ts";
 import type { Unit } from "./unit.ts";
 
 /** In the order in which they are listed. A tensor has the first that applies. */
@@ -129,6 +130,13 @@ export async function diffCheckpoints(
   const values: Map<TensorPairing, SpanDifference> = await compareValues(units, sound, advance);
   advance(bytes);
 
+  // What an incomplete checkpoint does not list, it may well have held.
+  for (const side of ["before", "after"] as const) {
+    const { why_incomplete } = await units[side].ask("checkpoint.summary", {});
+    if (why_incomplete === null) continue;
+    const problem = makeProblem("incomplete", units[side].plan.name, `${why_incomplete}.`);
+    for (const pair of pairs) if (!pair[side]) damage.set(pair, problem);
+  }
   const tensors = pairs.map((pair) => changeOf(pair, values.get(pair), damage.get(pair)));
   const counts = Object.fromEntries(CHANGES.map((change) => [change, 0])) as Record<Change, number>;
   for (const { status } of tensors) counts[status]++;
@@ -150,6 +158,7 @@ export function describeForm({ before, after }: TensorChange): string {
 
 function describeUnread({ code, path }: Problem): string {
   if (code === "no_values") return "values of this dtype cannot be compared";
+  if (code === "incomplete") return `not in what can be read of ${path}`;
   return code === "bad_checksum" ? `bad checksum in ${path}` : path;
 }
 

@@ -134,7 +134,7 @@ export class Host<Locator> implements Backend<Locator> {
         plan.files[i] ?? "",
         source,
         this.#unpacker,
-        plan.kind !== "checkpoint",
+        plan.has_checksummed_tensors,
       );
       unit.files.set(id, file);
       this.#files.set(id, file);

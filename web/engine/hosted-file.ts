@@ -50,23 +50,23 @@ export class HostedFile<Locator> {
   /** In bytes as they are stored. Null until the file has been opened. */
   extent: ReadExtent | null = null;
   readonly #unpacker: Unpacker<Locator>;
-  readonly #isReadWhole: boolean;
+  readonly #hasOwnChecksums: boolean;
   readonly #key: string;
   readonly #fingerprint = new Fingerprint();
   #stream: PackedStream | null = null;
   #isScanned = false;
   #isReadByRange = false;
+  #modified: number | undefined;
 
-  /** `id` is unique within the engine. */
-  /** `isReadWhole` says of a file that is not streamed whether one range will be all of it. */
+  /** `id` is unique within the engine. `hasOwnChecksums` is of what is read by range. */
   constructor(
     id: number,
     path: string,
     source: Source<Locator>,
     unpacker: Unpacker<Locator>,
-    isReadWhole: boolean,
+    hasOwnChecksums: boolean,
   ) {
-    this.#isReadWhole = isReadWhole;
+    this.#hasOwnChecksums = hasOwnChecksums;
     this.path = path;
     this.source = source;
     this.#unpacker = unpacker;
@@ -75,8 +75,24 @@ export class HostedFile<Locator> {
 
   async open(): Promise<Ranges & Pick<OpenFile, "lend">> {
     const file = await this.#unpacker.open(this.source);
-    if (!this.#stream) return file;
+    if (!this.#stream)
+      return this.#isReadByRange && !this.#hasOwnChecksums ? this.#guarded(file) : file;
     return inflatedRecords(this.#unpacker.inflate(this.#key, this.#stream, file), file.size);
+  }
+
+  /** Without checksums, nothing else would show that two ranges came from two different saves. */
+  #guarded(file: OpenFile): Ranges & Pick<OpenFile, "lend"> {
+    if (file.modified === undefined) return file;
+    return {
+      size: file.size,
+      read: async (offset, size) => {
+        const bytes = await file.read(offset, size);
+        const now = await this.#unpacker.open(this.source);
+        if (now.modified !== this.#modified)
+          throw new Error("it was written again since it was opened");
+        return bytes;
+      },
+    };
   }
 
   /** Whether the bytes that were read begin another source too, so that reading can go on. */
@@ -94,13 +110,14 @@ export class HostedFile<Locator> {
   async *newBlocks(begin: (size: number) => Promise<number>): AsyncGenerator<Block> {
     if (!this.#stream) {
       const file = await this.#unpacker.open(this.source);
+      if (!this.#isReadByRange) this.#modified = file.modified;
       const offset = await begin(file.size);
       if (offset > file.size) throw new Error("it became shorter");
       if (offset < file.size) yield* this.#plainBlocks(file, offset);
       else if (!this.#isScanned) this.#noteExtent(file.size);
       this.#isReadByRange = !this.#isScanned && file.size > 0;
       // Records have checksums of their own, and a file that is read by range may have none.
-      if (this.#isReadByRange) await this.#unpacker.verify(this.source, this.#isReadWhole);
+      if (this.#isReadByRange) await this.#unpacker.verify(this.source, this.#hasOwnChecksums);
     }
     if (this.#stream) yield* this.#inflatedBlocks(this.#stream, begin);
   }

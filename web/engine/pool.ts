@@ -1,6 +1,7 @@
 import type { Discovery, FileHead, Listing, Problem, UnitKind, UnitPlan, WantedHead } from "#api";
 import {
-  chosenArchives,
+  candidateOf,
+  chosenPaths,
   type ListArchive,
   otherArchives,
   unopenedArchives,
@@ -96,14 +97,17 @@ export class Pool<Locator> {
    */
   async survey(listing: Folder<Locator>, options: SurveyOptions = {}): Promise<Surveyed<Locator>> {
     const list = this.#lister(options);
-    const chosen = chosenArchives(listing.paths, options.isLoose ?? false);
+    const pointedAt = chosenPaths(listing.paths, options.isLoose ?? false);
+    const named = pointedAt.length > 0 ? (await this.discoverByName(pointedAt)).archives : [];
+    const chosen = named.map(candidateOf);
     let { folder, problems } = await withArchivesOpen(
       listing,
       { archives: chosen, areChosen: true },
       list,
     );
     let found = await this.#plan(folder);
-    const archives = found.units.length + chosen.length > 0 ? [] : otherArchives(listing.paths);
+    const archives =
+      found.units.length + chosen.length > 0 ? [] : otherArchives(listing.paths, found.archives);
     if (archives.length > 0) {
       ({ folder, problems } = await withArchivesOpen(
         listing,
@@ -114,7 +118,7 @@ export class Pool<Locator> {
     }
     problems = problems.concat(
       found.problems,
-      unopenedArchives(folder.paths, [...chosen, ...archives]),
+      unopenedArchives(found.archives, [...chosen, ...archives]),
     );
     if (found.units.length === 0) {
       const reasons = problems.map(describeProblem);
@@ -131,9 +135,9 @@ export class Pool<Locator> {
     return (await this.survey(folder)).units;
   }
 
-  /** What discovery makes of a lone file's name, before it has seen any of the bytes. */
-  async discoverByName(name: string): Promise<Discovery> {
-    return (await this.#backend(0)).ask("discover", 0, { paths: [name] });
+  /** What discovery makes of files' names, before it has seen any of their bytes. */
+  async discoverByName(paths: string[]): Promise<Discovery> {
+    return (await this.#backend(0)).ask("discover", 0, { paths });
   }
 
   /** The paths that are read when the user names one file of a folder, or a checkpoint's prefix. */

@@ -15,7 +15,7 @@ export type Chooser = Pick<Pool<DiskPath>, "companionsOf">;
 const BLOCK_BYTES = 1 << 20;
 
 export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
-  const { size } = await stat(path);
+  const { size, mtimeMs } = await stat(path);
 
   async function* readInto(buffer: Uint8Array<ArrayBuffer>, offset: number) {
     const handle = await open(path, "r");
@@ -33,6 +33,7 @@ export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
 
   return {
     size,
+    modified: mtimeMs,
     blocks: (offset) => readInto(new Uint8Array(Math.min(size, BLOCK_BYTES)), offset),
     async read(offset, length) {
       for await (const bytes of readInto(new Uint8Array(length), offset)) return bytes;

@@ -1,4 +1,5 @@
 import { counted } from "../engine/format.ts";
+import { groupSeries, withSummaries } from "../engine/joining/checkpoint-series.ts";
 import type { Unit } from "../engine/unit.ts";
 import { UsageError } from "./command.ts";
 import type { Loaded } from "./load.ts";
@@ -6,12 +7,10 @@ import { warn } from "./terminal.ts";
 import { withUnits } from "./with-units.ts";
 
 async function chosenOf({ checkpoints }: Loaded, path: string): Promise<Unit> {
-  const latest: Unit[] = [];
-  for (const unit of checkpoints) {
-    const { place } = await unit.ask("checkpoint.summary", {});
-    if (place.is_latest || checkpoints.length === 1) latest.push(unit);
-  }
-  const [chosen] = latest;
+  const all = await withSummaries(checkpoints);
+  const marked = all.filter(({ summary }) => summary.place.is_latest);
+  const latest = marked.length > 0 ? marked : groupSeries(all).map((series) => series.at(-1));
+  const chosen = latest[0]?.unit;
   const several = `${path} holds ${counted(checkpoints.length, "checkpoint")}`;
   if (!chosen || latest.length > 1) {
     throw new UsageError(`${several}. Name one, such as ${path}/${checkpoints[0]?.plan.name}.`);

@@ -1,7 +1,11 @@
 // Which checkpoint the Checkpoints view shows, and what of it.
 
 import { batch, computed } from "@preact/signals";
-import { folderOfCheckpoint, inOrderOfSaving } from "../engine/joining/checkpoint-series.ts";
+import {
+  folderOfCheckpoint,
+  groupSeries,
+  inOrderOfSaving,
+} from "../engine/joining/checkpoint-series.ts";
 import { addressed, addressedChoice } from "./address.ts";
 import { followName } from "./renames.ts";
 import { checkpoints, type OpenCheckpoint } from "./units.ts";
@@ -24,10 +28,10 @@ export const chosenCheckpoint = computed((): OpenCheckpoint | undefined => {
   const all = checkpointsInOrder.value;
   const first = all[0] && folderOfCheckpoint(all[0]);
   const neighbours = all.filter((open) => folderOfCheckpoint(open) === first);
-  const series = neighbours.at(-1)?.summary.series; // Its members may each have a folder.
-  const latest =
-    neighbours.find(({ summary }) => summary.place.is_latest) ??
-    all.findLast(({ summary }) => summary.series === series);
+  const last = neighbours.at(-1);
+  // The members of a series may each have a folder.
+  const series = groupSeries(all).find((members) => members.some((open) => open === last));
+  const latest = neighbours.find(({ summary }) => summary.place.is_latest) ?? series?.at(-1);
   return all.find(({ name }) => name === checkpointName.value) ?? latest;
 });
 

@@ -1,5 +1,4 @@
 import type { Problem } from "#api";
-import { isArchiveName } from "../engine/archive/folder.ts";
 import { Catalog, type ReadOptions } from "../engine/catalog.ts";
 import { compareNames } from "../engine/joining/natural-order.ts";
 import type { Surveyed } from "../engine/pool.ts";
@@ -21,9 +20,11 @@ export type Survey = Surveyed<BrowserFile> & { listing: BrowserFolder; problems:
 
 export async function survey(listing: BrowserFolder, options: ReadOptions = {}): Promise<Survey> {
   const isLoose = listing.name === LOOSE_FILES;
-  const [only = ""] = listing.paths.length === 1 ? listing.paths : [];
-  if (isLoose && isArchiveName(only)) Object.assign(listing, { name: only });
   try {
+    if (isLoose && listing.paths.length === 1) {
+      const [archive] = (await pool.discoverByName(listing.paths)).archives;
+      if (archive) Object.assign(listing, { name: archive.path });
+    }
     const { folder, units, lost } = await pool.survey(listing, { ...options, isLoose });
     units.sort(
       (a, b) => b.plan.kind.localeCompare(a.plan.kind) || compareNames(a.plan.name, b.plan.name),

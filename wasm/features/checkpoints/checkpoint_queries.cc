@@ -21,8 +21,10 @@ struct CheckpointSummary {
   SeriesPlace place;
   std::string series;  // As SeriesKeyOf() and RankInFolder() give them.
   uint32_t rank = 0;
+  std::optional<std::string> model;           // As ModelSignatureOf() gives it.
+  std::optional<std::string> why_incomplete;  // As in Weights.
   LOUPE_FIELDS(CheckpointSummary, tensors, bytes, elements, unreadable, matrices, shards, objects,
-               has_checksums, can_be_extracted, place, series, rank)
+               has_checksums, can_be_extracted, place, series, rank, model, why_incomplete)
 };
 
 Result<CheckpointSummary> Summary(const Scope& scope, const Nothing& /*arguments*/) {
@@ -32,7 +34,9 @@ Result<CheckpointSummary> Summary(const Scope& scope, const Nothing& /*arguments
                             .can_be_extracted = CanCopyAsBundle(*weights),
                             .place = weights->place,
                             .series = SeriesKeyOf(scope.unit().plan().name),
-                            .rank = RankInFolder(weights->place)};
+                            .rank = RankInFolder(weights->place),
+                            .model = ModelSignatureOf(*weights),
+                            .why_incomplete = weights->why_incomplete};
   for (const WeightEntry& entry : weights->entries) {
     ++summary.tensors;
     summary.bytes += entry.bytes;

@@ -79,7 +79,7 @@ Result<PreparedSave> Prepare(const Scope& scope, const OutputRequest& request) {
   if (weights->why_incomplete && request.keys.empty()) {
     return Problem{
         "incomplete", weights->path, 0,
-        *weights->why_incomplete + ", so a copy could lack tensors. Choose tensors by name."};
+        *weights->why_incomplete + ", so a copy could lack tensors. Copy the checkpoint again."};
   }
   ASSIGN_OR_RETURN(ArrayPlan arrays, PlanArrays(*weights, remainder.tensors, *request.format));
   List(arrays.arrays, save.plan);

@@ -1,27 +1,19 @@
 #include "features/checkpoints/series.h"
 
-#include <algorithm>
+#include "model/weights/shard_numbering.h"
 
 namespace loupe {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-// `name` with a letter in place of each digit of "00001-of-00003".
+// `name` with its shard's numbers spelled in letters, which keeps them out of the series.
 std::string WithShardNumbersHidden(std::string_view name) {
-  constexpr std::string_view kOf = "-of-";
-  std::string hidden(name);
-  for (size_t at = 1; (at = name.find(kOf, at)) != std::string_view::npos; ++at) {
-    const size_t begin = name.find_last_not_of(kDigits, at - 1) + 1;
-    const size_t end = std::min(name.find_first_not_of(kDigits, at + kOf.size()), name.size());
-    if (begin == at || end == at + kOf.size()) continue;
-    for (size_t i = begin; i < end; ++i) {
-      if (const size_t digit = kDigits.find(name[i]); digit != std::string_view::npos) {
-        hidden[i] = static_cast<char>('a' + digit);
-      }
-    }
-  }
-  return hidden;
+  const std::optional<ShardNumbering> shard = NumberingOf(name);
+  if (!shard) return std::string(name);
+  std::string numbers = std::to_string(shard->number) + "-" + std::to_string(shard->count);
+  for (char& c : numbers) c = static_cast<char>(c + 'a' - '0');
+  return shard->rest + numbers;
 }
 
 }  // namespace
@@ -44,6 +36,18 @@ std::string SeriesKeyOf(std::string_view name) {
     for (++at; is_digit(at);) ++at;
   }
   return key;
+}
+
+std::optional<std::string> ModelSignatureOf(const Weights& weights) {
+  if (weights.why_incomplete || !weights.nodes.empty() || weights.place.position)
+    return std::nullopt;
+  const WeightEntry* largest = nullptr;
+  for (const WeightEntry& entry : weights.entries) {
+    if (entry.problem) return std::nullopt;
+    if (largest == nullptr || entry.elements > largest->elements) largest = &entry;
+  }
+  if (largest == nullptr) return std::nullopt;
+  return largest->key + FormatShape(largest->shape);
 }
 
 uint32_t RankInFolder(const SeriesPlace& place) {

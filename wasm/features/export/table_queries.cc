@@ -3,7 +3,7 @@
 // exports may be under way.
 #include <cmath>
 
-#include "features/export/csv_cell.h"
+#include "base/csv_cell.h"
 #include "model/series/kept_points.h"
 #include "model/series/run.h"
 #include "workspace/scope.h"

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "model/series/kept_points.h"
 #include "model/series/run.h"
 #include "proto/graph.pb.h"
 
@@ -97,7 +98,7 @@ std::vector<std::string> StepsOf(const Scope& scope, const ShownGraph& shown) {
   const Run* run = scope.unit().contents().run();
   if (run == nullptr || shown.name != kOwnGraph || !shown.function.empty()) return steps;
   for (uint32_t id = 0; id < run->run_metadata.size(); ++id) {
-    if (run->run_metadata[id].size() > 0) steps.push_back(run->run_metadata[id].tag());
+    if (LastPointOf(run->run_metadata[id])) steps.push_back(run->run_metadata[id].tag());
   }
   return steps;
 }
@@ -113,7 +114,7 @@ std::optional<Problem> ReadCosts(const Scope& scope, const std::string& step, Sh
   if (!steps.empty() && !shown.first_bad_call) {
     const Run& run = scope.run();
     const Series& series = run.run_metadata[run.run_metadata.Find(tag)];
-    const Result<RecordedStep> read = run.ReadStep(*series.Stored(series.size() - 1));
+    const Result<RecordedStep> read = run.ReadStep(*series.Stored(*LastPointOf(series)));
     if (read) {
       for (const RecordedDevice& device : read->devices) AddDevice(device, shown);
     } else {

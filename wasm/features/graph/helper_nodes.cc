@@ -1,4 +1,5 @@
 #include "features/graph/helper_nodes.h"
+#include "model/graph/node_attributes.h"
 
 #include <algorithm>
 #include <string>
@@ -34,10 +35,10 @@ std::vector<bool> FindFixed(const Model& model) {
       has_data |= !edge.is_control && !is_fixed[edge.from];
       has_extent |= !edge.is_control && is_extent[edge.from];
     }
-    is_extent[node] = IsAmong(at.type, " Shape ShapeN aten::size ") ||
-                      (has_extent && !has_data && IsAmong(at.type, kExtentArithmetic));
+    is_extent[node] = IsListed(at.type, "Shape ShapeN aten::size") ||
+                      (has_extent && !has_data && IsListed(at.type, kExtentArithmetic));
     const bool is_constant =
-        IsAmong(at.type, " Const HostConst prim::Constant prim::GetAttr ReadVariableOp ") ||
+        IsListed(at.type, "Const HostConst prim::Constant prim::GetAttr ReadVariableOp") ||
         (!at.in.empty() && (at.type == "prim::ListConstruct" ||
                             (at.type == "Identity" && at.name.ends_with("/read")))) ||
         IsBareHandle(model, node);
@@ -47,7 +48,7 @@ std::vector<bool> FindFixed(const Model& model) {
 }
 
 bool IsRelay(const Node& node) {
-  return IsAmong(node.type, " ReadVariableOp prim::ListConstruct prim::NumToTensor aten::Int ");
+  return IsListed(node.type, "ReadVariableOp prim::ListConstruct prim::NumToTensor aten::Int");
 }
 
 }  // namespace

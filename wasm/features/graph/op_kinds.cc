@@ -1,4 +1,5 @@
 #include "features/graph/op_kinds.h"
+#include "model/graph/node_attributes.h"
 
 #include <algorithm>
 #include <string>
@@ -43,7 +44,7 @@ OpKind KindOf(Bytes type) {
     if (c != '_' && c != ' ') name += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   }
   for (const Rule& rule : kRules) {
-    if (IsAmong(name, rule.whole_names)) return rule.kind;
+    if (IsListed(name, rule.whole_names)) return rule.kind;
     for (const std::string_view part : Split(rule.parts, " ")) {
       if (name.find(part) != std::string::npos) return rule.kind;
     }
@@ -62,16 +63,12 @@ bool IsAuxiliaryType(Bytes type) {
   return type.starts_with("Apply") || type.starts_with("ResourceApply") ||
          type.starts_with("SparseApply") || type.starts_with("ResourceSparseApply") ||
          type.ends_with("Summary") ||
-         IsAmong(type,
-                 " NoOp Save SaveV2 SaveSlices Restore RestoreV2 RestoreSlice ShardedFilename "
-                 "MergeV2Checkpoints VarIsInitializedOp IsVariableInitialized ");
+         IsListed(type,
+                  "NoOp Save SaveV2 SaveSlices Restore RestoreV2 RestoreSlice ShardedFilename "
+                  "MergeV2Checkpoints VarIsInitializedOp IsVariableInitialized");
 }
 
 }  // namespace
-
-bool IsAmong(std::string_view text, std::string_view list) {
-  return list.find(" " + std::string(text) + " ") != std::string_view::npos;
-}
 
 std::vector<OpKind> KindsOf(const Model& model) {
   std::unordered_map<Bytes, uint32_t> first_of_type;

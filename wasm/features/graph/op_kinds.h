@@ -32,9 +32,6 @@ std::vector<OpKind> KindsOf(const Model& model);
 // updates, savers and summaries do. `kinds` is from KindsOf().
 std::vector<bool> FindAuxiliaryNodes(const Model& model, const std::vector<OpKind>& kinds);
 
-// Whether `text` is one of the words of `list`, which has a space before and after each.
-bool IsAmong(std::string_view text, std::string_view list);
-
 inline bool IsTorchOp(Bytes type) { return type.find("::") != Bytes::npos; }
 
 }  // namespace loupe::graph

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "base/csv_cell.h"
 #include "features/tensors/window.h"
 #include "formats/numpy/npy.h"
 
@@ -18,9 +19,8 @@ void AppendCsvCell(const Tensor& tensor, uint64_t index, std::string& out) {
   } else if (tensor.dtype() != DType::kString) {
     out += text;
   } else {
-    out += text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";
-    for (const char letter : text) out.append(letter == '"' ? 2 : 1, letter);
-    out += '"';
+    // A line with nothing on it would be no row.
+    out += text.empty() ? "\"\"" : CsvCell(text);
   }
 }
 

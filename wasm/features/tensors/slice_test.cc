@@ -273,7 +273,7 @@ TEST(Save, CsvHasTheGridInFullPrecision) {
 
 TEST(Save, CsvQuotesStringsAndDisarmsFormulas) {
   EXPECT_EQ(Saved(*Tensor::OfStrings({1, 3}, {"a,\"b\"", "=1+1", ""}), TensorFormat::kCsv),
-            "\"a,\"\"b\"\"\",\"'=1+1\",\"\"\n");
+            "\"a,\"\"b\"\"\",'=1+1,\"\"\n");
 }
 
 }  // namespace

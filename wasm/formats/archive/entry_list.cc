@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/mac_sidecar.h"
 #include "base/text.h"
 #include "formats/archive/limits.h"
 
@@ -14,11 +15,8 @@ constexpr size_t kQuotedNameBytes = 200;
 
 // What the Finder and Explorer add, which must not count as a second folder at the top.
 bool IsClutter(Bytes name) {
-  const std::vector<Bytes> parts = Split(name, "/");
-  return std::any_of(parts.begin(), parts.end(), [](Bytes part) {
-    return part == "__MACOSX" || part == ".DS_Store" || part == "Thumbs.db" ||
-           part.starts_with("._");
-  });
+  const Bytes file = name.substr(name.rfind('/') + 1);
+  return IsMacSidecar(name) || file == ".DS_Store" || file == "Thumbs.db";
 }
 
 // Roots and drives are dropped, as unpackers do. Nothing if it could lead outside on any system.

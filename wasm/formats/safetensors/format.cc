@@ -11,6 +11,7 @@
 #include "formats/weights_reader.h"
 #include "io/plain_text.h"
 #include "io/stub_file.h"
+#include "model/weights/shard_numbering.h"
 #include "rpc/json.h"
 
 namespace loupe {
@@ -32,13 +33,14 @@ bool HasOtherEnding(Bytes path) {
   return false;
 }
 
-bool IsOurIndex(Bytes path) {
-  return WithoutDownloadMark(path).ends_with(".safetensors.index.json");
+// Hugging Face's cache notes a file that a repository lacks by an empty one of its name.
+bool IsCacheMarker(const std::string& path) {
+  return ("/" + path).find("/.no_exist/") != std::string::npos;
 }
 
 // Empty unless it is the index of some shards. None while its text has yet to be fetched.
 std::optional<Paths> ShardsNamedBy(const std::string& index, Heads& heads) {
-  if (!IsOurIndex(index)) {
+  if (!HasOwnIndexName(index)) {
     const std::optional<Bytes> head = heads.Of(index);
     if (!head) return std::nullopt;
     if (head->find("weight_map") == Bytes::npos) return Paths{};
@@ -57,18 +59,39 @@ std::optional<Paths> ShardsNamedBy(const std::string& index, Heads& heads) {
 void PlanSharded(const std::string& index, const Paths& paths, Heads& heads, Paths& taken,
                  Discovery& found) {
   const std::optional<Paths> shards = ShardsNamedBy(index, heads);
-  if (!shards || (shards->empty() && !IsOurIndex(index))) return;
+  if (!shards || (shards->empty() && !HasOwnIndexName(index))) return;
   UnitPlan plan{UnitKind::kCheckpoint, index, {index}};
-  bool is_ours = IsOurIndex(index);
+  bool is_ours = HasOwnIndexName(index);
   for (const std::string& shard : *shards) {
-    const bool exists = shard != index && paths.contains(shard);
+    // An index must not bring some other file along, which would then be shared with it.
+    const bool exists = paths.contains(shard);
+    if (!HasOwnEnding(shard) && !(exists && HeaderSize(heads.Of(shard).value_or("")))) continue;
+    is_ours = true;
     if (exists) plan.files.push_back(shard);
-    is_ours =
-        is_ours || HasOwnEnding(shard) || (exists && HeaderSize(heads.Of(shard).value_or("")));
   }
   if (!is_ours) return;
   taken.insert(plan.files.begin(), plan.files.end());
   found.units.push_back(std::move(plan));
+}
+
+// A download that broke off may lack the index too. Then only the shards' names tell.
+void NoteMissingShards(const Paths& paths, const Paths& taken, Discovery& found) {
+  std::map<std::pair<std::string, uint32_t>, std::map<uint32_t, std::string>> sets;
+  for (const std::string& path : paths) {
+    if (!HasOwnEnding(path) || taken.contains(path) || IsCacheMarker(path)) continue;
+    if (const std::optional<ShardNumbering> name = NumberingOf(WithoutDownloadMark(path))) {
+      sets[{name->rest, name->count}].emplace(name->number, path);
+    }
+  }
+  for (const auto& [set, present] : sets) {
+    if (present.size() >= set.second) continue;
+    found.problems.push_back(
+        {"missing_file", present.begin()->second, 0,
+         "only " + WithCommas(present.size()) + " of this model's " + WithCommas(set.second) +
+             " shards can be seen, and no index. Open the whole folder, or copy it again."});
+    // Whoever opens a single file has asked about that alone.
+    if (paths.size() > 1) found.lost.push_back(UnitKind::kCheckpoint);
+  }
 }
 
 // Whether its header is sound, and has nothing but notes.
@@ -86,13 +109,15 @@ bool HasNoTensor(const std::string& path, uint32_t header_size, Heads& heads) {
 void Find(const Paths& paths, Heads& heads, Discovery& found) {
   Paths taken;
   for (const std::string& path : paths) {
-    if (HasIndexName(path)) PlanSharded(path, paths, heads, taken, found);
+    if (HasIndexName(path) && !IsCacheMarker(path)) PlanSharded(path, paths, heads, taken, found);
   }
+  NoteMissingShards(paths, taken, found);
   FolderNotices notices(found);
   std::map<std::string, size_t> misnamed_by_folder;
   for (const std::string& path : paths) {
     const bool is_named = HasOwnEnding(path);
-    if (taken.contains(path) || (!is_named && !HasOtherEnding(path))) continue;
+    if (taken.contains(path) || IsCacheMarker(path) || (!is_named && !HasOtherEnding(path)))
+      continue;
     if (!is_named && ++misnamed_by_folder[FolderOf(path)] > kMostMisnamedFiles) {
       notices.Add({"not_searched", path, 0,
                    "was not looked into, since its folder has over " +

@@ -116,7 +116,8 @@ Result<std::unique_ptr<Weights>> OpenSharded(const std::vector<const File*>& fil
       shards->Report(header != headers->end()
                          ? header->second.problem()
                          : Problem{"missing_file", path, 0,
-                                   "this shard is missing, so its tensors are not listed. Open the "
+                                   "this shard is missing or is no safetensors file, so its "
+                                   "tensors are not listed. Open the "
                                    "whole folder, or copy it again."});
     }
     ++shards->shard_count;
@@ -139,8 +140,14 @@ Result<std::unique_ptr<Weights>> OpenSharded(const std::vector<const File*>& fil
 }  // namespace
 
 bool HasIndexName(Bytes path) {
-  // A browser puts the number before ".json".
-  return WithoutDownloadMark(path).ends_with(".index.json");
+  const std::string plain = WithoutDownloadMark(path);
+  return plain.ends_with(".index.json") || HasOwnIndexName(plain);
+}
+
+bool HasOwnIndexName(Bytes path) {
+  const std::string plain = WithoutDownloadMark(path);
+  return plain.ends_with(".json") &&
+         plain.find(".safetensors.index.", plain.rfind('/') + 1) != std::string::npos;
 }
 
 std::optional<WeightMap> ParseIndex(Bytes index_path, Bytes text) {

@@ -13,8 +13,10 @@ namespace loupe::safetensors {
 
 constexpr uint32_t kMaxIndexBytes = 64 << 20;
 
-// Whether it ends in ".index.json", before any download's number.
+// Whether it is named like the index of shards in any format, and like that of safetensors:
+// "model.safetensors.index.json", or with a variant "model.safetensors.index.fp16.json".
 bool HasIndexName(Bytes path);
+bool HasOwnIndexName(Bytes path);
 
 // The path of each tensor's shard, by the tensor's key.
 using WeightMap = std::map<std::string, std::string>;

@@ -155,6 +155,7 @@ extern const Format kBundleFormat = {.name = "tensorflow",
                                      .find = FindCheckpoints,
                                      .add_companions = AddRestOfCheckpoint,
                                      .open = MakeReader<WeightsReader<OpenCheckpoint>>,
+                                     .has_checksummed_tensors = true,
                                      .is_shared_unasked = true};
 
 }  // namespace loupe

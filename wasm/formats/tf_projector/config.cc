@@ -122,12 +122,11 @@ class Resolver {
     return std::optional<std::string>();
   }
 
-  // Of names that differ in a number, the longer has the higher.
   std::optional<std::string> HighestIndexIn(const std::string& folder) const {
     std::optional<std::string> highest;
     for (const std::string& path : paths_) {
       if (!path.ends_with(".index") || ParentOf(path) != folder) continue;
-      if (!highest || path.size() >= highest->size()) highest = path;
+      if (!highest || NaturalKey(path) > NaturalKey(*highest)) highest = path;
     }
     return highest;
   }

@@ -6,6 +6,7 @@
 #include "io/wire.h"
 #include "model/graph/flat_graph.h"
 #include "model/graph/shapes.h"
+#include "model/series/kept_points.h"
 #include "proto/event.pb.h"
 #include "proto/run_metadata.pb.h"
 
@@ -15,19 +16,19 @@ namespace {
 constexpr std::string_view kOptimised = "/optimised";
 
 std::string_view PluginOf(const Series& series) {
-  return series.metadata && series.size() > 0 ? series.metadata->plugin : std::string_view();
+  return series.metadata && LastPointOf(series) ? series.metadata->plugin : std::string_view();
 }
 
 bool IsKeras(const Series& series) { return PluginOf(series) == "graph_keras_model"; }
 bool IsTraced(const Series& series) { return PluginOf(series).starts_with("graph_run_metadata"); }
 
 Problem WithinLast(const Run& run, const Series& series, const Problem& problem) {
-  const StoredValue* stored = series.Stored(series.size() - 1);
+  const StoredValue* stored = series.Stored(*LastPointOf(series));
   return stored == nullptr ? problem : run.files.Within(stored->place, problem);
 }
 
 Result<Tensor> ReadLastText(const Run& run, const Series& series) {
-  Result<Tensor> tensor = ReadPoint(run, series, series.size() - 1);
+  Result<Tensor> tensor = ReadPoint(run, series, *LastPointOf(series));
   if (!tensor || (tensor->dtype() == DType::kString && tensor->size() == 1)) return tensor;
   return WithinLast(run, series,
                     {.code = "bad_model", .message = "a graph that is not one string"});

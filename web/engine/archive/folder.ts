@@ -1,14 +1,11 @@
 // Which archives of a folder are opened, and under which names their files then appear.
-import type { Problem } from "#api";
+import type { ArchiveName, Problem } from "#api";
 import { baseName } from "../format.ts";
 import type { Folder, FoundFile } from "../pool.ts";
 import { makeProblem, unreadable } from "../problem.ts";
 import type { ArchiveFile, Ending, Listed, Source } from "./source.ts";
 
-/** A download may have been renamed "logs.tar(1).gz" or "logs.zip (1)". */
-const ARCHIVE_ENDING = /\.(zip|tar|tgz|tar ?(\(\d+\))?\.gz)( ?\(\d+\))?$/i;
 const WORTH_A_LOOK = /^[^.]*$|\.(gz|bz2|tbz2?|xz|txz|zst|lz4|7z|rar)$/i;
-const MAC_SIDECAR = /(^|\/)(\._[^/]*$|__MACOSX\/)/;
 
 /** These bound the work for archives that the user did not point at. A tar has no index. */
 const MOST_UNCHOSEN = 100;
@@ -21,30 +18,32 @@ export type ListArchive<Locator> = (
   path: string,
 ) => Promise<Listed>;
 
-export const isArchiveName = (path: string): boolean =>
-  ARCHIVE_ENDING.test(path) && !MAC_SIDECAR.test(path);
+/** A file to look into, with what its name says that it is. */
+export type Candidate = { path: string; stem: string; ending: Ending };
 
-function endingOf(path: string): Ending {
-  if (!isArchiveName(path)) return null;
-  return /\.zip[^.]*$/i.test(path) ? "zip" : "tar";
+export const candidateOf = ({ path, stem, is_zip }: ArchiveName): Candidate => ({
+  path,
+  stem,
+  ending: is_zip ? "zip" : "tar",
+});
+
+/** The files that the user pointed at: a lone one, or loose ones. */
+export function chosenPaths(paths: string[], isLoose: boolean): string[] {
+  return paths.length > 1 && !isLoose ? [] : paths.filter((path) => !path.includes("/"));
 }
 
-/** The archives that the user pointed at: a lone file, or those among loose files. */
-export function chosenArchives(paths: string[], isLoose: boolean): string[] {
-  if (paths.length > 1 && !isLoose) return [];
-  return paths.filter((path) => !path.includes("/") && isArchiveName(path));
+/** The files to look into when a folder holds nothing else. `named` are those named like archives. */
+export function otherArchives(paths: string[], named: ArchiveName[]): Candidate[] {
+  if (named.length > 0) return named.map(candidateOf);
+  return chosenPaths(paths, false)
+    .filter((path) => WORTH_A_LOOK.test(path))
+    .map((path) => ({ path, stem: path, ending: null }));
 }
 
-/** The files to look into when a folder holds nothing else. */
-export function otherArchives(paths: string[]): string[] {
-  const isLone = (path: string) => paths.length === 1 && !path.includes("/");
-  return paths.filter((path) => isArchiveName(path) || (isLone(path) && WORTH_A_LOOK.test(path)));
-}
-
-/** One notice for the archives among `paths` that were not `tried`. */
-export function unopenedArchives(paths: string[], tried: string[]): Problem[] {
-  const known = new Set(tried);
-  const left = paths.filter((path) => isArchiveName(path) && !known.has(path)).sort();
+/** One notice for the archives among `named` that were not `tried`. */
+export function unopenedArchives(named: ArchiveName[], tried: Candidate[]): Problem[] {
+  const known = new Set(tried.map(({ path }) => path));
+  const left = named.map(({ path }) => path).filter((path) => !known.has(path));
   const message = "this archive was not searched. Open it by itself if it holds logs.";
   return left[0] ? [{ ...makeProblem("not_searched", left[0], message), count: left.length }] : [];
 }
@@ -59,9 +58,8 @@ function keyOf({ locator, size, modified }: FoundFile<unknown>): string {
 }
 
 /** "runs/a.zip" appears as "runs/a/", or as "runs/a.zip/" if that is taken. */
-function mountPoint(path: string, folder: Folder<unknown>, taken: string[]): string {
+function mountPoint({ path, stem }: Candidate, folder: Folder<unknown>, taken: string[]): string {
   if (folder.paths.length === 1 && !path.includes("/")) return "";
-  const stem = path.replace(ARCHIVE_ENDING, "");
   const isTaken = [folder.paths, taken].some((paths) =>
     paths.some((other) => other.startsWith(`${stem}/`)),
   );
@@ -71,7 +69,7 @@ function mountPoint(path: string, folder: Folder<unknown>, taken: string[]): str
 /** The folder with these archives replaced by their files, and what was wrong with them. */
 export async function withArchivesOpen<Locator>(
   folder: Folder<Locator>,
-  { archives, areChosen }: { archives: string[]; areChosen: boolean },
+  { archives, areChosen }: { archives: Candidate[]; areChosen: boolean },
   list: ListArchive<Locator>,
 ): Promise<{ folder: Folder<Source<Locator>>; problems: Problem[] }> {
   const members = new Map<string, FoundFile<Source<Locator>>>();
@@ -80,11 +78,11 @@ export async function withArchivesOpen<Locator>(
   const skipped: string[] = [];
   let tarBytes = 0;
 
-  for (const [number, path] of archives.toSorted().entries()) {
+  for (const [number, candidate] of archives.entries()) {
+    const { path, ending } = candidate;
     try {
       const isPastLimit = number >= MOST_UNCHOSEN || members.size > MOST_UNCHOSEN_ENTRIES;
       const found = areChosen || !isPastLimit ? await folder.find(path) : null;
-      const ending = endingOf(path);
       const cost = found && ending === "tar" && !areChosen ? found.size : 0;
       if (!found || tarBytes + cost > MOST_UNCHOSEN_TAR_BYTES) {
         skipped.push(path);
@@ -95,7 +93,7 @@ export async function withArchivesOpen<Locator>(
       const listed = await list(file, ending, path);
       problems.push(...listed.problems.map((problem) => ({ ...problem, path })));
       if (listed.entries.length === 0) continue;
-      const mount = mountPoint(path, folder, [...mounts.values()]);
+      const mount = mountPoint(candidate, folder, [...mounts.values()]);
       mounts.set(path, mount);
       const archive = { ...file, packing: listed.packing };
       for (const entry of listed.entries) {

@@ -19,7 +19,7 @@ const ZIP_HEADER_BYTES = 30;
 const LISTING_TURN_MS = 100;
 const MOST_LISTINGS = 16;
 const MOST_DATA_STARTS = 10_000;
-/** Opening a larger checkpoint reads only what lists its tensors. */
+/** Opening a larger checkpoint that has checksums reads only what lists its tensors. */
 const MOST_VERIFIED_BYTES = 64 << 20;
 
 const GZIP: PackedStream = { compression: "gzip", size: null, crc: null };
@@ -60,12 +60,12 @@ export class Unpacker<Locator> {
 
   /**
    * Throws a `ProblemError` if the source is an entry of a zip that fails its checksum. A large one
-   * is passed over unless all of it will be read anyway.
+   * is passed over if its tensors have checksums of their own.
    */
-  async verify(source: Source<Locator>, isReadWhole: boolean): Promise<void> {
+  async verify(source: Source<Locator>, hasOwnChecksums: boolean): Promise<void> {
     if (!isMember(source)) return;
     const { archive, entry } = source;
-    const isTooLarge = !isReadWhole && (entry.stream.size ?? 0) > MOST_VERIFIED_BYTES;
+    const isTooLarge = hasOwnChecksums && (entry.stream.size ?? 0) > MOST_VERIFIED_BYTES;
     if (entry.stream.crc === null || isTooLarge) return;
     const { chunkAt } = await this.#zipEntry(archive, await this.#openArchive(archive), entry);
     const { problem } = await endOf(chunkAt);

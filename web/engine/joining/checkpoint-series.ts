@@ -2,9 +2,10 @@
 
 import type { CheckpointSummary, TensorFinding } from "#api";
 import { type CheckpointHealth, isFault } from "../checkpoint-health.ts";
+import type { Unit } from "../unit.ts";
 import { compareNames } from "./natural-order.ts";
 
-type Placed = { name: string; summary: Pick<CheckpointSummary, "series" | "rank"> };
+type Placed = { name: string; summary: Pick<CheckpointSummary, "series" | "rank" | "model"> };
 
 export const folderOfCheckpoint = ({ name }: Placed): string =>
   name.slice(0, name.lastIndexOf("/") + 1);
@@ -18,12 +19,33 @@ export const inOrderOfSaving = <T extends Placed>(checkpoints: readonly T[]): T[
       compareNames(a.name, b.name),
   );
 
+/** One whose model is unknown, as after damage, stays with the checkpoint before it. */
+function byModel<T extends Placed>(namesakes: T[]): T[][] {
+  const groups = new Map<string | null, T[]>();
+  let model = namesakes.find(({ summary }) => summary.model !== null)?.summary.model ?? null;
+  for (const one of namesakes) {
+    model = one.summary.model ?? model;
+    groups.set(model, [...(groups.get(model) ?? []), one]);
+  }
+  return [...groups.values()];
+}
+
 /** Every checkpoint is in one series, which may have no other. Each is oldest first. */
 export function groupSeries<T extends Placed>(checkpoints: readonly T[]): T[][] {
   const groups = new Map<string, T[]>(checkpoints.map(({ summary }) => [summary.series, []]));
   for (const one of inOrderOfSaving(checkpoints)) groups.get(one.summary.series)?.push(one);
-  return [...groups.values()];
+  return [...groups.values()].flatMap(byModel);
 }
+
+/** For what takes checkpoints with their summaries. */
+export const withSummaries = (units: readonly Unit[]) =>
+  Promise.all(
+    units.map(async (unit) => ({
+      unit,
+      name: unit.plan.name,
+      summary: await unit.ask("checkpoint.summary", {}),
+    })),
+  );
 
 export type Scanned<T> = { checkpoint: T; health: CheckpointHealth };
 

@@ -10,6 +10,7 @@ import {
   judgeSeries,
   noneHealthy,
   type Scanned,
+  withSummaries,
 } from "../../engine/joining/checkpoint-series.ts";
 import type { Call, Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
@@ -76,14 +77,7 @@ function seriesJson(series: Scanned<string>[]) {
 
 async function verify(loaded: Loaded, call: Call): Promise<number> {
   const all: Scanned<string>[][] = [];
-  const placed = await Promise.all(
-    loaded.checkpoints.map(async (unit) => ({
-      unit,
-      name: unit.plan.name,
-      summary: await unit.ask("checkpoint.summary", {}),
-    })),
-  );
-  for (const members of groupSeries(placed)) {
+  for (const members of groupSeries(await withSummaries(loaded.checkpoints))) {
     const series: Scanned<string>[] = [];
     for (const { unit, name: checkpoint } of members) {
       const health = await withProgressLine(checkpoint, (onProgress) =>

@@ -49,7 +49,8 @@ export async function refuseStrayFiles(folder: LogFolder, { plan }: LogUnit): Pr
   for (const path of plan.files) {
     const target = await folder.linkTarget(path, plan.files[0] ?? path);
     if (target !== "outside" && target !== "same_name") continue;
-    const message = "is a link to a file outside the folder, and is not served. Link its folder.";
+    const message =
+      "is a link to a file outside the folder, and is not served. Serve a folder that holds both, or link the file's folder.";
     throw new ProblemError(makeProblem("outside", path, message));
   }
 }

@@ -1,7 +1,6 @@
 // The folder that an address stands for: a published one, or one that holds a single file.
 
 import type { UnitKind } from "#api";
-import { isArchiveName } from "../../engine/archive/folder.ts";
 import { formatCount } from "../../engine/format.ts";
 import { makeProblem, messageOf, ProblemError } from "../../engine/problem.ts";
 import {
@@ -176,10 +175,10 @@ async function publishedFolder(
 async function folderOf(url: URL, connection: Connection, hooks: FetchHooks, signal: AbortSignal) {
   const name = lastName(url.pathname);
   if (FOLDER_PAGES.includes(name)) return publishedFolder(url, connection);
-  if (isArchiveName(name)) return folderOfFile(url, connection, undefined);
-  const [unit] = (await hooks.discoverByName(name)).units;
+  const { units, archives } = await hooks.discoverByName(name);
   signal.throwIfAborted();
-  if (unit) return folderOfFile(url, connection, unit.kind);
+  if (archives.length > 0) return folderOfFile(url, connection, undefined);
+  if (units[0]) return folderOfFile(url, connection, units[0].kind);
   async function asFile() {
     signal.throwIfAborted();
     return folderOfFile(url, connection, undefined, WHAT_OPENS);

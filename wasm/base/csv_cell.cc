@@ -1,4 +1,4 @@
-#include "features/export/csv_cell.h"
+#include "base/csv_cell.h"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,21 @@
-// Checks all code with clang-format, Biome, TypeScript and clang-tidy. --write only formats.
+// Checks all code with clang-format, Biome, ruff, TypeScript and clang-tidy. --write only formats.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { runClangTidy } from "./setup/clang-tidy.mjs";
 import { compileNative, compileWasm } from "./setup/compile.mjs";
-import { systemProgram } from "./setup/installers.mjs";
+import { condaPrefix, systemProgram } from "./setup/installers.mjs";
 import { installPackages, packageProgram } from "./setup/packages.mjs";
-import { announce, main, output, ROOT, run } from "./setup/shell.mjs";
+import { announce, findProgram, main, output, ROOT, run, SetupError } from "./setup/shell.mjs";
+
+/** Each version has other default rules, so the pinned one comes first. */
+function ruff() {
+  const prefix = condaPrefix("ruff-0.16", ["ruff=0.16"]);
+  const program = prefix ? join(prefix, "bin", "ruff") : findProgram(["ruff"]);
+  if (program) return program;
+  throw new SetupError(
+    "ruff is needed for linting. Put it or micromamba on PATH, and run this again.",
+  );
+}
 
 await main(async () => {
   const write = process.argv.includes("--write");
@@ -32,6 +42,9 @@ await main(async () => {
   run(clangFormat, [...(write ? ["-i"] : ["--dry-run", "--Werror"]), ...files]);
   run(packageProgram("biome"), write ? ["check", "--write"] : ["ci", "--error-on-warnings"]);
   if (write) return;
+
+  announce("ruff");
+  run(ruff(), ["check", "--no-cache"]);
 
   compileWasm(); // For the types of the queries.
   announce("TypeScript");

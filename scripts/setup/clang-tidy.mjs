@@ -1,5 +1,5 @@
-// clang-tidy is slow, and most of its time goes to headers. So it checks each folder as one text, as
-// the build compiles it, and a pass is remembered by the hash of all that the folder includes, and
+// clang-tidy is slow, and most of its time goes to headers. So it checks each folder as one text, with
+// its tests, and a pass is remembered by the hash of all that the folder includes, and
 // of the tool and its settings.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -14,17 +14,16 @@ const execute = promisify(execFile);
 const PASSES = join(CACHE, "clang-tidy-passes");
 
 /**
- * One run of the compiler.
- * @typedef {object} Compilation
- * @property {string} command
+ * @typedef {object} Folder
+ * @property {string[]} commands Each compiles some of its sources. That of the tests comes last.
  * @property {{ path: string, text: string }[]} sources
  */
 
 /**
  * These leave out the bindings: clang-tidy 14 cannot parse Emscripten's headers.
- * @returns {Compilation[]}
+ * @returns {Folder[]} The largest first, so that the cores finish together.
  */
-function ourCompilations() {
+function ourFolders() {
   /** @type {{ file: string, command: string }[]} */
   const commands = JSON.parse(readFileSync(join(NATIVE_BUILD, "compile_commands.json"), "utf8"));
   const isOurs = (/** @type {string} */ path) =>
@@ -32,33 +31,41 @@ function ourCompilations() {
   /** CMake's file for a folder only includes the folder's sources. */
   const includedBy = (/** @type {string} */ file) =>
     [...readFileSync(file, "utf8").matchAll(/#include "(.*)"/g)].map((match) => match[1] ?? "");
-  return commands
-    .map(({ file, command }) => ({
-      command,
-      sources: (file.includes("/Unity/") ? includedBy(file) : [file])
-        .filter(isOurs)
-        .map((path) => ({ path, text: readFileSync(path, "utf8") })),
-    }))
-    .filter(({ sources }) => sources.length > 0);
+  /** @type {Map<string, Folder>} */
+  const folders = new Map();
+  const isOfTests = (/** @type {{ file: string }} */ { file }) =>
+    Number(file.includes("unit_tests"));
+  for (const { file, command } of commands.sort((a, b) => isOfTests(a) - isOfTests(b))) {
+    const paths = (file.includes("/Unity/") ? includedBy(file) : [file]).filter(isOurs);
+    if (!paths[0]) continue;
+    const folder = folders.get(dirname(paths[0])) ?? { commands: [], sources: [] };
+    folder.commands.push(command);
+    folder.sources.push(...paths.map((path) => ({ path, text: readFileSync(path, "utf8") })));
+    folders.set(dirname(paths[0]), folder);
+  }
+  return [...folders.values()].sort((a, b) => b.sources.length - a.sources.length);
 }
 
-/** @type {(compilation: Compilation, settings: string) => Promise<string>} */
-async function hashOf({ command }, settings) {
-  const listIncludes = `${command.replace(/ -o \S+ -c /, " ")} -M`;
-  const { stdout } = await execute("sh", ["-c", listIncludes], { cwd: NATIVE_BUILD });
-  const hash = createHash("sha256").update(settings).update(command.replaceAll(ROOT, ""));
-  for (const path of stdout
-    .replaceAll("\\\n", " ")
-    .trim()
-    .split(/(?<!\\)\s+/)
-    .slice(1)) {
-    hash.update(readFileSync(path.replaceAll("\\ ", " "), "utf8").replaceAll(ROOT, ""));
+/** @type {(folder: Folder, settings: string) => Promise<string>} */
+async function hashOf({ commands }, settings) {
+  const hash = createHash("sha256").update(settings);
+  for (const command of commands) {
+    const listIncludes = `${command.replace(/ -o \S+ -c /, " ")} -M`;
+    const { stdout } = await execute("sh", ["-c", listIncludes], { cwd: NATIVE_BUILD });
+    hash.update(command.replaceAll(ROOT, ""));
+    const words = stdout
+      .replaceAll("\\\n", " ")
+      .trim()
+      .split(/(?<!\\)\s+/);
+    for (const path of words.slice(1)) {
+      hash.update(readFileSync(path.replaceAll("\\ ", " "), "utf8").replaceAll(ROOT, ""));
+    }
   }
   return hash.digest("hex");
 }
 
 /**
- * @param {Compilation["sources"]} sources
+ * @param {Folder["sources"]} sources
  * @param {number} line Of their joined text.
  */
 function placeOf(sources, line) {
@@ -74,22 +81,24 @@ function placeOf(sources, line) {
 /**
  * The sources are joined rather than included, because some checks look at the main file alone.
  * @param {string} clangTidy
- * @param {Compilation} compilation
- * @param {string} folder For its scratch files.
+ * @param {Folder} folder
+ * @param {string} scratch Where to write.
  * @returns {Promise<string>} The faults, or "".
  */
-async function check(clangTidy, { command, sources }, folder) {
-  const joined = join(folder, "joined.cc");
-  mkdirSync(folder, { recursive: true });
+async function check(clangTidy, { commands, sources }, scratch) {
+  const joined = join(scratch, "joined.cc");
+  mkdirSync(scratch, { recursive: true });
   writeFileSync(joined, sources.map(({ text }) => text).join(""));
   const home = JSON.stringify(dirname(sources[0]?.path ?? ""));
-  const compiled = command.replace(/ -c .*/, ` -iquote ${home} -c ${JSON.stringify(joined)}`);
+  const compiled = commands
+    .at(-1)
+    ?.replace(/ -c .*/, ` -iquote ${home} -c ${JSON.stringify(joined)}`);
   writeFileSync(
-    join(folder, "compile_commands.json"),
+    join(scratch, "compile_commands.json"),
     JSON.stringify([{ directory: NATIVE_BUILD, file: joined, command: compiled }]),
   );
   try {
-    await execute(clangTidy, ["--quiet", "-p", folder, joined], { maxBuffer: 2 ** 28 });
+    await execute(clangTidy, ["--quiet", "-p", scratch, joined], { maxBuffer: 2 ** 28 });
     return "";
   } catch (error) {
     const report = /** @type {{ stdout?: string }} */ (error).stdout || String(error);
@@ -101,20 +110,19 @@ async function check(clangTidy, { command, sources }, folder) {
 export async function runClangTidy(clangTidy) {
   const settings =
     output(clangTidy, ["--version"]) + readFileSync(join(ROOT, ".clang-tidy"), "utf8");
-  const queue = [...ourCompilations().entries()];
+  const queue = [...ourFolders().entries()];
   if (queue.length === 0) throw new SetupError("The native build lists no file for clang-tidy.");
   mkdirSync(PASSES, { recursive: true });
 
   let hasFaults = false;
   async function drain() {
     for (let next = queue.shift(); next; next = queue.shift()) {
-      const [number, compilation] = next;
-      const pass = join(PASSES, await hashOf(compilation, settings));
+      const [number, folder] = next;
+      const pass = join(PASSES, await hashOf(folder, settings));
       if (existsSync(pass)) continue;
-      const names = compilation.sources.map(({ path }) => relative(ROOT, path));
-      console.error(`clang-tidy ${names[0]}${names[1] ? ` and ${names.length - 1} more` : ""}`);
+      console.error(`clang-tidy ${relative(ROOT, dirname(folder.sources[0]?.path ?? ""))}`);
       const scratch = join(NATIVE_BUILD, "clang-tidy", String(number));
-      const faults = await check(clangTidy, compilation, scratch);
+      const faults = await check(clangTidy, folder, scratch);
       if (faults) {
         hasFaults = true;
         console.error(faults);

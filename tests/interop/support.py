@@ -104,7 +104,7 @@ def graph_of(prefix):
 class Case(unittest.TestCase):
     def tensorloupe(self, *arguments, status=0):
         command = [os.environ["INTEROP_NODE"], "dist/node/cli.js", *arguments]
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 

@@ -89,7 +89,7 @@ void HandOn(OpSite& op) {
   Complete(op.out(), {op.dtype});
 }
 
-void Random(OpSite& op) {
+void RandomOp(OpSite& op) {
   op.dtype = op.Type("dtype", op.Type("Tout", DType::kFloat32));
   AsSpelled<0>(op);
 }
@@ -144,7 +144,7 @@ constexpr ShapeRule kSourceRules[] = {
     {"RandomUniform RandomStandardNormal TruncatedNormal RandomUniformInt StatelessRandomUniform "
      "StatelessRandomNormal StatelessTruncatedNormal StatelessRandomUniformV2 "
      "StatelessRandomNormalV2 StatelessTruncatedNormalV2 StatelessRandomUniformIntV2",
-     Random},
+     RandomOp},
     {"StatelessRandomGetKeyCounter",
      [](OpSite& op) {
        op.out(1) = {{DType::kUint64, Extents{2}}};

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 
-const CLI = join(import.meta.dirname, "../../dist/node/cli.js");
+export const CLI = join(import.meta.dirname, "../../dist/node/cli.js");
 const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
   import { writeSync } from "node:fs";
   import { isMainThread } from "node:worker_threads";

@@ -6,12 +6,14 @@ import { dumpFolder, eventsFolder, inCache, MILLION_TRACES } from "./inputs.mjs"
 import { timeBareRead, timePage } from "./page.mjs";
 import { timeRustLoader } from "./rust-loader.mjs";
 
-const SCALARS = {
+export const SCALARS = {
   simple: ["5M scalars, `simple_value`", { tags: 50, steps: 100_000, style: "simple" }, 3],
   tensor: ["5M scalars, as tensors", { tags: 50, steps: 100_000, style: "tensor" }, 4],
   pool: ["5M scalars in 10 runs", { runs: 10, tags: 50, steps: 10_000 }, 2.5],
   runs: ["1,000 runs of 20 tags and 500 steps", { runs: 1000, tags: 20, steps: 500 }, 1],
 };
+
+export const IMAGES = ["1M scalars and 10,000 images", { steps: 100_000, images: 0.01 }];
 
 const whileLoading = ({ load, firstShown, longestTask }) => [
   shareRow("… first chart or rows", [firstShown, load], duration, "its load", 1 / 3),
@@ -55,13 +57,13 @@ async function traces({ data, site, rounds }) {
 }
 
 async function images({ data, site, rounds }) {
-  const folder = inCache(eventsFolder(data, { steps: 100_000, images: 0.01 }));
+  const [work, options] = IMAGES;
+  const folder = inCache(eventsFolder(data, options));
   const figures = await medians(
     rounds,
     () => timePage(site, folder, "100,000"),
     () => timeBareRead(folder),
   );
-  const work = "1M scalars and 10,000 images";
   return [
     shareRow(work, [figures.load, figures.bare], duration, "a bare read", 1.5),
     ...whileLoading(figures),

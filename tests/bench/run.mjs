@@ -2,6 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { serveSite } from "../support/site.mjs";
+import { against } from "./against.mjs";
 import { checkpoint, statistics } from "./checkpoint.mjs";
 import { LOADING } from "./loading.mjs";
 import { SCALE } from "./scale.mjs";
@@ -11,7 +12,11 @@ const PARTS = { ...LOADING, ...SCALE, ...USING, checkpoint, statistics };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { data: { type: "string" }, rounds: { type: "string", default: "3" } },
+  options: {
+    data: { type: "string" },
+    against: { type: "string" },
+    rounds: { type: "string", default: "3" },
+  },
 });
 const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) {
@@ -23,10 +28,14 @@ const bench = { data: values.data, rounds: Number(values.rounds), site: await se
 const memory = Math.round(totalmem() / 2 ** 30);
 console.log(`\n${cpus()[0].model}, ${cpus().length} cores, ${memory} GiB.\n`);
 console.log("| Work | Tensorloupe | Against | Ratio | Met |\n| --- | --- | --- | --- | --- |");
-for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
-  for (const [work, ours, against, ratio, isMet] of await PARTS[name](bench)) {
+const names = positionals.length > 0 ? positionals : Object.keys(PARTS);
+const parts = values.against
+  ? [() => against(bench, values.against)]
+  : names.map((name) => PARTS[name]);
+for (const part of parts) {
+  for await (const [work, ours, theirs, ratio, isMet] of await part(bench)) {
     const verdict = isMet ? "yes" : "NO";
-    console.log(`| ${[work, ours, against, ratio, verdict].join(" | ")} |`);
+    console.log(`| ${[work, ours, theirs, ratio, verdict].join(" | ")} |`);
     if (!isMet) process.exitCode = 1;
   }
 }

@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { LIBRARIES, librarySource } from "./libraries.mjs";
 import { packageProgram } from "./packages.mjs";
 import { announce, CACHE, findProgram, ROOT, run } from "./shell.mjs";
-import { buildTool, emscriptenEnvironment, nativeCompiler, protoc } from "./toolchain.mjs";
+import { buildTool, emscriptenEnvironment, protoc, sanitizingCompilers } from "./toolchain.mjs";
 
 const WASM_BUILD = join(ROOT, "build", "wasm");
 export const NATIVE_BUILD = join(ROOT, "build", "native");
@@ -76,7 +76,7 @@ export function compileNative(...targets) {
   const env = { ...process.env, ...CCACHE_SETTINGS };
   const cmake = buildTool("cmake", tools);
   const definitions = [
-    `-DCMAKE_CXX_COMPILER=${nativeCompiler("for the native tests")}`,
+    ...sanitizingCompilers(),
     `-DCMAKE_CXX_COMPILER_LAUNCHER=${ccache ?? ""}`,
     `-DGOOGLETEST_SOURCE=${librarySource(LIBRARIES.googletest)}`,
   ];

@@ -1,4 +1,5 @@
 // Finds or installs Emscripten, CMake, Ninja and protoc.
+import { spawnSync } from "node:child_process";
 import { delimiter, join } from "node:path";
 import { condaPrefix, systemProgram } from "./installers.mjs";
 import { LIBRARIES, librarySource } from "./libraries.mjs";
@@ -80,7 +81,21 @@ export function buildTool(name, env) {
 }
 
 /** @param {string} purpose */
-export const nativeCompiler = (purpose) => systemProgram(["c++", "g++", "clang++"], "g++", purpose);
+const nativeCompiler = (purpose) => systemProgram(["c++", "g++", "clang++"], "g++", purpose);
+
+/**
+ * CMake's definitions for the native tests. Clang compiles them in half of GCC's time, but the
+ * sanitizers' runtime is not always installed with it.
+ */
+export function sanitizingCompilers() {
+  const [clang, clangCxx] = [findProgram(["clang"]), findProgram(["clang++"])];
+  const trial = ["-fsanitize=address,undefined", "-x", "c++", "-", "-o", "/dev/null"];
+  const input = "#include <new>\nint main() {}";
+  if (clang && clangCxx && spawnSync(clangCxx, trial, { input }).status === 0) {
+    return [`-DCMAKE_C_COMPILER=${clang}`, `-DCMAKE_CXX_COMPILER=${clangCxx}`];
+  }
+  return [`-DCMAKE_CXX_COMPILER=${nativeCompiler("for the native tests")}`];
+}
 
 /**
  * Returns a protoc of exactly the library's version, which generated code requires.

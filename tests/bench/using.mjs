@@ -104,12 +104,20 @@ async function reload(bench) {
 
 /** Each file counts once, as a cache has it. An idle page has fetched the Scalars view too. */
 async function firstLoad({ site }) {
-  const sizes = await inFreshPage(site, async (page) => {
-    const bodies = new Map();
-    page.context().on("response", (response) => bodies.set(response.url(), response.body()));
+  const urls = new Set();
+  await inFreshPage(site, async (page) => {
+    page.context().on("request", (request) => urls.add(request.url()));
     await page.reload({ waitUntil: "networkidle" });
-    return Promise.all([...bodies.values()].map(async (body) => gzipSync(await body).length));
   });
+  assert.ok(
+    [...urls].some((url) => url.endsWith(".wasm")),
+    "The engine was not counted.",
+  );
+  // The browser does not keep a body that it streamed, so each is fetched again.
+  const sizes = [];
+  for (const url of [...urls].filter((url) => url.startsWith(site.address))) {
+    sizes.push(gzipSync(await (await fetch(url)).arrayBuffer()).length);
+  }
   const total = sizes.reduce((sum, size) => sum + size, 0);
   const kilobytes = (size) => `${Math.round(size / 1000)} kB`;
   return [boundRow("Downloads for the first chart, gzipped", total, kilobytes, 1.2e6)];

@@ -1,9 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   existsSync,
   readdirSync,
   readFileSync,
   statSync,
   symlinkSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -234,4 +237,19 @@ test("a wrong call or an input with nothing in it leaves no folder behind", asyn
   const { status, stderr } = await publish(makeFolder({ "a.txt": "" }), out);
   expect([status, stderr]).toEqual([1, expect.stringContaining("nothing to open here")]);
   expect(existsSync(out)).toBe(false);
+});
+
+test("an interrupted run leaves the earlier site as it was", async () => {
+  const [out, input] = [makeFolder({}), logs(2)];
+  await publish(logs(1), out);
+  const before = tree(out);
+  truncateSync(join(input, "run", EVENT_FILE), 2 ** 34); // It takes no room, and long to copy.
+  const child = spawn(process.execPath, ["dist/node/cli.js", "publish", input, "--out", out]);
+  const ended = once(child, "exit");
+  const isNewData = (path) => path.endsWith(".bin") && !before.includes(path);
+  await expect
+    .poll(() => tree(out).some(isNewData))
+    .toBe(true)
+    .finally(() => child.kill("SIGINT"));
+  expect([(await ended)[1], tree(out)]).toEqual(["SIGINT", before]);
 });

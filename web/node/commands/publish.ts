@@ -3,13 +3,7 @@ import type { Problem } from "#api";
 import { isMember } from "../../engine/archive/source.ts";
 import { keyOf } from "../../engine/catalog.ts";
 import { counted, formatBytes } from "../../engine/format.ts";
-import {
-  describeProblem,
-  makeProblem,
-  messageOf,
-  ProblemError,
-  unreadable,
-} from "../../engine/problem.ts";
+import { describeProblem, unreadable } from "../../engine/problem.ts";
 import { filesOfUnits, type SharedFile, ShareList } from "../../engine/share-list.ts";
 import {
   DUMP_WARNING,
@@ -20,8 +14,10 @@ import {
 } from "../../engine/shared-formats.ts";
 import { type Command, UsageError } from "../command.ts";
 import { diskFolder } from "../disk.ts";
+import { onInterruption } from "../interruption.ts";
 import { linkTargetOf, realOf } from "../links.ts";
 import { localPool } from "../load.ts";
+import { unwritable } from "../new-files.ts";
 import { appFiles, GIT_ATTRIBUTES } from "../publish/app-files.ts";
 import { refuseOverlap, SiteFolder, sha256 } from "../publish/site-folder.ts";
 import { table, warn, writeLines } from "../terminal.ts";
@@ -48,11 +44,6 @@ async function* partsOf(blocks: AsyncIterable<Uint8Array>, buffer: Uint8Array) {
     }
   }
   if (filled > 0) yield buffer.subarray(0, filled);
-}
-
-function unwritable(out: string, error: unknown): ProblemError {
-  const cause = messageOf(error).replace(/, \w+ '.*/s, "");
-  return new ProblemError(makeProblem("unwritable", out, `cannot be written (${cause}).`));
 }
 
 /** Of a file that cannot be read, what can be is kept. The failure is added to `problems`. */
@@ -164,6 +155,7 @@ async function publish(request: Request): Promise<number> {
 
   const { out, app, site } = claimed;
   let files: PublishedList["files"] = [];
+  const stopListening = onInterruption(() => site.abandon());
   try {
     await site.write(GIT_ATTRIBUTES, app.get(GIT_ATTRIBUTES) ?? "");
     files = await copyData(listed, bytesOf, site, problems);
@@ -174,8 +166,10 @@ async function publish(request: Request): Promise<number> {
       await site.finish(`${JSON.stringify(list)}\n`);
     }
   } catch (error) {
-    await site.abandon().catch(() => {});
+    site.abandon();
     throw unwritable(out, error);
+  } finally {
+    stopListening();
   }
   for (const problem of problems) warn(describeProblem(problem));
   if (files.length === 0) {

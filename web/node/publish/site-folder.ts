@@ -1,21 +1,12 @@
 // The folder that `publish` writes to. It changes only files that an earlier run wrote there.
-import { createHash, randomUUID } from "node:crypto";
-import { createReadStream } from "node:fs";
-import {
-  lstat,
-  mkdir,
-  readdir,
-  readFile,
-  realpath,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { createReadStream, rmSync } from "node:fs";
+import { lstat, readdir, readFile, realpath, rm, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { messageOf } from "../../engine/problem.ts";
 import { isPlainPath, PUBLISHED_LIST, parsePublishedList } from "../../engine/shared-formats.ts";
 import { UsageError } from "../command.ts";
+import { writeFilesAndFolders } from "../new-files.ts";
 
 export const DATA_FOLDER = "files";
 
@@ -137,22 +128,21 @@ export class SiteFolder {
     }
   }
 
-  /** Leaves an earlier site as it was. */
-  async abandon(): Promise<void> {
-    for (const path of this.#added) await rm(join(this.#root, path), { force: true });
+  /** Leaves an earlier site as it was, as far as it can. Synchronous, for `onInterruption`. */
+  abandon(): void {
+    try {
+      for (const path of this.#added) rmSync(join(this.#root, path), { force: true });
+    } catch {
+      // What is left is named by no list, and so does no harm.
+    }
   }
 
   /** A file appears whole or not at all, and never through a link. */
   async #put(path: string, content: string | Uint8Array): Promise<void> {
     const target = resolve(this.#root, path);
-    const partial = join(dirname(target), `.tensorloupe-${randomUUID()}.part`);
-    await mkdir(dirname(target), { recursive: true });
-    try {
-      await writeFile(partial, content, { flag: "wx" });
-      await rename(partial, target);
-    } finally {
-      await rm(partial, { force: true });
-    }
+    const stats = await lstat(target, { bigint: true }).catch(() => null);
+    const replaced = stats ? [{ path: target, stats }] : [];
+    await writeFilesAndFolders([{ path: target, pieces: [content] }], replaced);
   }
 }
 

@@ -18,8 +18,8 @@ function countingPool(size = 1) {
   const counts = { bytes: 0 };
   const openFile = async (path) => {
     const file = await openDiskFile(path);
-    const read = async (offset, length) => {
-      const bytes = await file.read(offset, length);
+    const read = async (...range) => {
+      const bytes = await file.read(...range);
       counts.bytes += bytes.length;
       return bytes;
     };

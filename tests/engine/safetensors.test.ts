@@ -2,7 +2,7 @@ import { renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scanCheckpoint } from "../../web/engine/checkpoint-health.ts";
-import { zip } from "../support/archives.mjs";
+import { tar, zip } from "../support/archives.mjs";
 import { cappedPool, exportOf, readFiles } from "../support/damage.mjs";
 import { openFolder } from "../support/engine.mjs";
 import { makeFolder } from "../support/records.mjs";
@@ -187,13 +187,19 @@ test("an index brings no file along that is not safetensors", async () => {
   expect(Object.values(answers)).toEqual([[INDEX]]);
 });
 
-test("a file that is saved again while it is open does not give the new values as the old", async () => {
-  const saved = (value) => safetensors({ w: f32(new Float32Array(100_000).fill(value)) });
-  const folder = makeFolder({ [FILE]: saved(1), next: saved(2) });
-  const [unit] = (await openFolder(folder)).checkpoints;
-  utimesSync(join(folder, "next"), 1, 1);
-  renameSync(join(folder, "next"), join(folder, FILE));
-  expect((await scanCheckpoint(unit)).tensors).toMatchObject([
-    { status: "unreadable", problem: { message: expect.stringContaining("written again") } },
-  ]);
-});
+test.each([
+  ["a file", FILE, (bytes) => bytes],
+  ["an archive", "m.tar", (bytes) => tar({ [FILE]: bytes })],
+])(
+  "%s that is saved again while it is open does not give the new values as the old",
+  async (_, name, pack) => {
+    const saved = (value) => pack(safetensors({ w: f32(new Float32Array(100_000).fill(value)) }));
+    const folder = makeFolder({ [name]: saved(1), next: saved(2) });
+    const [unit] = (await openFolder(join(folder, name))).checkpoints;
+    utimesSync(join(folder, "next"), 1, 1);
+    renameSync(join(folder, "next"), join(folder, name));
+    expect((await scanCheckpoint(unit)).tensors).toMatchObject([
+      { status: "unreadable", problem: { message: expect.stringContaining("written again") } },
+    ]);
+  },
+);

@@ -84,8 +84,11 @@ export interface OpenFile {
   readonly size: number;
   /** Its time of last change, if a later read could give the bytes of a newer file. */
   readonly modified?: number;
-  /** Returns fewer bytes only at the end of the file. */
-  read(offset: number, size: number): Promise<Uint8Array<ArrayBuffer>>;
+  /**
+   * Returns fewer bytes only at the end of the file. A file that has a `modified` rejects if it is
+   * given one that is no longer its own.
+   */
+  read(offset: number, size: number, modified?: number): Promise<Uint8Array<ArrayBuffer>>;
   /** A faster `read`, if the file has one. The bytes are valid only during `use`. */
   lend?(offset: number, size: number, use: (bytes: Uint8Array) => void): Promise<void>;
   /** Streams the file from an offset. A block is valid until the next is asked for. */

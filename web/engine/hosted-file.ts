@@ -75,24 +75,12 @@ export class HostedFile<Locator> {
 
   async open(): Promise<Ranges & Pick<OpenFile, "lend">> {
     const file = await this.#unpacker.open(this.source);
-    if (!this.#stream)
-      return this.#isReadByRange && !this.#hasOwnChecksums ? this.#guarded(file) : file;
-    return inflatedRecords(this.#unpacker.inflate(this.#key, this.#stream, file), file.size);
-  }
-
-  /** Without checksums, nothing else would show that two ranges came from two different saves. */
-  #guarded(file: OpenFile): Ranges & Pick<OpenFile, "lend"> {
-    if (file.modified === undefined) return file;
-    return {
-      size: file.size,
-      read: async (offset, size) => {
-        const bytes = await file.read(offset, size);
-        const now = await this.#unpacker.open(this.source);
-        if (now.modified !== this.#modified)
-          throw new Error("it was written again since it was opened");
-        return bytes;
-      },
-    };
+    if (this.#stream)
+      return inflatedRecords(this.#unpacker.inflate(this.#key, this.#stream, file), file.size);
+    // Without checksums, nothing else would show that two ranges came from two different saves.
+    if (this.#isReadByRange && !this.#hasOwnChecksums && file.modified !== undefined)
+      return { size: file.size, read: (offset, size) => file.read(offset, size, this.#modified) };
+    return file;
   }
 
   /** Whether the bytes that were read begin another source too, so that reading can go on. */

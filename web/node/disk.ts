@@ -14,30 +14,40 @@ export type Chooser = Pick<Pool<DiskPath>, "companionsOf">;
 
 const BLOCK_BYTES = 1 << 20;
 
+/** Of streams that have ended. Fresh memory for each of a thousand files keeps the collector busy. */
+const spareBlocks: Uint8Array[] = [];
+
 export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   const { size, mtimeMs } = await stat(path);
-
-  async function* readInto(buffer: Uint8Array<ArrayBuffer>, offset: number) {
-    const handle = await open(path, "r");
-    try {
-      for (let at = offset; at < size; ) {
-        const { bytesRead } = await handle.read(buffer, 0, buffer.length, at);
-        if (bytesRead === 0) return;
-        at += bytesRead;
-        yield buffer.subarray(0, bytesRead);
-      }
-    } finally {
-      await handle.close();
-    }
-  }
-
   return {
     size,
     modified: mtimeMs,
-    blocks: (offset) => readInto(new Uint8Array(Math.min(size, BLOCK_BYTES)), offset),
-    async read(offset, length) {
-      for await (const bytes of readInto(new Uint8Array(length), offset)) return bytes;
-      return new Uint8Array();
+    async *blocks(offset) {
+      const handle = await open(path, "r");
+      const block = spareBlocks.pop() ?? new Uint8Array(BLOCK_BYTES);
+      try {
+        for (let at = offset; at < size; ) {
+          const { bytesRead } = await handle.read(block, 0, Math.min(size, BLOCK_BYTES), at);
+          if (bytesRead === 0) return;
+          at += bytesRead;
+          yield block.subarray(0, bytesRead);
+        }
+      } finally {
+        spareBlocks.push(block);
+        await handle.close();
+      }
+    },
+    async read(offset, length, modified) {
+      const handle = await open(path, "r");
+      try {
+        const bytes = new Uint8Array(offset < size ? length : 0);
+        const { bytesRead } = await handle.read(bytes, 0, bytes.length, offset);
+        if (modified !== undefined && (await handle.stat()).mtimeMs !== modified)
+          throw new Error("it was written again since it was opened");
+        return bytes.subarray(0, bytesRead);
+      } finally {
+        await handle.close();
+      }
     },
   };
 }

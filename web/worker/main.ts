@@ -19,7 +19,7 @@ function serve({ data: compiled }: MessageEvent<WebAssembly.Module>): void {
     if (file instanceof Blob) return openBlob(file);
     const fresh = await rpc.remote.open(file);
     if (fresh instanceof Blob) return openBlob(fresh);
-    return openRanged({ size: fresh, read: (...range) => rpc.remote.read(file, ...range) });
+    return openRanged({ size: fresh, read: (at, size) => rpc.remote.read(file, at, size) });
   }
 }
 

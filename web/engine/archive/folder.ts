@@ -89,7 +89,12 @@ export async function withArchivesOpen<Locator>(
         continue;
       }
       tarBytes += cost;
-      const file = { locator: found.locator, size: found.size, key: keyOf(found) };
+      const file = {
+        locator: found.locator,
+        size: found.size,
+        modified: found.modified,
+        key: keyOf(found),
+      };
       const listed = await list(file, ending, path);
       problems.push(...listed.problems.map((problem) => ({ ...problem, path })));
       if (listed.entries.length === 0) continue;

@@ -1,7 +1,12 @@
 import type { ArchiveEntry, ArchiveListing, Packing } from "#api";
 
 /** `key` is the same wherever and whenever the bytes are. An engine keeps its work under it. */
-export type ArchiveFile<Locator> = { locator: Locator; size: number; key: string };
+export type ArchiveFile<Locator> = {
+  locator: Locator;
+  size: number;
+  modified: number;
+  key: string;
+};
 
 /** A file in an archive. Any engine can open it. */
 export type Member<Locator> = {

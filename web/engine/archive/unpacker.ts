@@ -172,10 +172,11 @@ export class Unpacker<Locator> {
     }
   }
 
-  async #openArchive({ locator, size }: ArchiveFile<Locator>): Promise<OpenFile> {
+  /** Its listing holds only for the file as it was then. */
+  async #openArchive({ locator, size, modified }: ArchiveFile<Locator>): Promise<OpenFile> {
     const file = await this.#openFile(locator);
     if (file.size < size) throw new Error("its archive became shorter");
-    return partOf(file, 0, size);
+    return partOf({ read: (offset, length) => file.read(offset, length, modified) }, 0, size);
   }
 
   async #zipEntry(archive: ArchiveFile<Locator>, file: OpenFile, entry: ArchiveEntry) {

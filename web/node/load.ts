@@ -1,11 +1,18 @@
 import type { BigIntStats } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import type { Problem, RunSummary, UnitKind } from "#api";
+import type { QueryName, Reply } from "../engine/backend.ts";
 import { Catalog, type UnitState } from "../engine/catalog.ts";
 import { Host } from "../engine/host.ts";
 import { Pool } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
 import { type DiskPath, diskFolder, openDiskFile } from "./disk.ts";
+
+export type Summarised<Kind extends UnitKind> = {
+  unit: Unit;
+  name: string;
+  summary: Reply<`${Kind}.summary` & QueryName>;
+};
 
 export type Loaded = {
   /** By the time of their first event, those without one last, and then by name. */
@@ -15,6 +22,8 @@ export type Loaded = {
   checkpoints: Unit[];
   /** Of every kind. */
   units: Unit[];
+  /** Those of one kind, in the same order, with their summaries as they were when read. */
+  summarised<Kind extends UnitKind>(kind: Kind): Summarised<Kind>[];
   /** The kind of each unit that could not be opened at all. */
   lost: UnitKind[];
   /** Whether a file, under any name or link, is in the input, and whether a unit is made of it. */
@@ -53,16 +62,20 @@ export async function load(
   const catalog = new Catalog(pool);
   await catalog.update({ units: found, problems: folder.problems });
   // They are found in order of name, which a stable sort keeps among equal times.
-  const read = catalog.entries
+  const states = catalog.entries
     .flatMap(({ state }) => state ?? [])
-    .sort((a, b) => startOf(a) - startOf(b) || 0)
-    .map(({ unit }) => unit);
+    .sort((a, b) => startOf(a) - startOf(b) || 0);
+  const read = states.map(({ unit }) => unit);
   const units = read.filter(({ plan }) => isWanted(plan.kind));
   return {
     runs: units.filter((unit) => unit.plan.kind === "run"),
     dumps: units.filter((unit) => unit.plan.kind === "dump"),
     checkpoints: units.filter((unit) => unit.plan.kind === "checkpoint"),
     units,
+    summarised: <Kind extends UnitKind>(kind: Kind) =>
+      states
+        .filter(({ unit }) => unit.plan.kind === kind)
+        .map(({ unit, summary }) => ({ unit, name: unit.plan.name, summary }) as Summarised<Kind>),
     lost: [
       ...surveyed.lost,
       ...catalog.entries.filter(({ state }) => !state).map(({ found }) => found.plan.kind),
@@ -82,6 +95,7 @@ export async function load(
       return role;
     },
     async problems() {
+      // Anew, since a query that reads by range can meet more.
       const own = await Promise.all(read.map((unit) => unit.ask("unit.problems", {})));
       return [...catalog.problems, ...own.flat()];
     },

@@ -1,21 +1,21 @@
 import { counted } from "../engine/format.ts";
-import { groupSeries, withSummaries } from "../engine/joining/checkpoint-series.ts";
+import { groupSeries } from "../engine/joining/checkpoint-series.ts";
 import type { Unit } from "../engine/unit.ts";
 import { UsageError } from "./command.ts";
 import type { Loaded } from "./load.ts";
 import { warn } from "./terminal.ts";
 import { withUnits } from "./with-units.ts";
 
-async function chosenOf({ checkpoints }: Loaded, path: string): Promise<Unit> {
-  const all = await withSummaries(checkpoints);
+function chosenOf(loaded: Loaded, path: string): Unit {
+  const all = loaded.summarised("checkpoint");
   const marked = all.filter(({ summary }) => summary.place.is_latest);
   const latest = marked.length > 0 ? marked : groupSeries(all).map((series) => series.at(-1));
   const chosen = latest[0]?.unit;
-  const several = `${path} holds ${counted(checkpoints.length, "checkpoint")}`;
+  const several = `${path} holds ${counted(all.length, "checkpoint")}`;
   if (!chosen || latest.length > 1) {
-    throw new UsageError(`${several}. Name one, such as ${path}/${checkpoints[0]?.plan.name}.`);
+    throw new UsageError(`${several}. Name one, such as ${path}/${all[0]?.name}.`);
   }
-  if (checkpoints.length > 1) warn(`${several}. Took the latest, ${chosen.plan.name}.`);
+  if (all.length > 1) warn(`${several}. Took the latest, ${chosen.plan.name}.`);
   return chosen;
 }
 
@@ -26,6 +26,6 @@ export function withCheckpoint(
 ): Promise<number> {
   return withUnits(
     { path, kinds: ["checkpoint"], ifNone: "no checkpoint was read." },
-    async (loaded) => (await use(await chosenOf(loaded, path), loaded)) ?? 0,
+    async (loaded) => (await use(chosenOf(loaded, path), loaded)) ?? 0,
   );
 }

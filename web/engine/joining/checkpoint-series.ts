@@ -2,7 +2,6 @@
 
 import type { CheckpointSummary, TensorFinding } from "#api";
 import { type CheckpointHealth, isFault } from "../checkpoint-health.ts";
-import type { Unit } from "../unit.ts";
 import { compareNames } from "./natural-order.ts";
 
 type Placed = { name: string; summary: Pick<CheckpointSummary, "series" | "rank" | "model"> };
@@ -36,16 +35,6 @@ export function groupSeries<T extends Placed>(checkpoints: readonly T[]): T[][] 
   for (const one of inOrderOfSaving(checkpoints)) groups.get(one.summary.series)?.push(one);
   return [...groups.values()].flatMap(byModel);
 }
-
-/** For what takes checkpoints with their summaries. */
-export const withSummaries = (units: readonly Unit[]) =>
-  Promise.all(
-    units.map(async (unit) => ({
-      unit,
-      name: unit.plan.name,
-      summary: await unit.ask("checkpoint.summary", {}),
-    })),
-  );
 
 export type Scanned<T> = { checkpoint: T; health: CheckpointHealth };
 

@@ -10,7 +10,6 @@ import {
   judgeSeries,
   noneHealthy,
   type Scanned,
-  withSummaries,
 } from "../../engine/joining/checkpoint-series.ts";
 import type { Call, Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
@@ -77,7 +76,7 @@ function seriesJson(series: Scanned<string>[]) {
 
 async function verify(loaded: Loaded, call: Call): Promise<number> {
   const all: Scanned<string>[][] = [];
-  for (const members of groupSeries(await withSummaries(loaded.checkpoints))) {
+  for (const members of groupSeries(loaded.summarised("checkpoint"))) {
     const series: Scanned<string>[] = [];
     for (const { unit, name: checkpoint } of members) {
       const health = await withProgressLine(checkpoint, (onProgress) =>

@@ -8,7 +8,7 @@ import {
 } from "../../engine/format.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { booleanOption, type Command } from "../command.ts";
-import type { Loaded } from "../load.ts";
+import type { Loaded, Summarised } from "../load.ts";
 import { table, writeJson, writeLines } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
 
@@ -20,29 +20,23 @@ type TagReport = {
   non_finite?: number;
 };
 
-async function inspectRun(run: Unit, purge: boolean) {
+async function inspectRun({ unit, name, summary }: Summarised<"run">, purge: boolean) {
   const tags = new Map<string, TagReport>();
-  for (const { series, tag, plugin, is_scalar } of (await run.ask("run.summary", {})).tags) {
-    const { count, min, max, digits, non_finite } = await run.ask("run.totals", { series, purge });
+  for (const { series, tag, plugin, is_scalar } of summary.tags) {
+    const { count, min, max, digits, non_finite } = await unit.ask("run.totals", { series, purge });
     const range = min === null || max === null ? {} : exactRange(min, max, digits);
     tags.set(tag, { plugin, count, ...(is_scalar && { ...range, non_finite }) });
   }
-  return { name: run.plan.name, tags };
+  return { name, tags };
 }
 
-async function inspectDump(dump: Unit) {
-  const { executions, traces, alerts, mode, tensorflow_version } = await dump.ask(
-    "dump.summary",
-    {},
-  );
-  const name = dump.plan.name;
+function inspectDump({ name, summary }: Summarised<"dump">) {
+  const { executions, traces, alerts, mode, tensorflow_version } = summary;
   return { name, executions, graph_execution_traces: traces, alerts, mode, tensorflow_version };
 }
 
-async function inspectCheckpoint(checkpoint: Unit) {
-  const { place, ...summary } = await checkpoint.ask("checkpoint.summary", {});
-  const { tensors, bytes, elements, unreadable, shards, objects } = summary;
-  const name = checkpoint.plan.name;
+function inspectCheckpoint({ name, summary }: Summarised<"checkpoint">) {
+  const { tensors, bytes, elements, unreadable, shards, objects, place } = summary;
   return { name, tensors, bytes, elements, unreadable, shards, objects, latest: place.is_latest };
 }
 
@@ -58,7 +52,7 @@ function runLines({ name, tags }: Awaited<ReturnType<typeof inspectRun>>): strin
   return [`Run ${name}: ${counted(rows.length, "tag")}`, ...body, ""];
 }
 
-function dumpLines(dump: Awaited<ReturnType<typeof inspectDump>>): string[] {
+function dumpLines(dump: ReturnType<typeof inspectDump>): string[] {
   const facts = [
     dump.tensorflow_version && `TensorFlow ${dump.tensorflow_version}`,
     dump.mode,
@@ -69,7 +63,7 @@ function dumpLines(dump: Awaited<ReturnType<typeof inspectDump>>): string[] {
   return [`Dump ${dump.name}: ${facts.filter(Boolean).join(", ")}`, ""];
 }
 
-type CheckpointReport = Awaited<ReturnType<typeof inspectCheckpoint>>;
+type CheckpointReport = ReturnType<typeof inspectCheckpoint>;
 
 function checkpointLine(checkpoint: CheckpointReport): string {
   const facts = [
@@ -104,9 +98,10 @@ async function checkpointLines(units: Unit[], reports: CheckpointReport[]): Prom
 }
 
 async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<void> {
-  const runs = await Promise.all(loaded.runs.map((run) => inspectRun(run, purge)));
-  const dumps = await Promise.all(loaded.dumps.map(inspectDump));
-  const checkpoints = await Promise.all(loaded.checkpoints.map(inspectCheckpoint));
+  const runs = [];
+  for (const run of loaded.summarised("run")) runs.push(await inspectRun(run, purge));
+  const dumps = loaded.summarised("dump").map(inspectDump);
+  const checkpoints = loaded.summarised("checkpoint").map(inspectCheckpoint);
   if (!json) {
     const last = await checkpointLines(loaded.checkpoints, checkpoints);
     return writeLines(

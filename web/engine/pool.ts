@@ -54,6 +54,8 @@ export const noProgress = (): Progress => ({ current: "", bytesRead: 0, bytes: 0
 export type SurveyOptions = {
   /** The folder is files that the user picked one by one, so that its archives are wanted. */
   isLoose?: boolean;
+  /** Hears of the archives that the user pointed at, before they are opened. */
+  onChosen?(paths: string[]): void;
   signal?: AbortSignal | undefined;
   /** Follows the listing of an archive, which for a .tar.gz is a pass over all of it. */
   progress?: Progress | undefined;
@@ -61,6 +63,11 @@ export type SurveyOptions = {
 
 /** While one unit of an engine waits for a file, another is scanned. */
 const UNITS_AT_ONCE = 2;
+/** Small units mostly wait, and calls that are made together travel together. */
+const SMALL_UNITS_AT_ONCE = 8;
+const SMALL_UNIT_BYTES = 2 << 20;
+/** A few units are better spread over the engines by who is free. */
+const MANY_UNITS = 100;
 /** Each holds a file open. */
 const HEADS_AT_ONCE = 64;
 const PIECE_BYTES = 4 << 20;
@@ -100,6 +107,7 @@ export class Pool<Locator> {
     const pointedAt = chosenPaths(listing.paths, options.isLoose ?? false);
     const named = pointedAt.length > 0 ? (await this.discoverByName(pointedAt)).archives : [];
     const chosen = named.map(candidateOf);
+    options.onChosen?.(chosen.map(({ path }) => path));
     let { folder, problems } = await withArchivesOpen(
       listing,
       { archives: chosen, areChosen: true },
@@ -239,9 +247,10 @@ export class Pool<Locator> {
         });
       }
     };
-    await Promise.all(
-      Array.from({ length: Math.min(this.#size * UNITS_AT_ONCE, units.length) }, lane),
-    );
+    const bytes = units.reduce((sum, unit) => sum + unit.bytes, 0);
+    const areSmall = units.length >= MANY_UNITS && bytes <= units.length * SMALL_UNIT_BYTES;
+    const lanes = this.#size * (areSmall ? SMALL_UNITS_AT_ONCE : UNITS_AT_ONCE);
+    await Promise.all(Array.from({ length: Math.min(lanes, units.length) }, lane));
   }
 
   #backend(index: number): Promise<Backend<Locator>> {

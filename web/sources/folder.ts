@@ -2,7 +2,6 @@ import type { Problem } from "#api";
 import type { OpenFile } from "../engine/backend.ts";
 import type { Folder, FoundFile } from "../engine/pool.ts";
 import type { BrowserFile } from "./browser-file.ts";
-import { keepCopy } from "./kept-copies.ts";
 import { inTurn } from "./turns.ts";
 
 export interface BrowserFolder extends Folder<BrowserFile> {
@@ -66,10 +65,7 @@ export class FolderListing implements BrowserFolder {
     const key = this.#drop === undefined ? null : `${this.#drop}/${path}`;
     if (key) registerFile(key, getFile);
     // Chromium asks the system for these only now, and waits.
-    return inTurn(() => {
-      if (!key) keepCopy(file);
-      return { locator: key ?? file, size: file.size, modified: file.lastModified };
-    });
+    return inTurn(() => ({ locator: key ?? file, size: file.size, modified: file.lastModified }));
   }
 }
 

@@ -4,9 +4,11 @@
 const RECENT_MS = 24 * 3600 * 1000;
 const MOST_BYTES = 128 << 20;
 const MOST_FILES = 200;
-/** A larger file waits, so that its copy does not slow the first chart. */
+/** So much is copied at once. The rest waits, so that it does not slow the load. */
 const MOST_PROMPT_BYTES = 8 << 20;
-const WAIT_MS = 3000;
+const MOST_PROMPT_FILES = 8;
+const LONGEST_WAIT_MS = 5000;
+const PIECE_BYTES = 8 << 20;
 
 const copies = new WeakMap<Blob, Promise<Blob | null>>();
 const used = { bytes: 0, files: 0 };
@@ -19,8 +21,8 @@ let lastCopy: Promise<unknown> = Promise.resolve();
 
 async function copy(file: Blob): Promise<Blob> {
   const pieces: Blob[] = []; // The browser may keep these on disk.
-  for (let at = 0; at < file.size; at += MOST_PROMPT_BYTES)
-    pieces.push(new Blob([await file.slice(at, at + MOST_PROMPT_BYTES).arrayBuffer()]));
+  for (let at = 0; at < file.size; at += PIECE_BYTES)
+    pieces.push(new Blob([await file.slice(at, at + PIECE_BYTES).arrayBuffer()]));
   return new Blob(pieces);
 }
 
@@ -30,19 +32,35 @@ function copyInTurn(file: Blob): Promise<Blob | null> {
   return copied;
 }
 
-/** Copies a file in the background, if it was written lately and there is room. */
-export function keepCopy(file: File): void {
-  if (copies.has(file) || Date.now() - file.lastModified > RECENT_MS) return;
-  if (used.files === MOST_FILES || used.bytes + file.size > MOST_BYTES) return;
-  used.files++;
-  used.bytes += file.size;
-  released.register(file, file.size);
-  const waitMs = file.size > MOST_PROMPT_BYTES ? WAIT_MS : 0;
-  const due = waitMs ? new Promise((resolve) => setTimeout(resolve, waitMs)) : Promise.resolve();
-  copies.set(
-    file,
-    due.then(() => copyInTurn(file)),
-  );
+/**
+ * Copies in the background those of `files` that were written lately, while there is room. The
+ * latest go first, since they are the likeliest to change. All but a few wait for `loaded`, though
+ * not for long.
+ */
+export function keepCopies(files: File[], loaded: Promise<unknown>): void {
+  const recent = files
+    .filter((file) => Date.now() - file.lastModified <= RECENT_MS)
+    .sort((a, b) => b.lastModified - a.lastModified);
+  if (recent.length === 0) return;
+  const later = Promise.race([loaded, new Promise((end) => setTimeout(end, LONGEST_WAIT_MS))]);
+  const prompt = { bytes: 0, files: 0 };
+  for (const file of recent) {
+    if (copies.has(file)) continue;
+    if (used.files === MOST_FILES || used.bytes + file.size > MOST_BYTES) continue;
+    used.files++;
+    used.bytes += file.size;
+    released.register(file, file.size);
+    if (prompt.files < MOST_PROMPT_FILES && prompt.bytes + file.size <= MOST_PROMPT_BYTES) {
+      prompt.files++;
+      prompt.bytes += file.size;
+      copies.set(file, copyInTurn(file));
+    } else {
+      copies.set(
+        file,
+        later.then(() => copyInTurn(file)),
+      );
+    }
+  }
 }
 
 /** The file as it was when it was chosen, or else the file itself. */

@@ -5,6 +5,7 @@ import type { Surveyed } from "../engine/pool.ts";
 import { problemOf } from "../engine/problem.ts";
 import type { BrowserFile } from "../sources/browser-file.ts";
 import { type BrowserFolder, LOOSE_FILES } from "../sources/folder.ts";
+import { keepCopies } from "../sources/kept-copies.ts";
 import { folderFiles } from "./folder-files.ts";
 import { pool, samples } from "./pool.ts";
 import { stageUnit } from "./units.ts";
@@ -20,12 +21,11 @@ export type Survey = Surveyed<BrowserFile> & { listing: BrowserFolder; problems:
 
 export async function survey(listing: BrowserFolder, options: ReadOptions = {}): Promise<Survey> {
   const isLoose = listing.name === LOOSE_FILES;
+  const onChosen = ([archive]: string[]) => {
+    if (archive && isLoose && listing.paths.length === 1) Object.assign(listing, { name: archive });
+  };
   try {
-    if (isLoose && listing.paths.length === 1) {
-      const [archive] = (await pool.discoverByName(listing.paths)).archives;
-      if (archive) Object.assign(listing, { name: archive.path });
-    }
-    const { folder, units, lost } = await pool.survey(listing, { ...options, isLoose });
+    const { folder, units, lost } = await pool.survey(listing, { ...options, isLoose, onChosen });
     units.sort(
       (a, b) => b.plan.kind.localeCompare(a.plan.kind) || compareNames(a.plan.name, b.plan.name),
     );
@@ -94,10 +94,16 @@ export class OpenFolder {
   async update(found: Survey, options: ReadOptions = {}): Promise<void> {
     this.#latest = found;
     const hasGaps = found.problems.some(({ code }) => GAPS.includes(code));
-    await this.#catalog.update(
+    const loaded = this.#catalog.update(
       { ...found, rootName: this.origin, mayHide: () => hasGaps },
       options,
     );
+    const locators = found.units.flatMap(({ files }) => files.map(({ locator }) => locator));
+    keepCopies(
+      locators.filter((locator) => locator instanceof File),
+      loaded,
+    );
+    await loaded;
     this.wasCancelled = options.signal?.aborted ?? false;
   }
 

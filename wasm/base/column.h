@@ -13,9 +13,9 @@ namespace loupe {
 // Stands for "no such row" wherever rows are numbered.
 constexpr uint32_t kNone = UINT32_MAX;
 
-// An append-only array in pages. Unlike a vector it never holds two copies of itself while it
-// grows, which matters because a WebAssembly heap does not shrink. The first page starts small,
-// so that tens of thousands of short columns stay cheap.
+// An array in pages, which grows at its end. Unlike a vector it never holds two copies of itself
+// while it grows, which matters because a WebAssembly heap does not shrink. The first page starts
+// small, so that tens of thousands of short columns stay cheap.
 template <typename T>
 class Column {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -25,6 +25,14 @@ class Column {
     if (size_ == capacity_) Grow();
     last_page_[size_ % kPageRows] = value;
     ++size_;
+  }
+
+  // Requires a row. Its room is used again.
+  void RemoveLast() {
+    if (--size_ % kPageRows != kPageRows - 1 || size_ + kPageRows >= capacity_) return;
+    pages_.pop_back();
+    last_page_ = pages_.back().get();
+    capacity_ -= kPageRows;
   }
 
   const T& operator[](uint32_t row) const { return pages_[row / kPageRows][row % kPageRows]; }

@@ -12,6 +12,7 @@
 
 namespace loupe {
 
+// A "run" is a training, which may be several of the folders that TensorBoard calls so.
 enum class UnitKind { kRun, kDump, kCheckpoint, kModel, kProjector };
 LOUPE_ENUM(UnitKind, "run, dump, checkpoint, model, projector")
 
@@ -21,20 +22,31 @@ struct PluginAssets {
   LOUPE_FIELDS(PluginAssets, plugin, names)
 };
 
+// One folder of event files, which TensorBoard calls a run, or one text log: see TrainingLog.
+struct LogPlan {
+  std::string name;
+  std::string part;
+  bool is_text = false;
+  bool holds_results = false;
+  std::vector<PluginAssets> assets;
+  LOUPE_FIELDS(LogPlan, name, part, is_text, holds_results, assets)
+};
+
 // All that an engine needs to open a unit.
 struct UnitPlan {
   UnitKind kind = UnitKind::kRun;
   std::string name;                // The path of its folder or file. "." is the root.
   std::vector<std::string> files;  // In reading order.
-  std::vector<PluginAssets> assets;
+  std::vector<LogPlan> logs;       // Only of a run.
   std::vector<Problem> problems;
-  // The registry fills these in from the Format that found it.
+  // The registry fills these in from the Listing, and from the Format that found it.
+  bool are_files_loose = false;
   std::string format;
   bool has_checksummed_records = false;
   bool has_checksummed_tensors = false;
   bool is_shared_unasked = false;
-  LOUPE_FIELDS(UnitPlan, kind, name, files, assets, problems, format, has_checksummed_records,
-               has_checksummed_tensors, is_shared_unasked)
+  LOUPE_FIELDS(UnitPlan, kind, name, files, logs, problems, are_files_loose, format,
+               has_checksummed_records, has_checksummed_tensors, is_shared_unasked)
 };
 
 // A "head" is the first bytes of a file. This many are enough to recognise most formats.
@@ -56,7 +68,8 @@ struct FileHead {
 struct Listing {
   std::vector<std::string> paths;  // Relative, with '/'. An empty folder's ends in '/'.
   std::vector<FileHead> heads;     // The first bytes of the files that were asked for so far.
-  LOUPE_FIELDS(Listing, paths, heads)
+  bool is_loose = false;  // The files at its top were picked one by one, and share no folder.
+  LOUPE_FIELDS(Listing, paths, heads, is_loose)
 };
 
 // If `wanted_heads` is not empty, the rest is provisional: add those heads to the Listing, and ask

@@ -17,12 +17,16 @@ namespace loupe {
 // Reads the files of one unit into the models that Contents gives out.
 class UnitReader : public Contents {
  public:
+  // Called before the files of a plan are added. `plan` is valid until the next call.
+  virtual void SetPlan(const UnitPlan& /*plan*/) {}
+
   // Called for each file of the plan in turn, and again when the unit gains one. `file` outlives
   // the reader, and its size is not known yet. Returns the StreamReader that will be fed the file's
   // bytes, which may borrow from this reader, or null for a file that is read only by range.
   virtual std::unique_ptr<StreamReader> AddFile(const File& file) = 0;
 
-  // Called when a file has changed its size. Drop every model that was read by range.
+  // Called when a file has changed its size, or more of one has been streamed. Drop every model
+  // that was read by range, or derived from others.
   virtual void Reset() {}
 
   // Problems that hold for what has been read so far, and that reading more may resolve. Report

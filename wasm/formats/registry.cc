@@ -10,7 +10,7 @@
 
 // A line for each format: the Format that its folder defines.
 #define LOUPE_FORMATS(X) \
-  X(kEventFormat)        \
+  X(kTrainingFormat)     \
   X(kDumpFormat)         \
   X(kBundleFormat)       \
   X(kSafetensorsFormat)  \
@@ -67,6 +67,7 @@ Discovery Discover(const Listing& listing) {
     format->find(paths, heads, found);
     for (size_t i = first; i < found.units.size(); ++i) {
       found.units[i].format = format->name;
+      found.units[i].are_files_loose = listing.is_loose && found.units[i].name == ".";
       found.units[i].has_checksummed_records = format->has_checksummed_records;
       found.units[i].has_checksummed_tensors = format->has_checksummed_tensors;
       found.units[i].is_shared_unasked = format->is_shared_unasked;

@@ -49,6 +49,8 @@ class RecordFiles {
     return static_cast<uint32_t>(files_.size() - 1);
   }
   bool empty() const { return files_.empty(); }
+  uint32_t size() const { return static_cast<uint32_t>(files_.size()); }
+  const File& operator[](uint32_t file) const { return *files_[file]; }
   const std::string& path(uint32_t file) const { return files_[file]->path(); }
 
   // Reads a payload again, which may be pending. Fails with "changed" if it no longer matches its

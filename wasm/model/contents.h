@@ -8,7 +8,7 @@ namespace loupe {
 struct Dump;
 class GraphSet;
 struct Projector;
-struct Run;
+class Trainings;
 class Weights;
 
 // Each member gives null unless the unit holds such a model. The unit owns the models.
@@ -17,7 +17,7 @@ class Contents {
   virtual ~Contents() = default;
 
   // These grow as the unit's files are streamed, and live as long as the unit.
-  virtual const Run* run() const { return nullptr; }
+  virtual Trainings* trainings() { return nullptr; }
   virtual const Dump* dump() const { return nullptr; }
   virtual const GraphSet* graphs() const { return nullptr; }
 

@@ -33,13 +33,16 @@ std::optional<Problem> StepJob(const Query& query, const Scope& scope, JsonIn in
   return jobs.Step(id, step, reply);
 }
 
-std::optional<Problem> Answer(const std::string& name, const Scope& scope,
-                              const std::string& arguments, Bytes attachment, JsonOut reply) {
+// The name of a query may end in "@" and an address, for Scope.
+std::optional<Problem> Answer(const std::string& name, Scope scope, const std::string& arguments,
+                              Bytes attachment, JsonOut reply) {
   const auto& queries = AllQueries().queries();
-  const auto found = queries.find(name);
+  const size_t mark = std::min(name.find('@'), name.size());
+  const auto found = queries.find(name.substr(0, mark));
   if (found == queries.end()) return BadRequest("There is no query '" + name + "'.");
   const Query& query = found->second;
   try {
+    if (mark < name.size()) scope.address = std::stoul(name.substr(mark + 1));
     std::optional<Problem> problem;
     const auto answer = [&](JsonIn in) {
       problem = query.begin != nullptr ? StepJob(query, scope, in, reply)

@@ -10,18 +10,35 @@
 
 namespace loupe {
 
+struct Run;
+struct Training;
+struct TrainingLog;
+
 // A request that names something that does not exist is a mistake of the caller, not of a file, so
 // these throw, and the engine refuses the request. A job may keep a copy of its scope.
 struct Scope {
   Workspace& workspace;
   uint32_t unit_id;
+  uint32_t address = 0;  // Which of a training's runs is meant: see Trainings.
 
   Unit& unit() const { return Required(workspace.Find(unit_id), "unit"); }
 
+  // As Unit::Cached().
+  template <typename T>
+  std::optional<T>& Cached() const {
+    return unit().Cached<T>(address);
+  }
+
+  // Null if the unit is no training.
+  const Run* FindRun() const;
+
   // As in Contents, but never null.
-  const Run& run() const { return Required(unit().contents().run(), "run"); }
+  Trainings& trainings() const { return Required(unit().contents().trainings(), "run"); }
+  const Training& training() const;
+  const TrainingLog& log() const;
+  const Run& run() const { return Required(FindRun(), "run"); }
   const Dump& dump() const { return Required(unit().contents().dump(), "dump"); }
-  const GraphSet& graphs() const { return Required(unit().contents().graphs(), "graph"); }
+  const GraphSet& graphs() const;
   Result<const Weights*> weights() const {
     ASSIGN_OR_RETURN(const Weights* opened, unit().contents().weights());
     return &Required(opened, "checkpoint");

@@ -22,6 +22,8 @@ Unit::Unit(UnitPlan plan, BlockCache& blocks, uint32_t first_file_id)
 
 void Unit::Extend(UnitPlan plan, BlockCache& blocks, uint32_t first_file_id) {
   plan_ = std::move(plan);
+  caches_.clear();
+  reader_->SetPlan(plan_);
   for (size_t i = files_.size(); i < plan_.files.size(); ++i) {
     const File& file = files_.emplace_back(blocks, first_file_id++, plan_.files[i]);
     streams_.push_back(reader_->AddFile(file));
@@ -29,10 +31,7 @@ void Unit::Extend(UnitPlan plan, BlockCache& blocks, uint32_t first_file_id) {
 }
 
 uint64_t Unit::BeginFile(uint32_t file, uint64_t size) {
-  if (files_.at(file).size() != size) {
-    cache_.Clear();
-    reader_->Reset();
-  }
+  if (files_.at(file).size() != size) ForgetDerived();
   files_[file].set_size(size);
   interruptions_.erase(file);
   return streams_[file] ? streams_[file]->Begin(size) : size;
@@ -40,13 +39,20 @@ uint64_t Unit::BeginFile(uint32_t file, uint64_t size) {
 
 void Unit::Feed(uint32_t file, Bytes block) {
   if (!streams_.at(file)) throw std::out_of_range("no such stream");
-  cache_.Clear();
+  ForgetDerived();
+  was_fed_ = true;
   streams_[file]->Feed(block);
 }
 
 void Unit::EndFile(uint32_t file) {
   if (!streams_.at(file)) return;
+  if (std::exchange(was_fed_, false)) ForgetDerived();
   streams_[file]->End();
+}
+
+void Unit::ForgetDerived() {
+  caches_.clear();
+  reader_->Reset();
 }
 
 void Unit::InterruptFile(uint32_t file, Problem problem) {

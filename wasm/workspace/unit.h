@@ -34,20 +34,24 @@ class Unit {
   // In the order of the plan. Their sizes are known once a pass over each has begun.
   const std::deque<CachedFile>& files() const { return files_; }
 
-  // A slot in which queries cache what they derive from the contents: see Cache. All slots are
-  // destroyed when the unit reads more, or a file changes its size.
+  // A slot in which queries cache what they derive from the contents: see Cache. Each run of a
+  // training has its own, by its address. All slots are destroyed when the unit reads more, or a
+  // file changes its size.
   template <typename T>
-  std::optional<T>& Cached() {
-    return cache_.Slot<T>();
+  std::optional<T>& Cached(uint32_t address = 0) {
+    return caches_[address].Slot<T>();
   }
 
-  void ClearCache() { cache_.Clear(); }
+  void ClearCache() { caches_.clear(); }
 
   // A pass over one file, as in StreamReader. Files count from 0 within the unit. For a file that
   // is read by range, BeginFile() returns `size`: there is nothing to feed.
   uint64_t BeginFile(uint32_t file, uint64_t size);
   void Feed(uint32_t file, Bytes block);
   void EndFile(uint32_t file);
+
+  // Whether the present pass has had bytes. Its end may then add to the models too.
+  bool was_fed() const { return was_fed_; }
 
   // Ends a pass early. The problem stands until the next pass over the file.
   void InterruptFile(uint32_t file, Problem problem);
@@ -64,16 +68,19 @@ class Unit {
   std::vector<Problem> Problems() const;
 
  private:
+  void ForgetDerived();
+
   const Format& format_;
   UnitPlan plan_;
   Diagnostics diagnostics_;
   std::map<uint32_t, Problem> interruptions_;
+  bool was_fed_ = false;  // In the present pass.
 
   // Each of these may borrow from those above it.
   std::deque<CachedFile> files_;
   std::unique_ptr<UnitReader> reader_;
   std::vector<std::unique_ptr<StreamReader>> streams_;  // By file. Null if it is read by range.
-  Cache cache_;
+  std::map<uint32_t, Cache> caches_;
 };
 
 }  // namespace loupe

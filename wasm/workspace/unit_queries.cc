@@ -23,6 +23,7 @@ Result<uint32_t> Extend(const Scope& scope, const UnitPlan& plan) {
       !std::equal(old.files.begin(), old.files.end(), plan.files.begin())) {
     return BadRequest("A unit can only gain files, after those that it has.");
   }
+  scope.workspace.jobs().OnUnitRead(scope.unit_id);
   return scope.workspace.Extend(scope.unit(), plan);
 }
 
@@ -55,6 +56,7 @@ Result<Nothing> EndFile(const Scope& scope, const PassEnd& end) {
   if (end.interruption) {
     scope.unit().InterruptFile(end.file, *end.interruption);
   } else {
+    if (scope.unit().was_fed()) scope.workspace.jobs().OnUnitRead(scope.unit_id);
     scope.unit().EndFile(end.file);
   }
   return Nothing{};

@@ -13,7 +13,7 @@ constexpr size_t kMostListed = 50;
 
 Result<const CheckpointTree*> TreeOf(const Scope& scope) {
   ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
-  std::optional<CheckpointTree>& tree = scope.unit().Cached<CheckpointTree>();
+  std::optional<CheckpointTree>& tree = scope.Cached<CheckpointTree>();
   if (!tree) tree.emplace(*weights);
   return &*tree;
 }
@@ -86,7 +86,7 @@ struct LastFilter {
 Result<TreeRows> Rows(const Scope& scope, const RowsRequest& request) {
   ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
   const std::vector<TreeItem>& items = tree->items();
-  std::optional<LastFilter>& last = scope.unit().Cached<LastFilter>();
+  std::optional<LastFilter>& last = scope.Cached<LastFilter>();
   if (!last || last->filter != request.filter)
     last = {request.filter, Filter(*tree, request.filter)};
 

@@ -15,7 +15,7 @@ inline Value CheckedValue(const Scope& scope, Value value) {
 // The DataFlow of the unit's dump, built on first use. The unit owns it, and it is valid until the
 // unit reads more.
 inline const DataFlow& FlowOf(const Scope& scope) {
-  std::optional<DataFlow>& flow = scope.unit().Cached<DataFlow>();
+  std::optional<DataFlow>& flow = scope.Cached<DataFlow>();
   return flow ? *flow : flow.emplace(scope.dump());
 }
 

@@ -10,7 +10,7 @@
 
 namespace loupe {
 
-void ExportRun(Unit& unit, bool purge, JsonStream& out);
+void ExportLog(const Scope& scope, bool purge, JsonStream& out);
 void ExportDump(const Scope& scope, JsonStream& out);
 void ExportCheckpoint(Unit& unit, const Weights& weights, JsonStream& out);
 

@@ -1,4 +1,4 @@
-// The job behind `tensorloupe export --format json`, for one unit.
+// The job behind `tensorloupe export --format json`, for one unit, or one log of a training.
 #include "features/export/export.h"
 
 namespace loupe {
@@ -25,8 +25,8 @@ struct ExportJob final : Job<Uint8Array> {
 NewJob<Uint8Array> BeginExport(const Scope& scope, const ExportOptions& options) {
   Unit& unit = scope.unit();
   auto job = std::make_unique<ExportJob>();
-  if (unit.contents().run() != nullptr) {
-    ExportRun(unit, options.purge, job->stream);
+  if (unit.contents().trainings() != nullptr) {
+    ExportLog(scope, options.purge, job->stream);
   } else if (unit.contents().dump() != nullptr) {
     ExportDump(scope, job->stream);
   } else {

@@ -1,5 +1,4 @@
 #include "features/findings/incidents.h"
-#include "model/series/run.h"
 #include "workspace/scope.h"
 
 namespace loupe {
@@ -7,15 +6,16 @@ namespace {
 
 struct IncidentsRequest {
   bool purge = true;
-  LOUPE_FIELDS(IncidentsRequest, purge)
+  uint32_t most_listed = 4;
+  LOUPE_FIELDS(IncidentsRequest, purge, most_listed)
 };
 
 Result<Incidents> IncidentsOf(const Scope& scope, const IncidentsRequest& request) {
-  return FindIncidents(scope.run(), request.purge);
+  return FindIncidents(scope.training(), request.purge, request.most_listed);
 }
 
 const QueryGroup kIncidentQueries([](QueryTable& table) {
-  table.Add("run.incidents", IncidentsOf, kForPages);
+  table.Add("training.incidents", IncidentsOf, kForPages);
 });
 
 }  // namespace

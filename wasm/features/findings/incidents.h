@@ -1,5 +1,5 @@
-// What deserves attention in the scalars of one run: values that are not finite, diverging losses,
-// spikes and restarts.
+// What deserves attention in the scalars of one training: values that are not finite, diverging
+// losses, spikes and restarts.
 #pragma once
 
 #include <cstdint>
@@ -9,16 +9,20 @@
 
 #include "base/interval.h"
 #include "base/reflect.h"
-#include "model/series/run.h"
+#include "model/training/training.h"
 
 namespace loupe {
 
 // A place on a chart.
 struct ChartSpot {
+  std::string run;  // The name of a part of the training.
   std::string tag;
+  std::string metric;
+  std::string line;  // As Line::name.
   double step = 0;
-  std::optional<Interval> around;  // The steps to zoom to, unless the whole curve is short.
-  LOUPE_FIELDS(ChartSpot, tag, step, around)
+  double x = 0;                    // On the axis of steps: see CurveLine::order.
+  std::optional<Interval> around;  // The x to zoom to, unless the whole curve is short.
+  LOUPE_FIELDS(ChartSpot, run, tag, metric, line, step, x, around)
 };
 
 // A tag that holds NaN or an infinity.
@@ -28,8 +32,12 @@ struct Breakdown {
   std::optional<double> first_nan_step;
   uint32_t count = 0;
   uint32_t points = 0;
-  bool ends_finite = false;
-  LOUPE_FIELDS(Breakdown, first, value, first_nan_step, count, points, ends_finite)
+  bool ends_finite = false;  // For every writer.
+  bool is_loss = false;
+  bool is_routine =
+      false;  // The tag is neither a loss nor a gradient, so this often means nothing.
+  LOUPE_FIELDS(Breakdown, first, value, first_nan_step, count, points, ends_finite, is_loss,
+               is_routine)
 };
 
 struct SpikeReport {
@@ -49,17 +57,21 @@ struct Runaway {
   LOUPE_FIELDS(Runaway, end, first, last)
 };
 
-// A point at which the steps go back, as when training resumes from a checkpoint.
+// The job went back to an earlier step, as when it resumes from a checkpoint.
 struct Restart {
   ChartSpot resumed;
-  double reached_step = 0;
-  bool was_finite = true;  // Whether the last value before it was finite.
-  LOUPE_FIELDS(Restart, resumed, reached_step, was_finite)
+  std::optional<double> reached_step;
+
+  // The first NaN or infinity of a loss or a gradient among the points that it superseded.
+  std::optional<ChartSpot> broke;
+  double broken_value = 0;
+  LOUPE_FIELDS(Restart, resumed, reached_step, broke, broken_value)
 };
 
-// Each list holds at most four items. The count after it covers all that were found.
+// Each list holds at most the number of items that was asked for. The count after it covers all
+// that were found.
 struct Incidents {
-  std::vector<Breakdown> breakdowns;  // Those that never recover first, and then the earliest.
+  std::vector<Breakdown> breakdowns;  // The earliest first, and routine ones last.
   uint32_t broken_tags = 0;
   std::vector<Runaway> runaways;  // The highest come first.
   uint32_t runaway_tags = 0;
@@ -73,6 +85,6 @@ struct Incidents {
 
 // Looks at the points that charts show, and reads no file. Spikes are sought only in tags that are
 // named like losses, errors or gradients, since a schedule or a timing jumps by design.
-Incidents FindIncidents(const Run& run, bool purge);
+Incidents FindIncidents(const Training& training, bool purge, uint32_t most_listed);
 
 }  // namespace loupe

@@ -95,7 +95,7 @@ std::vector<std::string> StepsOf(const Scope& scope, const ShownGraph& shown) {
                            (is_vague ? " (first alert)" : " (first NaN)")};
   }
   std::vector<std::string> steps;
-  const Run* run = scope.unit().contents().run();
+  const Run* run = scope.FindRun();
   if (run == nullptr || shown.name != kOwnGraph || !shown.function.empty()) return steps;
   for (uint32_t id = 0; id < run->run_metadata.size(); ++id) {
     if (LastPointOf(run->run_metadata[id])) steps.push_back(run->run_metadata[id].tag());

@@ -11,7 +11,7 @@ Result<SharedGraph> MainGraphOf(const Scope& scope) {
   struct Main {
     SharedGraph graph;
   };
-  std::optional<Main>& kept = scope.unit().Cached<Main>();
+  std::optional<Main>& kept = scope.Cached<Main>();
   if (!kept) {
     ASSIGN_OR_RETURN(pb::Graph graph, scope.graphs().ReadOwn());
     kept = Main{std::make_shared<const pb::Graph>(std::move(graph))};

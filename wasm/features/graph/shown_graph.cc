@@ -130,7 +130,7 @@ const graph::Scene& ShownGraph::Scene(const std::vector<bool>& is_open) {
 }
 
 Result<const std::vector<GraphSource>*> GraphsOf(const Scope& scope) {
-  auto& kept = scope.unit().Cached<std::vector<GraphSource>>();
+  auto& kept = scope.Cached<std::vector<GraphSource>>();
   if (!kept) {
     ASSIGN_OR_RETURN(std::vector<GraphSource> sources, ListGraphs(scope));
     kept = std::move(sources);
@@ -146,7 +146,7 @@ Result<ShownGraph*> ShowGraph(const Scope& scope, const GraphAddress& address) {
   for (const GraphSource& source : sources) {
     if (source.name == address.graph) name = source.name;
   }
-  std::optional<Shown>& kept = scope.unit().Cached<Shown>();
+  std::optional<Shown>& kept = scope.Cached<Shown>();
   const bool is_same_graph = kept && (*kept)->name == name;
   if (is_same_graph && (*kept)->function == address.function) return kept->get();
   ASSIGN_OR_RETURN(Shown shown, scope.unit().contents().dump() != nullptr
@@ -161,7 +161,7 @@ Result<ShownGraph*> ShowGraph(const Scope& scope, const GraphAddress& address) {
 }
 
 Result<Tensor> GraphConstant(const Scope& scope, const ConstantAddress& address) {
-  auto& kept = scope.unit().Cached<std::pair<ConstantAddress, Tensor>>();
+  auto& kept = scope.Cached<std::pair<ConstantAddress, Tensor>>();
   if (kept && kept->first == address) return kept->second;
   ASSIGN_OR_RETURN(ShownGraph * shown, ShowGraph(scope, {address.graph, address.function}));
   const graph::Model& model = shown->model;

@@ -14,7 +14,7 @@ bool IsOnlyReserved(const Run& run, const std::string& tag) {
 
 Result<RunHparams> HparamsOf(const Scope& scope, const Nothing& /*arguments*/) {
   const Run& run = scope.run();
-  RunHparams hparams = run.ReadHparams();
+  RunHparams hparams = run.ReadHparams(run.series);
   std::erase_if(hparams.declared_metrics, [&run](const HparamDeclaration& metric) {
     return IsOnlyReserved(run, metric.name);
   });

@@ -18,7 +18,7 @@ struct MetricPoint {
 // From the unsmoothed values of all the points that a chart shows. A member is absent if no point
 // qualifies.
 struct MetricStats {
-  std::optional<MetricPoint> last;  // At the highest step. It may be NaN or infinite.
+  std::optional<MetricPoint> last;  // As LastOf() chooses it. It may be NaN or infinite.
   std::optional<MetricPoint> min;   // Of the finite values, at the first step that reaches it.
   std::optional<MetricPoint> max;
   LOUPE_FIELDS(MetricStats, last, min, max)

@@ -77,7 +77,7 @@ struct PagedPoints {
 // Kept, so that reading a series page by page stays linear.
 const std::vector<uint32_t>& PointsOf(const Scope& scope, const PointRange& request) {
   const Series& series = SeriesOf(scope, request.series);
-  std::optional<PagedPoints>& kept = scope.unit().Cached<PagedPoints>();
+  std::optional<PagedPoints>& kept = scope.Cached<PagedPoints>();
   if (kept && kept->series == request.series && kept->purge == request.purge) return kept->points;
   PagedPoints shown{request.series, request.purge};
   const KeptPoints counted(series, request.purge);
@@ -161,7 +161,7 @@ struct PlainGraph {
 
 Result<std::optional<PlainGraph>> GraphOf(const Scope& scope, const Nothing& /*arguments*/) {
   std::optional<PlainGraph> plain;
-  const Run* run = scope.unit().contents().run();
+  const Run* run = scope.FindRun();
   if (run != nullptr && !run->has_graph()) return plain;
   ASSIGN_OR_RETURN(const SharedGraph graph, MainGraphOf(scope));
   plain = {.bytes = {graph->SerializeAsString()}};

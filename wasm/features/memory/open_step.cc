@@ -43,7 +43,7 @@ Result<const OpenStep*> StepOf(const Scope& scope, const StepSource& source) {
   if (source.batch < 1 || source.batch > kMaxBatch) {
     return BadRequest("The batch size must be from 1 to " + std::to_string(kMaxBatch) + ".");
   }
-  std::optional<OpenStep>& kept = scope.unit().Cached<OpenStep>();
+  std::optional<OpenStep>& kept = scope.Cached<OpenStep>();
   if (kept && kept->source == source) return &*kept;
 
   OpenStep open{source};

@@ -145,7 +145,7 @@ struct Projection {
 
 // The latest first.
 std::list<Projection>& ProjectionsOf(const Scope& scope) {
-  auto& cached = scope.unit().Cached<std::list<Projection>>();
+  auto& cached = scope.Cached<std::list<Projection>>();
   return cached ? *cached : cached.emplace();
 }
 

@@ -32,7 +32,7 @@ struct KeptLabels {
 Result<const Labels*> LabelsOf(const Scope& scope, const LabelSource& source) {
   Scope::Checked(source.points, kMaxEmbeddingPoints + 1, "embedding");
   ASSIGN_OR_RETURN(const Projector* projector, scope.projector());
-  std::optional<KeptLabels>& kept = scope.unit().Cached<KeptLabels>();
+  std::optional<KeptLabels>& kept = scope.Cached<KeptLabels>();
   if (kept && kept->source.Fields() == source.Fields()) return &kept->labels;
   ASSIGN_OR_RETURN(const std::string text,
                    ReadText(*projector->files.at(source.path), kMaxLabelFileBytes));

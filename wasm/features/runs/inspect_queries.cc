@@ -3,6 +3,7 @@
 #include "formats/tfevents/inspector.h"
 #include "io/record_scanner.h"
 #include "model/series/run.h"
+#include "model/training/training.h"
 #include "workspace/scope.h"
 
 namespace loupe {
@@ -20,11 +21,12 @@ using Kinds = std::vector<EventKindSummary>;
 // Reads one block at each step, so that memory stays small. Only the last step has a value.
 class InspectJob final : public Job<Kinds> {
  public:
-  InspectJob(Unit& unit, const std::string& tag) : unit_(unit), inspector_(tag) {}
+  InspectJob(Unit& unit, const TrainingLog& log, const std::string& tag)
+      : unit_(unit), log_(log), inspector_(tag) {}
 
   Result<JobStep<Kinds>> Step() override {
-    if (file_ == unit_.files().size()) return JobStep<Kinds>{inspector_.Kinds(), 1, true};
-    const File& file = unit_.files()[file_];
+    if (file_ == log_.files.size()) return JobStep<Kinds>{inspector_.Kinds(), 1, true};
+    const File& file = log_.run->files[log_.files[file_]];
     if (!scanner_) {
       scanner_.emplace(file_, file.path(), inspector_, repeated_);
       offset_ = scanner_->Begin(file.size());
@@ -48,6 +50,7 @@ class InspectJob final : public Job<Kinds> {
 
  private:
   Unit& unit_;
+  TrainingLog log_;
   EventInspector inspector_;
   Diagnostics repeated_;  // The first pass has reported all of these.
   uint32_t file_ = 0;
@@ -56,8 +59,7 @@ class InspectJob final : public Job<Kinds> {
 };
 
 NewJob<Kinds> BeginInspect(const Scope& scope, const InspectRequest& request) {
-  scope.run();
-  return {std::make_unique<InspectJob>(scope.unit(), request.tag)};
+  return {std::make_unique<InspectJob>(scope.unit(), scope.log(), request.tag)};
 }
 
 const QueryGroup kInspectQueries([](QueryTable& table) {

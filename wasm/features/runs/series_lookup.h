@@ -26,16 +26,21 @@ inline const Series& SeriesOf(const Scope& scope, uint32_t id) {
 inline Result<Tensor> SummaryTensor(const Scope& scope, SeriesPoint at) {
   struct Last {
     uint32_t unit;
+    uint32_t address;
     SeriesPoint at;
     Tensor tensor;
   };
   const Series& series = SeriesOf(scope, at.series);
   std::optional<Last>& last = scope.workspace.Cached<Last>();
-  if (last && last->unit == scope.unit_id && last->at == at) return last->tensor;
+  const bool is_stored = at.point < series.size() && series.Stored(at.point) != nullptr;
+  if (is_stored && last && last->unit == scope.unit_id && last->address == scope.address &&
+      last->at == at) {
+    return last->tensor;
+  }
   last.reset();
   Result<Tensor> tensor =
       ReadPoint(scope.run(), series, Scope::Checked(at.point, series.size(), "point"));
-  if (tensor) last = {scope.unit_id, at, *tensor};
+  if (tensor) last = {scope.unit_id, scope.address, at, *tensor};
   return tensor;
 }
 

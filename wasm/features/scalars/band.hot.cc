@@ -103,9 +103,12 @@ void WidenToExtremes(const Profile& profile, Band& band) {
 }  // namespace
 
 Profile ProfileOf(const Run& run, const TrackRequest& request) {
-  const Track track(
-      run, request,
-      ShownPoints(run.series[request.series], request.purge, ShownPoints::Of::kNumbers));
+  const Series& series = run.series[request.series];
+  const std::vector<Line> lines = LinesOf(series, request.purge);
+  const Track track =
+      lines.size() == 1
+          ? Track(run, request, lines[0].points, lines[0].order)
+          : Track(run, request, ShownPoints(series, request.purge, ShownPoints::Of::kNumbers));
   std::vector<uint32_t> edges = track.PixelEdges(request);
   if (edges.back() - edges.front() <= request.pixels) {
     // Only points that share an x need averaging.

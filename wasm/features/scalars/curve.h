@@ -2,21 +2,24 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/reflect.h"
 #include "features/scalars/min_max_index.h"
 #include "features/scalars/track.h"
+#include "model/series/lines.h"
 
 namespace loupe {
 
 struct CurveRequest {
   TrackRequest track;
   bool is_log = false;  // Then each pixel also keeps its least positive value.
-  bool with_replaced = false;
+  bool with_superseded = false;
   bool with_typical = false;
-  LOUPE_FIELDS(CurveRequest, track, is_log, with_replaced, with_typical)
+  LOUPE_FIELDS(CurveRequest, track, is_log, with_superseded, with_typical)
 };
 
 // A polyline of real points in order of x: the Envelope of each pixel, and one point beyond each
@@ -29,7 +32,7 @@ struct Stroke {
   LOUPE_FIELDS(Stroke, x, values, smoothed, steps)
 };
 
-// Statistics of the unsmoothed values within the range.
+// Statistics of the unsmoothed values that count, within the range.
 struct CurveStats {
   uint64_t count = 0;
   std::optional<double> last;
@@ -40,14 +43,25 @@ struct CurveStats {
   LOUPE_FIELDS(CurveStats, count, last, min, max, first_nan_step, first_inf_step)
 };
 
-struct Curve {
+// As in model/series/lines.h.
+struct CurveLine {
+  std::string name;
+  // On the axis of steps, the x of a line in any other order is each point's place in it, from 0.
+  LineOrder order = LineOrder::kSteps;
   Stroke stroke;
   CurveStats stats;
-  Float64Array restarts;            // Where later attempts began, at most one to a pixel.
-  std::vector<Stroke> replaced;     // What was purged or replaced, in its latest stretches.
   std::optional<Interval> typical;  // From the 5th to the 95th percentile within the range.
   uint64_t without_x = 0;           // Points that cannot be placed on this axis.
-  LOUPE_FIELDS(Curve, stroke, stats, restarts, replaced, typical, without_x)
+  LOUPE_FIELDS(CurveLine, name, order, stroke, stats, typical, without_x)
+};
+
+struct Curve {
+  std::vector<CurveLine> lines;  // None if every point is superseded.
+  Float64Array restarts;         // Where attempts went back to, at most one to a pixel.
+
+  // The latest stretches of superseded points. On an axis of time they are part of the lines.
+  std::vector<Stroke> superseded;
+  LOUPE_FIELDS(Curve, lines, restarts, superseded)
 };
 
 // Does the work that takes all of a series' points, after which any range of it is quick to draw.
@@ -65,11 +79,18 @@ class CurveSource {
   Curve Draw(const CurveRequest& request) const;
 
  private:
+  struct IndexedLine {
+    IndexedLine(const Run& run, const TrackRequest& request, Line source)
+        : line(std::move(source)), track(run, request, line.points, line.order), min_max(track) {}
+
+    Line line;
+    Track track;
+    MinMaxIndex min_max;
+  };
+
   const Run& run_;
   TrackRequest request_;
-  ShownPoints shown_;
-  Track track_;
-  MinMaxIndex min_max_;
+  std::deque<IndexedLine> lines_;
 };
 
 }  // namespace loupe

@@ -7,7 +7,7 @@
 namespace loupe {
 namespace {
 
-constexpr size_t kMostReplacedStrokes = 64;
+constexpr size_t kMostSupersededStrokes = 64;
 
 double StepAt(const Track& track, uint32_t row) {
   return static_cast<double>(track.series().step(track.point(row)));
@@ -29,10 +29,22 @@ Stroke StrokeOf(const Track& track, const std::vector<uint32_t>& edges,
 }
 
 // The envelope holds every extreme and each first non-finite value, so it gives exact statistics.
-CurveStats StatsOf(const Track& track, const std::vector<uint32_t>& edges,
-                   const std::vector<uint32_t>& rows) {
+// Of a line with superseded points, every row must be looked at.
+CurveStats StatsOf(const Line& line, const Track& track, const std::vector<uint32_t>& edges,
+                   std::vector<uint32_t> rows) {
   CurveStats stats{edges.back() - edges.front()};
-  if (stats.count > 0) stats.last = track.value(edges.back() - 1);
+  if (!line.superseded.empty()) {
+    rows.clear();
+    for (uint32_t row = edges.front(); row < edges.back(); ++row) {
+      if (!std::ranges::binary_search(line.superseded, track.point(row))) rows.push_back(row);
+    }
+    stats.count = rows.size();
+  }
+  if (stats.count == 0) return stats;
+  const bool is_whole = edges.front() == 0 && edges.back() == line.points.size();
+  stats.last = is_whole && line.last
+                   ? track.series().number(*line.last)
+                   : track.value(line.superseded.empty() ? edges.back() - 1 : rows.back());
   for (const uint32_t row : rows) {
     const double number = track.value(row);
     if (std::isfinite(number)) {
@@ -41,7 +53,9 @@ CurveStats StatsOf(const Track& track, const std::vector<uint32_t>& edges,
     } else {
       std::optional<double>& first =
           std::isnan(number) ? stats.first_nan_step : stats.first_inf_step;
-      first = std::min(StepAt(track, row), first.value_or(INFINITY));
+      if (!first || (line.order == LineOrder::kSteps && StepAt(track, row) < *first)) {
+        first = StepAt(track, row);
+      }
     }
   }
   return stats;
@@ -64,17 +78,24 @@ std::optional<Interval> TypicalValues(const Track& track, uint32_t begin, uint32
   return Interval{low, values[count - 1 - outside]};
 }
 
-Float64Array Restarts(const Run& run, const TrackRequest& request, const Stroke& stroke) {
+// Each is at the first point that the tag has in an attempt that went back.
+Float64Array Restarts(const Run& run, const TrackRequest& request, const Curve& curve) {
   Float64Array restarts;
   const Series& series = run.series[request.series];
-  if (series.is_plain() || stroke.x.empty()) return restarts;
-  const Interval range = request.range.value_or(Interval{stroke.x.front(), stroke.x.back()});
+  const std::vector<JudgedStretch> course = series.Course();
+  if (std::ranges::none_of(course, &JudgedStretch::is_restarted)) return restarts;
+  Interval range{INFINITY, -INFINITY};
+  for (const CurveLine& line : curve.lines) {
+    if (line.stroke.x.empty()) continue;
+    if (line.order != LineOrder::kSteps && request.x_axis == XAxis::kStep) return restarts;
+    range = {std::min(range.from, line.stroke.x.front()), std::max(range.to, line.stroke.x.back())};
+  }
+  range = request.range.value_or(range);
   const XMapping x_of(run, request);
-  for (uint32_t point = 1; point < series.size(); ++point) {
-    const bool follows_purge =
-        series.step(point) == series.step(point - 1) && series.IsPurged(point - 1);
-    if (series.step(point) >= series.step(point - 1) && !follows_purge) continue;
-    if (const double x = x_of(point); x >= range.from && x <= range.to) restarts.push_back(x);
+  for (size_t i = 1; i < course.size(); ++i) {
+    if (!course[i].is_restarted || course[i].attempt == course[i - 1].attempt) continue;
+    const double x = x_of(course[i].begin);
+    if (x >= range.from && x <= range.to) restarts.push_back(x);
   }
   std::sort(restarts.begin(), restarts.end());
   const double per_pixel = (range.to - range.from) / std::max(request.pixels, 1U);
@@ -83,23 +104,12 @@ Float64Array Restarts(const Run& run, const TrackRequest& request, const Stroke&
   return restarts;
 }
 
-std::vector<Stroke> ReplacedStrokes(const Run& run, const CurveRequest& request,
-                                    const ShownPoints& shown) {
-  const Series& series = run.series[request.track.series];
+std::vector<Stroke> SupersededStrokes(const Run& run, const CurveRequest& request) {
+  const std::vector<Line> lines = SupersededLinesOf(run.series[request.track.series]);
   std::vector<Stroke> strokes;
-  if (series.is_plain()) return strokes;
-  const std::vector<uint32_t>& replaced = shown.replaced();
-  const auto is_hidden = [&](uint32_t point) {
-    return std::binary_search(replaced.begin(), replaced.end(), point) ||
-           (request.track.purge && series.IsPurged(point) && series.IsNumber(point));
-  };
-  for (uint32_t end = series.size(); end > 0 && strokes.size() < kMostReplacedStrokes;) {
-    if (!is_hidden(--end)) continue;
-    std::vector<uint32_t> points = {end};
-    while (end > 0 && is_hidden(end - 1) && series.step(end - 1) <= series.step(end))
-      points.push_back(--end);
-    std::reverse(points.begin(), points.end());
-    const Track track(run, request.track, std::move(points));
+  for (size_t i = lines.size() - std::min(lines.size(), kMostSupersededStrokes); i < lines.size();
+       ++i) {
+    const Track track(run, request.track, lines[i].points, lines[i].order);
     const std::vector<uint32_t> edges = track.PixelEdges(request.track);
     strokes.push_back(StrokeOf(track, edges, MinMaxIndex(track).RowsFor(edges, request.is_log)));
   }
@@ -109,11 +119,11 @@ std::vector<Stroke> ReplacedStrokes(const Run& run, const CurveRequest& request,
 }  // namespace
 
 CurveSource::CurveSource(const Run& run, const TrackRequest& request)
-    : run_(run),
-      request_(request),
-      shown_(run.series[request.series], request.purge, ShownPoints::Of::kNumbers),
-      track_(run, request, shown_),
-      min_max_(track_) {}
+    : run_(run), request_(request) {
+  for (Line& line : LinesOf(run.series[request.series], request.purge, AlongOf(request.x_axis))) {
+    lines_.emplace_back(run, request, std::move(line));
+  }
+}
 
 bool CurveSource::Serves(const TrackRequest& request) const {
   const auto key = [](const TrackRequest& r) {
@@ -123,14 +133,22 @@ bool CurveSource::Serves(const TrackRequest& request) const {
 }
 
 Curve CurveSource::Draw(const CurveRequest& request) const {
-  const std::vector<uint32_t> edges = track_.PixelEdges(request.track);
-  const std::vector<uint32_t> rows = min_max_.RowsFor(edges, request.is_log);
-  Curve curve{StrokeOf(track_, edges, rows), StatsOf(track_, edges, rows)};
-  curve.restarts = Restarts(run_, request.track, curve.stroke);
-  curve.without_x = shown_.size() - track_.size();
-  if (request.with_replaced) curve.replaced = ReplacedStrokes(run_, request, shown_);
-  if (request.with_typical)
-    curve.typical = TypicalValues(track_, edges.front(), edges.back(), request.is_log);
+  Curve curve;
+  for (const auto& [line, track, min_max] : lines_) {
+    const std::vector<uint32_t> edges = track.PixelEdges(request.track);
+    const std::vector<uint32_t> rows = min_max.RowsFor(edges, request.is_log);
+    CurveLine& drawn = curve.lines.emplace_back(CurveLine{
+        line.name, line.order, StrokeOf(track, edges, rows), StatsOf(line, track, edges, rows)});
+    drawn.without_x = line.points.size() - track.size();
+    if (request.with_typical) {
+      drawn.typical = TypicalValues(track, edges.front(), edges.back(), request.is_log);
+    }
+  }
+  curve.restarts = Restarts(run_, request.track, curve);
+  if (request.with_superseded && request.track.purge &&
+      AlongOf(request.track.x_axis) == Along::kSteps) {
+    curve.superseded = SupersededStrokes(run_, request);
+  }
   return curve;
 }
 

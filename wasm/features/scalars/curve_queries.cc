@@ -20,7 +20,7 @@ Result<Curve> CurveOf(const Scope& scope, const CurveRequest& request) {
   if (SeriesOf(scope, request.track.series).size() < kPointsWorthKeeping) {
     return CurveSource(run, request.track).Draw(request);
   }
-  std::optional<CurveSource>& kept = scope.unit().Cached<CurveSource>();
+  std::optional<CurveSource>& kept = scope.Cached<CurveSource>();
   if (!kept || !kept->Serves(request.track)) kept.emplace(run, request.track);
   return kept->Draw(request);
 }

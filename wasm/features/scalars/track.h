@@ -13,6 +13,7 @@
 #include "base/interval.h"
 #include "base/reflect.h"
 #include "model/series/kept_points.h"
+#include "model/series/lines.h"
 #include "model/series/run.h"
 
 namespace loupe {
@@ -31,32 +32,40 @@ struct TrackRequest {
   LOUPE_FIELDS(TrackRequest, series, purge, x_axis, x_series, smoothing, range, pixels)
 };
 
+inline Along AlongOf(XAxis axis) {
+  return axis == XAxis::kRelative || axis == XAxis::kWall ? Along::kClock : Along::kSteps;
+}
+
 // Gives the points of a series their x. Borrows `run`.
 class XMapping {
  public:
   XMapping(const Run& run, const TrackRequest& request);
 
   // Not finite for a point that has no x. For XAxis::kTag, it is the other tag's latest value at
-  // the point's step.
+  // the point's step. If the two count their steps differently, or steps cannot order them, it is
+  // the value that was written nearest in time.
   double operator()(uint32_t point) const;
 
  private:
+  bool SharesSteps(const TrackRequest& request) const;
+  uint32_t WrittenBefore(double time) const;
+
   const Series& series_;
   XAxis axis_;
   double origin_ = 0;
   const Series* x_series_ = nullptr;
   std::optional<ShownPoints> x_points_;
+  std::vector<uint32_t> x_points_by_time_;  // Empty if steps join the two.
 };
 
 // Points of a series as rows in order of x, with their smoothed values. Points that have no x are
 // left out. Borrows `run`, and must be replaced once that has changed.
 class Track {
  public:
-  // The shown points of the series, smoothed in order of step.
-  Track(const Run& run, const TrackRequest& request, const ShownPoints& shown);
-
-  // Some other points of it, which are not smoothed.
-  Track(const Run& run, const TrackRequest& request, std::vector<uint32_t> points);
+  // `shown` are points of the series, which are smoothed in their own order. On the axis of steps,
+  // points that are not in order of step have their place in `shown` as x.
+  Track(const Run& run, const TrackRequest& request, const ShownPoints& shown,
+        LineOrder order = LineOrder::kSteps);
 
   uint32_t size() const { return size_; }
   uint32_t point(uint32_t row) const { return points_.empty() ? row : points_[row]; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace loupe {
@@ -15,7 +16,42 @@ XMapping::XMapping(const Run& run, const TrackRequest& request)
   if (axis_ == XAxis::kTag && request.x_series) {
     x_series_ = &run.series[*request.x_series];
     x_points_.emplace(*x_series_, request.purge, ShownPoints::Of::kNumbers);
+    for (uint32_t i = 0; i < x_points_->size(); ++i) {
+      if (std::isfinite(x_series_->wall_time((*x_points_)[i])))
+        x_points_by_time_.push_back((*x_points_)[i]);
+    }
+    std::ranges::stable_sort(x_points_by_time_, {},
+                             [this](uint32_t point) { return x_series_->wall_time(point); });
+    if (SharesSteps(request)) x_points_by_time_.clear();
   }
+}
+
+uint32_t XMapping::WrittenBefore(double time) const {
+  return PartitionPoint(0, x_points_by_time_.size(), [&](uint32_t i) {
+    return x_series_->wall_time(x_points_by_time_[i]) < time;
+  });
+}
+
+// Two tags that share a counter are at about the same step at any one time. An evaluation may be
+// written late, so only a step that is off by half, or by double, tells of another counter.
+bool XMapping::SharesSteps(const TrackRequest& request) const {
+  const std::optional<uint32_t> last = LastOf(series_, request.purge);
+  const size_t count = x_points_by_time_.size();
+  if (!last || count < 2 || !std::isfinite(series_.wall_time(*last))) return true;
+  const auto x_time = [this](size_t i) { return x_series_->wall_time(x_points_by_time_[i]); };
+  if (x_time(0) == x_time(count - 1)) return true;
+  const auto is_unordered = [](const Line& line) { return line.order != LineOrder::kSteps; };
+  if (std::ranges::any_of(LinesOf(*x_series_, request.purge), is_unordered)) return false;
+  const auto x_step = [this](size_t i) {
+    return static_cast<double>(x_series_->step(x_points_by_time_[i]));
+  };
+  const uint32_t before = WrittenBefore(series_.wall_time(*last));
+  const auto step = static_cast<double>(series_.step(*last));
+  const bool lags = before > 1 && step < x_step(before - 2) / 2;
+  const double top = x_step(std::min<size_t>(before + 1, count - 1));
+  const bool lived_to_see = before + 1 < count || x_time(count - 1) - x_time(count - 2) >=
+                                                      series_.wall_time(*last) - x_time(count - 1);
+  return !lags && !(lived_to_see && step > 2 * (top + 1));
 }
 
 double XMapping::operator()(uint32_t point) const {
@@ -23,27 +59,34 @@ double XMapping::operator()(uint32_t point) const {
   if (axis_ == XAxis::kStep) return static_cast<double>(step);
   if (axis_ != XAxis::kTag) return series_.wall_time(point) - origin_;
   if (!x_points_) return NAN;
+  if (!x_points_by_time_.empty()) {
+    const double time = series_.wall_time(point);
+    const auto distance = [&](size_t i) {
+      return std::abs(x_series_->wall_time(x_points_by_time_[i]) - time);
+    };
+    size_t nearest = std::min<size_t>(WrittenBefore(time), x_points_by_time_.size() - 1);
+    if (nearest > 0 && distance(nearest - 1) < distance(nearest)) --nearest;
+    return std::isfinite(time) ? x_series_->number(x_points_by_time_[nearest]) : NAN;
+  }
   const ShownPoints& points = *x_points_;
   const uint32_t count = PartitionPoint(
       0, points.size(), [&](uint32_t i) { return x_series_->step(points[i]) <= step; });
   return count == 0 ? NAN : x_series_->number(points[count - 1]);
 }
 
-Track::Track(const Run& run, const TrackRequest& request, const ShownPoints& shown)
+Track::Track(const Run& run, const TrackRequest& request, const ShownPoints& shown, LineOrder order)
     : series_(run.series[request.series]), size_(shown.size()) {
-  if (!series_.is_plain()) {
+  if (!shown.are_all()) {
     points_.resize(size_);
     for (uint32_t row = 0; row < size_; ++row) points_[row] = shown[row];
   }
   weight_ = std::min(request.smoothing, 1.0);
-  if (request.x_axis != XAxis::kStep) OrderBy(XMapping(run, request));
-}
-
-Track::Track(const Run& run, const TrackRequest& request, std::vector<uint32_t> points)
-    : series_(run.series[request.series]),
-      size_(static_cast<uint32_t>(points.size())),
-      points_(std::move(points)) {
-  OrderBy(XMapping(run, request));
+  if (request.x_axis != XAxis::kStep) {
+    OrderBy(XMapping(run, request));
+  } else if (order != LineOrder::kSteps) {
+    xs_.resize(size_);
+    std::iota(xs_.begin(), xs_.end(), 0.0);
+  }
 }
 
 // The exponential moving average divided by its total weight, so that it is not pulled towards

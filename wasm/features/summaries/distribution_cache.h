@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
-#include <utility>
 
 #include "features/summaries/distributions.h"
 
@@ -14,8 +14,8 @@ class DistributionCache {
  public:
   // Returns the entry of a series, which is empty at first and is for the caller to fill. `points`
   // is the present size of the series. The reference is valid until the next call.
-  DistributionSeries& Use(uint32_t unit, uint32_t series, uint32_t points) {
-    Entry& entry = entries_[{unit, series}];
+  DistributionSeries& Use(uint32_t unit, uint32_t address, uint32_t series, uint32_t points) {
+    Entry& entry = entries_[{unit, address, series}];
     entry.last_use = ++uses_;
     entry.points = points;
     Trim();
@@ -51,7 +51,7 @@ class DistributionCache {
     }
   }
 
-  std::map<std::pair<uint32_t, uint32_t>, Entry> entries_;
+  std::map<std::array<uint32_t, 3>, Entry> entries_;
   uint64_t uses_ = 0;
 };
 

@@ -43,7 +43,8 @@ class HistogramJob final : public Job<std::optional<HistogramChart>> {
     const Series& series = SeriesOf(scope_, request_.series);
     std::optional<DistributionCache>& cache = scope_.workspace.Cached<DistributionCache>();
     if (!cache) cache.emplace();
-    DistributionSeries& distributions = cache->Use(scope_.unit_id, request_.series, series.size());
+    DistributionSeries& distributions =
+        cache->Use(scope_.unit_id, scope_.address, request_.series, series.size());
     if (const auto problem = distributions.Advance(scope_.run(), series)) return *problem;
     JobStep<std::optional<HistogramChart>> step{std::nullopt,
                                                 ShareOf(distributions.size(), series.size()),

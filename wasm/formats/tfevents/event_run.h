@@ -9,12 +9,15 @@ namespace loupe {
 // RunReader fills it. Its graphs are the op graph, Keras models and traced functions.
 class EventRun final : public Run, public GraphSet {
  public:
+  using Run::Run;
+
+  const GraphSet* graphs() const override { return this; }
   Result<Tensor> ReadTensor(const StoredValue& value) const override;
   Result<RecordedStep> ReadStep(const StoredValue& value) const override;
   Result<TracedFunction> ReadFunction(const Series& traced, uint32_t point) const override;
   Result<std::string> ReadMetaGraph() const override;
   Result<std::vector<LayoutCategory>> ReadChartLayout(const Series& layouts) const override;
-  RunHparams ReadHparams() const override;
+  RunHparams ReadHparams(const SeriesTable& tags) const override;
 
   Result<std::vector<GraphSource>> List() const override;
   Result<pb::Graph> ReadOwn() const override;

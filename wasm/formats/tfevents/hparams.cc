@@ -66,13 +66,13 @@ void AddContent(const pb::HparamContent& content, RunHparams& out) {
 
 }  // namespace
 
-RunHparams EventRun::ReadHparams() const {
+RunHparams EventRun::ReadHparams(const SeriesTable& tags) const {
   RunHparams hparams;
   for (const Bytes tag :
        {"_hparams_/experiment", "_hparams_/session_start_info", "_hparams_/session_end_info"}) {
-    const uint32_t id = series.Find(tag);
+    const uint32_t id = tags.Find(tag);
     if (id == kNone) continue;
-    const std::optional<TagMetadata>& metadata = series[id].metadata;
+    const std::optional<TagMetadata>& metadata = tags[id].metadata;
     if (!metadata || metadata->plugin != "hparams") continue;
     if (pb::HparamContent content; Parse(metadata->plugin_content, content)) {
       AddContent(content, hparams);

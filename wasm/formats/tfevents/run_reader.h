@@ -35,12 +35,13 @@ class RunReader final : public RecordSink {
   // What the fast path knows about a tag, by the id of its series.
   struct TagState {
     Series* series = nullptr;
-    uint32_t plain_in_file = kNone;  // A file in which its values need no fix-up.
-    uint32_t usual_successor = 0;    // Writers log the same tags in the same order every step.
+    uint32_t plain_in_session = kNone;  // Its latest, if more numbers can simply be appended.
+    uint32_t usual_successor = 0;       // Writers log the same tags in the same order every step.
     ScalarTemplate scalar_template;
   };
 
-  bool AddFamiliarScalars(uint32_t file);
+  uint32_t SessionIn(uint32_t file);
+  bool AddFamiliarScalars(uint32_t session);
   uint32_t FindTag(Bytes tag);
   uint32_t InternTag(Bytes tag);
   void AddValue(const pb::Event& event, int position, const RecordPlace& place);
@@ -48,7 +49,7 @@ class RunReader final : public RecordSink {
   // Notes the step of a summary, and says whether the summary purges its own tags.
   bool GoesBack(int64_t step);
   void PurgeTag(Bytes tag, int64_t step);
-  void OnStart(int64_t step);
+  void OnStart(const pb::Event& event, uint32_t file);
 
   Run& run_;
   Diagnostics& diagnostics_;
@@ -56,6 +57,9 @@ class RunReader final : public RecordSink {
   bool has_started_ = false;
   int64_t last_summary_step_ = -1;
   std::map<std::pair<uint32_t, uint32_t>, FixUp> fix_ups_;  // By file and tag.
+
+  std::map<uint32_t, uint32_t> sessions_;                     // The latest of each file.
+  std::pair<uint32_t, uint32_t> last_session_{kNone, kNone};  // One entry of those.
 
   std::vector<TagState> tags_;
   uint32_t last_tag_ = 0;

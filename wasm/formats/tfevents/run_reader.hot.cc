@@ -40,10 +40,22 @@ bool DoubleHoldsExactly(const Tensor& scalar) {
   return scalar.info().kind == DTypeKind::kFloat || std::abs(scalar.Number(0)) < 0x1p53;
 }
 
+// A tag may get values of another plugin, and each attempt may have its own hyperparameters.
+// Numbers that follow numbers stay one curve, whatever they are called.
+void NoteKind(Series& series, const TagMetadata& kind, bool is_number) {
+  const std::optional<TagMetadata>& latest = series.latest_metadata();
+  if (!latest || series.size() == 0) return;
+  if (latest->plugin != kind.plugin) {
+    if (!is_number || !series.IsNumber(series.size() - 1)) series.SetKind(kind);
+  } else if (kind.plugin == "hparams" && latest->plugin_content != kind.plugin_content) {
+    series.SetKind(kind, /*is_new=*/true);
+  }
+}
+
 }  // namespace
 
 void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
-  if (!ScanScalarEvent(payload, scanned_) || !AddFamiliarScalars(place.file)) {
+  if (!ScanScalarEvent(payload, scanned_) || !AddFamiliarScalars(SessionIn(place.file))) {
     return Decode(payload, place);
   }
   tags_[last_tag_].scalar_template.Learn(payload, scanned_);
@@ -51,11 +63,12 @@ void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
 
 size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
   if (tags_.empty()) return 0;
+  const uint32_t session = SessionIn(file);
   Bytes rest = data;
   for (;;) {
     const uint32_t id = tags_[last_tag_].usual_successor;
-    const auto& [series, plain_in_file, successor, scalar_template] = tags_[id];
-    if (plain_in_file != file || !scalar_template.record_template().MatchesStartOf(rest))
+    const auto& [series, plain_in_session, successor, scalar_template] = tags_[id];
+    if (plain_in_session != session || !scalar_template.record_template().MatchesStartOf(rest))
       return data.size() - rest.size();
     const char* payload = rest.data() + kHeaderBytes;
     rest.remove_prefix(scalar_template.record_template().payload_bytes() + kFramingBytes);
@@ -67,11 +80,20 @@ size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
   }
 }
 
-bool RunReader::AddFamiliarScalars(uint32_t file) {
+uint32_t RunReader::SessionIn(uint32_t file) {
+  if (last_session_.first != file) {
+    const auto [entry, is_new] = sessions_.try_emplace(file);
+    if (is_new) entry->second = run_.AddSession({file});
+    last_session_ = *entry;
+  }
+  return last_session_.second;
+}
+
+bool RunReader::AddFamiliarScalars(uint32_t session) {
   scanned_series_.clear();
   for (const ScannedScalar& scalar : scanned_.scalars) {
     const uint32_t id = FindTag(scalar.tag);
-    if (id == kNone || tags_[id].plain_in_file != file) return false;
+    if (id == kNone || tags_[id].plain_in_session != session) return false;
     Series* series = tags_[id].series;
     if (scalar.brings_metadata && !series->metadata) return false;
     scanned_series_.push_back(series);
@@ -120,7 +142,7 @@ void RunReader::Decode(Bytes payload, const RecordPlace& place) {
       purges_on_start_ = IsVersionTwoOrLater(event.file_version());
       break;
     case pb::Event::kSessionLog:
-      if (event.session_log().status() == kSessionStart) OnStart(event.step());
+      if (event.session_log().status() == kSessionStart) OnStart(event, place.file);
       break;
     case pb::Event::kGraphDef:
       GoesBack(event.step());  // It counts as a summary, but a graph is never purged.
@@ -156,15 +178,20 @@ void RunReader::AddValue(const pb::Event& event, int position, const RecordPlace
   const uint32_t id = InternTag(value.tag());
   std::optional<TagMetadata> metadata = MetadataOf(value);
   const FixUp fix_up = fix_ups_.try_emplace({place.file, id}, FixUpFor(metadata)).first->second;
-  if (fix_up == FixUp::kNone) tags_[id].plain_in_file = place.file;
-  if (!run_.series[id].metadata) run_.series[id].metadata = std::move(metadata);
+  if (!run_.series[id].metadata) run_.series[id].metadata = metadata;
   if (!HasTensor(value, fix_up)) return;
 
-  Series& series = run_.series[value.tag().empty() ? InternTag(value.node_name()) : id];
+  const uint32_t holder = value.tag().empty() ? InternTag(value.node_name()) : id;
+  Series& series = run_.series[holder];
   const Result<Tensor> tensor = TensorOf(value, fix_up);
   if (!tensor) diagnostics_.Report(run_.files.Within(place, tensor.problem()));
   const bool is_number = tensor && tensor->info().is_real() && tensor->size() == 1;
   const double number = is_number ? tensor->Number(0) : 0;
+  if (metadata) NoteKind(series, *metadata, is_number);
+  series.SetSession(SessionIn(place.file));
+  const bool is_plain =
+      holder == id && fix_up == FixUp::kNone && is_number && series.has_one_kind();
+  tags_[holder].plain_in_session = is_plain ? SessionIn(place.file) : kNone;
   if (is_number && tensor->shape().empty() && DoubleHoldsExactly(*tensor)) {
     series.AppendScalar(event.step(), event.wall_time(), tensor->dtype(), number);
   } else {
@@ -188,7 +215,10 @@ void RunReader::PurgeTag(Bytes tag, int64_t step) {
   }
 }
 
-void RunReader::OnStart(int64_t step) {
+void RunReader::OnStart(const pb::Event& event, uint32_t file) {
+  const int64_t step = event.step();
+  last_session_ = {file, run_.AddSession({file, step, event.wall_time()})};
+  sessions_[file] = last_session_.second;
   if (!purges_on_start_ || !std::exchange(has_started_, true)) return;
   for (SeriesTable* table : {&run_.series, &run_.run_metadata}) {
     for (uint32_t id = 0; id < table->size(); ++id) (*table)[id].Purge(step);

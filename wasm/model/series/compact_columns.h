@@ -1,4 +1,4 @@
-// Append-only columns that compress their rows for as long as those follow the usual pattern, and
+// Columns that compress their rows for as long as those follow the usual pattern, and
 // store them plainly from the first one that does not. Nothing is lost either way. This saves time
 // too, since fresh memory is slow to touch.
 #pragma once
@@ -22,6 +22,8 @@ class StepColumn {
       AppendUneven(step);
     }
   }
+
+  void RemoveLast() { rest_.empty() ? void(--even_count_) : rest_.RemoveLast(); }
 
   int64_t operator[](uint32_t row) const {
     return row < even_count_ ? Even(row) : rest_[row - even_count_];
@@ -56,6 +58,13 @@ class TimeColumn {
     rest_.Append(time);
   }
 
+  void RemoveLast() {
+    rest_.empty() ? distances_.RemoveLast() : rest_.RemoveLast();
+    if (!rest_.empty() || bases_.size() * kBlockRows < distances_.size() + kBlockRows) return;
+    bases_.RemoveLast();
+    if (!bases_.empty()) base_ = bases_.back();
+  }
+
   double operator[](uint32_t row) const {
     if (row >= distances_.size()) return rest_[row - distances_.size()];
     return std::bit_cast<double>(bases_[row / kBlockRows] + distances_[row]);
@@ -82,6 +91,8 @@ class NumberColumn {
       rest_.Append(number);
     }
   }
+
+  void RemoveLast() { rest_.empty() ? floats_.RemoveLast() : rest_.RemoveLast(); }
 
   double operator[](uint32_t row) const {
     return row < floats_.size() ? floats_[row] : rest_[row - floats_.size()];

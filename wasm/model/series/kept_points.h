@@ -30,7 +30,8 @@ class PointSample {
   uint64_t rank_limit_ = UINT64_MAX;  // The lowest rank that is left out.
 };
 
-// The points that an export holds: a sample of those that purging leaves. Borrows `series`.
+// The points of a log that an export holds: a sample of those that TensorBoard's purging leaves.
+// Borrows `series`.
 class KeptPoints {
  public:
   KeptPoints(const Series& series, bool purge);
@@ -46,35 +47,47 @@ class KeptPoints {
 };
 
 // The last point that purging leaves, or with `purge` off the last of all. Nullopt if there is
-// none.
+// none. It is for graphs and traces, which a restart does not make untrue.
 std::optional<uint32_t> LastPointOf(const Series& series, bool purge = true);
 
-// The points of a series that views show, in order of step.
-//
-// After purging, if that is on, a step that goes back starts a new attempt, which replaces earlier
-// points over the steps that it covers and no others. So a curve never runs backwards, and one
-// late write hides nothing. Points of one attempt that share a step all stay. If the user has asked
-// for a sample, it is drawn from what is left.
+// Some points of a series, in the order in which a view shows them. It keeps no reference to the
+// series, and does not see points that are added later.
 class ShownPoints {
  public:
   // Whether to leave out points that are not single numbers.
   enum class Of { kNumbers, kAnything };
 
-  // Keeps no reference to `series`, and does not see points that are added later.
+  // The points of every writer that count, in order of step and then of writing. With `purge` off,
+  // superseded points count too. If the user has asked for a sample, it is drawn from these.
   ShownPoints(const Series& series, bool purge, Of of);
+
+  // A sample of `points`, as above.
+  ShownPoints(const Series& series, std::vector<uint32_t> points);
 
   uint32_t size() const { return size_; }
 
   // The index in the series of the i-th shown point.
   uint32_t operator[](uint32_t i) const { return points_.empty() ? i : points_[i]; }
 
-  // The points that later attempts replaced, in reading order.
-  const std::vector<uint32_t>& replaced() const { return replaced_; }
+  // Whether they are all the points of the series, as they were read.
+  bool are_all() const { return points_.empty(); }
 
  private:
+  void Take(const Series& series, std::vector<uint32_t> points);
+
   uint32_t size_ = 0;
-  std::vector<uint32_t> points_;  // Empty when they are all the points, as they were read.
-  std::vector<uint32_t> replaced_;
+  std::vector<uint32_t> points_;
 };
+
+struct PointCounts {
+  uint32_t all = 0;
+  uint32_t superseded = 0;
+};
+
+// Of the series' course, before any sampling.
+PointCounts CountsOf(const Series& series);
+
+// Sorts points of `series` by step, and keeps the order of those that share one.
+void SortByStep(const Series& series, std::vector<uint32_t>& points);
 
 }  // namespace loupe

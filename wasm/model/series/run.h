@@ -1,8 +1,10 @@
-// One folder of logs: its series of points by tag, and what else it has stored.
+// Series of points by tag, and what else was stored with them. A Run is either a log as it was read
+// (one folder of event files, or one text log), or a part of a training as views show it.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +24,9 @@ namespace loupe {
 // Series by tag, numbered in order of first appearance. References to them stay valid.
 class SeriesTable {
  public:
+  explicit SeriesTable(std::shared_ptr<const SampleSizes> sample_sizes = nullptr)
+      : sample_sizes_(std::move(sample_sizes)) {}
+
   // Returns the id of the tag's series, and adds an empty one if the tag is new. Find() returns
   // kNone instead.
   uint32_t Intern(Bytes tag) {
@@ -35,12 +40,8 @@ class SeriesTable {
   Series& operator[](uint32_t id) { return series_[id]; }
   const Series& operator[](uint32_t id) const { return series_[id]; }
 
-  // The user's --samples_per_plugin, which every series of the table shares. It may change at any
-  // time, since it only selects among points that are all kept.
-  SampleSizes& sample_sizes() const { return *sample_sizes_; }
-
  private:
-  std::shared_ptr<SampleSizes> sample_sizes_ = std::make_shared<SampleSizes>();
+  std::shared_ptr<const SampleSizes> sample_sizes_;
   StringPool tags_;
   std::deque<Series> series_;
 };
@@ -51,10 +52,46 @@ struct TracedFunction {
   std::string name;  // As GraphSet::List() gives it.
 };
 
+// A span of one file, in which nothing says that the job began anew. A history is judged from
+// these.
+struct Session {
+  uint32_t file = 0;  // A position in Run::files.
+
+  // Set if it began with a record that announces a restart from this step, as `purge_step` writes.
+  std::optional<int64_t> announced_step;
+  double announced_at = 0;
+};
+
+// What all the runs of a unit have in common, so that points can pass from one to another.
+struct RunFamily {
+  RecordFiles files;
+  std::vector<Session> sessions;  // Those of one file are in its order.
+
+  // The user's --samples_per_plugin. It may change at any time, since it only selects among points
+  // that are all kept.
+  SampleSizes sample_sizes;
+};
+
+class GraphSet;
+
 // A format's reader fills this. Large values stay in their files, so a format that has any also
 // overrides the functions that read them, which may be pending.
 struct Run {
+  explicit Run(const std::shared_ptr<RunFamily>& shared = std::make_shared<RunFamily>())
+      : family(shared),
+        files(shared->files),
+        sessions(shared->sessions),
+        series({shared, &shared->sample_sizes}) {}
   virtual ~Run() = default;
+
+  // Returns its position, for Series::SetSession().
+  uint32_t AddSession(const Session& session) {
+    sessions.push_back(session);
+    return static_cast<uint32_t>(sessions.size() - 1);
+  }
+
+  // Null if it has none.
+  virtual const GraphSet* graphs() const { return nullptr; }
 
   virtual Result<Tensor> ReadTensor(const StoredValue& /*value*/) const { return NotStored(); }
 
@@ -74,17 +111,24 @@ struct Run {
     return NotStored();
   }
 
-  virtual RunHparams ReadHparams() const { return {}; }
+  // The records of the "hparams" plugin among `tags`, which are this run's series or views of them.
+  virtual RunHparams ReadHparams(const SeriesTable& /*tags*/) const { return {}; }
 
   bool has_graph() const { return graph || meta_graph; }
 
-  RecordFiles files;
+  std::shared_ptr<RunFamily> family;
+  RecordFiles& files;
+  std::vector<Session>& sessions;
+
   std::optional<double> start_time;
   std::optional<std::string> source_writer;
   SeriesTable series;        // A tag that only ever had metadata has no points.
   SeriesTable run_metadata;  // Traced steps, which are purged like points.
   std::optional<RecordPlace> graph;
   std::optional<RecordPlace> meta_graph;
+
+  // What a log says of the job beside its points, such as "max_steps": JSON text by name.
+  std::map<std::string, std::string> statements;
 
  private:
   static Problem NotStored() { return BadRequest("This run stores nothing of that kind."); }

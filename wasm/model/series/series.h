@@ -45,37 +45,82 @@ struct StoredValue {
 // How many points of a tag are shown and exported, by plugin. 0, or no entry, stands for all.
 using SampleSizes = std::map<std::string, uint32_t>;
 
+// Consecutive points of a series that one session wrote, and that are of one kind.
+struct Stretch {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  uint32_t session = 0;  // A position in Run::sessions.
+  uint32_t kind = 0;     // For Series::MetadataOf().
+};
+
+// A stretch, with its place in a training's history: see model/training/history.h.
+struct JudgedStretch : Stretch {
+  uint32_t attempt = 0;
+  uint32_t writer = 0;                     // Stretches of one file share it.
+  bool is_restarted = false;               // Its attempt began by going back.
+  std::optional<int64_t> superseded_from;  // Points at this step or above count for nothing.
+
+  bool Supersedes(int64_t step) const { return superseded_from && step >= *superseded_from; }
+};
+
 // The points of one tag in reading order. A scalar that a double holds exactly takes 8 to 24
 // bytes; any other tensor stays in its file.
+//
+// A reader fills a series. A training shows a view of it, which shares its points and their
+// numbering, and adds a course: the stretches that it shows.
 class Series {
  public:
   explicit Series(std::string tag, std::shared_ptr<const SampleSizes> sample_sizes = nullptr)
-      : tag_(std::move(tag)), sample_sizes_(std::move(sample_sizes)) {}
+      : points_(std::make_shared<Points>()) {
+    points_->tag = std::move(tag);
+    points_->sample_sizes = std::move(sample_sizes);
+  }
+  Series(Series&&) = default;
+  Series& operator=(Series&&) = default;
+
+  // The points that follow were written by `session`. At first that is session 0.
+  void SetSession(uint32_t session) {
+    if (points_->marks.back().session != session) Mark(session, points_->marks.back().kind);
+  }
+
+  // The points that follow are what `kind` says, as when one tag has histograms and images. They
+  // join the earlier ones of that plugin, unless `is_new`.
+  void SetKind(const TagMetadata& kind, bool is_new = false);
 
   [[gnu::always_inline]] void AppendScalar(int64_t step, double wall_time, DType dtype,
                                            double number) {
-    if (dtype != last_dtype_) BeginForm(dtype);
-    if (step < last_step_) is_ordered_ = false;
-    last_step_ = step;
-    steps_.Append(step);
-    wall_times_.Append(wall_time);
-    numbers_.Append(number, dtype == DType::kFloat32);
+    Points& points = *points_;
+    if (dtype != points.last_dtype) BeginForm(dtype);
+    if (step < points.last_step) points.is_ordered = false;
+    points.last_step = step;
+    points.steps.Append(step);
+    points.wall_times.Append(wall_time);
+    points.numbers.Append(number, dtype == DType::kFloat32);
   }
 
   // Appends a point whose tensor stays in its file. `number` is its value if `value.is_number`.
   void AppendStored(int64_t step, double wall_time, const StoredValue& value, double number);
 
+  // Appends the points of `other` from `first` on, with their sessions and kinds.
+  void AppendFrom(const Series& other, uint32_t first);
+
+  // Takes back the last point, which must have come from AppendScalar(). This is for a line that
+  // seemed whole, and then went on.
+  void RemoveLast();
+
   // Marks as purged the points so far whose step is at least `step`, as TensorBoard discards them
-  // after a restart. Nothing is deleted.
+  // after a restart. Only exports go by these marks. Nothing is deleted.
   void Purge(int64_t step);
   bool IsPurged(uint32_t point) const;
 
-  const std::string& tag() const { return tag_; }
-  uint32_t size() const { return wall_times_.size(); }
-  int64_t step(uint32_t point) const { return steps_[point]; }
-  double wall_time(uint32_t point) const { return wall_times_[point]; }
-  double number(uint32_t point) const { return numbers_[point]; }
-  const NumberColumn& numbers() const { return numbers_; }
+  const std::string& tag() const { return points_->tag; }
+  uint32_t size() const { return points_->wall_times.size(); }
+  int64_t step(uint32_t point) const { return points_->steps[point]; }
+  double wall_time(uint32_t point) const { return points_->wall_times[point]; }  // May be NaN.
+  double number(uint32_t point) const { return points_->numbers[point]; }
+  const NumberColumn& numbers() const { return points_->numbers; }
+
+  bool is_scalar() const { return metadata && metadata->is_scalar(); }
 
   // Whether the point is a single real number. Only then is number() meaningful.
   bool IsNumber(uint32_t point) const;
@@ -90,12 +135,28 @@ class Series {
   // How many points to show at most: size(), unless the user has asked for a sample.
   uint32_t SampleSize() const;
 
-  // Whether every point is a number, none is purged or sampled out and the steps never go back.
-  bool is_plain() const {
-    return is_ordered_ && is_all_numbers_ && purges_.empty() && SampleSize() == size();
-  }
+  // All points in reading order. None of the stretches is empty.
+  std::vector<Stretch> Stretches() const;
 
-  // The first metadata that the run logged for this tag.
+  // Kind 0 is that of `metadata`.
+  std::optional<TagMetadata> MetadataOf(uint32_t kind) const;
+  const std::optional<TagMetadata>& latest_metadata() const;
+  bool has_one_kind() const { return points_->later_kinds.empty(); }
+
+  // `course` is in order of writing, and does not see the points that are added later.
+  Series View(std::optional<TagMetadata> kind, std::vector<JudgedStretch> course) const;
+
+  // For a series that is no view, one stretch of all its points.
+  std::vector<JudgedStretch> Course() const;
+
+  // If true, no step is lower than the one before it.
+  bool is_ordered() const { return points_->is_ordered; }
+
+  // Whether the course is all the points as they lie, by one writer at a time: every one is a
+  // number, none is superseded or sampled out, and the steps rise and never go back.
+  bool is_plain() const;
+
+  // The first metadata that the run logged for this tag. A view has that of its own kind.
   std::optional<TagMetadata> metadata;
 
  private:
@@ -109,22 +170,37 @@ class Series {
     uint32_t points;  // How many there were at the time.
     int64_t step;
   };
+  struct StretchMark {
+    uint32_t first_point;
+    uint32_t session;
+    uint32_t kind;
+  };
+  struct Points {
+    StepColumn steps;
+    TimeColumn wall_times;
+    NumberColumn numbers;
+    int64_t last_step = INT64_MIN;
+    std::optional<DType> last_dtype;
+    bool is_ordered = true;
+    bool is_all_numbers = true;
+    Column<StoredValue> stored;
+    std::vector<Form> forms;
+    std::vector<PurgeMark> purges;  // Rising in both members: a mark replaces those that it covers.
+    std::vector<StretchMark> marks{{0, 0, 0}};
+    std::vector<std::optional<TagMetadata>> later_kinds;  // From kind 1.
+    std::string tag;
+    std::shared_ptr<const SampleSizes> sample_sizes;
+  };
 
+  explicit Series(std::shared_ptr<Points> points) : points_(std::move(points)) {}
+
+  void Mark(uint32_t session, uint32_t kind);
   void BeginForm(DType dtype);
   const Form& FormOf(uint32_t point) const;
 
-  std::string tag_;
-  StepColumn steps_;
-  TimeColumn wall_times_;
-  NumberColumn numbers_;
-  Column<StoredValue> stored_;
-  std::vector<Form> forms_;
-  std::vector<PurgeMark> purges_;  // Rising in both members: a mark replaces those that it covers.
-  int64_t last_step_ = INT64_MIN;
-  std::optional<DType> last_dtype_;
-  bool is_ordered_ = true;
-  bool is_all_numbers_ = true;
-  std::shared_ptr<const SampleSizes> sample_sizes_;
+  std::shared_ptr<Points> points_;
+  std::optional<std::vector<JudgedStretch>> course_;
+  bool is_course_plain_ = true;
 };
 
 // Statistics over all points or, with `purge`, over those that are not purged. Sampling is ignored.

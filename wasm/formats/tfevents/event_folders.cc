@@ -1,13 +1,12 @@
-// TensorBoard's event files. A run is a folder that holds some.
+#include "formats/tfevents/event_folders.h"
+
 #include <algorithm>
 
 #include "base/text.h"
 #include "formats/archive/packing.h"
 #include "formats/copies.h"
-#include "formats/format.h"
-#include "formats/tfevents/event_run.h"
-#include "formats/tfevents/run_reader.h"
 #include "io/record_scanner.h"
+#include "proto/event.pb.h"
 
 namespace loupe {
 namespace {
@@ -32,7 +31,7 @@ std::vector<PluginAssets> AssetsOf(const std::string& run, const Paths& paths) {
 
 // Files that begin alike, wall times and all, are one file that was fetched again as it grew, and
 // would give their points twice. The later download stands, unless it is seen to be shorter.
-void AddDistinct(const Copies& copies, Heads& heads, UnitPlan& run) {
+void AddDistinct(const Copies& copies, Heads& heads, EventFolder& run) {
   if (copies.size() == 1) return run.files.push_back(copies.begin()->second);
   std::vector<std::pair<std::string, Bytes>> kept;
   for (const auto& [number, path] : copies) {
@@ -53,47 +52,41 @@ void AddDistinct(const Copies& copies, Heads& heads, UnitPlan& run) {
   for (const auto& [path, head] : kept) run.files.push_back(path);
 }
 
-void FindRuns(const Paths& paths, Heads& heads, Discovery& found) {
-  std::map<std::string, CopiesByName> runs;
-  for (const std::string& path : paths) {
-    if (FileNameOf(path).find("tfevents") == std::string_view::npos) continue;
-    if (!HasPlainTwin(path, paths)) AddCopy(WithoutGz(path), path, runs[FolderOf(path)]);
-  }
-  for (const auto& [name, files] : runs) {
-    UnitPlan run{UnitKind::kRun, name, {}, AssetsOf(name, paths)};
-    for (const auto& [plain, copies] : files) {
-      if (!plain.ends_with(".profile-empty")) AddDistinct(copies, heads, run);
-    }
-    found.units.push_back(std::move(run));
-  }
-}
-
-class EventFilesReader final : public UnitReader {
- public:
-  explicit EventFilesReader(Diagnostics& diagnostics)
-      : diagnostics_(diagnostics), records_(run_, diagnostics) {}
-
-  std::unique_ptr<StreamReader> AddFile(const File& file) override {
-    return std::make_unique<RecordScanner>(run_.files.Add(file), file.path(), records_,
-                                           diagnostics_);
+struct TagLister final : RecordSink {
+  void OnRecord(Bytes payload, const RecordPlace& /*place*/) override {
+    pb::Event event;
+    if (!Parse(payload, event)) return;
+    for (const pb::SummaryValue& value : event.summary().value()) tags.push_back(value.tag());
   }
 
-  const Run* run() const override { return &run_; }
-  const GraphSet* graphs() const override { return &run_; }
-
- private:
-  Diagnostics& diagnostics_;
-  EventRun run_;
-  RunReader records_;
+  std::vector<std::string> tags;
 };
 
 }  // namespace
 
-extern const Format kEventFormat = {.name = "tfevents",
-                                    .looks_for = "event files, whose names contain \"tfevents\"",
-                                    .find = FindRuns,
-                                    .open = MakeReader<EventFilesReader>,
-                                    .has_checksummed_records = true,
-                                    .is_shared_unasked = true};
+std::map<std::string, EventFolder> FindEventFolders(const Paths& paths, Heads& heads) {
+  std::map<std::string, CopiesByName> downloads;
+  for (const std::string& path : paths) {
+    if (FileNameOf(path).find("tfevents") == std::string_view::npos) continue;
+    if (!HasPlainTwin(path, paths)) AddCopy(WithoutGz(path), path, downloads[FolderOf(path)]);
+  }
+  std::map<std::string, EventFolder> folders;
+  for (const auto& [name, files] : downloads) {
+    EventFolder& folder = folders[name] = {.assets = AssetsOf(name, paths)};
+    for (const auto& [plain, copies] : files) {
+      if (!plain.ends_with(".profile-empty")) AddDistinct(copies, heads, folder);
+    }
+  }
+  return folders;
+}
+
+std::vector<std::string> FirstTagsIn(Bytes head) {
+  TagLister lister;
+  Diagnostics ignored;
+  RecordScanner scanner(0, "", lister, ignored);
+  scanner.Begin(head.size());
+  scanner.Feed(head);
+  return std::move(lister.tags);
+}
 
 }  // namespace loupe

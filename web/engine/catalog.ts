@@ -1,7 +1,7 @@
 // Keeps the units of a folder in step with their files. The page, the launcher, the library and the
 // commands differ only in how they list the folder, and in what they do with the result.
-import type { PluginSample, Problem, UnitPlan } from "#api";
-import type { QueryName, ReadExtent } from "./backend.ts";
+import type { PluginSample, Problem, UnitKind, UnitPlan } from "#api";
+import type { QueryName, ReadExtent, Reply } from "./backend.ts";
 import { Mutex } from "./mutex.ts";
 import { type FoundUnit, noProgress, type Pool, type Progress } from "./pool.ts";
 import { INTERRUPTED, makeProblem, problemOf } from "./problem.ts";
@@ -22,6 +22,13 @@ export const keyOf = ({ kind, name }: UnitName): string => `${kind} ${name}`;
 let lastSerial = 0;
 /** Rises with every call, from 1. Ids and revisions are made of it. */
 export const newSerial = (): number => ++lastSerial;
+
+/** What a unit of each kind says of itself. */
+export type SummaryOf<Kind extends UnitKind> = Reply<
+  (Kind extends "run" ? "training.list" : `${Kind}.summary`) & QueryName
+>;
+const summaryQueryOf = (kind: UnitKind) =>
+  (kind === "run" ? "training.list" : `${kind}.summary`) as QueryName;
 
 /** A unit as far as it has been read. It is replaced as more is, and never changed. */
 export type UnitState<Summary = unknown> = {
@@ -109,7 +116,7 @@ async function extended<Locator>({ open, found }: Entry<Locator>) {
 async function stateOf(unit: Unit, isReading: boolean): Promise<Omit<UnitState, "revision">> {
   const [summary, extents, problems] = await Promise.all([
     // A unit that is read by range finds out here whether it can be opened.
-    unit.ask(`${unit.plan.kind}.summary` as QueryName, {}),
+    unit.ask(summaryQueryOf(unit.plan.kind), {}),
     unit.extents(),
     // Until the end, a record that is missing may only be unread.
     isReading ? [] : unit.ask("unit.problems", {}),

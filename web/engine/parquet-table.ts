@@ -12,12 +12,13 @@ const TEXT = {
 } as const;
 
 const SCHEMA: SchemaElement[] = [
-  { name: "scalars", num_children: 5 },
+  { name: "scalars", num_children: 6 },
   { name: "run", repetition_type: "REQUIRED", ...TEXT },
   { name: "tag", repetition_type: "REQUIRED", ...TEXT },
   { name: "step", repetition_type: "REQUIRED", type: "INT64" },
   { name: "wall_time", repetition_type: "REQUIRED", type: "DOUBLE" },
   { name: "value", repetition_type: "REQUIRED", type: "DOUBLE" },
+  { name: "superseded", repetition_type: "REQUIRED", type: "BOOLEAN" },
 ];
 
 // Bounds leave out NaN, so a reader that skips row groups by them would miss it.
@@ -31,12 +32,14 @@ function writeGroup(file: ParquetWriter, pieces: RunPiece[], rows: number) {
   const steps = new BigInt64Array(rows);
   const wallTimes = new Float64Array(rows);
   const values = new Float64Array(rows);
+  const superseded = new Array<boolean>(rows);
   let at = 0;
   for (const piece of pieces) {
     runs.fill(piece.run, at, at + piece.values.length);
     new Uint8Array(steps.buffer).set(piece.steps, at * steps.BYTES_PER_ELEMENT);
     wallTimes.set(piece.wall_times, at);
     values.set(piece.values, at);
+    for (const [i, mark] of piece.superseded.entries()) superseded[at + i] = mark === 1;
     for (const { tag, rows: count } of piece.tags) {
       tags.fill(tag, at, at + count);
       at += count;
@@ -50,6 +53,7 @@ function writeGroup(file: ParquetWriter, pieces: RunPiece[], rows: number) {
       { name: "step", data: steps, encoding: "PLAIN" },
       { name: "wall_time", data: wallTimes, ...DOUBLES },
       { name: "value", data: values, ...DOUBLES },
+      { name: "superseded", data: superseded },
     ],
   });
 }

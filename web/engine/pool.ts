@@ -52,7 +52,7 @@ export type Progress = { current: string; bytesRead: number; bytes: number };
 export const noProgress = (): Progress => ({ current: "", bytesRead: 0, bytes: 0 });
 
 export type SurveyOptions = {
-  /** The folder is files that the user picked one by one, so that its archives are wanted. */
+  /** The folder is files that the user picked one by one. Its archives are wanted, and its event files may be unrelated. */
   isLoose?: boolean;
   /** Hears of the archives that the user pointed at, before they are opened. */
   onChosen?(paths: string[]): void;
@@ -113,7 +113,7 @@ export class Pool<Locator> {
       { archives: chosen, areChosen: true },
       list,
     );
-    let found = await this.#plan(folder);
+    let found = await this.#plan(folder, options);
     const archives =
       found.units.length + chosen.length > 0 ? [] : otherArchives(listing.paths, found.archives);
     if (archives.length > 0) {
@@ -122,7 +122,7 @@ export class Pool<Locator> {
         { archives, areChosen: false },
         list,
       ));
-      found = await this.#plan(folder);
+      found = await this.#plan(folder, options);
     }
     problems = problems.concat(
       found.problems,
@@ -194,14 +194,16 @@ export class Pool<Locator> {
     return isInGzippedTar(source) ? this.#engineFor(source.archive) : undefined;
   }
 
-  #plan(folder: Folder<Source<Locator>>): Promise<Discovery> {
-    return this.#withHeads(folder, (backend, listing) => backend.ask("discover", 0, listing));
+  #plan(folder: Folder<Source<Locator>>, { isLoose = false }: SurveyOptions): Promise<Discovery> {
+    return this.#withHeads(folder, (backend, listing) =>
+      backend.ask("discover", 0, { ...listing, is_loose: isLoose }),
+    );
   }
 
   /** Asks until the reply wants the start of no further file. */
   async #withHeads<Reply extends { wanted_heads: WantedHead[] }>(
     folder: Folder<Source<Locator>>,
-    ask: (backend: Backend<Locator>, listing: Listing) => Promise<Reply>,
+    ask: (backend: Backend<Locator>, listing: Omit<Listing, "is_loose">) => Promise<Reply>,
   ): Promise<Reply> {
     const headOf = async ({ path, size }: WantedHead) => {
       const { locator } = await folder.find(path);

@@ -1,11 +1,12 @@
-// Scalars as one table, run,tag,step,wall_time,value, for the page and the command line alike.
+// Scalars as one table, run,tag,step,wall_time,value,superseded, for the page and the command line alike.
 import type { CsvPiece, TableCursor } from "#api";
 import type { Unit } from "./unit.ts";
 
 export type TableFormat = "csv" | "parquet";
+/** `unit` is about one log: see `Unit.at()`. */
 export type TableRun = { name: string; unit: Unit };
 
-export const CSV_HEADER = "run,tag,step,wall_time,value\n";
+export const CSV_HEADER = "run,tag,step,wall_time,value,superseded\n";
 /** Stands in the footer of a Parquet file. */
 export const PARQUET_CREATOR = "tensorloupe";
 

@@ -3,16 +3,48 @@ import type { Source } from "./archive/source.ts";
 import type { Arguments, Backend, QueryName, ReadExtent, Reply } from "./backend.ts";
 import { stepsOf } from "./job.ts";
 
-/** A run or a dump, in whichever engine owns it. */
+export type RunPlace = { name: string; address: number };
+
+/** The name of a query as `Unit.ask()` sends it, less any address. */
+export const queryNameOf = (sent: string): string => sent.replace(/@\d{1,9}$/, "");
+
+/** A training, a dump or a checkpoint, in whichever engine owns it. */
 export class Unit<Locator = unknown> {
-  plan: UnitPlan;
   readonly #backend: Backend<Locator>;
   readonly #id: number;
+  /** One object for the unit and all of its runs. */
+  #shared: { plan: UnitPlan; runs: Map<number, Unit<Locator>> };
+  #run: RunPlace | undefined;
 
   constructor(plan: UnitPlan, backend: Backend<Locator>, id: number) {
-    this.plan = plan;
+    this.#shared = { plan, runs: new Map() };
     this.#backend = backend;
     this.#id = id;
+  }
+
+  get plan(): UnitPlan {
+    return this.#shared.plan;
+  }
+
+  set plan(plan: UnitPlan) {
+    this.#shared.plan = plan;
+  }
+
+  /** Its path in the folder. */
+  get name(): string {
+    return this.#run?.name ?? this.plan.name;
+  }
+
+  /**
+   * The same unit, but its queries are about one of the parts or logs that "training.list" gives.
+   * An address always gives the same object. The unit itself stands for its first part.
+   */
+  at({ name, address }: RunPlace): Unit<Locator> {
+    const run = this.#shared.runs.get(address) ?? new Unit(this.plan, this.#backend, this.#id);
+    run.#shared = this.#shared;
+    run.#run = { name, address };
+    this.#shared.runs.set(address, run);
+    return run;
   }
 
   /** As `Backend.extend`. */
@@ -23,7 +55,8 @@ export class Unit<Locator = unknown> {
   }
 
   ask<Name extends QueryName>(name: Name, args: Arguments<Name>): Promise<Reply<Name>> {
-    return this.#backend.ask(name, this.#id, args);
+    const addressed = this.#run ? (`${name}@${this.#run.address}` as Name) : name;
+    return this.#backend.ask(addressed, this.#id, args);
   }
 
   /** Reads what is new in its files, until `signal` aborts. */

@@ -1,4 +1,5 @@
 // The folder of the launcher that served this page. It is read over there, once for all pages.
+
 import { signal } from "@preact/signals";
 import type { Problem } from "#api";
 import type { Backend, QueryName } from "../engine/backend.ts";
@@ -7,6 +8,7 @@ import type { Progress } from "../engine/pool.ts";
 import { makeProblem, messageOf, problemOf } from "../engine/problem.ts";
 import { proxyOf } from "../engine/rpc.ts";
 import { supervised } from "../engine/supervisor.ts";
+import { queryNameOf } from "../engine/unit.ts";
 import { startWorker } from "../worker/client.ts";
 import { follow, reloadInterval } from "./following.ts";
 import { launch } from "./launch.ts";
@@ -63,7 +65,7 @@ let localEngine: Promise<Backend<unknown>> | undefined;
 
 async function ask(name: QueryName, handle: number, args: never): Promise<unknown> {
   // It only combines what the page has, which need not cross the connection again.
-  if (name === "band") {
+  if (queryNameOf(name) === "band") {
     localEngine ??= supervised(startWorker);
     return (await localEngine).ask(name, 0, args);
   }

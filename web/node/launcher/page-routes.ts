@@ -15,6 +15,7 @@ import {
   toFrame,
 } from "../../engine/launcher-wire.ts";
 import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
+import { queryNameOf } from "../../engine/unit.ts";
 import { type Exchange, Refusal, receive, sendPieces } from "./http.ts";
 import { Relay } from "./relay.ts";
 import type { ServedFolder } from "./served-folder.ts";
@@ -48,13 +49,13 @@ async function replyTo(
   relay: Relay,
 ): Promise<unknown> {
   const { handle, name, args } = call ?? {};
-  if (typeof handle !== "number" || typeof name !== "string" || !FOR_PAGES.has(name)) {
+  if (typeof handle !== "number" || typeof name !== "string" || !FOR_PAGES.has(queryNameOf(name))) {
     throw new ProblemError(makeProblem("bad_request", "", "A page cannot ask that."));
   }
   const reply = await folder
     .unit(handle)
     .ask(name as QueryName, relay.redeemed(args ?? {}) as never);
-  return relay.withTickets(name, reply);
+  return relay.withTickets(queryNameOf(name), reply);
 }
 
 /** A browser or a proxy may send a request again by itself, and not every call bears that. */

@@ -5,7 +5,7 @@ import { filesOfUnits, type SharedFile } from "../engine/share-list.ts";
 import type { Contents } from "../sources/saved-page.ts";
 import type { FolderFiles } from "../state/folder-files.ts";
 import { listedRuns, shownRuns } from "../state/run-choice.ts";
-import { checkpoints, type Named, openUnits, projectors, runs } from "../state/units.ts";
+import { checkpoints, type Named, openUnits, projectors, runs, unitIdOf } from "../state/units.ts";
 import { currentOwner as graphOwner } from "../views/graph/settings.ts";
 import { currentOwner as memoryOwner } from "../views/memory/owners.ts";
 import { hasFindings } from "../views/overview/incidents.ts";
@@ -42,7 +42,7 @@ export function likelyChoice(): Set<number> {
   ];
   const ids = new Set(shown.map((open) => open?.id));
   const needed = projectors.value.filter(({ id }) => ids.has(id)).map(checkpointOf);
-  return new Set([...shown, ...needed].flatMap((open) => open?.id ?? []));
+  return new Set([...shown, ...needed].flatMap((open) => (open ? unitIdOf(open) : [])));
 }
 
 /** The share list of each open folder. */

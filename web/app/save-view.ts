@@ -12,7 +12,7 @@ import { ownSampling } from "../state/pool.ts";
 import { shownRuns } from "../state/run-choice.ts";
 import { purge } from "../state/settings.ts";
 import { readSettings } from "../state/storage.ts";
-import { checkpoints, type Named, type OpenRun, runs } from "../state/units.ts";
+import { checkpoints, type Named, type OpenRun, runs, unitIdOf } from "../state/units.ts";
 import { currentDump } from "../views/debugger/session.ts";
 import { currentOwner as graphOwner } from "../views/graph/settings.ts";
 import { currentOwner as memoryOwner } from "../views/memory/owners.ts";
@@ -59,7 +59,7 @@ class Draft {
   }
 
   holds<Unit extends { id: number }>(unit: Unit | undefined): unit is Unit {
-    return unit !== undefined && this.#ids.has(unit.id);
+    return unit !== undefined && this.#ids.has(unitIdOf(unit));
   }
 
   text(name: string): string {

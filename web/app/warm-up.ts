@@ -15,7 +15,7 @@ async function rehearse(): Promise<void> {
     if (!plan || pageState.peek() !== "empty") return;
     const unit = await backend.open(plan, [file]);
     await backend.read(unit, () => {});
-    await backend.ask("run.summary", unit, {});
+    await backend.ask("training.list", unit, {});
     await backend.ask("run.curve", unit, { track: { smoothing: 0.5, pixels: 100 } });
     await backend.close(unit);
   });

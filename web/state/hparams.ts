@@ -17,11 +17,11 @@ effect(() => {
 });
 
 export const trialRuns: ReadonlySignal<TrialRun[]> = computed(() =>
-  runs.value.map(({ id, origin, name, unit, summary }) => ({
+  runs.value.map(({ id, origin, name, part, summary }) => ({
     id,
     origin,
     name,
-    path: unit.plan.name,
+    path: part.name,
     tags: summary.tags,
     hparams: records.answers.value.get(id)?.value,
   })),

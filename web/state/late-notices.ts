@@ -5,7 +5,7 @@ import { openUnits, publishUnits, stageUnit } from "./units.ts";
 export async function refreshNotices(unit: Unit): Promise<void> {
   const problems = await unit.ask("unit.problems", {}).catch(() => null);
   publishUnits();
-  const open = openUnits.peek().find((other) => other.unit === unit);
+  const open = openUnits.peek().find((other) => other.unit.plan === unit.plan);
   if (!open || !problems || JSON.stringify(problems) === JSON.stringify(open.problems)) return;
   stageUnit(open.id, { ...open, problems });
   publishUnits();

@@ -1,18 +1,18 @@
 import { signal } from "@preact/signals";
 import type { Problem } from "#api";
 import { problemOf } from "../engine/problem.ts";
-import type { OpenRun } from "./units.ts";
+import type { Named } from "./units.ts";
 
 const QUESTIONS_AT_ONCE = 64;
 const PUBLISH_INTERVAL_MS = 250;
 
 /** `key` stands for the arguments. */
-export type RunQuestion<T> = { run: OpenRun; key?: string; ask: () => Promise<T> };
+export type RunQuestion<T> = { run: Named<unknown>; key?: string; ask: () => Promise<T> };
 
 export type RunAnswer<T> = { question: RunQuestion<T>; value?: T; problem?: Problem };
 
 const isSame = <T>(a: RunQuestion<T>, b: RunQuestion<T> | undefined) =>
-  a.run.summary === b?.run.summary && a.run.unit === b.run.unit && a.key === b.key;
+  a.run.unit === b?.run.unit && a.run.summary === b.run.summary && a.key === b.key;
 
 /**
  * Keeps one answer for each of many runs. A run is asked again only when its data or the question

@@ -3,12 +3,13 @@ import { Download } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Problem } from "#api";
 import { counted, formatBytes } from "../engine/format.ts";
+import { inOrderOfStart } from "../engine/joining/logs.ts";
 import { problemOf } from "../engine/problem.ts";
 import { scalarTable, type TableFormat, type TableRun } from "../engine/scalar-table.ts";
 import { loadPart } from "../sources/app-parts.ts";
 import { shownRuns } from "../state/run-choice.ts";
 import { purge } from "../state/settings.ts";
-import { type OpenRun, runs } from "../state/units.ts";
+import { nameOfPath, type OpenRun, runs, trainings } from "../state/units.ts";
 import { ProblemNote, Segments } from "./controls.tsx";
 import { download } from "./download.ts";
 import { Popover } from "./popover.tsx";
@@ -24,17 +25,20 @@ const hasScalars = (run: OpenRun) => run.summary.tags.some((tag) => tag.is_scala
 
 /** In the order, and for one folder under the names, that the command line gives them. */
 function* tableRuns(chosen: OpenRun[], isOneFolder: boolean, cancelled: AbortSignal) {
-  const named = chosen.map((run) => ({
-    run,
-    name: isOneFolder ? run.unit.plan.name : run.name,
-    start: run.summary.start_time ?? Number.POSITIVE_INFINITY,
-  }));
-  named.sort((a, b) => a.start - b.start || (a.name < b.name ? -1 : Number(a.name > b.name)));
-  for (const { run, name } of named) {
+  const owners = new Map(
+    chosen.flatMap(({ training: { source }, part }) =>
+      part.logs.flatMap((i) => source.summary.logs[i] ?? []).map((log) => [log, source] as const),
+    ),
+  );
+  for (const [log, { id, origin, unit }] of [...owners].sort(([a], [b]) => inOrderOfStart(a, b))) {
     cancelled.throwIfAborted();
-    // A run that was read again since the click has a new unit.
-    const { unit } = runs.peek().find(({ id }) => id === run.id) ?? run;
-    yield { name, unit } satisfies TableRun;
+    // A training that was read again since the click has a new unit, with other addresses.
+    const now = trainings.peek().find(({ source }) => source.id === id)?.source;
+    const same = now?.summary.logs.find(({ name }) => name === log.name);
+    yield {
+      name: isOneFolder ? log.name_in_tables : nameOfPath(origin, log.name_in_tables),
+      unit: now && same ? now.unit.at(same) : unit.at(log),
+    } satisfies TableRun;
   }
 }
 
@@ -92,7 +96,7 @@ function ExportPanel() {
       </div>
       <p class="muted">
         Every scalar of {counted(chosen.length, "run")}, unsmoothed, as{" "}
-        <code>run,tag,step,wall_time,value</code>. Points that a restart purged are{" "}
+        <code>run,tag,step,wall_time,value,superseded</code>. Points that a restart purged are{" "}
         {purge.value ? "left out" : "included"}.
         {chosen.some((run) => run.isReading) && " Some runs are still being read."}
       </p>

@@ -6,7 +6,7 @@ import type { OpenRun } from "../../state/units.ts";
 export const incidents = new RunAnswers<Incidents>();
 
 /** Whether the Overview names the run, as it does even one that is not drawn. */
-export function hasFindings({ id, problems }: OpenRun): boolean {
+export function hasFindings({ training: { id }, problems }: OpenRun): boolean {
   const { value: found, problem } = incidents.answers.value.get(id) ?? {};
   if (problem || problems.length > 0) return true;
   if (!found) return false;

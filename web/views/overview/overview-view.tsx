@@ -4,7 +4,7 @@ import type { Problem } from "#api";
 import { describeProblem } from "../../engine/problem.ts";
 import { problems, progress } from "../../state/loading.ts";
 import { purge } from "../../state/settings.ts";
-import { runs } from "../../state/units.ts";
+import { trainings } from "../../state/units.ts";
 import { CheckpointFindings } from "./checkpoint-findings.tsx";
 import { DumpFindings } from "./dump-findings.tsx";
 import { Finding, Findings } from "./finding.tsx";
@@ -21,12 +21,12 @@ import "./overview.css";
 
 /** The runs that have been judged, and why any could not be. */
 function useJudgedRuns() {
-  const all = runs.value;
+  const all = trainings.value;
   const request = { purge: purge.value };
   useEffect(() => {
     const key = JSON.stringify(request);
     incidents.want(
-      all.map((run) => ({ run, key, ask: () => run.unit.ask("run.incidents", request) })),
+      all.map((run) => ({ run, key, ask: () => run.unit.ask("training.incidents", request) })),
     );
   }, [all, request.purge]);
   const answers = all.map((run) => ({ run, ...incidents.answers.value.get(run.id) }));
@@ -51,8 +51,8 @@ function NoticeFinding({ problem }: { problem: Problem }) {
 
 function Attention() {
   const { judged, failures } = useJudgedRuns();
-  const hasRuns = runs.value.length > 0;
-  const none = judged.length + failures.length < runs.value.length ? "looking…" : "none";
+  const hasRuns = trainings.value.length > 0;
+  const none = judged.length + failures.length < trainings.value.length ? "looking…" : "none";
   const endsWell = ({ breakdowns }: JudgedRun) => Number(breakdowns[0]?.ends_finite);
   const broken = judged.filter((run) => run.broken_tags > 0);
   return (

@@ -5,28 +5,29 @@ import type { Breakdown, ChartSpot, Incidents } from "#api";
 import { counted, formatCount, formatNumber } from "../../engine/format.ts";
 import { allSeries } from "../../state/checkpoint-scans.ts";
 import { showOnChart } from "../../state/scalars-link.ts";
-import { dumps, type OpenRun, runs } from "../../state/units.ts";
+import { dumps, type OpenTraining, trainings } from "../../state/units.ts";
 import { Facts } from "../../widgets/controls.tsx";
 import { LastHealthy } from "./checkpoint-findings.tsx";
 import { VerdictLink } from "./dump-findings.tsx";
 import { Finding, Link } from "./finding.tsx";
 import { belongingTo } from "./related.ts";
 
-export type JudgedRun = Incidents & { run: OpenRun };
+export type JudgedRun = Incidents & { run: OpenTraining };
 
 const MOST_RELATED = 3;
 
-type SpotProps = { run: OpenRun; spot: ChartSpot; children?: ComponentChildren };
+type SpotProps = { run: OpenTraining; spot: ChartSpot; children?: ComponentChildren };
 
 function SpotLink({ run, spot, children }: SpotProps) {
+  const part = run.parts.find(({ part }) => part.name === spot.run);
   return (
-    <Link onClick={() => showOnChart(run, spot)}>
+    <Link onClick={() => part && showOnChart(part, spot)}>
       {children ?? `${spot.tag} at step ${formatCount(spot.step)}`}
     </Link>
   );
 }
 
-function Also({ run, spots, count }: { run: OpenRun; spots: ChartSpot[]; count: number }) {
+function Also({ run, spots, count }: { run: OpenTraining; spots: ChartSpot[]; count: number }) {
   if (spots.length === 0) return null;
   return (
     <p class="muted">
@@ -53,14 +54,14 @@ function sequelOf({ value, first_nan_step, count, points, ends_finite }: Breakdo
 }
 
 /** What else the same job left behind. */
-function Leads({ run }: { run: OpenRun }) {
+function Leads({ run }: { run: OpenTraining }) {
   const { members, ownDumps } = useMemo(() => {
     const firsts = allSeries.value.flatMap((series) => series.slice(0, 1));
     return {
-      members: belongingTo(run, runs.value, firsts).slice(0, MOST_RELATED),
-      ownDumps: belongingTo(run, runs.value, dumps.value).slice(0, MOST_RELATED),
+      members: belongingTo(run, trainings.value, firsts).slice(0, MOST_RELATED),
+      ownDumps: belongingTo(run, trainings.value, dumps.value).slice(0, MOST_RELATED),
     };
-  }, [run.id, runs.value.length, allSeries.value, dumps.value]);
+  }, [run.id, trainings.value.length, allSeries.value, dumps.value]);
   if (members.length + ownDumps.length === 0) return null;
   return (
     <Facts
@@ -135,13 +136,13 @@ export function SpikeFinding({ run, spikes: [first, ...rest], spiking_tags }: Ju
 export function RestartFinding({ run, restarts, restart_count }: JudgedRun) {
   return (
     <Finding icon={RotateCcw} tone="muted" of={run.name}>
-      {restarts.map(({ resumed, reached_step, was_finite }, i) => (
+      {restarts.map(({ resumed, reached_step, broke }, i) => (
         <p key={i}>
           <SpotLink run={run} spot={resumed}>
             Went back to step {formatCount(resumed.step)}
-          </SpotLink>{" "}
-          after step {formatCount(reached_step)}
-          {was_finite ? "." : `, where ${resumed.tag} was not finite.`}
+          </SpotLink>
+          {reached_step !== null && ` after step ${formatCount(reached_step)}`}
+          {broke ? `. ${broke.metric} was not finite at step ${formatCount(broke.step)}.` : "."}
         </p>
       ))}
       {restart_count > restarts.length && (

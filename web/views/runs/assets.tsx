@@ -11,8 +11,7 @@ import { download } from "../../widgets/download.ts";
 
 const ASSETS_AT_A_TIME = 100;
 
-const folderOf = ({ unit: { plan } }: OpenRun) =>
-  plan.name === "." ? "plugins/" : `${plan.name}/plugins/`;
+const folderOf = ({ part: { name } }: OpenRun) => (name === "." ? "plugins/" : `${name}/plugins/`);
 
 /** As "NAME/FILE", however deep the file lies. Those that a running job adds are among them. */
 export function assetsOf(run: OpenRun): string[] {

@@ -16,7 +16,8 @@ const aboutOf = ({ tag, display_name, description }: TagSummary) =>
   [display_name !== tag && display_name, description].filter(Boolean).join(": ");
 
 /** "scalars 6 · images 1 · graph" */
-function contentsOf({ summary, unit }: OpenRun): string {
+function contentsOf(run: OpenRun): string {
+  const { summary } = run;
   const tagCounts = new Map<string, number>();
   for (const tag of summary.tags)
     tagCounts.set(pluginOf(tag), (tagCounts.get(pluginOf(tag)) ?? 0) + 1);
@@ -24,7 +25,7 @@ function contentsOf({ summary, unit }: OpenRun): string {
     ...[...tagCounts].map(([plugin, count]) => `${plugin} ${formatCount(count)}`),
     summary.has_graph && "graph",
     summary.traced_steps > 0 && counted(summary.traced_steps, "traced step"),
-    unit.plan.assets.length > 0 && "plugin assets",
+    assetsOf(run).length > 0 && "plugin assets",
   ];
   return parts.filter(Boolean).join(" · ") || "no summaries";
 }

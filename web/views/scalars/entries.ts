@@ -55,7 +55,7 @@ function trackOf({ run, series }: RunSeries, asking: Asking): TrackRequest {
 function curveOf(source: RunSeries, asking: Asking): Promise<Curve> {
   const options = {
     is_log: asking.isLog,
-    with_replaced: asking.showsReplaced,
+    with_superseded: asking.showsReplaced,
     with_typical: asking.clips,
   };
   return source.run.unit.ask("run.curve", { track: trackOf(source, asking), ...options });
@@ -71,31 +71,35 @@ async function runEntry(
   member: Member,
   look: Look,
   asking: Asking,
-): Promise<Entry> {
+): Promise<Entry[]> {
   const bound = async (tag: Tag | undefined) => {
     const own = tag?.sources.find(({ run }) => run.id === source.run.id);
-    return own && pointsOf((await curveOf(own, asking)).stroke);
+    const line = own && (await curveOf(own, asking)).lines[0];
+    return line && pointsOf(line.stroke);
   };
   const [curve, lower, upper] = await Promise.all([
     curveOf(source, asking),
     bound(member.lower),
     bound(member.upper),
   ]);
-  const { stroke } = curve;
   const { axis, kind } = asking.axis;
-  const line: Line = {
-    ...look,
-    ...pointsOf(stroke),
-    raw: stroke.smoothed.length > 0 ? stroke.values : undefined,
-    band: lower && upper && { lower, upper },
-    ghosts: curve.replaced.map(pointsOf),
-    rules: curve.restarts,
-    noteAt:
-      axis === "step"
-        ? undefined
-        : (i) => `${X_FORMATS[kind](stroke.x[i] ?? 0)}, step ${formatCount(stroke.steps[i] ?? 0)}`,
-  };
-  return { line, stats: curve.stats, typical: curve.typical, withoutX: curve.without_x };
+  return curve.lines.map(({ name, stroke, stats, typical, without_x }, i) => {
+    const line: Line = {
+      ...look,
+      label: name ? `${look.label} · ${name}` : look.label,
+      ...pointsOf(stroke),
+      raw: stroke.smoothed.length > 0 ? stroke.values : undefined,
+      band: lower && upper && { lower, upper },
+      ghosts: i === 0 ? curve.superseded.map(pointsOf) : [],
+      rules: curve.restarts,
+      noteAt:
+        axis === "step"
+          ? undefined
+          : (i) =>
+              `${X_FORMATS[kind](stroke.x[i] ?? 0)}, step ${formatCount(stroke.steps[i] ?? 0)}`,
+    };
+    return { line, stats, typical, withoutX: without_x };
+  });
 }
 
 function extreme(pick: (...values: number[]) => number, values: (number | null)[]): number | null {
@@ -122,7 +126,7 @@ async function groupEntry(
   asking: Asking,
 ): Promise<Entry> {
   const coarse = { ...asking, pixels: Math.ceil(asking.pixels / 2) };
-  const [profiles, curves] = await Promise.all([
+  const [profiles, wholes] = await Promise.all([
     Promise.all(
       sources.map((source) => source.run.unit.ask("run.profile", trackOf(source, coarse))),
     ),
@@ -132,6 +136,7 @@ async function groupEntry(
       ),
     ),
   ]);
+  const curves = wholes.flatMap(({ lines }) => lines);
   const { centre, width, pixels, range } = asking;
   const { x, low, high, runs, ...band } = await anyRun.unit.ask("band", {
     profiles,
@@ -185,13 +190,13 @@ function partsOf(
 }
 
 /** Runs differ by colour and tags by dashes, but the tags of a single run by colour. */
-export function fetchEntries({ members }: Chart, asking: Asking): Promise<Entry[]> {
+export async function fetchEntries({ members }: Chart, asking: Asking): Promise<Entry[]> {
   const parts = members.flatMap((member, position) =>
     partsOf(member, asking.groups).map((part) => ({ ...part, member, position })),
   );
   const isOneRun = members.length > 1 && parts.every(({ name }) => name === parts[0]?.name);
-  return Promise.all(
-    parts.flatMap(({ name, colour, sources, member, position }) => {
+  const entries = await Promise.all(
+    parts.map(({ name, colour, sources, member, position }) => {
       const look: Look = {
         label: members.length > 1 ? `${name}: ${member.tag.tag}` : name,
         colour: isOneRun ? nthColour(position) : colour,
@@ -204,4 +209,5 @@ export function fetchEntries({ members }: Chart, asking: Asking): Promise<Entry[
         : runEntry(first, member, look, asking);
     }),
   );
+  return entries.flat();
 }

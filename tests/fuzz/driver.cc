@@ -69,7 +69,8 @@ std::string ReplyIn(Bytes answer) {
 Driver::Driver(Bytes format, std::vector<NamedFile> files)
     : format_(format), files_(std::move(files)) {
   const std::string opened =
-      Ask("unit.open", "{'name':'.','format':'$','files':[$]}", {format_, QuotedPaths()});
+      Ask("unit.open", "{'name':'.','format':'$','logs':[{'name':'.'}],'files':[$]}",
+          {format_, QuotedPaths()});
   unit_ = std::stoul(ValuesOf(opened, "unit").at(0));
   for (uint32_t file = 0; file < files_.size(); ++file) {
     const std::vector pass = {std::to_string(file), std::to_string(files_[file].content.size())};
@@ -103,7 +104,8 @@ std::string Driver::Ask(const std::string& query, Bytes pattern,
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     std::string answer = engine_.Ask(query, unit_, arguments);
     if (IsFinding(answer)) Fail(answer.append(" for ").append(query).append(arguments));
-    if (answer.starts_with(R"({"reply")")) AnsweredQueries().insert(query);
+    if (answer.starts_with(R"({"reply")"))
+      AnsweredQueries().insert(query.substr(0, query.find('@')));
     if (!answer.starts_with(R"({"needs")")) return answer;
     const auto files = ValuesOf(answer, "file");
     const auto offsets = ValuesOf(answer, "offset");
@@ -149,8 +151,13 @@ void Driver::ExtendAndClose() {
   Ask("unit.close");
 }
 
+std::string Driver::OfLog(const std::string& query) {
+  const std::string listed = Ask("training.list");
+  return query + "@" + ValuesOf(listed.substr(listed.rfind(R"("logs":)")), "address").at(0);
+}
+
 void Driver::Export() {
-  Run("unit.export");
+  Run(format_ == "training" ? OfLog("unit.export") : "unit.export");
   Ask("unit.problems");
 }
 

@@ -43,6 +43,9 @@ class Driver {
   // Lets discovery see each file.
   void Discover();
 
+  // The query, addressed to the first log of a training.
+  std::string OfLog(const std::string& query);
+
   void Export();
 
   // Gives the unit one more file, which is empty, and closes it.

@@ -9,10 +9,9 @@ namespace {
 constexpr char kEventFile[] = "events.out.tfevents.1.host";
 
 void ViewCurve(Driver& run, const std::string& series) {
-  run.Ask("run.totals", "{'series':$,'purge':true}", {series});
   run.Ask("run.metric_stats", "{'series':[$],'purge':true}", {series});
   run.Ask("run.curve",
-          "{'track':{'series':$,'purge':true,'smoothing':0.6,'pixels':2},'with_replaced':true,"
+          "{'track':{'series':$,'purge':true,'smoothing':0.6,'pixels':2},'with_superseded':true,"
           "'with_typical':true}",
           {series});
   run.Ask("run.curve", "{'track':{'series':$,'x_axis':'relative','pixels':2},'is_log':true}",
@@ -44,8 +43,16 @@ void ViewSummary(Driver& run, const std::string& series, Bytes plugin) {
 
 void FuzzEvents(const Fields& input) {
   std::string file;
-  for (const Field& field : input) file += field.number == 2 ? field.bytes : Sealed(field.bytes);
-  Driver run("tfevents", {{kEventFile, file}});
+  std::string second_half;
+  for (const Field& field : input) {
+    const std::string record = field.number == 2 ? field.bytes : Sealed(field.bytes);
+    file += record;
+    if (&field - input.data() >= std::ssize(input) / 2) second_half += record;
+  }
+  // A second writer makes for ranks and resumes.
+  std::vector<NamedFile> files = {{kEventFile, file}};
+  if (file.size() % 2 == 0) files.push_back({"events.out.tfevents.2.host", second_half});
+  Driver run("training", files);
   run.Discover();
   const std::string summary = run.Ask("run.summary");
   const std::vector<std::string> series = ValuesOf(summary, "series", 4);
@@ -54,11 +61,19 @@ void FuzzEvents(const Fields& input) {
     const Bytes plugin = plugins.at(i);
     plugin == R"("scalars")" ? ViewCurve(run, series[i]) : ViewSummary(run, series[i], plugin);
   }
-  for (const char* query :
-       {"run.hparams", "run.incidents", "run.csv", "run.columns", "library.run"}) {
-    run.Ask(query);
+  for (const char* query : {"run.totals", "run.csv", "run.columns", "library.run"}) {
+    run.Ask(run.OfLog(query));
   }
-  run.Run("run.inspect", "{}", {}, 3);
+  for (const char* query : {"run.hparams", "training.incidents", "training.metrics"})
+    run.Ask(query);
+  for (const std::string& metric : ValuesOf(run.Ask("training.metrics"), "name", 2)) {
+    run.Ask("library.history", "{'metric':$,'range':{'end':9}}", {metric});
+  }
+  for (const char* split : {"attempts", "writers"}) {
+    const std::string pieces = run.Ask("training.list", "{'split':'$'}", {split});
+    run.Ask("training.incidents@" + ValuesOf(pieces, "address").at(0));
+  }
+  run.Run(run.OfLog("run.inspect"), "{}", {}, 3);
   run.Export();
   if (file.size() % 16 == 0) run.Ask("warm_up_log");
   run.Ask("run.sample", "{'samples':[{'plugin':'scalars','size':3}]}");
@@ -67,7 +82,7 @@ void FuzzEvents(const Fields& input) {
 }
 
 void FuzzTensor(const Fields& input) {
-  Driver run("tfevents", {{kEventFile, TensorEvent("tensor", PartOf(input, 1))}});
+  Driver run("training", {{kEventFile, TensorEvent("tensor", PartOf(input, 1))}});
   std::string slice;
   AppendQuoted(slice, PartOf(input, 2));
   if (!run.ViewTensor(R"({"summary":{}})", slice)) return;
@@ -77,7 +92,7 @@ void FuzzTensor(const Fields& input) {
 
 void FuzzGraph(const Fields& input) {
   if (const std::string keras = PartOf(input, 2); !keras.empty()) {
-    return Driver("tfevents", {{kEventFile, TextEvent("graph_keras_model", keras)}}).ViewGraphs();
+    return Driver("training", {{kEventFile, TextEvent("graph_keras_model", keras)}}).ViewGraphs();
   }
   Driver model("tf_graph", {{"model.pb", PartOf(input, 1)}});
   model.Discover();
@@ -95,7 +110,7 @@ void FuzzMemory(const Fields& input) {
     file += TextEvent("graph_run_metadata_graph", function);
     source = R"({"origin":"function"})";
   }
-  Driver run("tfevents", {{kEventFile, file}});
+  Driver run("training", {{kEventFile, file}});
   for (const char* query : {"memory.choices", "library.graph", "library.meta_graph"})
     run.Ask(query);
   run.Ask("library.run_metadata");

@@ -46,7 +46,7 @@ TEST(Discovery, AssetsAreTheEntriesOfEachPluginsFolder) {
   const Discovery found =
       Discover({{"a/tfevents", "a/plugins/profile/day/1", "a/plugins/profile/day/2",
                  "a/plugins/profile/x", "a/plugins/empty/", "a/plugins/stray", "ab/plugins/p/x"}});
-  const std::vector<PluginAssets>& assets = found.units.at(0).assets;
+  const std::vector<PluginAssets>& assets = found.units.at(0).logs.at(0).assets;
   ASSERT_EQ(assets.size(), 2U);
   EXPECT_EQ(assets[0].Fields(), (PluginAssets{"empty", {}}.Fields()));
   EXPECT_EQ(assets[1].Fields(), (PluginAssets{"profile", {"day", "x"}}.Fields()));

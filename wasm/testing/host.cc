@@ -24,7 +24,8 @@ void Host::Load(const std::string& format, std::vector<HostFile> files) {
   std::string paths;
   for (const HostFile& file : files_) paths += (paths.empty() ? "\"" : ",\"") + file.path + "\"";
   opened_ = MemberOf<OpenedUnit>(
-      Ask("unit.open", R"({"name":".","format":")" + format + R"(","files":[)" + paths + "]}"),
+      Ask("unit.open", R"({"name":".","format":")" + format +
+                           R"(","logs":[{"name":"."}],"files":[)" + paths + "]}"),
       "reply");
   for (uint32_t file = 0; file < files_.size(); ++file) {
     Bytes left = files_[file].content;
@@ -73,9 +74,11 @@ std::string Host::Run(const std::string& job, const std::string& arguments) {
 }
 
 std::string Host::Export(size_t most_bytes) {
+  const std::string log = JsonAt(Ask("training.list"), "reply/logs/0/address");
+  const std::string query = log == "null" ? "unit.export" : "unit.export@" + log;
   std::string text;
   for (uint32_t step = 0; text.size() < most_bytes; ++step) {
-    const std::string answer = Step("unit.export", step, "{}");
+    const std::string answer = Step(query, step, "{}");
     if (!answer.starts_with(R"({"reply")")) throw std::runtime_error(answer);
     if (engine_.attachment().empty()) break;
     text += engine_.attachment();

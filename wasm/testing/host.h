@@ -16,7 +16,7 @@ struct HostFile {
 // Drives an engine as the page does, from files in memory. Has one unit open at a time.
 class Host {
  public:
-  // Opens files of a format, such as "tfevents", as one unit, and reads them.
+  // Opens files of a format, such as "training", as one unit, and reads them.
   void Load(const std::string& format, std::vector<HostFile> files);
 
   // The engine's JSON, after it has been given all that it needs.
@@ -25,7 +25,7 @@ class Host {
   // The answer to the last step of a job, or to the first that fails.
   std::string Run(const std::string& job, const std::string& arguments = "{}");
 
-  // The text of the unit's export. Stops early once it has `most_bytes`.
+  // The text of the unit's export, or that of its first log. Stops early once it has `most_bytes`.
   std::string Export(size_t most_bytes = SIZE_MAX);
 
   // A file that is emptied is refused to the engine from then on.

@@ -88,7 +88,7 @@ TEST_F(EngineTest, DumpQueryNeedsAnOpenDump) {
   host.Ask("unit.close");
   EXPECT_EQ(JsonAt(host.Ask("dump.why"), "problem/message"),
             R"("Query 'dump.why' was refused: no such unit.")");
-  host.Load("tfevents", SampleRun());
+  host.Load("training", SampleRun());
   EXPECT_EQ(JsonAt(host.Ask("dump.why"), "problem/message"),
             R"("Query 'dump.why' was refused: no such dump.")");
 }
@@ -150,7 +150,7 @@ TEST_F(EngineTest, FileThatIsGoneCostsOnlyWhatWasInIt) {
 }
 
 TEST_F(EngineTest, RunIsExportedPurgedWithItsGraphAndPeak) {
-  host.Load("tfevents", SampleRun());
+  host.Load("training", SampleRun());
   const std::string exported = host.Export();
   EXPECT_EQ(JsonAt(exported, "tags/loss/events"),
             R"([{"step":1,"tensor":{"dtype":"float32","shape":[],"values":[2]},"wall_time":101}])");
@@ -223,7 +223,7 @@ TEST_F(EngineTest, RunWithSpoiledPayloadsIsStillExportedAsJson) {
   for (uint64_t seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    host.Load("tfevents", Mutated(SampleRun(), random));
+    host.Load("training", Mutated(SampleRun(), random));
     ExpectExported(host);
   }
 }

@@ -99,7 +99,7 @@ export async function analyseMemory(unit: Unit, options: MemoryOptions = {}): Pr
 
 /** What `tensorloupe memory --json` says of a run or a model. */
 export async function memoryReport(unit: Unit, options: MemoryOptions = {}): Promise<MemoryReport> {
-  const report: MemoryReport = { name: unit.plan.name };
+  const report: MemoryReport = { name: unit.name };
   for (const { choice, source, step, fit } of await analyseMemory(unit, options)) {
     const peaks: Record<string, DevicePeak> = JSON.parse(await unit.ask("memory.peaks", source));
     if (!step.estimate) {

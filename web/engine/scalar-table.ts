@@ -6,7 +6,7 @@ export type TableFormat = "csv" | "parquet";
 /** `unit` is about one log: see `Unit.at()`. */
 export type TableRun = { name: string; unit: Unit };
 
-export const CSV_HEADER = "run,tag,step,wall_time,value,superseded\n";
+const CSV_HEADER = "run,tag,step,wall_time,value,superseded\n";
 /** Stands in the footer of a Parquet file. */
 export const PARQUET_CREATOR = "tensorloupe";
 

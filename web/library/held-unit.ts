@@ -1,13 +1,15 @@
 import type { Arguments, QueryName, Reply } from "../engine/backend.ts";
-import type { CatalogEntry } from "../engine/catalog.ts";
+import type { CatalogEntry, UnitState } from "../engine/catalog.ts";
 import { INTERRUPTED, ProblemError } from "../engine/problem.ts";
 import type { Unit } from "../engine/unit.ts";
 import { outward } from "./errors.ts";
 import { TensorloupeError } from "./public/error.ts";
+import type { Run } from "./public/run.ts";
 
 /** What the objects of one `open()` need from it. */
 export type Session = {
   purge: boolean;
+  run(name: string): Run | undefined;
   paths(): readonly string[];
   readFile(path: string): Promise<Uint8Array>;
   reload(held: HeldUnit): Promise<void>;
@@ -23,15 +25,16 @@ export class HeldUnit {
    * Has the public object fetch what its synchronous members give, after each read. It must ask
    * `unit` itself, since `use()` may wait for that very read to end.
    */
-  onRead: (unit: Unit) => Promise<void> = async () => {};
+  onRead: (unit: Unit, summary: unknown) => Promise<void> = async () => {};
   /** Called once a reload is over. */
   onReloaded: () => Promise<void> = async () => {};
   /** Absent once the logs are closed. */
   entry: CatalogEntry | undefined;
+  /** The entry's latest state that held this object, and the unit or run that it is there. */
+  place: { state: UnitState; unit: Unit } | undefined;
 
-  constructor(entry: CatalogEntry, session: Session) {
-    this.name = entry.found.plan.name;
-    this.entry = entry;
+  constructor(name: string, session: Session) {
+    this.name = name;
     this.session = session;
   }
 
@@ -51,7 +54,7 @@ export class HeldUnit {
 
   #unit(): Unit {
     const { state, failure } = this.entry ?? {};
-    if (state) return state.unit;
+    if (this.place && this.place.state === state) return this.place.unit;
     if (failure) throw new ProblemError(failure);
     throw new TensorloupeError("closed", `'${this.name}' was closed, or its files are gone.`);
   }

@@ -1,8 +1,11 @@
+import type { UnitPlan, UnitTrainings } from "#api";
 import type { Source } from "../engine/archive/source.ts";
-import { Catalog, type CatalogEntry, keyOf } from "../engine/catalog.ts";
+import { Catalog, type CatalogEntry, keyOf, type UnitState } from "../engine/catalog.ts";
+import { byCodePoint, firstPartOf } from "../engine/joining/logs.ts";
 import { Mutex } from "../engine/mutex.ts";
 import type { Folder, Pool } from "../engine/pool.ts";
 import { ProblemError, problemOf } from "../engine/problem.ts";
+import type { Unit } from "../engine/unit.ts";
 import { OpenCheckpoint } from "./checkpoint.ts";
 import { OpenDump } from "./dump.ts";
 import { notFound, outward, someOf } from "./errors.ts";
@@ -16,10 +19,12 @@ import type {
   Model,
   OpenOptions,
   Run,
+  Training,
 } from "./public/index.ts";
 import { TensorloupeError } from "./public/index.ts";
 import { joinBytes } from "./replies.ts";
 import { OpenRun } from "./run.ts";
+import { OpenTraining } from "./training.ts";
 
 /** `list` gives the files as they are now. `isLoose` is that of `Pool.survey()`. */
 export type Origin<Locator> = {
@@ -28,17 +33,45 @@ export type Origin<Locator> = {
   isLoose?: boolean;
 };
 
-const CLASSES = { run: OpenRun, dump: OpenDump, checkpoint: OpenCheckpoint, model: OpenModel };
+const CLASSES = {
+  training: OpenTraining,
+  run: OpenRun,
+  dump: OpenDump,
+  checkpoint: OpenCheckpoint,
+  model: OpenModel,
+};
 type Kind = keyof typeof CLASSES;
 type PublicObject<K extends Kind> = InstanceType<(typeof CLASSES)[K]>;
 
 /** A unit and its public object, which stays the same from reload to reload. */
 type Member = { kind: Kind; held: HeldUnit; object: PublicObject<Kind> };
 
+type Found = { kind: Kind; name: string; unit: Unit };
+
+const keyOfMember = (kind: Kind, name: string) => `${kind} ${name}`;
+
+/** What gets a public object. A training's unit has several. */
+function foundIn({ unit, summary }: UnitState): Found[] {
+  if (unit.plan.kind !== "run") return [{ kind: unit.plan.kind as Kind, name: unit.name, unit }];
+  const { trainings, logs } = summary as UnitTrainings;
+  return [
+    ...logs.flatMap((log): Found[] =>
+      log.is_text ? [] : [{ kind: "run", name: log.name, unit: unit.at(log) }],
+    ),
+    ...trainings.map(
+      (one): Found => ({ kind: "training", name: one.name, unit: firstPartOf(unit, one) }),
+    ),
+  ];
+}
+
+/** A folder of event files may pass to another training, as Keras's `train` does after an epoch. */
+const overlap = (a: UnitPlan, b: UnitPlan) =>
+  keyOf(a) === keyOf(b) || a.logs.some(({ name }) => b.logs.some((log) => log.name === name));
+
 class OpenLogs<Locator> implements Logs {
   #origin: (Origin<Locator> & { catalog: Catalog<Locator> }) | undefined;
   #folder: Folder<Source<Locator>> | undefined;
-  readonly #members = new WeakMap<CatalogEntry, Member>();
+  readonly #members = new Map<string, Member>();
   /** By key, those that were readable when the last load ended. */
   #listed = new Map<string, Member>();
   readonly #mutex = new Mutex();
@@ -52,11 +85,11 @@ class OpenLogs<Locator> implements Logs {
   }
 
   private constructor(origin: Origin<Locator>, purge: boolean) {
-    const onChange = (entry: CatalogEntry) =>
-      entry.state && this.#memberOf(entry).held.onRead(entry.state.unit);
+    const onChange = (entry: CatalogEntry) => this.#take(entry);
     this.#origin = { ...origin, catalog: new Catalog<Locator>(origin.pool, { onChange }) };
     this.#session = {
       purge,
+      run: (name) => this.#listed.get(keyOfMember("run", name))?.object as Run | undefined,
       paths: () => this.#folder?.paths ?? [],
       readFile: (path) => outward(this.#readFile(path)),
       reload: (held) => this.#reload(held),
@@ -64,6 +97,9 @@ class OpenLogs<Locator> implements Logs {
     };
   }
 
+  get trainings(): Training[] {
+    return this.#all("training");
+  }
   get runs(): Run[] {
     return this.#all("run");
   }
@@ -75,6 +111,9 @@ class OpenLogs<Locator> implements Logs {
   }
   get models(): Model[] {
     return this.#all("model");
+  }
+  training(name?: string): Training {
+    return this.#one("training", name);
   }
   run(name?: string): Run {
     return this.#one("run", name);
@@ -114,20 +153,29 @@ class OpenLogs<Locator> implements Logs {
   /** The engine is this object's own, so its memory goes with the last reference to it. */
   close(): Promise<void> {
     return this.#mutex.run(async () => {
-      for (const entry of this.#origin?.catalog.entries ?? [])
-        this.#memberOf(entry).held.entry = undefined;
+      for (const { held } of this.#members.values()) held.entry = held.place = undefined;
+      this.#members.clear();
       this.#listed.clear();
       this.#origin = this.#folder = undefined;
     });
   }
 
-  #memberOf(entry: CatalogEntry): Member {
-    const known = this.#members.get(entry);
+  async #take(entry: CatalogEntry): Promise<void> {
+    const { state } = entry;
+    if (!state) return;
+    const helds = foundIn(state).map(({ kind, name, unit }) => {
+      const { held } = this.#memberOf(kind, name);
+      return { held: Object.assign(held, { entry, place: { state, unit } }), unit };
+    });
+    for (const { held, unit } of helds) await held.onRead(unit, state.summary);
+  }
+
+  #memberOf(kind: Kind, name: string): Member {
+    const known = this.#members.get(keyOfMember(kind, name));
     if (known) return known;
-    const kind = entry.found.plan.kind as Kind;
-    const held = new HeldUnit(entry, this.#session);
+    const held = new HeldUnit(name, this.#session);
     const member = { kind, held, object: new CLASSES[kind](held) };
-    this.#members.set(entry, member);
+    this.#members.set(keyOfMember(kind, name), member);
     return member;
   }
 
@@ -139,7 +187,7 @@ class OpenLogs<Locator> implements Logs {
   #one<K extends Kind>(kind: K, name: string | undefined) {
     const all = name === undefined ? this.#all(kind) : [];
     const found =
-      all.length === 1 ? all[0] : this.#listed.get(keyOf({ kind, name: name ?? "" }))?.object;
+      all.length === 1 ? all[0] : this.#listed.get(keyOfMember(kind, name ?? ""))?.object;
     if (found) return found as PublicObject<K>;
     const names = this.#all(kind).map((object) => object.name);
     if (name !== undefined) return notFound(kind, name, names);
@@ -180,11 +228,14 @@ class OpenLogs<Locator> implements Logs {
       return { folder: listing, units: [], lost: [] };
     });
     const fresh = surveyed.units.filter(({ plan }) => plan.kind in CLASSES);
-    const refreshOne = ({ found }: CatalogEntry<Locator>) =>
-      found === only?.entry?.found
-        ? fresh.filter(({ plan }) => keyOf(plan) === keyOf(found.plan))
-        : found;
-    const units = only ? catalog.entries.flatMap(refreshOne) : fresh;
+    const own = only?.entry?.found.plan;
+    const successors = fresh.filter(({ plan }) => own && overlap(plan, own));
+    const isReplaced = (old: UnitPlan) =>
+      old === own || successors.some(({ plan }) => overlap(plan, old));
+    const others = catalog.entries
+      .map(({ found }) => found)
+      .filter(({ plan }) => !isReplaced(plan));
+    const units = only ? [...others, ...successors] : fresh;
     await catalog.update({ units, problems: listing.problems }, { signal });
     this.#folder = surveyed.folder;
     this.#noteMembers(catalog);
@@ -198,8 +249,14 @@ class OpenLogs<Locator> implements Logs {
   }
 
   #noteMembers({ entries }: Catalog<Locator>): void {
-    const read = entries.filter(({ state }) => state);
-    this.#listed = new Map(read.map((entry) => [keyOf(entry.found.plan), this.#memberOf(entry)]));
+    const current = new Set<CatalogEntry | undefined>(entries);
+    const isRead = ({ held }: Member) => held.place?.state === held.entry?.state;
+    for (const [key, member] of this.#members) {
+      const { entry } = member.held;
+      if (!current.has(entry) || (entry?.state && !isRead(member))) this.#members.delete(key);
+    }
+    const read = [...this.#members].filter(([, member]) => isRead(member));
+    this.#listed = new Map(read.sort(([a], [b]) => byCodePoint(a, b)));
   }
 }
 

@@ -20,7 +20,7 @@ ${COMMANDS.flatMap((command) => command.usage.map(([call, effect]) => `  ${call}
 ${LAUNCHER_HELP}
 
 Exit status: 0 if something was read, even with damage; 1 if nothing could be, or the output could
-not be written whole; 2 for a wrong call.
+not be written whole; 2 for a wrong call; 3 if check has found an error.
 `;
 
 function parseWords(args: string[], command: Command) {

@@ -1,9 +1,9 @@
 import type { BigIntStats } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import type { Problem, RunSummary, UnitKind } from "#api";
-import type { QueryName, Reply } from "../engine/backend.ts";
-import { Catalog, type UnitState } from "../engine/catalog.ts";
+import type { Problem, TrainingSummary, UnitKind } from "#api";
+import { Catalog, type SummaryOf } from "../engine/catalog.ts";
 import { Host } from "../engine/host.ts";
+import { firstPartOf, type Log, logsOf } from "../engine/joining/logs.ts";
 import { Pool } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
 import { type DiskPath, diskFolder, openDiskFile } from "./disk.ts";
@@ -11,13 +11,19 @@ import { type DiskPath, diskFolder, openDiskFile } from "./disk.ts";
 export type Summarised<Kind extends UnitKind> = {
   unit: Unit;
   name: string;
-  summary: Reply<`${Kind}.summary` & QueryName>;
+  summary: SummaryOf<Kind>;
 };
 
+/** `unit` is about the training's first part. */
+export type LoadedTraining = { unit: Unit; summary: TrainingSummary };
+
 export type Loaded = {
-  /** By the time of their first event, those without one last, and then by name. */
+  /** Folders of event files and text logs, in order of start. */
+  logs: Log[];
+  /** The former alone, which are TensorBoard's runs. */
   runs: Unit[];
   /** By name. */
+  trainings: LoadedTraining[];
   dumps: Unit[];
   checkpoints: Unit[];
   /** Of every kind. */
@@ -39,10 +45,6 @@ export function localPool(wasmFile: URL | string): Pool<DiskPath> {
   );
 }
 
-const startOf = ({ unit, summary }: UnitState) =>
-  (unit.plan.kind === "run" ? (summary as RunSummary).start_time : null) ??
-  Number.POSITIVE_INFINITY;
-
 /**
  * Reads every unit under `path`, or those of some kinds. The kinds of `checked` are read only for
  * their problems. Rejects if the path holds no unit at all.
@@ -61,21 +63,24 @@ export async function load(
   );
   const catalog = new Catalog(pool);
   await catalog.update({ units: found, problems: folder.problems });
-  // They are found in order of name, which a stable sort keeps among equal times.
-  const states = catalog.entries
-    .flatMap(({ state }) => state ?? [])
-    .sort((a, b) => startOf(a) - startOf(b) || 0);
+  const states = catalog.entries.flatMap(({ state }) => state ?? []);
   const read = states.map(({ unit }) => unit);
   const units = read.filter(({ plan }) => isWanted(plan.kind));
+  const summarised = <Kind extends UnitKind>(kind: Kind) =>
+    states
+      .filter(({ unit }) => unit.plan.kind === kind && isWanted(kind))
+      .map(({ unit, summary }) => ({ unit, name: unit.name, summary }) as Summarised<Kind>);
+  const logs = logsOf(summarised("run"));
   return {
-    runs: units.filter((unit) => unit.plan.kind === "run"),
+    logs,
+    runs: logs.flatMap(({ unit, is_text }) => (is_text ? [] : unit)),
+    trainings: summarised("run").flatMap(({ unit, summary: { trainings } }) =>
+      trainings.map((summary) => ({ unit: firstPartOf(unit, summary), summary })),
+    ),
     dumps: units.filter((unit) => unit.plan.kind === "dump"),
     checkpoints: units.filter((unit) => unit.plan.kind === "checkpoint"),
     units,
-    summarised: <Kind extends UnitKind>(kind: Kind) =>
-      states
-        .filter(({ unit }) => unit.plan.kind === kind)
-        .map(({ unit, summary }) => ({ unit, name: unit.plan.name, summary }) as Summarised<Kind>),
+    summarised,
     lost: [
       ...surveyed.lost,
       ...catalog.entries.filter(({ state }) => !state).map(({ found }) => found.plan.kind),

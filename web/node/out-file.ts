@@ -1,7 +1,7 @@
 // What --out may replace. An input is never replaced, and a file of the user's only by --force.
 import { type BigIntStats, fstatSync } from "node:fs";
 import { lstat, open, realpath, stat, writeFile } from "node:fs/promises";
-import { CSV_HEADER, PARQUET_CREATOR } from "../engine/scalar-table.ts";
+import { PARQUET_CREATOR } from "../engine/scalar-table.ts";
 import { UsageError } from "./command.ts";
 import type { Loaded } from "./load.ts";
 import { type Content, exists, type OldFile, unwritable, writeFiles } from "./new-files.ts";
@@ -11,7 +11,10 @@ export const JSON_START = '{"runs":[';
 
 /** The first keys of the first unit in a JSON export. `{"runs":[` alone could be anybody's. */
 const FIRST_UNIT =
-  /^(\],"dumps":\[(\],"checkpoints":\[)?)?\{"name":"([^"\\]|\\.)*","(start_time":[^,]+,"source_writer|tensorflow_version|(format":"\w+",")?tensors)":/;
+  /^(\],"dumps":\[(\],"checkpoints":\[(\],"text_logs":\[)?)?)?\{"name":"([^"\\]|\\.)*","(start_time":[^,]+,"source_writer|tensorflow_version|training|(format":"\w+",")?tensors)":/;
+
+/** Tables were exported without the last column before. */
+const TABLE_START = /^run,tag,step,wall_time,value(,superseded)?\n/;
 
 /** Room for a unit's name, which is a path. */
 const END_BYTES = 16_384;
@@ -28,7 +31,7 @@ async function isEarlierExport(path: string, size: number): Promise<boolean> {
   try {
     const head = await textAt(0);
     if (head.startsWith(JSON_START)) return FIRST_UNIT.test(head.slice(JSON_START.length));
-    if (!head.startsWith("PAR1")) return head.startsWith(CSV_HEADER);
+    if (!head.startsWith("PAR1")) return TABLE_START.test(head);
     // The footer's last field, with its length before it and the footer's end and length after it.
     const creator = String.fromCharCode(PARQUET_CREATOR.length) + PARQUET_CREATOR;
     return (await textAt(Math.max(size - 64, 0))).includes(creator);

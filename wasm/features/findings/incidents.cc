@@ -43,7 +43,9 @@ std::optional<Runaway> FindRunaway(const Metric& metric, const Line& line) {
   const auto at = [&](uint32_t row) { return metric.series.number(line.points[row]); };
   const double bar = kRunawayFactor * std::max({1.0, std::abs(at(0)), std::abs(at(1))});
   if (at(rows - 2) < bar || at(rows - 1) < bar) return std::nullopt;
-  return Runaway{SpotAt(metric, line, rows - 1), at(0), at(rows - 1)};
+  uint32_t rise = rows - 2;
+  while (at(rise) > std::max(at(0), at(1))) --rise;
+  return Runaway{SpotAt(metric, line, rise), SpotAt(metric, line, rows - 1), at(0), at(rows - 1)};
 }
 
 // Adds a line's values that are not finite. Returns the row of the first, or the count of rows.

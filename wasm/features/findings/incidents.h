@@ -51,10 +51,11 @@ struct SpikeReport {
 
 // A loss that stays finite, and ends far above where it began.
 struct Runaway {
+  ChartSpot rise;  // The last point that is no higher than the start.
   ChartSpot end;
   double first = 0;
   double last = 0;
-  LOUPE_FIELDS(Runaway, end, first, last)
+  LOUPE_FIELDS(Runaway, rise, end, first, last)
 };
 
 // The job went back to an earlier step, as when it resumes from a checkpoint.

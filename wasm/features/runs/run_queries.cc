@@ -1,6 +1,6 @@
 // A run as a whole: its tags, their totals, and how many of their points are shown.
 #include "features/runs/run_summary.h"
-#include "features/runs/series_lookup.h"
+#include "workspace/scope.h"
 
 namespace loupe {
 namespace {
@@ -10,13 +10,29 @@ Result<RunSummary> Summarise(const Scope& scope, const Nothing& /*arguments*/) {
 }
 
 struct TotalsRequest {
-  uint32_t series = 0;
   bool purge = true;
-  LOUPE_FIELDS(TotalsRequest, series, purge)
+  LOUPE_FIELDS(TotalsRequest, purge)
 };
 
-Result<SeriesTotals> Totals(const Scope& scope, const TotalsRequest& request) {
-  return TotalsOf(SeriesOf(scope, request.series), request.purge);
+struct TagTotals {
+  std::string tag;
+  std::string plugin;
+  bool is_scalar = false;
+  SeriesTotals totals;
+  LOUPE_FIELDS(TagTotals, tag, plugin, is_scalar, totals)
+};
+
+// Of a log's tags that have points.
+Result<std::vector<TagTotals>> Totals(const Scope& scope, const TotalsRequest& request) {
+  const SeriesTable& table = scope.run().series;
+  std::vector<TagTotals> tags;
+  for (uint32_t id = 0; id < table.size(); ++id) {
+    const Series& series = table[id];
+    if (series.size() == 0) continue;
+    tags.push_back({series.tag(), series.metadata ? series.metadata->plugin : "",
+                    series.is_scalar(), TotalsOf(series, request.purge)});
+  }
+  return tags;
 }
 
 struct PluginSample {

@@ -1,5 +1,5 @@
 // The logs of many trainings, in the order in which TensorBoard lists its runs.
-import type { LogSummary, UnitTrainings } from "#api";
+import type { LogSummary, TrainingSummary, UnitTrainings } from "#api";
 import type { Unit } from "../unit.ts";
 
 /** `unit` is about this log alone. */
@@ -7,7 +7,7 @@ export type Log = LogSummary & { unit: Unit };
 
 const startOf = (log: LogSummary) => log.start_time ?? Number.POSITIVE_INFINITY;
 
-function byCodePoint(a: string, b: string): number {
+export function byCodePoint(a: string, b: string): number {
   let i = 0;
   while (i < a.length && a[i] === b[i]) i++;
   return (a.codePointAt(i) ?? -1) - (b.codePointAt(i) ?? -1);
@@ -22,3 +22,7 @@ export function logsOf(units: readonly { unit: Unit; summary: UnitTrainings }[])
     .flatMap(({ unit, summary }) => summary.logs.map((log) => ({ ...log, unit: unit.at(log) })))
     .sort(inOrderOfStart);
 }
+
+/** Any part stands for its training in the queries "training.*". */
+export const firstPartOf = (unit: Unit, { parts: [part] }: TrainingSummary): Unit =>
+  part ? unit.at(part) : unit;

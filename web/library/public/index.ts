@@ -7,3 +7,4 @@ export * from "./error.ts";
 export type * from "./logs.ts";
 export type * from "./run.ts";
 export type * from "./tensor.ts";
+export type * from "./training.ts";

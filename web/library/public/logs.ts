@@ -2,9 +2,10 @@ import type { Checkpoint } from "./checkpoint.ts";
 import type { Dump } from "./dump.ts";
 import type { Diagnostic } from "./error.ts";
 import type { Model, Run } from "./run.ts";
+import type { Training } from "./training.ts";
 
 export interface OpenOptions {
-  /** Leave out the points that a restart replaced, as TensorBoard does. True by default. */
+  /** Leave out of `runs` the points that TensorBoard drops after a restart. True by default. */
   purgeOrphanedData?: boolean | undefined;
   /** Accept a folder with nothing in it yet, to `reload()` it later. */
   allowEmpty?: boolean | undefined;
@@ -14,12 +15,14 @@ export interface OpenOptions {
 
 /** All that was found under one path. Each list is in order of name. */
 export interface Logs {
+  readonly trainings: readonly Training[];
   readonly runs: readonly Run[];
   readonly dumps: readonly Dump[];
   readonly checkpoints: readonly Checkpoint[];
   readonly models: readonly Model[];
 
-  /** These four throw if there is none of that name. The name may be left out for an only one. */
+  /** These five throw if there is none of that name. The name may be left out for an only one. */
+  training(name?: string): Training;
   run(name?: string): Run;
   dump(name?: string): Dump;
   checkpoint(name?: string): Checkpoint;

@@ -110,6 +110,6 @@ export interface Run extends Model {
   pluginAssets(plugin: string): string[];
   readPluginAsset(plugin: string, name: string): Promise<Uint8Array>;
 
-  /** Reads what is new in this run alone. */
+  /** Reads what is new in this run, and in the others of its training. */
   reload(): Promise<void>;
 }

@@ -27,13 +27,18 @@ async function* jsonOfUnits(units: Unit[], purge: boolean) {
   }
 }
 
-async function* jsonDocument({ runs, dumps, checkpoints }: Loaded, purge: boolean) {
+async function* jsonDocument({ logs, runs, dumps, checkpoints }: Loaded, purge: boolean) {
   yield JSON_START;
   yield* jsonOfUnits(runs, purge);
   yield '],"dumps":[';
   yield* jsonOfUnits(dumps, purge);
   yield '],"checkpoints":[';
   yield* jsonOfUnits(checkpoints, purge);
+  yield '],"text_logs":[';
+  yield* jsonOfUnits(
+    logs.flatMap(({ unit, is_text }) => (is_text ? unit : [])),
+    purge,
+  );
   yield "]}\n";
 }
 
@@ -58,8 +63,8 @@ async function exportUnits(loaded: Loaded, options: Options): Promise<number> {
   const { format, purge, force, samples } = options;
   // Replacing that file would lose what `>>` was to append to.
   const out = options.out !== null && (await isStandardOutput(options.out)) ? null : options.out;
-  for (const run of loaded.runs) await run.ask("run.sample", { samples });
-  const runs = loaded.runs.map((unit) => ({ name: unit.plan.name, unit }));
+  for (const { unit } of loaded.trainings) await unit.ask("run.sample", { samples });
+  const runs = loaded.logs.map(({ name_in_tables: name, unit }) => ({ name, unit }));
   const content =
     format === "json" ? jsonDocument(loaded, purge) : scalarTable(format, runs, purge);
   const pieces = failingIfIncomplete(loaded, content, out);
@@ -115,10 +120,13 @@ export const command: Command = {
     ["export PATH --format json [--out FILE]", "Print everything, with nothing sampled."],
     [
       "export PATH --format csv|parquet [--out FILE]",
-      "Print all scalars as run,tag,step,wall_time,value. FILE's ending gives the default format.",
+      "Print all scalars as run,tag,step,wall_time,value,superseded. FILE's ending gives the default format.",
     ],
     ["export PATH --out FILE --force", "Replace FILE even if it is not an earlier export."],
-    ["export|inspect PATH --purge_orphaned_data=false", "Keep the points that a restart replaced."],
+    [
+      "export|inspect PATH --purge_orphaned_data=false",
+      "Keep the points that TensorBoard drops after a restart.",
+    ],
     ["export PATH --samples_per_plugin scalars=500", "Keep a repeatable sample of each tag."],
   ],
   run(call) {

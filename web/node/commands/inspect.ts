@@ -6,6 +6,7 @@ import {
   formatNumber,
   formatShape,
 } from "../../engine/format.ts";
+import type { Log } from "../../engine/joining/logs.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { booleanOption, type Command } from "../command.ts";
 import type { Loaded, Summarised } from "../load.ts";
@@ -20,14 +21,14 @@ type TagReport = {
   non_finite?: number;
 };
 
-async function inspectRun({ unit, name, summary }: Summarised<"run">, purge: boolean) {
+async function inspectRun({ unit, name, is_text }: Log, purge: boolean) {
   const tags = new Map<string, TagReport>();
-  for (const { series, tag, plugin, is_scalar } of summary.tags) {
-    const { count, min, max, digits, non_finite } = await unit.ask("run.totals", { series, purge });
+  for (const { tag, plugin, is_scalar, totals } of await unit.ask("run.totals", { purge })) {
+    const { count, min, max, digits, non_finite } = totals;
     const range = min === null || max === null ? {} : exactRange(min, max, digits);
     tags.set(tag, { plugin, count, ...(is_scalar && { ...range, non_finite }) });
   }
-  return { name, tags };
+  return { name, is_text, tags };
 }
 
 function inspectDump({ name, summary }: Summarised<"dump">) {
@@ -40,7 +41,7 @@ function inspectCheckpoint({ name, summary }: Summarised<"checkpoint">) {
   return { name, tensors, bytes, elements, unreadable, shards, objects, latest: place.is_latest };
 }
 
-function runLines({ name, tags }: Awaited<ReturnType<typeof inspectRun>>): string[] {
+function runLines({ name, is_text, tags }: Awaited<ReturnType<typeof inspectRun>>): string[] {
   const spell = (value: number | string = "") =>
     typeof value === "string" ? value : formatNumber(value);
   const rows = [...tags].map(([tag, { plugin, count, min, max, non_finite }]) => [
@@ -49,7 +50,7 @@ function runLines({ name, tags }: Awaited<ReturnType<typeof inspectRun>>): strin
   ]);
   const header = ["tag", "plugin", "points", "min", "max", "NaN or Inf"];
   const body = rows.length > 0 ? table([header, ...rows], "llrrrr") : [];
-  return [`Run ${name}: ${counted(rows.length, "tag")}`, ...body, ""];
+  return [`${is_text ? "Text log" : "Run"} ${name}: ${counted(rows.length, "tag")}`, ...body, ""];
 }
 
 function dumpLines(dump: ReturnType<typeof inspectDump>): string[] {
@@ -98,8 +99,8 @@ async function checkpointLines(units: Unit[], reports: CheckpointReport[]): Prom
 }
 
 async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<void> {
-  const runs = [];
-  for (const run of loaded.summarised("run")) runs.push(await inspectRun(run, purge));
+  const runs: Awaited<ReturnType<typeof inspectRun>>[] = [];
+  for (const log of loaded.logs) runs.push(await inspectRun(log, purge));
   const dumps = loaded.summarised("dump").map(inspectDump);
   const checkpoints = loaded.summarised("checkpoint").map(inspectCheckpoint);
   if (!json) {
@@ -108,8 +109,13 @@ async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<v
       [...runs.flatMap(runLines), ...dumps.flatMap(dumpLines), ...last].slice(0, -1),
     );
   }
+  const listOf = (areText: boolean) =>
+    runs
+      .filter(({ is_text }) => is_text === areText)
+      .map(({ name, tags }) => ({ name, tags: Object.fromEntries(tags) }));
   return writeJson({
-    runs: runs.map(({ name, tags }) => ({ name, tags: Object.fromEntries(tags) })),
+    runs: listOf(false),
+    text_logs: listOf(true),
     dumps,
     checkpoints,
     diagnostics: await loaded.problems(),

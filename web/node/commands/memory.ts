@@ -17,7 +17,7 @@ import {
   parseBytes,
   shortDevice,
 } from "../../engine/memory.ts";
-import { describeProblem, problemOf } from "../../engine/problem.ts";
+import { describeProblem, makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { type Call, type Command, UsageError } from "../command.ts";
 import { table, warn, writeJson, writeLines } from "../terminal.ts";
@@ -82,7 +82,7 @@ async function stepLines(unit: Unit, analysis: Analysis, options: MemoryOptions)
     ...(fit && options.budget ? [describeFit(step, fit, options.budget)] : []),
   ];
   return [
-    `${unit.plan.kind === "run" ? "Run" : "Model"} ${unit.plan.name}: ${title}`,
+    `${unit.plan.kind === "run" ? "Run" : "Model"} ${unit.name}: ${title}`,
     ...table([header, ...rows], "l".padEnd(header.length, "r")),
     ...tensorTable(`Alive at the peak of ${worst}`, alive.tensors, alive.listed),
     ...tensorTable("Large and idle then, to swap or recompute", idle.tensors, idle.listed),
@@ -110,10 +110,10 @@ async function report(units: Unit[], options: MemoryOptions, json: boolean): Pro
         lines.push(...(await stepLines(unit, analysis, options)));
       }
       if (lines.length > before) continue;
-      lines.push(`${unit.plan.name}: no graph or step to measure.`, "");
+      lines.push(`${unit.name}: no graph or step to measure.`, "");
       withNothing++;
     } catch (error) {
-      warn(describeProblem(problemOf(error, unit.plan.name)));
+      warn(describeProblem(problemOf(error, unit.name)));
       failures++;
     }
   }
@@ -140,8 +140,16 @@ export const command: Command = {
     const [path = ""] = call.operands;
     const options = optionsOf(call);
     const ifNone = "no run or model was read.";
-    return withUnits({ path, kinds: ["run", "model"], ifNone }, ({ units }) =>
-      report(units, options, call.flag("json")),
-    );
+    return withUnits({ path, kinds: ["run", "model"], ifNone }, ({ runs, units }) => {
+      const all = [...runs, ...units.filter(({ plan }) => plan.kind === "model")];
+      if (all.length > 0) return report(all, options, call.flag("json"));
+      throw new ProblemError(
+        makeProblem(
+          "nothing_found",
+          path,
+          `its logs are text, and hold no graph. ${HOW_TO_LOG_A_GRAPH}`,
+        ),
+      );
+    });
   },
 };

@@ -50,8 +50,12 @@ export async function inspect({ path, isOneFile, tag }: InspectOptions): Promise
   return withUnits(
     { path, kinds: ["run"], ifNone: "no event file was read." },
     async ({ runs }) => {
+      if (runs.length === 0) {
+        const message = "has text logs and no event file. tensorloupe inspect reads those.";
+        throw new ProblemError(makeProblem("nothing_found", path, message));
+      }
       for (const run of runs) {
-        const name = run.plan.name === "." ? path : join(path, run.plan.name);
+        const name = run.name === "." ? path : join(path, run.name);
         await writeLines(runLines(name, await runJob(run, "run.inspect", { tag }), tag));
       }
     },

@@ -110,10 +110,12 @@ export class LogFolder implements Folder<LogFile> {
 export function unfollowedFiles(units: LogUnit[], inactiveSeconds: number, scannedAt: number) {
   const unfollowed = new Map<string, FoundFile<LogFile>>();
   for (const { plan, files } of units.filter(({ plan }) => plan.kind === "run")) {
+    const folderAt = (i: number) => plan.files[i]?.replace(/[^/]*$/, "");
     for (const [i, file] of files.entries()) {
+      if (!/tfevents[^/]*$/.test(plan.files[i] ?? "")) continue;
       const isInactive =
         inactiveSeconds === 0
-          ? i < files.length - 1
+          ? folderAt(i) === folderAt(i + 1)
           : scannedAt - file.modified > inactiveSeconds * 1000;
       const { locator } = file;
       if (isInactive && !isMember(locator))

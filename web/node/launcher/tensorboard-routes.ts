@@ -1,5 +1,6 @@
 // The routes of TensorBoard that scripts, health checks and old bookmarks rely on.
-import type { RunSummary } from "#api";
+import type { UnitTrainings } from "#api";
+import { inOrderOfStart } from "../../engine/joining/logs.ts";
 import { type Exchange, send, sendJson } from "./http.ts";
 import type { ServeOptions } from "./options.ts";
 import type { ServedFolder } from "./served-folder.ts";
@@ -14,11 +15,11 @@ async function runNames(folder: ServedFolder, { roots, launch }: ServeOptions): 
   await folder.refresh(interval > 0 ? interval : Number.POSITIVE_INFINITY);
   return folder.states
     .filter(({ unit }) => unit.plan.kind === "run")
-    .map(({ unit: { plan }, summary }) => ({
-      name: roots.some(({ name }) => name === plan.name) ? `${plan.name}/.` : plan.name,
-      start: (summary as RunSummary).start_time ?? Number.POSITIVE_INFINITY,
-    }))
-    .sort((a, b) => a.start - b.start || Buffer.from(a.name).compare(Buffer.from(b.name)))
+    .flatMap(({ summary }) => (summary as UnitTrainings).logs.filter(({ is_text }) => !is_text))
+    .map((log) =>
+      roots.some(({ name }) => name === log.name) ? { ...log, name: `${log.name}/.` } : log,
+    )
+    .sort(inOrderOfStart)
     .map(({ name }) => name);
 }
 

@@ -63,7 +63,7 @@ describe("export", () => {
     });
     expect(await once(child, "close")).toEqual([0, null]);
     expect(length).toBeGreaterThan(2 ** 29);
-    expect(tail).toMatch(/,-0.10000000149011612]}}]}},.*"checkpoints":\[]}\n$/);
+    expect(tail).toMatch(/,-0.10000000149011612]}}]}},.*"text_logs":\[]}\n$/);
   });
 });
 
@@ -81,7 +81,7 @@ describe("inspect", () => {
       ["__proto__", { plugin: "scalars", count: 4, min: -2, max: 3, non_finite: 2 }],
       ["bad", { plugin: "scalars", count: 1, non_finite: 1 }],
     ]);
-    expect(rest).toEqual({ dumps: [], checkpoints: [], diagnostics: [] });
+    expect(rest).toEqual({ text_logs: [], dumps: [], checkpoints: [], diagnostics: [] });
   });
 
   test("finds runs and dumps in one tree, and one file of a dump opens it whole", async () => {

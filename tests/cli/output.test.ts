@@ -209,7 +209,7 @@ describe("the exit status", () => {
 
   test("is 0 for a table whose file vanishes, since every digit of it was kept", async () => {
     const { status, stdout } = await exportSpoiled("csv", rmSync);
-    expect([status, stdout.slice(-21)]).toEqual([0, ",1152921504606846977\n"]);
+    expect([status, stdout.slice(-27)]).toEqual([0, ",1152921504606846977,false\n"]);
   });
 
   test("is 1, and no file is made, if the rows for --out have vanished", async () => {

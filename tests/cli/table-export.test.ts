@@ -14,8 +14,9 @@ import {
   record,
   START_TIME,
 } from "../support/records.mjs";
+import { eventFile, rows, writer } from "../support/trainings.mjs";
 
-const HEADER = "run,tag,step,wall_time,value";
+const HEADER = "run,tag,step,wall_time,value,superseded";
 
 async function csvOf(logs, ...flags) {
   const { status, stdout } = await tensorloupe("export", logs, "--format", "csv", ...flags);
@@ -43,24 +44,31 @@ const awkward = () =>
 test("CSV keeps every step and value exactly", async () => {
   expect(await csvOf(awkward())).toEqual([
     HEADER,
-    "a,x,-9223372036854775808,1.25,NaN",
-    "a,x,-1,1.25,Infinity",
-    "a,x,0,1.25,-Infinity",
-    "a,x,9007199254740993,1.25,-0.0",
-    "a,x,9223372036854775807,1.25,-0.10000000149011612",
+    "a,x,-9223372036854775808,1.25,NaN,false",
+    "a,x,-1,1.25,Infinity,false",
+    "a,x,0,1.25,-Infinity,false",
+    "a,x,9007199254740993,1.25,-0.0,false",
+    "a,x,9223372036854775807,1.25,-0.10000000149011612,false",
   ]);
 });
 
 test("Parquet keeps every step and value exactly", async () => {
   expect((await parquetOf(awkward())).rows).toEqual(
-    STEPS.map((step, i) => ({ run: "a", tag: "x", step, wall_time: 1.25, value: VALUES[i] })),
+    STEPS.map((step, i) => ({
+      run: "a",
+      tag: "x",
+      step,
+      wall_time: 1.25,
+      value: VALUES[i],
+      superseded: false,
+    })),
   );
 });
 
 test("CSV keeps the digits of an integer that a double cannot hold", async () => {
   const int64 = field.bytes(8, field.int(1, 9), field.int(10, 2n ** 60n + 1n));
   const logs = makeRuns({ a: event.value("n", 0, [metadata("scalars"), int64], 1) });
-  expect(await csvOf(logs)).toEqual([HEADER, "a,n,0,1,1152921504606846977"]);
+  expect(await csvOf(logs)).toEqual([HEADER, "a,n,0,1,1152921504606846977,false"]);
 });
 
 test("runs come by start time, and points as they were read, with scalars only", async () => {
@@ -71,7 +79,9 @@ test("runs come by start time, and points as they were read, with scalars only",
   });
   const expected = ["b z 0 1", "b z 1 2", "b z 0 4", "b y 0 3", "a x 0 1"];
   const lines = (await csvOf(logs)).slice(1);
-  expect(lines.map((line) => line.split(",").toSpliced(3, 1).join(" "))).toEqual(expected);
+  expect(lines.map((line) => line.split(",").slice(0, -1).toSpliced(3, 1).join(" "))).toEqual(
+    expected,
+  );
   const { rows } = await parquetOf(logs);
   expect(rows.map((row) => `${row.run} ${row.tag} ${row.step} ${row.value}`)).toEqual(expected);
 });
@@ -82,6 +92,22 @@ test("purged points are left out unless asked for", async () => {
   expect([(await csvOf(logs)).length, (await csvOf(logs, keep)).length]).toEqual([2, 4]);
   expect((await parquetOf(logs)).rows).toHaveLength(1);
   expect((await parquetOf(logs, keep)).rows).toHaveLength(3);
+});
+
+test("rows that a resume superseded stay, and say so", async () => {
+  const logs = makeFolder({
+    [eventFile(0)]: writer(
+      0,
+      rows(0, 3, () => ({ x: 1 })),
+    ),
+    [eventFile(1)]: writer(
+      10,
+      rows(2, 3, () => ({ x: 2 })),
+    ),
+  });
+  const expected = [false, false, true, true, false, false];
+  expect((await csvOf(logs)).slice(1).map((line) => line.endsWith(",true"))).toEqual(expected);
+  expect((await parquetOf(logs)).rows.map((row) => row.superseded)).toEqual(expected);
 });
 
 test.each([
@@ -97,7 +123,7 @@ test.each([
   ["損失\u001b[2J\r\u009b\u202e", "損失\\u001b[2J\\u000d\\u009b\\u202e"],
 ])("the name %j is safe in CSV, and as it was in Parquet", async (name, cell) => {
   const logs = makeRuns({ [name]: event.scalar(name, 0, -1, 1) });
-  expect((await csvOf(logs)).join("\n")).toBe(`${HEADER}\n${cell},${cell},0,1,-1`);
+  expect((await csvOf(logs)).join("\n")).toBe(`${HEADER}\n${cell},${cell},0,1,-1,false`);
   expect((await parquetOf(logs)).rows).toMatchObject([{ run: name, tag: name }]);
 });
 

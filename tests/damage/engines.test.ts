@@ -13,7 +13,7 @@ import { startLauncher } from "../support/launcher.mjs";
 import { EVENT_FILE, event, field, makeFolder, makeRuns, record } from "../support/records.mjs";
 
 const points = (last) => event.scalars("loss", 1, last, Math.sqrt);
-const countOf = async (unit) => (await unit.ask("run.totals", { series: 0 })).count;
+const countOf = async (unit) => (await unit.ask("run.totals", {}))[0].totals.count;
 
 /** `wreck` overwrites the latest engine's memory, which makes the real module trap. */
 function watchEngines() {

@@ -132,7 +132,7 @@ test("a run keeps 250,000 tags, and goes on with those", async () => {
     return record(field.bytes(5, values));
   });
   const files = { [EVENT_FILE]: [GOOD, events, event.scalar("good", 1, 2)] };
-  const countOf = async (unit) => (await unit.ask("run.totals", { series: 0 })).count;
+  const countOf = async (unit) => (await unit.ask("run.totals", {}))[0].totals.count;
   expect(await readFiles(cappedPool(512), files, countOf)).toMatchObject({
     answers: { "run .": 2 },
     problems: [{ code: "too_large", count: 1001 }],

@@ -14,7 +14,7 @@ import { EVENT_FILE, event, field, makeRuns, record } from "../support/records.m
 
 const pool = cappedPool();
 const points = (first, last) => bytesOf(event.scalars("loss", first, last, Math.sqrt));
-const countOf = async (unit) => (await unit.ask("run.totals", { series: 0 })).count;
+const countOf = async (unit) => (await unit.ask("run.totals", {}))[0].totals.count;
 const readRun = (...parts) => readFiles(pool, { [EVENT_FILE]: parts }, countOf);
 
 describe("in a run", () => {

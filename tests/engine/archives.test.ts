@@ -33,10 +33,10 @@ const shared = countingPool().pool;
 async function exported(path, pool = shared) {
   const loaded = await load(pool, path, ["run", "dump"]);
   const units = {};
-  for (const unit of loaded.units) {
+  for (const unit of [...loaded.runs, ...loaded.dumps]) {
     const pieces = [];
     for await (const piece of unit.exportJson(true)) pieces.push(piece);
-    units[unit.plan.name] = JSON.parse(Buffer.concat(pieces).toString());
+    units[unit.name] = JSON.parse(Buffer.concat(pieces).toString());
   }
   const problems = await loaded.problems();
   for (const unit of loaded.units) await unit.close();

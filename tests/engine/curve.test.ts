@@ -4,15 +4,16 @@ import { event, makeRuns, START_TIME } from "../support/records.mjs";
 
 /** Gives a function that draws a tag of one run with these records. */
 async function drawer(...records) {
-  const [run] = (await openFolder(makeRuns({ run: records }))).runs;
+  const [{ unit: run }] = (await openFolder(makeRuns({ run: records }))).trainings;
   const { tags } = await run.ask("run.summary", {});
   const idOf = (name) => tags.find(({ tag }) => tag === name)?.series;
   return async ({ x_tag, ...track } = {}, options = {}) => {
     const request = { series: idOf("loss"), x_series: idOf(x_tag), pixels: 1000, ...track };
     const curve = await run.ask("run.curve", { track: request, ...options });
-    const { x, values, smoothed } = curve.stroke;
+    const { x, values, smoothed } = curve.lines[0].stroke;
     return {
       ...curve,
+      ...curve.lines[0],
       x: [...x],
       values: [...values],
       smoothed: [...smoothed],
@@ -63,31 +64,32 @@ describe("reduction to pixels", () => {
 });
 
 describe("restarts", () => {
-  test("steps 0-150 then 100-200 show the second attempt, and the replaced part on request", async () => {
+  test("steps 0-150 then 100-200 show the second attempt, and the superseded part on request", async () => {
     const draw = await drawer(
       event.scalars("loss", 0, 150, () => 1),
+      event.start(100),
       event.scalars("loss", 100, 200, () => 2),
     );
-    const curve = await draw({}, { with_replaced: true });
+    const curve = await draw({}, { with_superseded: true });
     expect(curve.x).toEqual(steps(0, 200));
     expect(curve.values).toEqual(steps(0, 200).map((step) => (step < 100 ? 1 : 2)));
     expect(curve.restarts).toEqual([100]);
-    expect(curve.replaced.map(({ x }) => [...x])).toEqual([steps(100, 150)]);
-    expect((await draw()).replaced).toEqual([]);
+    expect(curve.superseded.map(({ x }) => [...x])).toEqual([steps(100, 150)]);
+    expect((await draw()).superseded).toEqual([]);
   });
 
-  test("steps 0-99 and one late write at step 0 still show 100 points", async () => {
+  test("steps 0-99 and one late write at step 0 show 101 points", async () => {
     const curve = await (
       await drawer(
         event.scalars("loss", 0, 99, () => 1),
         event.scalar("loss", 0, 7),
       )
     )();
-    expect(curve.x).toEqual(steps(0, 99));
-    expect(curve.values.slice(0, 2)).toEqual([7, 1]);
+    expect(curve.x).toEqual([0, ...steps(0, 99)]);
+    expect(curve.values.slice(0, 3)).toEqual([1, 7, 1]);
   });
 
-  test("two writers with steps 1, 3 and 2 show three points in order", async () => {
+  test("steps 1, 3 and 2 show three points in order", async () => {
     const curve = await (
       await drawer([1, 3, 2].map((step) => event.scalar("loss", step, step * 10)))
     )();
@@ -97,7 +99,7 @@ describe("restarts", () => {
     ]);
   });
 
-  test("the purge rules apply first, and can be switched off", async () => {
+  test("with purge off, each attempt has a line", async () => {
     const draw = await drawer(
       event.start(0),
       event.scalars("loss", 0, 9, () => 1),
@@ -105,8 +107,9 @@ describe("restarts", () => {
       event.scalars("loss", 5, 6, () => 2),
     );
     expect((await draw()).values).toEqual([1, 1, 1, 1, 1, 2, 2]);
-    expect((await draw({ purge: false })).values).toEqual([1, 1, 1, 1, 1, 2, 2, 1, 1, 1]);
-    expect([...(await draw({}, { with_replaced: true })).replaced[0].x]).toEqual(steps(5, 9));
+    const { lines } = await draw({ purge: false });
+    expect(lines.map(({ stroke }) => [...stroke.x])).toEqual([steps(0, 9), [5, 6]]);
+    expect([...(await draw({}, { with_superseded: true })).superseded[0].x]).toEqual(steps(5, 9));
   });
 });
 
@@ -145,12 +148,12 @@ describe("x axes", () => {
     expect((await draw({ x_axis: "wall" })).x).toEqual([START_TIME + 30, START_TIME + 90]);
   });
 
-  test("time never runs backwards, even where an earlier attempt's points stay", async () => {
+  test("time never runs backwards, even where steps do", async () => {
     const draw = await drawer(
       event.scalars("loss", 0, 2, () => 1),
       event.scalar("loss", 1, 2, START_TIME + 50),
     );
-    expect((await draw({ x_axis: "relative" })).x).toEqual([0, 2, 50]);
+    expect((await draw({ x_axis: "relative" })).x).toEqual([0, 1, 2, 50]);
   });
 
   test("another tag gives its latest value, and points before its first are counted", async () => {

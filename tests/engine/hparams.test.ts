@@ -4,7 +4,8 @@ import { openFolder } from "../support/engine.mjs";
 import { curve, hparams } from "../support/hparams.mjs";
 import { event, field, makeRuns, metadata } from "../support/records.mjs";
 
-const openRun = async (...records) => (await openFolder(makeRuns({ run: records }))).runs[0];
+const openRun = async (...records) =>
+  (await openFolder(makeRuns({ run: records }))).trainings[0].unit;
 
 async function figuresOf(records, purge = true) {
   const run = await openRun(records);
@@ -78,9 +79,13 @@ describe("figures", () => {
     });
   });
 
-  test("leave out what a later attempt replaced, and end at the highest step", async () => {
-    const figures = await figuresOf([curve("loss", 5, 1, 4), event.scalar("loss", 1, 6)]);
-    expect(figures).toMatchObject({ min: { value: 4 }, last: { value: 4, step: "2" } });
+  test("leave out what a later attempt superseded", async () => {
+    const figures = await figuresOf([
+      curve("loss", 5, 1, 4),
+      event.start(1),
+      event.scalar("loss", 1, 6),
+    ]);
+    expect(figures).toMatchObject({ min: { value: 5 }, last: { value: 6, step: "1" } });
   });
 
   test("follow the purge setting", async () => {

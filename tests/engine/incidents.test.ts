@@ -14,9 +14,9 @@ function randomNumbers(seed) {
 
 async function incidentsOf(runs) {
   const opened = await openFolder(makeRuns(runs));
-  const entries = opened.runs.map(async (unit) => [
-    unit.plan.name,
-    await unit.ask("run.incidents", { purge: true }),
+  const entries = opened.trainings.map(async ({ unit }) => [
+    unit.name,
+    await unit.ask("training.incidents", { purge: true }),
   ]);
   return Object.fromEntries(await Promise.all(entries));
 }
@@ -75,25 +75,29 @@ test("a spike is found on a noisy, a decaying, a short and a negative curve", as
   expect(found.schedule.spikes).toEqual([]);
 });
 
-test("what stays broken comes first, and a replaced NaN belongs to its restart", async () => {
+test("a broken loss comes first, and a superseded NaN belongs to its restart", async () => {
   const { broken, resumed, late } = await incidentsOf({
     broken: [
       event.scalars("best", 0, 19, (step) => (step === 0 ? Infinity : 1)),
       event.scalars("accuracy", 0, 19, (step) => (step < 15 ? 1 : NaN)),
       loss(20, (step) => (step < 10 ? 1 : step < 12 ? Infinity : NaN)),
     ],
-    resumed: [loss(20, (step) => (step < 15 ? 1 : NaN)), event.scalars("loss", 10, 29, () => 1)],
+    resumed: [
+      loss(20, (step) => (step < 15 ? 1 : NaN)),
+      event.start(10),
+      event.scalars("loss", 10, 29, () => 1),
+    ],
     late: [loss(20, () => 1), event.scalar("loss", 5, 1), event.scalars("loss", 20, 29, () => 1)],
   });
   expect(broken.breakdowns).toMatchObject([
     { first: { tag: "loss", step: 10 }, value: Infinity, first_nan_step: 12, count: 10 },
+    { first: { tag: "best", step: 0 }, first_nan_step: null, ends_finite: true, is_routine: true },
     { first: { tag: "accuracy", step: 15 }, value: NaN, ends_finite: false },
-    { first: { tag: "best", step: 0 }, first_nan_step: null, ends_finite: true },
   ]);
   expect(broken.restarts).toEqual([]);
   expect(resumed).toMatchObject({
     broken_tags: 0,
-    restarts: [{ resumed: { step: 10 }, reached_step: 19, was_finite: false }],
+    restarts: [{ resumed: { step: 10 }, reached_step: 19, broke: { step: 15 } }],
   });
   expect(late.restart_count).toBe(0);
 });

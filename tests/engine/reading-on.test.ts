@@ -29,7 +29,7 @@ async function follow(folder) {
   return {
     unit,
     offsets,
-    count: async () => (await unit.ask("run.totals", { series: 0 })).count,
+    count: async () => (await unit.ask("run.totals", {}))[0].totals.count,
     codes: async () => (await unit.ask("unit.problems", {})).map(({ code }) => code),
     async extend() {
       const [{ plan, files }] = await discover();

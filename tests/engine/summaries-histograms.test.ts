@@ -6,10 +6,12 @@ import { logged, summary } from "../support/summaries.mjs";
 
 /** Returns a function that draws the records' first series. */
 async function histograms(records) {
-  const { runs } = await openFolder(makeRuns({ run: records }));
+  const { trainings } = await openFolder(makeRuns({ run: records }));
   return async (request = {}) => {
     let queries = 0;
-    const chart = await runJob(runs[0], "summary.histograms", request, { onStep: () => queries++ });
+    const chart = await runJob(trainings[0].unit, "summary.histograms", request, {
+      onStep: () => queries++,
+    });
     return { ...chart, queries };
   };
 }
@@ -78,7 +80,7 @@ test("restarts follow the rules of the scalar charts", async () => {
   const first = [0, 1, 2, 3].map((step) => even(step, 0, 1, 1));
   const draw = await histograms([event.start(0), first, event.start(2), even(2, 0, 1, 7)]);
   expect([...(await draw()).sizes]).toEqual([1, 1, 7]);
-  expect([...(await draw({ purge: false })).sizes]).toEqual([1, 1, 7, 1]);
+  expect([...(await draw({ purge: false })).sizes]).toEqual([1, 1, (1 + 7) / 2, 1]);
 });
 
 test("a long series is read in batches, once, and its one spike and one NaN show", async () => {

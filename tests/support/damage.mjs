@@ -51,7 +51,10 @@ export function cappedPool(megabytes = 128) {
   return new Pool(1, () => Host.start(compiled, async (key) => openHeld(key)));
 }
 
-export async function exportOf(unit) {
+/** Of a training, that of its first log. */
+export async function exportOf(whole) {
+  const [log] = whole.plan.kind === "run" ? (await whole.ask("training.list", {})).logs : [];
+  const unit = log ? whole.at(log) : whole;
   const pieces = [];
   for await (const piece of unit.exportJson(true)) pieces.push(Buffer.from(piece));
   return JSON.parse(Buffer.concat(pieces));

@@ -20,7 +20,7 @@ ChartSpot SpotAtStep(const Metric& metric, int64_t step) {
   return {metric.part.name, metric.series.tag(), metric.name, "", x, x};
 }
 
-ChartSpot SpotAt(const Metric& metric, const Line& line, uint32_t row) {
+ChartSpot SpotAt(const Metric& metric, const ScalarLine& line, uint32_t row) {
   const ShownPoints& shown = line.points;
   const auto x_at = [&](uint32_t at) {
     return static_cast<double>(line.order == LineOrder::kSteps ? metric.series.step(shown[at])
@@ -37,7 +37,7 @@ ChartSpot SpotAt(const Metric& metric, const Line& line, uint32_t row) {
 }
 
 // Two points count at each end, so that neither a spike nor a start near zero decides.
-std::optional<Runaway> FindRunaway(const Metric& metric, const Line& line) {
+std::optional<Runaway> FindRunaway(const Metric& metric, const ScalarLine& line) {
   const uint32_t rows = line.points.size();
   if (rows < 4) return std::nullopt;
   const auto at = [&](uint32_t row) { return metric.series.number(line.points[row]); };
@@ -49,7 +49,7 @@ std::optional<Runaway> FindRunaway(const Metric& metric, const Line& line) {
 }
 
 // Adds a line's values that are not finite. Returns the row of the first, or the count of rows.
-uint32_t AddBrokenRows(const Metric& metric, const Line& line, Breakdown& breakdown) {
+uint32_t AddBrokenRows(const Metric& metric, const ScalarLine& line, Breakdown& breakdown) {
   const ShownPoints& shown = line.points;
   const bool is_first = breakdown.count == 0;
   uint32_t first_bad = shown.size();
@@ -73,6 +73,15 @@ uint32_t AddBrokenRows(const Metric& metric, const Line& line, Breakdown& breakd
   return first_bad;
 }
 
+// Where steps go back, the values may be of something else, such as validation under the same key.
+bool FollowsChangeOfCounter(const Series& series, const ShownPoints& shown, uint32_t row) {
+  const double level = series.number(shown[row]) / 2;
+  for (; row > 0 && series.number(shown[row]) > level; --row) {
+    if (series.step(shown[row]) < series.step(shown[row - 1])) return true;
+  }
+  return false;
+}
+
 // A tag gets one incident of each kind: that of its earliest or worst line.
 void JudgeValues(const Metric& metric, bool purge, Incidents& incidents) {
   const Series& series = metric.series;
@@ -81,7 +90,7 @@ void JudgeValues(const Metric& metric, bool purge, Incidents& incidents) {
       .ends_finite = true, .is_loss = meaning.is_loss, .is_routine = !meaning.should_not_leap};
   std::optional<Runaway> runaway;
   std::optional<SpikeReport> spike;
-  for (const Line& line : LinesOf(series, purge)) {
+  for (const ScalarLine& line : LinesOf(series, purge)) {
     const uint32_t rows = line.points.size();
     const uint32_t first_bad = AddBrokenRows(metric, line, breakdown);
     const bool ends_finite = !line.last || std::isfinite(series.number(*line.last));
@@ -97,6 +106,9 @@ void JudgeValues(const Metric& metric, bool purge, Incidents& incidents) {
         FindSpikes(series, line.points, ends_finite ? rows : first_bad);
     // The climb that ends in a breakdown has been told already.
     if (!spikes || (!spikes->comes_back && !ends_finite)) continue;
+    if (line.order == LineOrder::kStepsGoBack &&
+        FollowsChangeOfCounter(series, line.points, spikes->row))
+      continue;
     const double peak = series.number(line.points[spikes->row]);
     if (spike && spike->value >= peak) continue;
     spike = {SpotAt(metric, line, spikes->row), peak, spikes->before, spikes->comes_back,

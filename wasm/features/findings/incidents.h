@@ -18,7 +18,7 @@ struct ChartSpot {
   std::string run;  // The name of a part of the training.
   std::string tag;
   std::string metric;
-  std::string line;  // As Line::name.
+  std::string line;  // As ScalarLine::name.
   double step = 0;
   double x = 0;                    // On the axis of steps: see CurveLine::order.
   std::optional<Interval> around;  // The x to zoom to, unless the whole curve is short.

@@ -104,7 +104,7 @@ void WidenToExtremes(const Profile& profile, Band& band) {
 
 Profile ProfileOf(const Run& run, const TrackRequest& request) {
   const Series& series = run.series[request.series];
-  const std::vector<Line> lines = LinesOf(series, request.purge);
+  const std::vector<ScalarLine> lines = LinesOf(series, request.purge);
   const Track track =
       lines.size() == 1
           ? Track(run, request, lines[0].points, lines[0].order)

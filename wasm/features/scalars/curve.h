@@ -80,10 +80,10 @@ class CurveSource {
 
  private:
   struct IndexedLine {
-    IndexedLine(const Run& run, const TrackRequest& request, Line source)
+    IndexedLine(const Run& run, const TrackRequest& request, ScalarLine source)
         : line(std::move(source)), track(run, request, line.points, line.order), min_max(track) {}
 
-    Line line;
+    ScalarLine line;
     Track track;
     MinMaxIndex min_max;
   };

@@ -30,7 +30,7 @@ Stroke StrokeOf(const Track& track, const std::vector<uint32_t>& edges,
 
 // The envelope holds every extreme and each first non-finite value, so it gives exact statistics.
 // Of a line with superseded points, every row must be looked at.
-CurveStats StatsOf(const Line& line, const Track& track, const std::vector<uint32_t>& edges,
+CurveStats StatsOf(const ScalarLine& line, const Track& track, const std::vector<uint32_t>& edges,
                    std::vector<uint32_t> rows) {
   CurveStats stats{edges.back() - edges.front()};
   if (!line.superseded.empty()) {
@@ -105,7 +105,7 @@ Float64Array Restarts(const Run& run, const TrackRequest& request, const Curve& 
 }
 
 std::vector<Stroke> SupersededStrokes(const Run& run, const CurveRequest& request) {
-  const std::vector<Line> lines = SupersededLinesOf(run.series[request.track.series]);
+  const std::vector<ScalarLine> lines = SupersededLinesOf(run.series[request.track.series]);
   std::vector<Stroke> strokes;
   for (size_t i = lines.size() - std::min(lines.size(), kMostSupersededStrokes); i < lines.size();
        ++i) {
@@ -120,7 +120,8 @@ std::vector<Stroke> SupersededStrokes(const Run& run, const CurveRequest& reques
 
 CurveSource::CurveSource(const Run& run, const TrackRequest& request)
     : run_(run), request_(request) {
-  for (Line& line : LinesOf(run.series[request.series], request.purge, AlongOf(request.x_axis))) {
+  for (ScalarLine& line :
+       LinesOf(run.series[request.series], request.purge, AlongOf(request.x_axis))) {
     lines_.emplace_back(run, request, std::move(line));
   }
 }

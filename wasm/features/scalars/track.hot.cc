@@ -40,7 +40,7 @@ bool XMapping::SharesSteps(const TrackRequest& request) const {
   if (!last || count < 2 || !std::isfinite(series_.wall_time(*last))) return true;
   const auto x_time = [this](size_t i) { return x_series_->wall_time(x_points_by_time_[i]); };
   if (x_time(0) == x_time(count - 1)) return true;
-  const auto is_unordered = [](const Line& line) { return line.order != LineOrder::kSteps; };
+  const auto is_unordered = [](const ScalarLine& line) { return line.order != LineOrder::kSteps; };
   if (std::ranges::any_of(LinesOf(*x_series_, request.purge), is_unordered)) return false;
   const auto x_step = [this](size_t i) {
     return static_cast<double>(x_series_->step(x_points_by_time_[i]));

@@ -20,7 +20,7 @@ enum class LineOrder {
 };
 LOUPE_ENUM(LineOrder, "steps, steps_go_back, one_step")
 
-struct Line {
+struct ScalarLine {
   ShownPoints points;
   LineOrder order = LineOrder::kSteps;
   std::string name;  // Such as "writer 2". Empty if it is the only line.
@@ -36,10 +36,10 @@ struct Line {
 enum class Along { kSteps, kClock };
 
 // Of the points that are single numbers. With `purge` off, superseded points count. None is empty.
-std::vector<Line> LinesOf(const Series& series, bool purge, Along along = Along::kSteps);
+std::vector<ScalarLine> LinesOf(const Series& series, bool purge, Along along = Along::kSteps);
 
 // A line for what each writer logged in vain in each attempt, in order of writing.
-std::vector<Line> SupersededLinesOf(const Series& series);
+std::vector<ScalarLine> SupersededLinesOf(const Series& series);
 
 // The last value of a scalar: of the points that count, the one written last at the highest step.
 // Where steps go back within one event file it is the one written last of all, unless that is a

@@ -147,7 +147,8 @@ std::vector<std::vector<const Pass*>> Lanes(const Series& series, const std::vec
   return lanes;
 }
 
-Line LineOf(const Series& series, const std::vector<const Pass*>& passes, bool purge, Along along) {
+ScalarLine LineOf(const Series& series, const std::vector<const Pass*>& passes, bool purge,
+                  Along along) {
   std::vector<uint32_t> points;
   std::vector<uint32_t> superseded;
   LineOrder order = LineOrder::kSteps;
@@ -170,11 +171,11 @@ Line LineOf(const Series& series, const std::vector<const Pass*>& passes, bool p
 
 }  // namespace
 
-std::vector<Line> LinesOf(const Series& series, bool purge, Along along) {
-  std::vector<Line> lines;
+std::vector<ScalarLine> LinesOf(const Series& series, bool purge, Along along) {
+  std::vector<ScalarLine> lines;
   if (series.is_plain() && series.size() > 0) {
     if (along == Along::kSteps || series.Course().size() == 1) {
-      Line& line = lines.emplace_back(Line{{series, purge, ShownPoints::Of::kNumbers}});
+      ScalarLine& line = lines.emplace_back(ScalarLine{{series, purge, ShownPoints::Of::kNumbers}});
       line.last = series.size() - 1;
       return lines;
     }
@@ -185,7 +186,7 @@ std::vector<Line> LinesOf(const Series& series, bool purge, Along along) {
   std::set<uint32_t> attempts;
   for (const std::vector<const Pass*>& lane : lanes) attempts.insert(lane[0]->attempt);
   for (const std::vector<const Pass*>& lane : lanes) {
-    Line& line = lines.emplace_back(LineOf(series, lane, purge, along));
+    ScalarLine& line = lines.emplace_back(LineOf(series, lane, purge, along));
     if (lanes.size() == 1) break;
     line.name = attempts.size() == lanes.size() ? "attempt " + std::to_string(lane[0]->attempt + 1)
                                                 : "writer " + std::to_string(lane[0]->writer + 1);
@@ -193,8 +194,8 @@ std::vector<Line> LinesOf(const Series& series, bool purge, Along along) {
   return lines;
 }
 
-std::vector<Line> SupersededLinesOf(const Series& series) {
-  std::vector<Line> lines;
+std::vector<ScalarLine> SupersededLinesOf(const Series& series) {
+  std::vector<ScalarLine> lines;
   if (series.is_plain()) return lines;
   for (const Pass& pass : PassesOf(series, Wanted::kSuperseded)) {
     lines.push_back(LineOf(series, {&pass}, /*purge=*/false, Along::kSteps));

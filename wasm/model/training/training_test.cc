@@ -134,9 +134,9 @@ class JobFollower {
   Trainings trainings{family_};
 };
 
-std::vector<double> ValuesOf(const Series& series, const std::vector<Line>& lines) {
+std::vector<double> ValuesOf(const Series& series, const std::vector<ScalarLine>& lines) {
   std::vector<double> values;
-  for (const Line& line : lines) {
+  for (const ScalarLine& line : lines) {
     for (uint32_t i = 0; i < line.points.size(); ++i)
       values.push_back(series.number(line.points[i]));
   }
@@ -158,7 +158,7 @@ void ExpectPlainMetric(const PlainJob& job, const Metric& metric) {
     if (!point.is_superseded)
       last = std::max(last, std::optional(std::pair(point.step, point.value)));
   }
-  const std::vector<Line> lines = LinesOf(series, true);
+  const std::vector<ScalarLine> lines = LinesOf(series, true);
   EXPECT_EQ(ValuesOf(series, lines), counting);
   EXPECT_EQ(ValuesOf(series, SupersededLinesOf(series)), superseded);
   EXPECT_EQ(ValuesOf(series, LinesOf(series, false)), all);
@@ -171,7 +171,7 @@ void ExpectPlainMetric(const PlainJob& job, const Metric& metric) {
       last);
   if (metric.name != "loss") return;
   EXPECT_EQ(lines.size(), job.ranks);
-  for (const Line& line : lines) {
+  for (const ScalarLine& line : lines) {
     ASSERT_EQ(line.points.size(), counting.size() / job.ranks);
     for (uint32_t i = 0; i < line.points.size(); ++i) ASSERT_EQ(series.step(line.points[i]), i);
   }

@@ -11,6 +11,7 @@ import { launchedFiles } from "../state/launcher-link.ts";
 import { ownSampling } from "../state/pool.ts";
 import { shownRuns } from "../state/run-choice.ts";
 import { purge } from "../state/settings.ts";
+import { splits } from "../state/splits.ts";
 import { readSettings } from "../state/storage.ts";
 import { checkpoints, type Named, type OpenRun, runs, unitIdOf } from "../state/units.ts";
 import { currentDump } from "../views/debugger/session.ts";
@@ -27,7 +28,7 @@ import { currentView } from "./views.ts";
  * apply to a saved page.
  */
 const SETTINGS = [
-  ["v", "smoothing", "log", "clip", "replaced", "centre", "band", "link"],
+  ["v", "smoothing", "log", "clip", "replaced", "superseded_media", "centre", "band", "link"],
   ["histograms_mode", "histograms_clip", "text_display", "meshes_display", "pr_threshold"],
   ["images_size", "images_brightness", "images_contrast"],
   ["hp_plot", "hp_colour", "hp_differing"],
@@ -128,6 +129,11 @@ function samplingOf(saved: OpenRun[]): string {
 }
 
 function addRunChoice(draft: Draft): void {
+  const split = splits.value.filter(({ training }) => draft.holds(training));
+  draft.set(
+    "split",
+    split.map(({ training, by }) => `${by}:${training.name}`),
+  );
   const names = draft.runs.map(({ name }) => name);
   const shown = shownRuns.value.filter((run) => draft.holds(run)).map(({ name }) => name);
   if (shown.length === 0) return;

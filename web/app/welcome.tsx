@@ -62,7 +62,9 @@ function Recipes() {
         </header>
         <CodeBlock code={LOG_CODE[writer]} />
         <p class="muted">
-          Then drop <code>logs</code> here. Any TensorBoard folder works.
+          Then drop <code>logs</code> here. Any TensorBoard folder works, as does one with{" "}
+          <code>metrics.csv</code>, <code>results.csv</code>, <code>progress.csv</code>,{" "}
+          <code>trainer_state.json</code> or JSON Lines.
         </p>
       </section>
     </div>
@@ -129,8 +131,8 @@ export function Welcome() {
       <div>
         <h1>See what happened in training, and why</h1>
         <p class="lead">
-          Tensorloupe opens TensorBoard logs, TensorFlow debugger dumps and checkpoints. It draws
-          every point, and names the line where a NaN began.
+          Tensorloupe opens TensorBoard logs, trainers' CSV and JSON logs, TensorFlow debugger dumps
+          and checkpoints. It draws every point, and names the line where a NaN began.
         </p>
         {launchedFolder.value?.isConnected && <WaitingForLogs name={launchedFolder.value.name} />}
         <div class="drop-zone">

@@ -53,26 +53,55 @@ async function back() {
   onPopState();
 }
 
+/** `folders` are the names of its logs. */
+type Shape = { tags?: string[]; labels?: string[]; folders?: string[] };
+
+function trainingOf(name: string, shape: Shape, split_from: string | null = null) {
+  const { tags = ["loss"], labels = [""], folders = [] } = shape;
+  const parts = labels.map((label) => ({
+    name: label ? `${name}/${label}` : name,
+    label,
+    logs: [...folders.keys()],
+    summary: { tags: tags.map((tag) => ({ tag })) },
+  }));
+  return { name, split_from, parts, can_split_attempts: !split_from };
+}
+
 async function reload() {
   vi.clearAllTimers();
   vi.resetModules();
   const units = await import("./units.ts");
   const choice = await import("./run-choice.ts");
-  let id = 0;
+  const { newSerial } = await import("../engine/catalog.ts");
+  function stage(origin: string, name: string, shape: Shape) {
+    const logs = (shape.folders ?? []).map((folder) => ({ name: folder }));
+    const pieces = [1, 2].map((n) => trainingOf(`${name}/(attempt ${n})`, shape, name));
+    const unit = {
+      plan: { kind: "run", name },
+      at: () => unit,
+      ask: async () => ({ trainings: pieces, logs }),
+    };
+    const [id, summary] = [newSerial(), { trainings: [trainingOf(name, shape)], logs }];
+    units.stageUnit(id, { id, revision: id, origin, unit, summary } as never);
+  }
   return {
     ...choice,
+    ...(await import("./splits.ts")),
     ...(await import("./filters.ts")),
     ...(await import("./graph-link.ts")),
     ...(await import("./checkpoint-link.ts")),
     ...(await import("../views/scalars/settings.ts")),
     add(origin: string, names: string[], tags = ["loss"]) {
       for (const name of names) {
-        const summary = { tags: tags.map((tag) => ({ tag })) };
-        const unit = { plan: { kind: "run", name } };
-        units.stageUnit(id, { id, revision: id++, origin, unit, summary } as never);
+        stage(origin, name, { tags });
       }
       units.publishUnits();
     },
+    addTraining(origin: string, name: string, shape: Shape) {
+      stage(origin, name, shape);
+      units.publishUnits();
+    },
+    whole: (name: string) => units.wholeTrainings.value.filter((one) => one.name === name),
     named: (...names: string[]) => units.runs.value.filter(({ name }) => names.includes(name)),
     shown: () => choice.shownRuns.value.map(({ name }) => name).join(" "),
   };
@@ -170,6 +199,64 @@ test.each([
   page.add("logs", ["a", "b"]);
   page.add("more", ["a", "b"]);
   expect(page.shown()).toBe(expected);
+});
+
+const KERAS = { labels: ["train", "validation"] };
+const RESUMED = { folders: ["hf/runs/Aug22_host", "hf/runs/Aug23_host"] };
+
+test.each([
+  ['shown=["only","k/validation"]', "k/validation"],
+  ['shown=["except","k/train"]', "k/validation hf a"],
+  ['shown=["only","k"]', "k/train k/validation"],
+  ['shown=["only","hf/runs/Aug22_host"]', "hf"],
+  ['shown=["only","logs/hf/runs/Aug22_host"]', "hf"],
+  ['shown=["except","hf/runs/Aug22_host"]', "k/train k/validation hf a"],
+  ['shown=["except","hf/runs/Aug22_host","hf/runs/Aug23_host"]', "k/train k/validation a"],
+  ["runs=Aug23|^a$", "hf a"],
+  ["runs=a", "k/train k/validation a"],
+  ["runs=^k$", "k/train k/validation"],
+  ["runs=^(?!.*validation)", "k/train hf a"],
+])("among trainings with parts and folders, %s shows %s", async (choice, expected) => {
+  const page = await open(`#v=1&${choice}`);
+  page.addTraining("logs", "k", KERAS);
+  page.addTraining("logs", "hf", RESUMED);
+  page.add("logs", ["a"]);
+  expect(page.shown()).toBe(expected);
+});
+
+test("the first 100 trainings are shown, with all their parts in one colour", async () => {
+  const page = await open();
+  for (let i = 1; i <= 101; i++) page.addTraining("logs", `k${i}`, KERAS);
+  expect(page.shown()).toMatch(/^k1\/train .* k100\/validation$/);
+  const [train, validation, other] = page.shownRuns.value.map(page.colourOf);
+  expect([validation === train, other === train]).toEqual([true, false]);
+});
+
+test("pieces take their training's ticks, have their own, and survive a second folder", async () => {
+  const page = await open('#v=1&shown=["only","k/train"]&runs=train$');
+  page.addTraining("logs", "k", KERAS);
+  page.setSplit(page.whole("k"), "attempts");
+  await settle();
+  expect(page.shown()).toBe("k (attempt 1)/train k (attempt 2)/train");
+  expect(new Set(page.shownRuns.value.map(page.colourOf)).size).toBe(2);
+  page.showRuns(page.named("k (attempt 1)/train"), false);
+  page.add("more", ["a"]);
+  const hash = await link();
+  expect(page.shown()).toBe("logs/k (attempt 2)/train");
+  page.joinPieces(page.whole("logs/k"));
+  expect(page.shown()).toBe("logs/k/train");
+
+  const copy = await open(hash);
+  copy.addTraining("logs", "k", KERAS);
+  await settle();
+  expect(copy.shown()).toBe("k (attempt 2)/train");
+});
+
+test("superseded points are drawn unless a link or a stored setting says not", async () => {
+  expect((await open("#v=1")).showsSuperseded.value).toBe(true);
+  expect((await open("#v=1&replaced=false")).showsSuperseded.value).toBe(false);
+  stored = JSON.stringify({ version: 1, replaced: false });
+  expect((await open()).showsSuperseded.value).toBe(false);
 });
 
 test("a link carries remembered settings, and defaults too against the reader's own", async () => {

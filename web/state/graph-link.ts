@@ -1,7 +1,7 @@
 import { batch } from "@preact/signals";
 import { addressed, addressedList } from "./address.ts";
 import { followName } from "./renames.ts";
-import { type Named, runs } from "./units.ts";
+import { type Named, wholeRuns } from "./units.ts";
 import { chosenView } from "./view.ts";
 
 /** The name of the unit whose graph is shown, which of its graphs, and the selected node. */
@@ -18,7 +18,7 @@ export const graphToggled = addressedList("graph_toggled");
 
 /** What `graphOwner` calls a unit. A run and a dump may share a folder, and so a name. */
 export function ownerKey({ name, unit }: Named<unknown>): string {
-  const isNamesake = unit.plan.kind === "dump" && runs.value.some((run) => run.name === name);
+  const isNamesake = unit.plan.kind === "dump" && wholeRuns.value.some((run) => run.name === name);
   return isNamesake ? `${name} (dump)` : name;
 }
 

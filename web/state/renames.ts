@@ -4,23 +4,41 @@ import { computed, effect, type Signal } from "@preact/signals";
 import { amend } from "./address.ts";
 import { pageState } from "./loading.ts";
 import { patternOf } from "./patterns.ts";
-import { openUnits } from "./units.ts";
+import { folderNamesOf, openUnits, runs, wholeRuns, wholeTrainings } from "./units.ts";
 
 let lastNames = new Map<number, string>();
 
 const naming = computed(() => {
   /** By the latest change of the open units. */
   const renamed = new Map<string, string>();
-  /** From the name that a unit would have with more folders open, or with its own alone. */
+  /**
+   * From the name that something would have with more folders open, or with its own alone, and
+   * from the names of a run's folders.
+   */
   const aliases = new Map<string, string>();
   const firstOrigin = openUnits.value[0]?.origin;
-  for (const { id, name, origin, unit } of openUnits.value) {
+  const isPrefixed = openUnits.value.some(({ origin }) => origin !== firstOrigin);
+  function addOtherSpelling(origin: string, name: string, meant: string): void {
+    if (origin !== firstOrigin) return;
+    if (!isPrefixed) aliases.set(`${origin}/${name}`, meant);
+    else if (name.startsWith(`${origin}/`)) aliases.set(name.slice(origin.length + 1), meant);
+  }
+  for (const run of wholeRuns.value) {
+    // Files that were chosen without their folders all have the same one.
+    if (run.training.source.summary.trainings.length > 1) continue;
+    for (const folder of folderNamesOf(run)) {
+      aliases.set(folder, run.name);
+      addOtherSpelling(run.origin, folder, run.name);
+    }
+  }
+  const pieces = runs.value.flatMap((run) => (run.training.whole ? run : []));
+  const all = [...openUnits.value, ...wholeTrainings.value, ...wholeRuns.value, ...pieces];
+  for (const { id, name, origin } of all) {
     const old = lastNames.get(id);
     if (old !== undefined && old !== name) renamed.set(old, name);
-    const path = unit.plan.name;
-    if (origin === firstOrigin) aliases.set(name === path ? `${origin}/${path}` : path, name);
+    addOtherSpelling(origin, name, name);
   }
-  lastNames = new Map(openUnits.value.map(({ id, name }) => [id, name]));
+  lastNames = new Map(all.map(({ id, name }) => [id, name]));
   for (const name of lastNames.values()) aliases.delete(name);
   return { renamed, aliases };
 });

@@ -1,13 +1,23 @@
-// Which runs are drawn, and in which colours. All views share this.
+// Which runs are drawn, and how they look. All views share this.
 
-import { computed } from "@preact/signals";
+import { batch, computed } from "@preact/signals";
 import { addressedList } from "./address.ts";
 import { runFilter } from "./filters.ts";
 import { matcherOf } from "./patterns.ts";
 import { followNames, followPattern } from "./renames.ts";
-import { type OpenRun, runs } from "./units.ts";
+import { setSplit } from "./splits.ts";
+import {
+  folderNamesOf,
+  mainPartsOf,
+  type OpenRun,
+  type OpenTraining,
+  runs,
+  trainings,
+  wholeRuns,
+  wholeTrainings,
+} from "./units.ts";
 
-/** More lines than this say nothing, so further runs start out hidden. */
+/** More lines than this say nothing, so further trainings start out hidden. */
 const SHOWN_AT_FIRST = 100;
 
 // Red and amber are left to NaN and Inf.
@@ -25,7 +35,7 @@ const PALETTE = [
 /**
  * A rule, which also decides about runs that appear later, and the runs that depart from it:
  * ["only", NAME, ...] shows none, and ["except", NAME, ...] shows all. ["first", "+NAME", "-NAME",
- * ...] shows the first SHOWN_AT_FIRST of those that are listed, as does the empty list.
+ * ...] shows the first SHOWN_AT_FIRST trainings that are listed, as does the empty list.
  */
 const spelled = addressedList("shown");
 
@@ -47,23 +57,78 @@ function spellChoice({ rule, exceptions }: Choice): string[] {
   return names.length > 0 ? [rule, ...names] : [];
 }
 
+const runsByName = computed(() => new Map(wholeRuns.value.map((run) => [run.name, run])));
+
 followPattern(runFilter);
 followNames(spelled, (list, rename) => {
   const { rule, exceptions } = parseChoice(list);
-  const renamed = [...exceptions].map(([name, isShown]) => [rename(name), isShown] as const);
-  return spellChoice({ rule, exceptions: new Map(renamed) });
+  const renamed = new Map<string, boolean>();
+  for (const [name, isShown] of exceptions) {
+    const now = rename(name);
+    // A link that hides only some folders of a job shows the others, and so the job.
+    const run = isShown || now === name ? undefined : runsByName.value.get(now);
+    const folders = run ? folderNamesOf(run) : [];
+    if (folders.includes(name) && folders.some((other) => exceptions.get(other) !== false))
+      continue;
+    renamed.set(now, isShown);
+  }
+  return spellChoice({ rule, exceptions: renamed });
 });
 
+/** The names that stand for a run among others, the narrowest first. */
+function widerNamesOf(run: OpenRun): string[] {
+  const { whole, parts, name, source } = run.training;
+  const unsplit = whole?.parts.find(({ part }) => part.label === run.part.label);
+  if (unsplit) return [unsplit.name, ...widerNamesOf(unsplit)];
+  return [name, source.name].filter((wider) => parts.every((part) => part.name !== wider));
+}
+
+function inheritedBy(run: OpenRun, exceptions: Choice["exceptions"]): boolean | undefined {
+  if (exceptions.size === 0) return undefined;
+  return widerNamesOf(run)
+    .map((name) => exceptions.get(name))
+    .find((isShown) => isShown !== undefined);
+}
+
+/**
+ * The folders of a job's attempts are named by time and host, which a short filter would match by
+ * chance. So they count only for a filter with a word that is in no run's name.
+ */
+function asksForFolders(filter: string): boolean {
+  const names = runs.value.map(({ name }) => name.toLowerCase());
+  const words = filter.toLowerCase().split(/[\\^$.|?*+()[\]{}]/);
+  return words.some((word) => !names.some((name) => name.includes(word)));
+}
+
+/** The parts that the filter matches, or else all those of a training that it matches. */
 export const listedRuns = computed(() => {
+  if (!runFilter.value) return runs.value;
   const matches = matcherOf(runFilter.value);
-  return runs.value.filter((run) => matches(run.name));
+  const seesFolders = asksForFolders(runFilter.value);
+  const isMatch = (run: OpenRun) =>
+    matches(run.name) || (seesFolders && folderNamesOf(run).some(matches));
+  return trainings.value.flatMap((training) => {
+    const { name, whole, parts } = training;
+    const main = mainPartsOf(training);
+    if (main.some(isMatch)) return main.every(isMatch) ? parts : parts.filter(isMatch);
+    if (matches(name)) return parts;
+    const unsplit = parts.filter((run) => isMatch(run) || widerNamesOf(run).some(matches));
+    return unsplit.length === 0 && whole && matches(whole.name) ? parts : unsplit;
+  });
 });
+
+/** Tells whether a run is of one of the first trainings in `some`. A split one counts once. */
+function firstAmong(some: readonly OpenRun[]): (run: OpenRun) => boolean {
+  const idOf = ({ training }: OpenRun) => (training.whole ?? training).id;
+  const first = new Set([...new Set(some.map(idOf))].slice(0, SHOWN_AT_FIRST));
+  return (run) => first.has(idOf(run));
+}
 
 export const shownRuns = computed(() => {
   const { rule, exceptions } = parseChoice(spelled.value);
+  const followsRule = rule === "first" ? firstAmong(listedRuns.value) : () => rule === "except";
   return listedRuns.value.filter(
-    ({ name }, position) =>
-      exceptions.get(name) ?? (rule === "first" ? position < SHOWN_AT_FIRST : rule === "except"),
+    (run) => exceptions.get(run.name) ?? inheritedBy(run, exceptions) ?? followsRule(run),
   );
 });
 
@@ -71,14 +136,39 @@ export const shownRuns = computed(() => {
 export function showRuns(affected: readonly OpenRun[], isShown: boolean): void {
   const { rule, exceptions } = parseChoice(spelled.value);
   // These are among the first under any filter.
-  const first = new Set(runs.value.slice(0, SHOWN_AT_FIRST).map(({ name }) => name));
-  for (const { name } of affected) {
-    const followsRule =
-      rule === "first" ? isShown && first.has(name) : isShown === (rule === "except");
-    if (followsRule) exceptions.delete(name);
-    else exceptions.set(name, isShown);
+  const isFirst = firstAmong(runs.value);
+  for (const run of affected) {
+    const byRule = rule === "first" ? isFirst(run) || undefined : rule === "except";
+    const inherited = inheritedBy(run, exceptions);
+    if (isShown === (inherited ?? byRule)) exceptions.delete(run.name);
+    else if (inherited === undefined || rule === "first") exceptions.set(run.name, isShown);
+    else {
+      // These rules cannot spell an exception to an exception, so each run takes its own.
+      const wider = widerNamesOf(run).filter((name) => exceptions.has(name));
+      for (const other of runs.value)
+        if (widerNamesOf(other).some((name) => wider.includes(name)))
+          exceptions.set(other.name, inherited);
+      for (const name of [...wider, run.name]) exceptions.delete(name);
+    }
   }
   spelled.value = spellChoice({ rule, exceptions });
+}
+
+/** Joins the pieces of these trainings. Each part is then shown if one of its pieces was. */
+export function joinPieces(wholes: readonly OpenTraining[]): void {
+  const isPiece = ({ training }: OpenRun) => wholes.some(({ id }) => id === training.whole?.id);
+  const shown = new Set(shownRuns.value.filter(isPiece).map((run) => widerNamesOf(run)[0]));
+  const { rule, exceptions } = parseChoice(spelled.value);
+  for (const { name } of runs.value.filter(isPiece)) exceptions.delete(name);
+  const parts = wholes.flatMap((whole) => whole.parts);
+  batch(() => {
+    spelled.value = spellChoice({ rule, exceptions });
+    showRuns(
+      parts.filter(({ name }) => shown.has(name)),
+      true,
+    );
+    setSplit(wholes, null);
+  });
 }
 
 /** Hides every other run, and those that appear later. */
@@ -99,5 +189,33 @@ export function nthColour(n: number): string {
   return PALETTE[n] ?? `hsl(${(70 + ((n * stride) % 260)).toFixed(0)} 55% ${45 + (n % 3) * 7}%)`;
 }
 
-/** A run keeps its colour whatever is filtered, hidden or added. */
-export const colourOf = ({ id }: OpenRun): string => nthColour(id);
+/** For the trainings that share a unit: the first places in the series that nothing else had. */
+const extraColours = new Map<number, number>();
+
+/** A training keeps its colour whatever is filtered, hidden or added. */
+export function colourOfTraining({ id, source }: OpenTraining): string {
+  if (id === source.id) return nthColour(id);
+  let place = extraColours.get(id);
+  if (place === undefined) {
+    const taken = new Set([
+      ...wholeTrainings.peek().map((one) => one.id),
+      ...extraColours.values(),
+    ]);
+    for (place = 0; taken.has(place); ) place++;
+    extraColours.set(id, place);
+  }
+  return nthColour(place);
+}
+
+export const colourOf = ({ training }: OpenRun): string => colourOfTraining(training);
+
+/**
+ * The parts of a training share its colour. This numbers those that have a curve of a tag, from 0,
+ * so that they can differ by dashes. Keras's validation has the same number on every chart.
+ */
+export function partNumberOf(run: OpenRun, tag: string): number {
+  const rivals = mainPartsOf(run.training).filter(
+    ({ part, summary }) => part.label === "train" || summary.tags.some((own) => own.tag === tag),
+  );
+  return Math.max(rivals.indexOf(run), 0);
+}

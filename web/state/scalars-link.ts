@@ -4,7 +4,7 @@ import type { ChartSpot } from "#api";
 import { addressed } from "./address.ts";
 import { runFilter, tagFilter } from "./filters.ts";
 import { listedRuns, shownRuns, showOnlyRuns, showRuns } from "./run-choice.ts";
-import type { OpenRun } from "./units.ts";
+import { type OpenTraining, runs } from "./units.ts";
 import { chosenView } from "./view.ts";
 
 /** Among more lines than this, one run's is hard to make out. */
@@ -16,7 +16,7 @@ export const expanded = addressed("full", "");
 /** "step", "relative", "wall", or "tag:" and a tag. */
 export const xChoice = addressed("x", "step");
 
-/** The step that a link points out. */
+/** The place on the axis of steps that a link points out. */
 export const markedStep = addressed<number | null>("mark", null, {
   accepts: (value): value is number => Number.isFinite(value),
 });
@@ -37,21 +37,24 @@ export const zooms = addressed<Zoom[]>("zoom", [], {
 
 export const isLinked = addressed("link", true, { persists: true });
 
-/** Fills the screen with a tag's chart, with `run` on it and the step marked. */
-export function showOnChart(run: OpenRun, { tag, step, around }: ChartSpot): void {
+/** Fills the screen with a tag's chart, with the spot's run or its pieces on it, and marks it. */
+export function showOnChart(whole: OpenTraining, { run, tag, x, around }: ChartSpot): void {
   const key = `tag:${tag}`;
-  const isRun = ({ id }: OpenRun) => id === run.id;
+  const label = whole.summary.parts.find(({ name }) => name === run)?.label;
+  const own = runs.value.filter(({ training }) => (training.whole ?? training).id === whole.id);
+  const wanted = own.filter(({ part }) => part.label === label);
   batch(() => {
-    if (!listedRuns.value.some(isRun)) runFilter.value = "";
-    if (shownRuns.value.length > MOST_LINES_BESIDE) showOnlyRuns([run]);
-    else if (!shownRuns.value.some(isRun)) showRuns([run], true);
+    if (!wanted.every((one) => listedRuns.value.includes(one))) runFilter.value = "";
+    const shown = new Set(shownRuns.value.map(({ training }) => training));
+    if (shown.size > MOST_LINES_BESIDE) showOnlyRuns(own);
+    else if (!wanted.every((one) => shownRuns.value.includes(one))) showRuns(wanted, true);
     tagFilter.value = "";
     xChoice.value = "step";
     zooms.value =
       around && around.from < around.to
         ? [[isLinked.value ? "" : key, around.from, around.to]]
         : [];
-    markedStep.value = step;
+    markedStep.value = x;
     expanded.value = key;
     chosenView.value = "Scalars";
   });

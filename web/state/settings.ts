@@ -11,8 +11,12 @@ export type Theme = "light" | "dark";
 const savedPurge = savedSetting("purge");
 const purgeFlag = savedPurge === null ? launch?.purge : savedPurge !== "false";
 
-/** Whether to leave out the points that TensorBoard's rules for restarts drop. */
+/** Unless this is off, the points that a restart has superseded count for nothing. */
 export const purge = launchedSetting("purge", purgeFlag, true);
+
+/** For the views other than Scalars, which have no faint way to draw them. */
+export const showsSupersededMedia = addressed("superseded_media", false);
+export const purgesMedia = computed(() => purge.value && !showsSupersededMedia.value);
 
 const windowTitle = addressed("window_title", launch?.window_title ?? "");
 const ownTitle = document.title;

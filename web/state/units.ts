@@ -1,4 +1,4 @@
-// The units that are open.
+// The units that are open, and the trainings and runs in them.
 import { computed, signal } from "@preact/signals";
 import type {
   DumpSummary,
@@ -9,6 +9,7 @@ import type {
   UnitTrainings,
 } from "#api";
 import { newSerial, type SummaryOf, type UnitState } from "../engine/catalog.ts";
+import { baseName } from "../engine/format.ts";
 import type { FolderFiles } from "./folder-files.ts";
 
 /** A unit as far as it has been read. It is replaced as more is, so views can depend on it. */
@@ -32,7 +33,7 @@ export type OpenTraining = Named<TrainingSummary> & {
   /** Never empty. */
   parts: OpenRun[];
   /** If it is an attempt or a writer, the training that it was split from. */
-  whole?: OpenTraining;
+  whole: OpenTraining | undefined;
 };
 
 /** What views draw: one part of a training, such as Keras's "validation". `unit` is about it. */
@@ -90,15 +91,20 @@ function idOf({ id, unit }: Named<unknown>, path: string): number {
   return own;
 }
 
-function trainingOf(source: Named<UnitTrainings>, summary: TrainingSummary): OpenTraining {
-  const placed = (path: string) => ({
-    ...source,
-    id: idOf(source, path),
-    name: nameOfPath(source.origin, path),
-  });
-  const training: OpenTraining = { ...placed(summary.name), summary, source, parts: [] };
+/** A piece of `whole` is named like "exp (attempt 2)", and its parts "exp (attempt 2)/train". */
+function trainingOf(
+  source: Named<UnitTrainings>,
+  summary: TrainingSummary,
+  whole?: OpenTraining,
+): OpenTraining {
+  const { origin } = source;
+  const name = whole ? `${whole.name} ${baseName(summary.name)}` : nameOfPath(origin, summary.name);
+  const id = idOf(source, summary.name);
+  const training: OpenTraining = { ...source, id, name, summary, source, whole, parts: [] };
   training.parts = summary.parts.map((part) => ({
-    ...placed(part.name),
+    ...source,
+    id: idOf(source, part.name),
+    name: whole ? name + (part.label && `/${part.label}`) : nameOfPath(origin, part.name),
     unit: source.unit.at(part),
     summary: part.summary,
     training,
@@ -114,9 +120,42 @@ export const wholeTrainings = computed(() =>
     source.summary.trainings.map((summary) => trainingOf(source, summary)),
   ),
 );
+export const wholeRuns = computed(() => wholeTrainings.value.flatMap(({ parts }) => parts));
 
-export const trainings = computed(() => wholeTrainings.value);
+/** By the id of a training that is split: its unit, with the list that holds its pieces. */
+export const splitSources = signal<ReadonlyMap<number, Named<UnitTrainings>>>(new Map());
+
+function piecesOf(whole: OpenTraining): OpenTraining[] {
+  const source = splitSources.value.get(whole.id);
+  // The addresses in a list mean nothing to a unit that was read afresh.
+  if (source?.unit !== whole.source.unit) return [whole];
+  const pieces = source.summary.trainings.filter((one) => one.split_from === whole.summary.name);
+  return pieces.length > 0 ? pieces.map((piece) => trainingOf(source, piece, whole)) : [whole];
+}
+
+/** What the run list shows. */
+export const trainings = computed(() => wholeTrainings.value.flatMap(piecesOf));
 export const runs = computed(() => trainings.value.flatMap(({ parts }) => parts));
+
+/**
+ * The parts that are worth a line in a list. The others are the empty folder above those of
+ * `add_scalars`, and the records of `add_hparams`. Never empty.
+ */
+export function mainPartsOf({ parts }: OpenTraining): OpenRun[] {
+  if (parts.length === 1) return parts;
+  const main = parts.filter(
+    ({ part, summary }) => !part.holds_results && summary.tags.some((t) => t.plugin !== "hparams"),
+  );
+  return main.length > 0 ? main : parts;
+}
+
+/** The other names that TensorBoard, and so a stored link, has for a run: its attempts' folders. */
+export function folderNamesOf({ training: { source }, part, origin }: OpenRun): string[] {
+  return part.logs
+    .flatMap((position) => source.summary.logs[position] ?? [])
+    .filter((log) => !log.is_text && log.name !== part.name)
+    .map((log) => nameOfPath(origin, log.name));
+}
 
 /** The id in `openUnits` of a unit, or of the one that a run or a training comes from. */
 export function unitIdOf(open: { id: number } | OpenRun | OpenTraining): number {

@@ -8,7 +8,13 @@ import { isRefusedPattern } from "../state/patterns.ts";
 import { useHotkeys } from "./use-hotkeys.ts";
 import "./controls.css";
 
-type IconButtonProps = { icon: LucideIcon; label: string; onClick: () => void; disabled?: boolean };
+type IconButtonProps = {
+  icon: LucideIcon;
+  label: string;
+  onClick: () => void;
+  disabled?: boolean;
+  tabIndex?: number;
+};
 
 export function IconButton({ icon: Icon, label, ...rest }: IconButtonProps) {
   return (

@@ -25,12 +25,15 @@ const hasScalars = (run: OpenRun) => run.summary.tags.some((tag) => tag.is_scala
 
 /** In the order, and for one folder under the names, that the command line gives them. */
 function* tableRuns(chosen: OpenRun[], isOneFolder: boolean, cancelled: AbortSignal) {
-  const owners = new Map(
+  const logs = new Map(
     chosen.flatMap(({ training: { source }, part }) =>
-      part.logs.flatMap((i) => source.summary.logs[i] ?? []).map((log) => [log, source] as const),
+      part.logs
+        .flatMap((position) => source.summary.logs[position] ?? [])
+        .map((log) => [`${source.id} ${log.name}`, { log, ...source }] as const),
     ),
   );
-  for (const [log, { id, origin, unit }] of [...owners].sort(([a], [b]) => inOrderOfStart(a, b))) {
+  const ordered = [...logs.values()].sort((a, b) => inOrderOfStart(a.log, b.log));
+  for (const { log, id, origin, unit } of ordered) {
     cancelled.throwIfAborted();
     // A training that was read again since the click has a new unit, with other addresses.
     const now = trainings.peek().find(({ source }) => source.id === id)?.source;
@@ -69,6 +72,8 @@ async function save(format: TableFormat, chosen: OpenRun[]): Promise<void> {
 function ExportPanel() {
   const [scope, setScope] = useState<"all" | "shown">("all");
   const chosen = (scope === "all" ? runs : shownRuns).value.filter(hasScalars);
+  const chosenTrainings = [...new Set(chosen.map(({ training }) => training))];
+  const sharesLog = chosenTrainings.some(({ source }) => source.summary.trainings.length > 1);
   const running = exporting.value;
   const saveButton = (format: TableFormat, name: string) => (
     <button
@@ -95,9 +100,12 @@ function ExportPanel() {
         />
       </div>
       <p class="muted">
-        Every scalar of {counted(chosen.length, "run")}, unsmoothed, as{" "}
-        <code>run,tag,step,wall_time,value,superseded</code>. Points that a restart purged are{" "}
-        {purge.value ? "left out" : "included"}.
+        Every scalar of {counted(chosenTrainings.length, "run")}, unsmoothed, as{" "}
+        <code>run,tag,step,wall_time,value,superseded</code>. The last column marks what a restart
+        superseded.
+        {purge.value &&
+          " Of that, what TensorBoard would purge is left out until superseded points count."}
+        {sharesLog && " Runs that share a log are saved together, under its name."}
         {chosen.some((run) => run.isReading) && " Some runs are still being read."}
       </p>
       <div class="export-row">

@@ -1,10 +1,11 @@
-import { computed } from "@preact/signals";
-import { ChevronDown, ChevronRight } from "lucide-preact";
+import { computed, signal } from "@preact/signals";
+import { ChevronDown, ChevronRight, Merge, Rows3, Split } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../engine/format.ts";
 import { runFilter } from "../state/filters.ts";
 import {
-  colourOf,
+  colourOfTraining,
+  joinPieces,
   listedRuns,
   showListedRuns,
   shownRuns,
@@ -12,8 +13,9 @@ import {
   showRuns,
 } from "../state/run-choice.ts";
 import { setter } from "../state/setter.ts";
-import { runs } from "../state/units.ts";
-import { EmptyState, SearchBox } from "./controls.tsx";
+import { canSplit, SPLITS, setSplit } from "../state/splits.ts";
+import { mainPartsOf, type OpenRun, type OpenTraining, trainings } from "../state/units.ts";
+import { EmptyState, IconButton, SearchBox } from "./controls.tsx";
 import { Cell, VirtualList } from "./virtual-list.tsx";
 import "./run-list.css";
 
@@ -29,47 +31,129 @@ export function RunFilter() {
 }
 
 const longestName = computed(() =>
-  runs.value.reduce((most, run) => Math.max(most, run.name.length), 0),
+  trainings.value.reduce((most, { name }) => Math.max(most, name.length), 0),
 );
+
+/** The ids of the trainings whose parts are listed, in every view. */
+const disclosed = signal<ReadonlySet<number>>(new Set());
+
+function disclose({ id }: OpenTraining, isOpen: boolean): void {
+  const ids = new Set(disclosed.value);
+  isOpen ? ids.add(id) : ids.delete(id);
+  disclosed.value = ids;
+}
+
+/** A training, or with `part` one of its parts. `listed` are those that pass the filter. */
+type Row = { training: OpenTraining; listed: OpenRun[]; main: OpenRun[]; part?: OpenRun };
+
+const hasParts = ({ training }: Row) => mainPartsOf(training).length > 1;
+
+const rows = computed(() => {
+  const passing = new Set(listedRuns.value);
+  return trainings.value.flatMap((training): Row[] => {
+    const listed = training.parts.filter((run) => passing.has(run));
+    if (listed.length === 0) return [];
+    const main = mainPartsOf(training).filter((run) => passing.has(run));
+    const row = { training, listed, main: main.length > 0 ? main : listed };
+    const isOpen = disclosed.value.has(training.id) && hasParts(row);
+    return isOpen ? [row, ...row.main.map((part) => ({ ...row, part }))] : [row];
+  });
+});
+
+const shownSet = computed(() => new Set(shownRuns.value));
+
+const isTicked = ({ main, part }: Row) =>
+  (part ? [part] : main).every((run) => shownSet.value.has(run));
+
+/** The parts that have no row come with a training's first part, and go with its last. */
+function toggle(row: Row): void {
+  const { listed, main, part } = row;
+  const isAlone = main.every((other) => other === part || !shownSet.value.has(other));
+  const followers = isAlone ? listed.filter((run) => !main.includes(run)) : [];
+  showRuns(part ? [part, ...followers] : listed, !isTicked(row));
+}
+
+function splitActionsOf(training: OpenTraining) {
+  const { name, whole, summary } = training;
+  if (whole) return [{ icon: Merge, label: `Join ${whole.name}`, act: () => joinPieces([whole]) }];
+  return SPLITS.filter((by) => canSplit(training, by)).map((by) => ({
+    icon: by === "attempts" ? Split : Rows3,
+    label: `Split ${name} into its ${summary[by].length} ${by}`,
+    act: () => setSplit([training], by),
+  }));
+}
+
+function RunRow({ row, hasGutter }: { row: Row; hasGutter: boolean }) {
+  const { training, listed, part } = row;
+  const isOpen = disclosed.value.has(training.id);
+  const isChecked = isTicked(row);
+  return (
+    <Cell class={`run-choice ${part ? "is-part" : ""}`}>
+      {!part && hasParts(row) ? (
+        <IconButton
+          icon={isOpen ? ChevronDown : ChevronRight}
+          label={`Parts of ${training.name}`}
+          aria-expanded={isOpen}
+          tabIndex={-1}
+          onClick={() => disclose(training, !isOpen)}
+        />
+      ) : (
+        hasGutter && <span class="icon-button" />
+      )}
+      <label title={(part ?? training).name}>
+        <input
+          type="checkbox"
+          tabIndex={-1}
+          aria-label={part && (part.part.label ? part.name : `${part.name} (own folder)`)}
+          checked={isChecked}
+          indeterminate={!part && !isChecked && listed.some((run) => shownSet.value.has(run))}
+          style={{ accentColor: colourOfTraining(training) }}
+          onChange={() => toggle(row)}
+        />
+        <span class="clipped at-start">
+          <bdi>{part ? part.part.label || "(own folder)" : training.name}</bdi>
+        </span>
+      </label>
+      <button
+        type="button"
+        class="link"
+        tabIndex={-1}
+        onClick={() => showOnlyRuns(part ? [part] : listed)}
+      >
+        Only
+      </button>
+      {!part &&
+        splitActionsOf(training).map(({ icon, label, act }) => (
+          <IconButton key={label} icon={icon} label={label} tabIndex={-1} onClick={act} />
+        ))}
+    </Cell>
+  );
+}
 
 /** The side bar in which runs are chosen. On a narrow screen it is folded to one line at first. */
 export function RunList() {
-  const listed = listedRuns.value;
-  const shown = new Set(shownRuns.value);
+  const listed = rows.value;
   const [focused, setFocused] = useState<number | null>(null);
   const [isUnfolded, setUnfolded] = useState(false);
-  const share = `${formatCount(shown.size)} of ${formatCount(runs.value.length)}`;
+  const shownCount = new Set(shownRuns.value.map(({ training }) => training)).size;
+  const share = `${formatCount(shownCount)} of ${formatCount(trainings.value.length)}`;
+  const hasGutter = listed.some(hasParts);
 
   function onKeyDown(event: KeyboardEvent) {
-    const run = focused === null ? undefined : listed[focused];
-    if (event.key !== " " || !run || !(event.target as Element).matches("[role=grid]")) return;
+    const row = focused === null ? undefined : listed[focused];
+    if (!row || !(event.target as Element).matches("[role=grid]")) return;
+    const action = {
+      " ": () => toggle(row),
+      ArrowRight: () => disclose(row.training, true),
+      ArrowLeft() {
+        setFocused(listed.findIndex(({ training }) => training === row.training));
+        disclose(row.training, false);
+      },
+      s: splitActionsOf(row.training)[0]?.act,
+    }[event.key];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    showRuns([run], !shown.has(run));
-  }
-
-  function renderRun(row: number) {
-    const run = listed[row];
-    if (!run) return null;
-    const showOnly = () => showOnlyRuns([run]);
-    return (
-      <Cell class="run-choice">
-        <label title={run.name}>
-          <input
-            type="checkbox"
-            tabIndex={-1}
-            checked={shown.has(run)}
-            style={{ accentColor: colourOf(run) }}
-            onChange={() => showRuns([run], !shown.has(run))}
-          />
-          <span class="clipped at-start">
-            <bdi>{run.name}</bdi>
-          </span>
-        </label>
-        <button type="button" class="link" tabIndex={-1} onClick={showOnly}>
-          Only
-        </button>
-      </Cell>
-    );
+    action();
   }
 
   return (
@@ -105,7 +189,7 @@ export function RunList() {
         <EmptyState>No run's name matches.</EmptyState>
       ) : (
         <VirtualList label="Runs" count={listed.length} selected={focused} onSelect={setFocused}>
-          {renderRun}
+          {(i) => listed[i] && <RunRow row={listed[i]} hasGutter={hasGutter} />}
         </VirtualList>
       )}
     </aside>

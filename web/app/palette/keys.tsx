@@ -17,6 +17,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["↑ ↓ Home End", "Move"],
     ["← →", "Fold and unfold, or move along a row"],
     ["Space", "Show or hide a run"],
+    ["s", "Split a run's attempts or writers, or join them"],
   ],
   "A chart in focus": [
     ["← → Home End", "Read out a point"],

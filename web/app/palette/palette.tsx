@@ -1,7 +1,7 @@
 import { batch } from "@preact/signals";
 import { Search } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { openUnits } from "../../state/units.ts";
+import { openUnits, trainings } from "../../state/units.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { Dialog } from "../dialog.tsx";
 import { actionEntries, viewEntries } from "./actions.ts";
@@ -18,7 +18,7 @@ const nothingFound = () =>
     : "Nothing that is open has this name.";
 
 function useEntries(text: string) {
-  const places = useMemo(placeEntries, [openUnits.value]);
+  const places = useMemo(placeEntries, [openUnits.value, trainings.value]);
   const { value: searched } = useQuery(
     async () => ({ text, entries: await searchEngines(text) }),
     [text],

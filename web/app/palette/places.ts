@@ -5,16 +5,25 @@ import { runFilter, tagFilter } from "../../state/filters.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { shownRuns, showOnlyRuns, showRuns } from "../../state/run-choice.ts";
 import { expanded } from "../../state/scalars-link.ts";
-import { checkpoints, dumps, type OpenRun, runs } from "../../state/units.ts";
+import {
+  checkpoints,
+  dumps,
+  mainPartsOf,
+  type OpenRun,
+  type OpenTraining,
+  runs,
+  trainings,
+} from "../../state/units.ts";
 import { chosenView, type View } from "../../state/view.ts";
 import { availableViews, currentView } from "../views.ts";
 import type { Entry } from "./entry.ts";
 
-/** Stays in the present view if that has a card for the run. */
-function showRun(run: OpenRun): void {
-  const shows = (view: View | undefined) => run.summary.tags.some((tag) => view?.showsTag?.(tag));
+/** Stays in the present view if that has a card for one of them. */
+function showAlone(parts: OpenRun[]): void {
+  const shows = (view: View | undefined) =>
+    parts.some(({ summary }) => summary.tags.some((tag) => view?.showsTag?.(tag)));
   runFilter.value = "";
-  showOnlyRuns([run]);
+  showOnlyRuns(parts);
   chosenView.value = [currentView.value, ...availableViews.value].find(shows)?.name ?? "Runs";
 }
 
@@ -29,7 +38,8 @@ function filterFor(tag: string): string {
 }
 
 function showTag(tag: string, view: View): void {
-  const hasIt = (run: OpenRun) => run.summary.tags.some((other) => other.tag === tag);
+  const hasIt = (run: OpenRun) =>
+    run.summary.tags.some((other) => other.tag === tag && view.showsTag?.(other));
   if (!shownRuns.value.some(hasIt)) {
     runFilter.value = "";
     showRuns(runs.value.filter(hasIt), true);
@@ -51,10 +61,20 @@ function tagEntries(view: View): Entry[] {
   }));
 }
 
+function runEntries(training: OpenTraining): Entry[] {
+  const entry = (title: string, parts: OpenRun[]) => ({
+    kind: "Run",
+    title,
+    go: () => showAlone(parts),
+  });
+  const parts = mainPartsOf(training).filter(({ name }) => name !== training.name);
+  return [entry(training.name, training.parts), ...parts.map((run) => entry(run.name, [run]))];
+}
+
 export function placeEntries(): Entry[] {
   return [
     ...availableViews.value.flatMap(tagEntries),
-    ...runs.value.map((run) => ({ kind: "Run", title: run.name, go: () => showRun(run) })),
+    ...trainings.value.flatMap(runEntries),
     ...dumps.value.map(({ name }) => ({
       kind: "Dump",
       title: name,

@@ -1,11 +1,11 @@
 import { computed } from "@preact/signals";
-import { dumps, models, type Named, runs } from "../../state/units.ts";
+import { dumps, models, type Named, wholeRuns } from "../../state/units.ts";
 
 export type Owner = Named<unknown>;
 
 /** The units that hold a graph. A dump of eager ops alone has none. */
 export const owners = computed((): Owner[] => [
-  ...runs.value.filter(
+  ...wholeRuns.value.filter(
     ({ summary }) =>
       summary.has_graph || summary.tags.some((tag) => tag.plugin.startsWith("graph_")),
   ),

@@ -9,6 +9,7 @@ import {
   graphToggled,
   ownerKey,
 } from "../../state/graph-link.ts";
+import { unitIdOf } from "../../state/units.ts";
 import { owners } from "./owners.ts";
 
 export const colouring = addressedChoice("graph_colour", [
@@ -29,7 +30,9 @@ export const simplifies = addressed("graph_simplify", true);
 export const step = addressed("graph_step", "");
 export const search = addressed("graph_search", "");
 
-const latestOrigin = computed(() => owners.value.toSorted((a, b) => a.id - b.id).at(-1)?.origin);
+const latestOrigin = computed(
+  () => owners.value.toSorted((a, b) => unitIdOf(a) - unitIdOf(b)).at(-1)?.origin,
+);
 
 /** The one that the address names, else the first of the latest folder. */
 export const currentOwner = computed(

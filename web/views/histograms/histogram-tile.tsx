@@ -3,7 +3,7 @@ import type { HistogramChart, HistogramFaults } from "#api";
 import { counted, formatCount } from "../../engine/format.ts";
 import { runJob } from "../../engine/job.ts";
 import { colourOf } from "../../state/run-choice.ts";
-import { purge } from "../../state/settings.ts";
+import { purgesMedia } from "../../state/settings.ts";
 import type { RunSeries } from "../../state/tag-groups.ts";
 import { EmptyState, ProblemNote } from "../../widgets/controls.tsx";
 import { RunTile, whyNoPoint } from "../../widgets/steps/run-tiles.tsx";
@@ -75,7 +75,7 @@ export function HistogramTile({ source: { run, series, tag } }: { source: RunSer
     const shown = mode.peek();
     const request = {
       series,
-      purge: purge.peek(),
+      purge: purgesMedia.peek(),
       steps: zoom.peek(),
       clip: isClipped.peek(),
       ...detailFor(shown, width),
@@ -97,7 +97,7 @@ export function HistogramTile({ source: { run, series, tag } }: { source: RunSer
     series,
     isOnScreen,
     width,
-    purge.value,
+    purgesMedia.value,
     mode.value,
     zoom.value,
     isClipped.value,

@@ -1,11 +1,11 @@
 import { computed } from "@preact/signals";
-import { models, type Named, runs } from "../../state/units.ts";
+import { models, type Named, wholeRuns } from "../../state/units.ts";
 import { ownerName } from "./settings.ts";
 
 /** The runs and models that have a step to show, those with a recorded one first. */
 export const owners = computed((): Named<unknown>[] => [
-  ...runs.value.filter(({ summary }) => summary.traced_steps > 0),
-  ...runs.value.filter(
+  ...wholeRuns.value.filter(({ summary }) => summary.traced_steps > 0),
+  ...wholeRuns.value.filter(
     ({ summary }) =>
       summary.traced_steps === 0 &&
       (summary.has_graph ||

@@ -1,5 +1,12 @@
 import { counted, formatBytes } from "../../engine/format.ts";
-import { checkpoints, dumps, models, projectors, runs } from "../../state/units.ts";
+import {
+  checkpoints,
+  dumps,
+  models,
+  projectors,
+  wholeRuns,
+  wholeTrainings,
+} from "../../state/units.ts";
 import { chosenView } from "../../state/view.ts";
 
 const sumOf = <T,>(items: readonly T[], pick: (item: T) => number) =>
@@ -7,14 +14,19 @@ const sumOf = <T,>(items: readonly T[], pick: (item: T) => number) =>
 
 /** How much of each kind is open. Each tile leads to its view. */
 export function Found() {
-  const tags = runs.value.flatMap(({ summary }) => summary.tags);
+  const tags = wholeRuns.value.flatMap(({ summary }) => summary.tags);
   const tagCount = new Set(tags.map(({ tag }) => tag)).size;
   const points = sumOf(tags, (tag) => tag.points);
   const records = sumOf(dumps.value, ({ summary }) => summary.traces + summary.executions);
   const alerts = sumOf(dumps.value, ({ summary }) => summary.alerts);
   const bytes = sumOf(checkpoints.value, ({ summary }) => summary.bytes);
   const tiles = [
-    [runs.value, "run", "Runs", `${counted(tagCount, "tag")}, ${counted(points, "value")}`],
+    [
+      wholeTrainings.value,
+      "run",
+      "Runs",
+      `${counted(tagCount, "tag")}, ${counted(points, "value")}`,
+    ],
     [dumps.value, "dump", "Debugger", `${counted(records, "record")}, ${counted(alerts, "alert")}`],
     [checkpoints.value, "checkpoint", "Checkpoints", `${formatBytes(bytes)} of tensors`],
     [models.value, "model", "Graph", "Graphs and memory"],

@@ -1,4 +1,4 @@
-// What the Overview has found in each run.
+// What the Overview has found in each training.
 import type { Incidents } from "#api";
 import { RunAnswers } from "../../state/run-answers.ts";
 import type { OpenRun } from "../../state/units.ts";
@@ -6,7 +6,8 @@ import type { OpenRun } from "../../state/units.ts";
 export const incidents = new RunAnswers<Incidents>();
 
 /** Whether the Overview names the run, as it does even one that is not drawn. */
-export function hasFindings({ training: { id }, problems }: OpenRun): boolean {
+export function hasFindings({ training, problems }: OpenRun): boolean {
+  const { id } = training.whole ?? training;
   const { value: found, problem } = incidents.answers.value.get(id) ?? {};
   if (problem || problems.length > 0) return true;
   if (!found) return false;

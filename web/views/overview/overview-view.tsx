@@ -4,7 +4,7 @@ import type { Problem } from "#api";
 import { describeProblem } from "../../engine/problem.ts";
 import { problems, progress } from "../../state/loading.ts";
 import { purge } from "../../state/settings.ts";
-import { trainings } from "../../state/units.ts";
+import { wholeTrainings } from "../../state/units.ts";
 import { CheckpointFindings } from "./checkpoint-findings.tsx";
 import { DumpFindings } from "./dump-findings.tsx";
 import { Finding, Findings } from "./finding.tsx";
@@ -19,9 +19,9 @@ import {
 } from "./run-findings.tsx";
 import "./overview.css";
 
-/** The runs that have been judged, and why any could not be. */
+/** The trainings that have been judged, each as a whole, and why any could not be. */
 function useJudgedRuns() {
-  const all = trainings.value;
+  const all = wholeTrainings.value;
   const request = { purge: purge.value };
   useEffect(() => {
     const key = JSON.stringify(request);
@@ -51,16 +51,19 @@ function NoticeFinding({ problem }: { problem: Problem }) {
 
 function Attention() {
   const { judged, failures } = useJudgedRuns();
-  const hasRuns = trainings.value.length > 0;
-  const none = judged.length + failures.length < trainings.value.length ? "looking…" : "none";
-  const endsWell = ({ breakdowns }: JudgedRun) => Number(breakdowns[0]?.ends_finite);
+  const hasRuns = wholeTrainings.value.length > 0;
+  const none = judged.length + failures.length < wholeTrainings.value.length ? "looking…" : "none";
+  const mildness = ({ breakdowns }: JudgedRun) =>
+    breakdowns[0]?.is_routine
+      ? 2
+      : Number(breakdowns.every((one) => one.is_routine || one.ends_finite));
   const broken = judged.filter((run) => run.broken_tags > 0);
   return (
     <>
       {hasRuns && (
         <Findings
           title="Runs with NaN or Inf"
-          items={broken.sort((a, b) => endsWell(a) - endsWell(b))}
+          items={broken.sort((a, b) => mildness(a) - mildness(b))}
           none={none}
         >
           {BreakdownFinding}

@@ -1,10 +1,11 @@
-// Which dumps and checkpoints came from the same job as a run. Only their paths can tell.
+// Which dumps and checkpoints came from the same job as a training. Only their paths can tell, and
+// a training's is its folder: that of its unit.
 type Placed = { origin: string; unit: { plan: { name: string } } };
 
 const partsOf = ({ origin, unit }: Placed) => new Set([origin, ...unit.plan.name.split("/")]);
 
 /**
- * Those of `others` that belong with `run`. Each belongs with the runs with whose paths it shares
+ * Those of `others` that belong with `run`. Each belongs with the trainings with whose paths it shares
  * the most names: `b/ckpt-1` and `ckpts/b/ckpt-1` with `b/logs`, and not with `a/logs`.
  */
 export function belongingTo<T extends Placed>(

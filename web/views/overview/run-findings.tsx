@@ -1,16 +1,17 @@
 import { CircleAlert, RotateCcw, TrendingUp } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Breakdown, ChartSpot, Incidents } from "#api";
+import type { ChartSpot, Incidents } from "#api";
 import { counted, formatCount, formatNumber } from "../../engine/format.ts";
 import { allSeries } from "../../state/checkpoint-scans.ts";
 import { showOnChart } from "../../state/scalars-link.ts";
-import { dumps, type OpenTraining, trainings } from "../../state/units.ts";
+import { dumps, type OpenTraining, wholeTrainings } from "../../state/units.ts";
 import { Facts } from "../../widgets/controls.tsx";
 import { LastHealthy } from "./checkpoint-findings.tsx";
 import { VerdictLink } from "./dump-findings.tsx";
 import { Finding, Link } from "./finding.tsx";
 import { belongingTo } from "./related.ts";
+import { breakOf, curveOf, placeOf, restartOf, sequelOf } from "./wording.ts";
 
 export type JudgedRun = Incidents & { run: OpenTraining };
 
@@ -19,10 +20,9 @@ const MOST_RELATED = 3;
 type SpotProps = { run: OpenTraining; spot: ChartSpot; children?: ComponentChildren };
 
 function SpotLink({ run, spot, children }: SpotProps) {
-  const part = run.parts.find(({ part }) => part.name === spot.run);
   return (
-    <Link onClick={() => part && showOnChart(part, spot)}>
-      {children ?? `${spot.tag} at step ${formatCount(spot.step)}`}
+    <Link onClick={() => showOnChart(run, spot)}>
+      {children ?? `${curveOf(spot)} at ${placeOf(spot)}`}
     </Link>
   );
 }
@@ -43,25 +43,15 @@ function Also({ run, spots, count }: { run: OpenTraining; spots: ChartSpot[]; co
   );
 }
 
-function sequelOf({ value, first_nan_step, count, points, ends_finite }: Breakdown): string {
-  const turns =
-    !Number.isNaN(value) && first_nan_step !== null
-      ? `, and NaN at step ${formatCount(first_nan_step)}`
-      : "";
-  if (count === points) return `${turns}. It is never finite.`;
-  const share = `${formatCount(count)} of ${counted(points, "point")}`;
-  return `${turns}. It ${ends_finite ? "recovers" : "does not recover"} (${share}).`;
-}
-
 /** What else the same job left behind. */
 function Leads({ run }: { run: OpenTraining }) {
   const { members, ownDumps } = useMemo(() => {
     const firsts = allSeries.value.flatMap((series) => series.slice(0, 1));
     return {
-      members: belongingTo(run, trainings.value, firsts).slice(0, MOST_RELATED),
-      ownDumps: belongingTo(run, trainings.value, dumps.value).slice(0, MOST_RELATED),
+      members: belongingTo(run, wholeTrainings.value, firsts).slice(0, MOST_RELATED),
+      ownDumps: belongingTo(run, wholeTrainings.value, dumps.value).slice(0, MOST_RELATED),
     };
-  }, [run.id, trainings.value.length, allSeries.value, dumps.value]);
+  }, [run.id, wholeTrainings.value.length, allSeries.value, dumps.value]);
   if (members.length + ownDumps.length === 0) return null;
   return (
     <Facts
@@ -87,19 +77,26 @@ function Leads({ run }: { run: OpenTraining }) {
 
 export function BreakdownFinding({ run, breakdowns: [first, ...rest], broken_tags }: JudgedRun) {
   if (!first) return null;
-  const { tag, step } = first.first;
+  const isFatal = ({ is_loss, ends_finite }: typeof first) => is_loss && !ends_finite;
+  const told = [first, ...(isFatal(first) ? [] : rest.filter(isFatal).slice(0, 1))];
+  const others = rest.filter((other) => !told.includes(other));
+  const tone = first.is_routine ? "muted" : first.first_nan_step === null ? "is-inf" : "is-nan";
   return (
-    <Finding
-      icon={CircleAlert}
-      tone={first.first_nan_step === null ? "is-inf" : "is-nan"}
-      of={run.name}
-    >
-      <SpotLink run={run} spot={first.first}>
-        {`${tag} is ${formatNumber(first.value)} at step ${formatCount(step)}`}
-      </SpotLink>
-      {sequelOf(first)}
-      <Also run={run} spots={rest.map((other) => other.first)} count={broken_tags - 1} />
-      <Leads run={run} />
+    <Finding icon={CircleAlert} tone={tone} of={run.name}>
+      {told.map((breakdown) => (
+        <p key={breakdown.first.metric}>
+          <SpotLink run={run} spot={breakdown.first}>
+            {breakOf(breakdown.first, breakdown.value)}
+          </SpotLink>
+          {sequelOf(breakdown)}
+        </p>
+      ))}
+      <Also
+        run={run}
+        spots={others.map((other) => other.first)}
+        count={broken_tags - told.length}
+      />
+      {!first.is_routine && <Leads run={run} />}
     </Finding>
   );
 }
@@ -110,7 +107,7 @@ export function RunawayFinding({ run, runaways: [highest, ...rest], runaway_tags
   return (
     <Finding icon={TrendingUp} tone="is-inf" of={run.name}>
       <SpotLink run={run} spot={end}>
-        {`${end.tag} ends at ${formatNumber(last, 3)}`}
+        {`${curveOf(end)} ends at ${formatNumber(last, 3)}`}
       </SpotLink>
       {`, and began at ${formatNumber(first, 3)}.`}
       <Also run={run} spots={rest.map((other) => other.end)} count={runaway_tags - 1} />
@@ -124,7 +121,7 @@ export function SpikeFinding({ run, spikes: [first, ...rest], spiking_tags }: Ju
   return (
     <Finding icon={TrendingUp} tone="muted" of={run.name}>
       <SpotLink run={run} spot={peak}>
-        {`${peak.tag} leaps to ${formatNumber(value, 3)} at step ${formatCount(peak.step)}`}
+        {`${curveOf(peak)} leaps to ${formatNumber(value, 3)} at ${placeOf(peak)}`}
       </SpotLink>
       {`, from about ${formatNumber(before, 3)}, and ${comes_back ? "comes" : "does not come"} back.`}
       {count > 1 && ` It is the highest of ${formatCount(count)} spikes.`}
@@ -136,15 +133,27 @@ export function SpikeFinding({ run, spikes: [first, ...rest], spiking_tags }: Ju
 export function RestartFinding({ run, restarts, restart_count }: JudgedRun) {
   return (
     <Finding icon={RotateCcw} tone="muted" of={run.name}>
-      {restarts.map(({ resumed, reached_step, broke }, i) => (
-        <p key={i}>
-          <SpotLink run={run} spot={resumed}>
-            Went back to step {formatCount(resumed.step)}
-          </SpotLink>
-          {reached_step !== null && ` after step ${formatCount(reached_step)}`}
-          {broke ? `. ${broke.metric} was not finite at step ${formatCount(broke.step)}.` : "."}
-        </p>
-      ))}
+      {restarts.map((restart, i) => {
+        const { resumed, broke, broken_value } = restart;
+        const { act, sequel } = restartOf(restart, run.summary);
+        return (
+          <p key={i}>
+            <SpotLink run={run} spot={resumed}>
+              {act}
+            </SpotLink>
+            {sequel}
+            {broke && (
+              <>
+                {" In what it superseded, "}
+                <SpotLink run={run} spot={broke}>
+                  {breakOf(broke, broken_value)}
+                </SpotLink>
+                .
+              </>
+            )}
+          </p>
+        );
+      })}
       {restart_count > restarts.length && (
         <p class="muted">And {counted(restart_count - restarts.length, "more time")}</p>
       )}

@@ -1,10 +1,12 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { PrCurve } from "#api";
 import { counted, formatCount, formatTime } from "../../engine/format.ts";
-import { colourOf } from "../../state/run-choice.ts";
+import { colourOf, partNumberOf } from "../../state/run-choice.ts";
 import type { RunSeries, Tag } from "../../state/tag-groups.ts";
+import { LineSample, lineStyle } from "../../widgets/chart/line-style.tsx";
 import { ProblemNote } from "../../widgets/controls.tsx";
 import { CardHeader } from "../../widgets/dashboard.tsx";
+import { MediaNotes } from "../../widgets/history-note.tsx";
 import { RunName, WritePager, whyNoPoint } from "../../widgets/steps/run-tiles.tsx";
 import { usePoint } from "../../widgets/steps/use-point.ts";
 import { useOnScreen } from "../../widgets/use-size.ts";
@@ -24,6 +26,8 @@ const COLUMNS = {
 };
 
 const formatShare = (share: number) => share.toFixed(3);
+
+const styleOf = ({ run, tag }: RunSeries) => lineStyle(colourOf(run), partNumberOf(run, tag));
 
 type RowProps = {
   source: RunSeries;
@@ -65,7 +69,7 @@ function RunRow({ source, step, threshold, isOnScreen, onCurve }: RowProps) {
     <tr>
       <th scope="row">
         <div>
-          <RunName run={run} />
+          <RunName run={run} sample={<LineSample {...styleOf(source)} />} />
           <WritePager point={point} />
           {!!curve?.non_finite && (
             <span class="flag is-nan">NaN or Inf at {counted(curve.non_finite, "threshold")}</span>
@@ -92,9 +96,9 @@ export function PrCard({ tag, step, threshold, onPick }: Props) {
   const [hovered, setHovered] = useState<number | null>(null);
   const lines = useMemo(
     () =>
-      tag.sources.map(({ run }) => ({
-        colour: colourOf(run),
-        points: curves[run.id]?.points ?? [],
+      tag.sources.map((source) => ({
+        ...styleOf(source),
+        points: curves[source.run.id]?.points ?? [],
       })),
     [tag, curves],
   );
@@ -113,6 +117,7 @@ export function PrCard({ tag, step, threshold, onPick }: Props) {
           />
         )}
       </div>
+      <MediaNotes sources={tag.sources} />
       <div class="pr-legend">
         <table>
           <thead>

@@ -1,10 +1,11 @@
 import { useRef } from "preact/hooks";
 import type { PrPoint } from "#api";
 import { cssValue, useCanvas } from "../../widgets/canvas.ts";
+import type { LineStyle } from "../../widgets/chart/line-style.tsx";
 import { drawAxes, pixelOf } from "../../widgets/plot-axes.ts";
 import { useSize } from "../../widgets/use-size.ts";
 
-export type PrLine = { colour: string; points: PrPoint[] };
+export type PrLine = LineStyle & { points: PrPoint[] };
 
 function least<T>(items: T[], measure: (item: T) => number): T | undefined {
   let best: T | undefined;
@@ -44,12 +45,14 @@ export function PrPlot({ label, lines, threshold, onHover, onPick }: Props) {
 
     context.lineWidth = 1.5;
     context.lineJoin = "round";
-    for (const { colour, points } of lines) {
+    for (const { colour, dash = [], points } of lines) {
+      context.setLineDash(dash);
       context.beginPath();
       for (const point of points) context.lineTo(...placeOf(point));
       context.strokeStyle = colour;
       context.stroke();
     }
+    context.setLineDash([]);
     context.strokeStyle = cssValue("surface");
     for (const { colour, points } of lines) {
       const marked = pointNear(points, threshold);

@@ -1,33 +1,55 @@
 // Asks the engines for what one chart shows.
 import { computed } from "@preact/signals";
-import type { Curve, CurveStats, Stroke, TrackRequest } from "#api";
+import type { Curve, CurveLine, CurveStats, LineOrder, Stroke, TrackRequest } from "#api";
 import { counted, formatCount } from "../../engine/format.ts";
-import { colourOf, nthColour } from "../../state/run-choice.ts";
+import { colourOf, nthColour, partNumberOf } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";
 import type { RunSeries, Tag } from "../../state/tag-groups.ts";
 import type { OpenRun } from "../../state/units.ts";
+import { lineStyle } from "../../widgets/chart/line-style.tsx";
 import type { Interval, Line, Points } from "../../widgets/chart/lines.ts";
 import { X_FORMATS } from "../../widgets/chart/ticks.ts";
 import type { Chart, Member } from "./charts.ts";
-import { type RunGroup, runGroups } from "./run-groups.ts";
+import { FINAL_RESULT, runGroups, sideOf } from "./run-groups.ts";
 import {
   bandCentre,
   bandWidth,
   clipsOutliers,
   isLog,
-  showsReplaced,
+  showsSuperseded,
   smoothing,
   xAxis,
 } from "./settings.ts";
 
-const DASHES = [undefined, [6, 3], [2, 2], [8, 3, 2, 3]];
-
 /** One line of a chart, and its row in the legend. */
 export type Entry = {
   line: Line;
+  /** The line's label, and the file of a writer. */
+  title: string;
+  /** More than one for a group of runs. */
+  sources: RunSeries[];
+  /** Whether one of its sources has a line for each writer. */
+  hasWriters: boolean;
+  /** Unless this is "steps", x is a point's position in the order of writing. */
+  order: LineOrder;
   stats: CurveStats;
   typical: Interval | null;
   withoutX: number;
+};
+
+/** Stands for a series of which no point counts. */
+const NO_LINE: CurveLine = {
+  name: "",
+  order: "steps",
+  stroke: {
+    x: new Float64Array(),
+    values: new Float64Array(),
+    smoothed: new Float64Array(),
+    steps: new Float64Array(),
+  },
+  stats: { count: 0, last: null, min: null, max: null, first_nan_step: null, first_inf_step: null },
+  typical: null,
+  without_x: 0,
 };
 
 /** Every setting that changes what is asked. */
@@ -37,25 +59,26 @@ export const drawing = computed(() => ({
   smoothing: smoothing.value,
   isLog: isLog.value,
   clips: clipsOutliers.value,
-  showsReplaced: showsReplaced.value,
+  showsSuperseded: showsSuperseded.value,
   groups: runGroups.value,
   centre: bandCentre.value,
   width: bandWidth.value,
 }));
 
 type Asking = typeof drawing.value & { range: Interval | null; pixels: number };
-type Look = Pick<Line, "label" | "colour" | "dash">;
+type Look = { label: string; colour: string; dashNumber: number };
 
 function trackOf({ run, series }: RunSeries, asking: Asking): TrackRequest {
   const { axis, purge, smoothing, range, pixels } = asking;
-  const x_series = run.summary.tags.find((tag) => tag.tag === axis.tag)?.series ?? null;
+  const x_series =
+    run.summary.tags.find((tag) => tag.is_scalar && tag.tag === axis.tag)?.series ?? null;
   return { series, purge, x_axis: axis.axis, x_series, smoothing, range, pixels };
 }
 
 function curveOf(source: RunSeries, asking: Asking): Promise<Curve> {
   const options = {
     is_log: asking.isLog,
-    with_superseded: asking.showsReplaced,
+    with_superseded: asking.showsSuperseded,
     with_typical: asking.clips,
   };
   return source.run.unit.ask("run.curve", { track: trackOf(source, asking), ...options });
@@ -66,7 +89,22 @@ const pointsOf = ({ x, values, smoothed }: Stroke): Points => ({
   y: smoothed.length > 0 ? smoothed : values,
 });
 
-async function runEntry(
+const isOfWriter = ({ name }: CurveLine) => name.startsWith("writer ");
+
+/** Only on the axis of steps does the order of a line change what x means. */
+const orderOf = (line: CurveLine | undefined, { axis }: Asking): LineOrder =>
+  line && axis.axis === "step" ? line.order : "steps";
+
+/** What a read-out says of a point. It always has the true step. */
+function noterOf({ x, steps }: Stroke, order: LineOrder, { axis: { axis, kind } }: Asking) {
+  return (i: number) => {
+    const [place, step] = [X_FORMATS[kind](x[i] ?? 0), `step ${formatCount(steps[i] ?? 0)}`];
+    if (axis !== "step") return `${place}, ${step}`;
+    return order === "steps" ? step : `position ${place}, ${step}`;
+  };
+}
+
+async function runEntries(
   source: RunSeries,
   member: Member,
   look: Look,
@@ -82,23 +120,35 @@ async function runEntry(
     bound(member.lower),
     bound(member.upper),
   ]);
-  const { axis, kind } = asking.axis;
-  return curve.lines.map(({ name, stroke, stats, typical, without_x }, i) => {
+  const ghosts = curve.superseded.map((stroke) => ({
+    x: stroke.x,
+    y: stroke.values,
+    noteAt: noterOf(stroke, "steps", asking),
+  }));
+  const { writers } = source.run.training.summary;
+  return (curve.lines.length > 0 ? curve.lines : [NO_LINE]).map((drawn, i) => {
+    const { name, stroke, stats, typical } = drawn;
+    const label = name ? `${look.label} · ${name}` : look.label;
+    const order = orderOf(drawn, asking);
     const line: Line = {
-      ...look,
-      label: name ? `${look.label} · ${name}` : look.label,
+      label,
+      ...lineStyle(look.colour, look.dashNumber, i),
       ...pointsOf(stroke),
       raw: stroke.smoothed.length > 0 ? stroke.values : undefined,
-      band: lower && upper && { lower, upper },
-      ghosts: i === 0 ? curve.superseded.map(pointsOf) : [],
-      rules: curve.restarts,
-      noteAt:
-        axis === "step"
-          ? undefined
-          : (i) =>
-              `${X_FORMATS[kind](stroke.x[i] ?? 0)}, step ${formatCount(stroke.steps[i] ?? 0)}`,
+      noteAt: noterOf(stroke, order, asking),
+      ...(i === 0 && { band: lower && upper && { lower, upper }, ghosts, rules: curve.restarts }),
     };
-    return { line, stats, typical, withoutX: without_x };
+    const file = isOfWriter(drawn) && writers[Number(name.replace(/\D/g, "")) - 1];
+    return {
+      line,
+      title: file ? `${label}: ${file}` : label,
+      sources: [source],
+      hasWriters: isOfWriter(drawn),
+      order,
+      stats,
+      typical,
+      withoutX: drawn.without_x,
+    };
   });
 }
 
@@ -132,7 +182,7 @@ async function groupEntry(
     ),
     Promise.all(
       sources.map((source) =>
-        curveOf(source, { ...asking, pixels: 1, smoothing: 0, showsReplaced: false }),
+        curveOf(source, { ...asking, pixels: 1, smoothing: 0, showsSuperseded: false }),
       ),
     ),
   ]);
@@ -149,14 +199,27 @@ async function groupEntry(
       pick,
       curves.map(({ stats }) => stats[key]),
     );
+  // A run with several lines is averaged by step.
+  const lone = wholes.flatMap(({ lines }) => (lines.length === 1 ? lines : []));
+  const order = orderOf(
+    lone.find((line) => line.order !== "steps"),
+    asking,
+  );
+  const placeOf = (i: number) =>
+    (order === "steps" ? "" : "position ") + X_FORMATS[asking.axis.kind](x[i] ?? 0);
+  const label = `${look.label} (${centre} of ${sources.length})`;
   return {
+    title: label,
+    sources,
+    hasWriters: curves.some(isOfWriter),
+    order,
     line: {
-      ...look,
-      label: `${look.label} (${centre} of ${sources.length})`,
+      label,
+      ...lineStyle(look.colour, look.dashNumber),
       x,
       y: band.centre,
       band: { lower: { x, y: low }, upper: { x, y: high } },
-      noteAt: (i) => `${counted(runs[i] ?? 0, "run")} at ${X_FORMATS[asking.axis.kind](x[i] ?? 0)}`,
+      noteAt: (i) => `${counted(runs[i] ?? 0, "run")} at ${placeOf(i)}`,
     },
     stats: {
       count: curves.reduce((sum, { stats }) => sum + stats.count, 0),
@@ -171,42 +234,61 @@ async function groupEntry(
   };
 }
 
-/** A member's series, by run or by group of runs. */
-function partsOf(
-  { tag }: Member,
-  groups: Asking["groups"],
-): (RunGroup & { sources: RunSeries[] })[] {
-  const parts = new Map<unknown, RunGroup & { sources: RunSeries[] }>();
+/** Series that are drawn as one: those of a run, or of one side of a group of runs. */
+type Bundle = { owner: unknown; name: string; colour: string; part: number; sources: RunSeries[] };
+
+function bundlesOf({ tag }: Member, groups: Asking["groups"]): Bundle[] {
+  const sides = [...new Set(tag.sources.map(({ run }) => sideOf(run)))].sort();
+  const bundles = new Map<string, Bundle>();
   for (const source of tag.sources) {
-    const group = groups?.get(source.run.id) ?? {
-      name: source.run.name,
-      colour: colourOf(source.run),
+    const { run, series } = source;
+    const [group, side] = [groups?.get(run.id), sideOf(run)];
+    const key = JSON.stringify(group ? [group.name, side] : [run.id, series]);
+    const isResult = side === FINAL_RESULT;
+    const owner = group ?? run.training;
+    const ownName = !group
+      ? run.name
+      : group.name.includes(side)
+        ? group.name
+        : `${group.name}/${side}`;
+    const bundle = bundles.get(key) ?? {
+      owner,
+      name: isResult ? `${owner.name} · ${side}` : ownName,
+      colour: group?.colour ?? colourOf(run),
+      part:
+        group && !isResult
+          ? sides.filter((one) => one !== FINAL_RESULT).indexOf(side)
+          : partNumberOf(run, tag.tag),
+      sources: [],
     };
-    const part = parts.get(group) ?? { ...group, sources: [] };
-    part.sources.push(source);
-    parts.set(group, part);
+    bundle.sources.push(source);
+    bundles.set(key, bundle);
   }
-  return [...parts.values()];
+  return [...bundles.values()];
 }
 
-/** Runs differ by colour and tags by dashes, but the tags of a single run by colour. */
+/**
+ * Trainings differ by colour, their parts and the chart's tags by dashes, and writers by shade. The
+ * tags of a single training differ by colour.
+ */
 export async function fetchEntries({ members }: Chart, asking: Asking): Promise<Entry[]> {
-  const parts = members.flatMap((member, position) =>
-    partsOf(member, asking.groups).map((part) => ({ ...part, member, position })),
+  const bundles = members.flatMap((member, position) =>
+    bundlesOf(member, asking.groups).map((bundle) => ({ ...bundle, member, position })),
   );
-  const isOneRun = members.length > 1 && parts.every(({ name }) => name === parts[0]?.name);
+  const isByTag = members.length > 1 && bundles.every(({ owner }) => owner === bundles[0]?.owner);
+  const partCount = bundles.reduce((most, { part }) => Math.max(most, part + 1), 1);
   const entries = await Promise.all(
-    parts.map(({ name, colour, sources, member, position }) => {
+    bundles.map(({ name, colour, part, sources, member, position }) => {
       const look: Look = {
         label: members.length > 1 ? `${name}: ${member.tag.tag}` : name,
-        colour: isOneRun ? nthColour(position) : colour,
-        dash: isOneRun ? undefined : DASHES[position % DASHES.length],
+        colour: isByTag ? nthColour(position) : colour,
+        dashNumber: isByTag ? part : position * partCount + part,
       };
       const [first] = sources;
       if (!first) return [];
       return sources.length > 1
         ? groupEntry(sources, first.run, look, asking)
-        : runEntry(first, member, look, asking);
+        : runEntries(first, member, look, asking);
     }),
   );
   return entries.flat();

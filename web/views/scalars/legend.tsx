@@ -1,6 +1,7 @@
 import type { Signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { counted, formatCount, formatExact, formatNumber } from "../../engine/format.ts";
+import { LineSample } from "../../widgets/chart/line-style.tsx";
 import { type Line, nearestIndex } from "../../widgets/chart/lines.ts";
 import { X_FORMATS } from "../../widgets/chart/ticks.ts";
 import { toneOf } from "../../widgets/tone.ts";
@@ -82,15 +83,8 @@ export function Legend({ entries, axis, cursor, rowsInView }: Props) {
               <tr key={begin + i}>
                 <td>
                   <div>
-                    <svg width={14} height={4} aria-hidden="true">
-                      <path
-                        d="M0 2H14"
-                        stroke={line.colour}
-                        stroke-width={3}
-                        stroke-dasharray={line.dash?.map((px) => px / 1.5).join(" ")}
-                      />
-                    </svg>
-                    <span class="clipped at-start" title={line.label}>
+                    <LineSample colour={line.colour} dash={line.dash} />
+                    <span class="clipped at-start" title={entry.title}>
                       <bdi>{line.label}</bdi>
                     </span>
                     <Flags entry={entry} axis={axis} />

@@ -14,12 +14,17 @@ export function SaveMenu({ chart, zoom }: { chart: Chart; zoom: Interval | null 
   const [problem, setProblem] = useState<Problem | undefined>(undefined);
   async function save(format: "png" | "svg") {
     try {
-      const { scene, settings } = await fetchScene(chart, zoom, FIGURE_WIDTH_PX);
+      const { scene, settings, notes } = await fetchScene(chart, zoom, FIGURE_WIDTH_PX);
       const { members, title } = chart;
       const quantity = members.length === 1 ? (members[0]?.tag.tag ?? "") : "value";
       const yName =
         settings.smoothing > 0 ? `${quantity}, smoothed by ${settings.smoothing}` : quantity;
-      const figure = figureOf(scene, title.tag, yName);
+      const figure = figureOf(
+        scene,
+        title.tag,
+        yName,
+        notes.map(({ text }) => text),
+      );
       download(
         format === "svg" ? svgBlob(figure) : await pngBlob(figure),
         `${title.tag}.${format}`,

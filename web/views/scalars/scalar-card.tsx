@@ -9,15 +9,29 @@ import { chosenView } from "../../state/view.ts";
 import { LineChart } from "../../widgets/chart/line-chart.tsx";
 import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
 import { CardHeader } from "../../widgets/dashboard.tsx";
+import {
+  HistoryNote,
+  JoinNote,
+  type NoteAction,
+  splitAction,
+} from "../../widgets/history-note.tsx";
 import { useHotkeys } from "../../widgets/use-hotkeys.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { useOnScreen, useSize } from "../../widgets/use-size.ts";
 import type { Chart } from "./charts.ts";
 import { drawing } from "./entries.ts";
 import { Legend } from "./legend.tsx";
+import type { Note } from "./notes.ts";
 import { SaveMenu } from "./save-menu.tsx";
 import { fetchScene } from "./scene.ts";
-import { clipsOutliers, linkedCursor, setZoom, zoomOf } from "./settings.ts";
+import {
+  clipsOutliers,
+  linkedCursor,
+  setXChoice,
+  setZoom,
+  showsSuperseded,
+  zoomOf,
+} from "./settings.ts";
 
 const LEGEND_ROWS_IN_VIEW = 5.5;
 
@@ -25,8 +39,18 @@ const LEGEND_ROWS_IN_VIEW = 5.5;
 function dataOf({ members }: Chart): string {
   const tags = members.flatMap(({ tag, lower, upper }) => [tag, lower, upper]);
   return JSON.stringify(
-    tags.map((tag) => tag?.sources.map(({ run, series }) => [run.revision, run.name, series])),
+    tags.map((tag) =>
+      tag?.sources.map(({ run, series }) => [run.revision, run.name, run.id, series]),
+    ),
   );
+}
+
+function actionsOf({ sources, offers }: Note): NoteAction[] {
+  return offers.flatMap((offer) => {
+    if (offer === "show") return { label: "Show", act: () => setter(showsSuperseded)(true) };
+    if (offer === "steps") return { label: "Draw by step", act: () => setXChoice("step") };
+    return splitAction(sources, offer);
+  });
 }
 
 /** `children` are more buttons for its header. */
@@ -111,6 +135,10 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
           />
         )}
       </div>
+      {drawn?.notes.map((note) => (
+        <HistoryNote key={note.text} text={note.text} actions={actionsOf(note)} />
+      ))}
+      <JoinNote sources={chart.members.flatMap(({ tag }) => tag.sources)} />
       <div
         class="scalar-legend"
         hidden={lineCount === 0}

@@ -9,6 +9,7 @@ import { isLinked, xChoice } from "../../state/scalars-link.ts";
 import { settingsByRun } from "../../state/seeds.ts";
 import { setter } from "../../state/setter.ts";
 import { purge } from "../../state/settings.ts";
+import { trainings } from "../../state/units.ts";
 import { Dropdown, Toggle } from "../../widgets/controls.tsx";
 import { ExportMenu } from "../../widgets/export-menu.tsx";
 import { Popover } from "../../widgets/popover.tsx";
@@ -75,10 +76,16 @@ function Smoothing() {
   );
 }
 
-function Check({ state, children }: { state: Signal<boolean>; children: ComponentChildren }) {
+type CheckProps = { state: Signal<boolean>; isInverted?: boolean; children: ComponentChildren };
+
+function Check({ state, isInverted = false, children }: CheckProps) {
   return (
     <label>
-      <input type="checkbox" checked={state.value} onChange={() => setter(state)(!state.value)} />
+      <input
+        type="checkbox"
+        checked={state.value !== isInverted}
+        onChange={() => setter(state)(!state.value)}
+      />
       {children}
     </label>
   );
@@ -146,7 +153,7 @@ function Grouping() {
             }
             onChange={setter(bandWidth)}
           />
-          <p class="muted">{`${counted(groups.size, "run")} in ${counted(new Set(groups.values()).size, "group")}`}</p>
+          <p class="muted">{`${counted(trainings.value.length, "run")} in ${counted(new Set(groups.values()).size, "group")}`}</p>
         </>
       )}
     </>
@@ -176,8 +183,10 @@ export function ScalarControls() {
       <ExportMenu />
       <Popover label="Chart options" class="icon-button" face={<Settings2 size={15} />}>
         <Check state={isLinked}>Link zoom and cursor across charts</Check>
-        <Check state={settings.showsReplaced}>Show what restarts replaced, faintly</Check>
-        <Check state={purge}>Apply TensorBoard's purge rules</Check>
+        <Check state={settings.showsSuperseded}>Draw what a restart superseded, faintly</Check>
+        <Check state={purge} isInverted>
+          Count superseded points, here and in every tab
+        </Check>
         <p class="muted">
           Drag to zoom, and double-click to zoom out. <b class="is-nan">✕</b> marks NaN and{" "}
           <b class="is-inf">▲▼</b> ±Inf. A triangle in a run's colour is a point off the axis, and a

@@ -1,6 +1,7 @@
 import type { Interval, Scene } from "../../widgets/chart/lines.ts";
 import type { Chart } from "./charts.ts";
 import { drawing, type Entry, fetchEntries, unionOf } from "./entries.ts";
+import { notesOf, xNamesOf } from "./notes.ts";
 
 /** A run whose typical values are so many times those of most runs has diverged. */
 const DIVERGED = 20;
@@ -13,7 +14,9 @@ const middleOf = (sizes: number[]) => sizes.toSorted((a, b) => a - b)[(sizes.len
 
 /** How many runs of a chart of one tag press most of the others flat against its axis. */
 function countFlatteners({ members }: Chart, entries: Entry[]): number {
-  const sizes = entries.map(({ stats }) => sizeOf({ from: stats.min ?? 0, to: stats.max ?? 0 }));
+  const sizes = entries
+    .filter(({ stats }) => stats.count > 0)
+    .map(({ stats }) => sizeOf({ from: stats.min ?? 0, to: stats.max ?? 0 }));
   const usual = middleOf(sizes);
   if (members.length > 1 || !usual) return 0;
   return sizes.filter((size) => size > FLATTENING * usual).length;
@@ -32,7 +35,7 @@ export async function fetchScene(chart: Chart, zoom: Interval | null, pixels: nu
   const entries = await fetchEntries(chart, { ...settings, range: zoom, pixels });
   const scene: Scene = {
     lines: entries.map((entry) => entry.line),
-    xName: settings.axis.name,
+    ...xNamesOf(entries, settings),
     xKind: settings.axis.kind,
     isLog: settings.isLog,
     zoom,
@@ -42,5 +45,5 @@ export async function fetchScene(chart: Chart, zoom: Interval | null, pixels: nu
     ),
   };
   const flatteners = settings.clips || settings.isLog ? 0 : countFlatteners(chart, entries);
-  return { scene, entries, settings, flatteners };
+  return { scene, entries, settings, flatteners, notes: notesOf(entries, settings) };
 }

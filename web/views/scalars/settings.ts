@@ -18,7 +18,7 @@ const isWeight = (value: unknown): value is number =>
 export const smoothing = addressed("smoothing", 0, { accepts: isWeight, persists: true });
 export const isLog = addressed("log", false);
 export const clipsOutliers = addressed("clip", false, { persists: true });
-export const showsReplaced = addressed("replaced", false, { persists: true });
+export const showsSuperseded = addressed("replaced", true, { persists: true });
 
 /** "", "setting", "pattern", or BY_HPARAM and a name. */
 export const groupBy = addressed("group", "");

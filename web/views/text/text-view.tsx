@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { addressedChoice } from "../../state/address.ts";
 import { setter } from "../../state/setter.ts";
-import { purge } from "../../state/settings.ts";
+import { purgesMedia } from "../../state/settings.ts";
 import { type RunSeries, shownTags } from "../../state/tag-groups.ts";
 import { ProblemNote, Segments } from "../../widgets/controls.tsx";
 import { Dashboard } from "../../widgets/dashboard.tsx";
@@ -32,12 +32,17 @@ function TextTile({ source: { run, series, tag } }: { source: RunSeries }) {
   const { value: list, problem } = useQuery(async () => {
     if (!isOnScreen) return undefined;
     const { unit } = run;
-    const request = { series, purge: purge.peek(), step: step.peek(), count: ENTRIES_AT_A_TIME };
+    const request = {
+      series,
+      purge: purgesMedia.peek(),
+      step: step.peek(),
+      count: ENTRIES_AT_A_TIME,
+    };
     const asked = await unit.ask("summary.points", { ...request, skip });
     const isPastEnd = skip > 0 && skip >= asked.total;
     const found = isPastEnd ? await unit.ask("summary.points", request) : asked;
     return { ...found, unit, series, skip: isPastEnd ? 0 : skip };
-  }, [run.unit, run.summary, series, step.value, purge.value, skip, isOnScreen]);
+  }, [run.unit, run.summary, series, step.value, purgesMedia.value, skip, isOnScreen]);
 
   const header = list && (
     <>

@@ -54,7 +54,8 @@ function svgPainter(parts: string[]): Painter {
 
 export type Figure = { svg: string; height: number };
 
-export function figureOf(scene: Scene, title: string, yName: string): Figure {
+/** Each of `notes` gets a line below the legend. */
+export function figureOf(scene: Scene, title: string, yName: string, notes: string[] = []): Figure {
   const parts: string[] = [];
   const painter = svgPainter(parts);
   parts.push(
@@ -79,6 +80,10 @@ export function figureOf(scene: Scene, title: string, yName: string): Figure {
     });
     painter.text(label, left + 28, top, "start");
     left += width;
+  }
+  for (const note of notes) {
+    top += LEGEND_ROW_PX;
+    painter.text(note, PLOT.left, top, "start");
   }
   const height = top + LEGEND_ROW_PX;
   const size = `width="${FIGURE_WIDTH_PX}" height="${height}"`;

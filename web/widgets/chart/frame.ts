@@ -20,13 +20,13 @@ export type Frame = {
   topOf(y: number): number;
 };
 
-function allPoints({ x, y, raw, band, ghosts = [] }: Line): Points[] {
-  return [
-    { x, y },
-    ...(raw ? [{ x, y: raw }] : []),
-    ...(band ? [band.lower, band.upper] : []),
-    ...ghosts,
-  ];
+/** Superseded values of up to so many times those that count get room on the y axis. */
+const GHOST_ROOM = 8;
+/** More, for the value with which they begin: a loss may have fallen a long way since. */
+const GHOST_START_ROOM = 100;
+
+function countingPoints({ x, y, raw, band }: Line): Points[] {
+  return [{ x, y }, ...(raw ? [{ x, y: raw }] : []), ...(band ? [band.lower, band.upper] : [])];
 }
 
 function extentOf(numbers: number[]): Interval | null {
@@ -53,6 +53,20 @@ function extremesOf({ x, y }: Points, floor: number, range?: Interval): number[]
   return least <= greatest ? [least, greatest] : [];
 }
 
+/** Of a ghost's extremes and its first value, those that would not press `counting` flat. */
+function roomFor(ghost: Points, counting: Interval | null, floor: number, x?: Interval): number[] {
+  const extremes = extremesOf(ghost, floor, x);
+  const size = counting ? Math.max(-counting.from, counting.to) : 0;
+  if (!counting || size === 0) return extremes;
+  const start = extremesOf({ x: ghost.x.subarray(0, 1), y: ghost.y }, floor, x).filter(
+    (value) => Math.abs(value) <= GHOST_START_ROOM * size,
+  );
+  const most = Math.max(GHOST_ROOM * size, 2 * Math.abs(start[0] ?? 0));
+  // Only a log scale has a floor, and only there do tiny values take room.
+  const least = floor === 0 ? counting.from / GHOST_START_ROOM : 0;
+  return [...start, ...extremes].filter((y) => Math.abs(y) <= most && Math.abs(y) >= least);
+}
+
 /** Adds a margin, and gives an interval that is too narrow to divide some width. */
 function padded({ from, to }: Interval, share: number, width: (size: number) => number): Interval {
   const size = Math.max(-from, to);
@@ -64,13 +78,14 @@ function padded({ from, to }: Interval, share: number, width: (size: number) => 
   };
 }
 
-/** Unless the scene clips, the y axis hides nothing that lies within the x axis. */
+/** Unless the scene clips, the y axis hides nothing that counts and lies within the x axis. */
 export function frameOf(
   { lines, xKind = "count", isLog, zoom, clip }: Scene,
   { width, height }: Size,
 ): Frame {
-  const all = lines.flatMap(allPoints);
-  const ends = all.flatMap(({ x }) => [x[0] ?? Number.NaN, x.at(-1) ?? Number.NaN]);
+  const all = lines.flatMap(countingPoints);
+  const ghosts = lines.flatMap((line) => line.ghosts ?? []);
+  const ends = [...all, ...ghosts].flatMap(({ x }) => [x[0] ?? Number.NaN, x.at(-1) ?? Number.NaN]);
   const x = padded(zoom ?? extentOf(ends) ?? { from: 0, to: 1 }, 0, (size) =>
     Math.max(size * 1e-12, 1),
   );
@@ -78,8 +93,12 @@ export function frameOf(
   const place = (y: number) =>
     !Number.isFinite(y) || (isLog && y <= 0) ? Number.NaN : isLog ? Math.log10(y) : y;
   const floor = isLog ? 0 : Number.NEGATIVE_INFINITY;
-  const placesIn = (range?: Interval) =>
-    extentOf(all.flatMap((points) => extremesOf(points, floor, range)).map(place));
+  function placesIn(range?: Interval): Interval | null {
+    const values = all.flatMap((points) => extremesOf(points, floor, range));
+    const counting = extentOf(values);
+    const faint = ghosts.flatMap((ghost) => roomFor(ghost, counting, floor, range));
+    return extentOf([...values, ...faint].map(place));
+  }
   const whole = placesIn(x) ?? placesIn() ?? { from: 0, to: 1 };
   const yWidth = (size: number) =>
     isLog ? 0.3 : Math.max(size * 0.1, 1e-300 * Math.sign(size)) || 1;

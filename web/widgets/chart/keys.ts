@@ -7,7 +7,7 @@ export type KeyOutcome = { x?: number; zoom?: Interval | null };
 /** The drawn x within `span` that is nearest to `from` in a direction, or else `from`. */
 function neighbour({ lines }: Scene, span: Interval, from: number, direction: 1 | -1): number {
   let best: number | null = null;
-  for (const line of lines) {
+  for (const line of lines.flatMap((one) => [one, ...(one.ghosts ?? [])])) {
     for (const x of line.x) {
       const isAhead = (x - from) * direction > 0 && x >= span.from && x <= span.to;
       if (isAhead && (best === null || (best - x) * direction > 0)) best = x;

@@ -54,7 +54,7 @@ function Overlay({
   );
 }
 
-function Mark({ frame, mark, xName, xKind = "count" }: Props & { frame: Frame }) {
+function Mark({ frame, mark, xName, xNoun = xName, xKind = "count" }: Props & { frame: Frame }) {
   if (typeof mark !== "number" || mark < frame.x.from || mark > frame.x.to) return null;
   const { box } = frame;
   const left = frame.leftOf(mark);
@@ -63,7 +63,7 @@ function Mark({ frame, mark, xName, xKind = "count" }: Props & { frame: Frame })
       class={`chart-mark ${left > (box.left + box.right) / 2 ? "is-on-right" : ""}`}
       style={{ left: `${left}px`, top: `${box.top}px`, height: `${box.bottom - box.top}px` }}
     >
-      <span>{`${xName} ${X_FORMATS[xKind](mark)}`}</span>
+      <span>{`${xNoun} ${X_FORMATS[xKind](mark)}`}</span>
     </div>
   );
 }

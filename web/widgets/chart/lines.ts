@@ -11,8 +11,8 @@ export type Line = Points & {
   raw?: Float64Array | undefined;
   /** Shaded between these two. */
   band?: { lower: Points; upper: Points } | undefined;
-  /** Drawn faintly, without markers or a tooltip. */
-  ghosts?: Points[];
+  /** Superseded points. They are drawn faintly, and a blow-up among them is left off the axis. */
+  ghosts?: (Points & Pick<Line, "noteAt">)[];
   /** Places along x to mark with a dashed rule. */
   rules?: Iterable<number>;
   /** What the tooltip says of a point in place of its x. */
@@ -28,6 +28,8 @@ export type Scene = {
   lines: Line[];
   /** What x stands for, such as "step". */
   xName: string;
+  /** What one place on x is called, if not by `xName`. */
+  xNoun?: string | undefined;
   xKind?: XKind;
   isLog?: boolean;
   /** Null shows everything. */

@@ -26,6 +26,7 @@ export type Painter = {
 export type Palette = { grid: string; muted: string; nan: string; inf: string };
 
 const FAINT = 0.25;
+const GHOSTLY = 0.35;
 const CROWDED_POINTS = 5000;
 const MARKER_PX = 3.5;
 const SPARSE_PX_PER_POINT = 14;
@@ -95,7 +96,13 @@ function paintBand(painter: Painter, frame: Frame, { band, colour }: Line): void
 }
 
 /** A cross for NaN, and a triangle that points to where any other value off the axis lies. */
-function paintMarkers(painter: Painter, frame: Frame, line: Line, palette: Palette): void {
+function paintMarkers(
+  painter: Painter,
+  frame: Frame,
+  line: Line,
+  palette: Palette,
+  opacity = 1,
+): void {
   const { box } = frame;
   const lastDrawn = new Map<string, number>();
   const values = line.raw ?? line.y;
@@ -111,7 +118,7 @@ function paintMarkers(painter: Painter, frame: Frame, line: Line, palette: Palet
     const top = isBelow ? box.bottom + MARKER_PX + 1 : box.top - MARKER_LANE_PX / 2;
     const [size, tip] = [MARKER_PX, isBelow ? MARKER_PX : -MARKER_PX];
     if (Number.isNaN(value)) {
-      painter.path({ stroke: palette.nan, width: 1.5 }, (pen) => {
+      painter.path({ stroke: palette.nan, width: 1.5, opacity }, (pen) => {
         for (const side of [-size, size])
           trace(pen, [
             [left - size, top - side],
@@ -119,7 +126,7 @@ function paintMarkers(painter: Painter, frame: Frame, line: Line, palette: Palet
           ]);
       });
     } else {
-      painter.path({ fill: Number.isFinite(value) ? line.colour : palette.inf }, (pen) =>
+      painter.path({ fill: Number.isFinite(value) ? line.colour : palette.inf, opacity }, (pen) =>
         trace(pen, [
           [left, top + tip],
           [left - size * 1.2, top - tip],
@@ -167,7 +174,8 @@ export function paintChart(painter: Painter, frame: Frame, lines: Line[], palett
   painter.clipped({ ...box, left: box.left - 3, right: box.right + 3 }, () => {
     for (const line of lines) {
       paintBand(painter, frame, line);
-      for (const ghost of line.ghosts ?? []) paintStroke(painter, frame, ghost, line, faint);
+      for (const ghost of line.ghosts ?? [])
+        paintStroke(painter, frame, ghost, line, { isCrowded, opacity: GHOSTLY });
       if (line.raw) paintStroke(painter, frame, { x: line.x, y: line.raw }, line, faint);
       for (const left of [...(line.rules ?? [])].map(frame.leftOf)) {
         painter.path({ stroke: line.colour, dash: [3, 3] }, (pen) =>
@@ -180,5 +188,9 @@ export function paintChart(painter: Painter, frame: Frame, lines: Line[], palett
     }
     for (const line of lines) paintStroke(painter, frame, line, line, { isCrowded });
   });
+  for (const { ghosts = [], label, colour } of lines) {
+    for (const ghost of ghosts)
+      paintMarkers(painter, frame, { ...ghost, label, colour }, palette, GHOSTLY);
+  }
   for (const line of lines) paintMarkers(painter, frame, line, palette);
 }

@@ -1,6 +1,7 @@
 import { formatNumber } from "../../engine/format.ts";
 import type { Frame } from "./frame.ts";
-import { nearestIndex, type Scene } from "./lines.ts";
+import { LineSample } from "./line-style.tsx";
+import { type Line, nearestIndex, type Scene } from "./lines.ts";
 import { X_FORMATS } from "./ticks.ts";
 
 const MOST_TOOLTIP_ROWS = 10;
@@ -13,7 +14,12 @@ export function Tooltip({
   pointer,
 }: Scene & { frame: Frame; pointer: { left: number; top: number } }) {
   const x = frame.xAt(pointer.left);
-  const points = lines
+  const ghosts = lines.flatMap(({ ghosts = [], label, colour, dash }): Line[] =>
+    ghosts
+      .filter((ghost) => x >= (ghost.x[0] ?? Number.NaN) && x <= (ghost.x.at(-1) ?? Number.NaN))
+      .map((ghost) => ({ ...ghost, colour, dash, label: `${label} (superseded)` })),
+  );
+  const points = [...lines, ...ghosts]
     .filter((line) => line.x.length > 0)
     .map((line) => {
       const i = nearestIndex(line.x, x);
@@ -35,7 +41,7 @@ export function Tooltip({
     >
       {listed.map(({ line, i, y }, row) => (
         <div key={row}>
-          <span class="swatch" style={{ background: line.colour }} />
+          <LineSample colour={line.colour} dash={line.dash} />
           <span class="clipped">{line.label}</span>
           <b>{formatNumber(y, 7)}</b>
           <span class="muted">

@@ -6,6 +6,7 @@ import type { RunSeries, Tag } from "../../state/tag-groups.ts";
 import type { OpenRun } from "../../state/units.ts";
 import { ProblemNote } from "../controls.tsx";
 import { CardHeader } from "../dashboard.tsx";
+import { MediaNotes } from "../history-note.tsx";
 import { Pager } from "./pager.tsx";
 import type { PointState } from "./use-point.ts";
 import "./steps.css";
@@ -24,19 +25,21 @@ export function TileCard({ tag, controls, children }: CardProps) {
   return (
     <section class="card" aria-label={tag.tag}>
       <CardHeader tag={tag}>{controls}</CardHeader>
+      <MediaNotes sources={tag.sources} />
       <div class="run-tiles">
         {tag.sources.map((source) => (
-          <Fragment key={source.run.id}>{children(source)}</Fragment>
+          <Fragment key={`${source.run.id} ${source.series}`}>{children(source)}</Fragment>
         ))}
       </div>
     </section>
   );
 }
 
-export function RunName({ run }: { run: OpenRun }) {
+/** `sample` stands in for the swatch. */
+export function RunName({ run, sample }: { run: OpenRun; sample?: ComponentChildren }) {
   return (
     <>
-      <span class="swatch" style={{ background: colourOf(run) }} />
+      {sample ?? <span class="swatch" style={{ background: colourOf(run) }} />}
       <span class="clipped at-start" title={run.name}>
         <bdi>{run.name}</bdi>
       </span>
@@ -66,7 +69,7 @@ export function RunTile({ run, tileRef, header, children }: TileProps) {
 
 export function whyNoPoint(firstStep: number | null): string {
   return firstStep === null
-    ? "A restart dropped every value of this tag."
+    ? "A restart superseded every value of this tag."
     : `Nothing is logged before step ${formatCount(firstStep)}.`;
 }
 

@@ -5,7 +5,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { StepNeighbours } from "#api";
 import { addressed } from "../../state/address.ts";
 import { tagFilter } from "../../state/filters.ts";
-import { purge } from "../../state/settings.ts";
+import { purgesMedia } from "../../state/settings.ts";
 import { groupTags, type Tag } from "../../state/tag-groups.ts";
 import type { OpenRun } from "../../state/units.ts";
 import { IconButton } from "../controls.tsx";
@@ -38,7 +38,7 @@ function seriesByRun(tags: Tag[]): Map<OpenRun, number[]> {
 async function neighboursOf(byRun: Map<OpenRun, number[]>, step: number | null) {
   const answers = await Promise.allSettled(
     [...byRun].map(([run, series]) =>
-      run.unit.ask("summary.steps", { series, step, purge: purge.peek() }),
+      run.unit.ask("summary.steps", { series, step, purge: purgesMedia.peek() }),
     ),
   );
   const all = answers.flatMap((answer) => (answer.status === "fulfilled" ? [answer.value] : []));
@@ -64,7 +64,7 @@ function nearestTo(step: number, { previous, next, is_logged }: StepNeighbours):
 /** Stops only at steps that a tag in view has logged. The arrows visit each of them. */
 export function StepControl({ tags, step }: { tags: Tag[]; step: ChosenStep }) {
   const byRun = useMemo(() => seriesByRun(tags), [tags, tagFilter.value]);
-  const { value: range } = useQuery(() => neighboursOf(byRun, null), [byRun, purge.value]);
+  const { value: range } = useQuery(() => neighboursOf(byRun, null), [byRun, purgesMedia.value]);
   const [first, last] = [range?.first ?? 0, range?.last ?? 0];
   const shown = step.value ?? last;
 

@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import type { LoggedPoint, Problem, SeriesPoint } from "#api";
 import { problemOf } from "../../engine/problem.ts";
-import { purge } from "../../state/settings.ts";
+import { purgesMedia } from "../../state/settings.ts";
 import type { RunSeries } from "../../state/tag-groups.ts";
 import { type QueryState, useQuery } from "../use-query.ts";
 
@@ -47,14 +47,14 @@ export function usePoint<T>(
   const { value: found, problem } = useQuery(async () => {
     if (!isOnScreen) return undefined;
     const list = (skip: number) =>
-      run.unit.ask("summary.points", { series, purge: purge.peek(), step, skip });
+      run.unit.ask("summary.points", { series, purge: purgesMedia.peek(), step, skip });
     const { points, repeats: writes, first_step: firstStep } = await list(0);
     const lastWrite = writes - 1;
     const write =
       choice && choice.step === points[0]?.step ? Math.min(choice.write, lastWrite) : lastWrite;
     const [logged] = write < lastWrite ? (await list(lastWrite - write)).points : points;
     return { logged, firstStep, write, writes, ...(logged && (await read(logged.point))) };
-  }, [run.unit, run.summary, series, step, purge.value, choice, isOnScreen, ...inputs]);
+  }, [run.unit, run.summary, series, step, purgesMedia.value, choice, isOnScreen, ...inputs]);
 
   const chooseWrite = (write: number) =>
     setChoice(found?.logged ? { step: found.logged.step, write } : null);

@@ -399,7 +399,7 @@ test("following ranks through a resume gives what reading afresh does, at every 
     const curve = job.metrics.loss && (await job.draw("loss"));
     return { metrics: job.metrics, attempts: job.attempts, curve };
   };
-  let last;
+  let last = { metrics: {} };
   for (const ranks of [attempt(0, 0, 39), attempt(1, 20, 29)]) {
     while (ranks.some(({ left }) => left.length > 0)) {
       const rank = ranks[random(2)];

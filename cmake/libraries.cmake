@@ -19,6 +19,15 @@ target_include_directories(zlib SYSTEM PUBLIC ${ZLIB_SOURCE})
 target_compile_options(zlib PRIVATE -w)
 target_compile_definitions(zlib PRIVATE DYNAMIC_CRC_TABLE)
 
+# Only the parser of events, which builds no objects.
+set(yaml_sources api.c parser.c reader.c scanner.c)
+list(TRANSFORM yaml_sources PREPEND ${YAML_SOURCE}/src/)
+add_library(yaml STATIC ${yaml_sources})
+target_include_directories(yaml SYSTEM PUBLIC ${YAML_SOURCE}/include)
+target_compile_options(yaml PRIVATE -w $<$<BOOL:${EMSCRIPTEN}>:-Oz>)
+target_compile_definitions(yaml PRIVATE
+  YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")
+
 if(NOT EMSCRIPTEN AND NOT FUZZ)
   # It copies zero bytes from a null pointer when it parses an empty packed list.
   target_compile_options(libprotobuf-lite PRIVATE -fno-sanitize=nonnull-attribute)

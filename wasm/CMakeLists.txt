@@ -16,7 +16,7 @@ add_library(loupe_hot OBJECT ${hot_sources})
 add_library(loupe_cold OBJECT ${sources})
 foreach(part loupe_hot loupe_cold)
   target_include_directories(${part} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${part} PUBLIC messages nlohmann_json zlib)
+  target_link_libraries(${part} PUBLIC messages nlohmann_json yaml zlib)
   compile_by_folder(${part})
 endforeach()
 

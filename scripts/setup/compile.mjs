@@ -38,6 +38,7 @@ function configure(folder, cmake, definitions, tools, env) {
     `-DPROTOBUF_SOURCE=${librarySource(LIBRARIES.protobuf)}`,
     `-DJSON_SOURCE=${librarySource(LIBRARIES.json)}`,
     `-DZLIB_SOURCE=${librarySource(LIBRARIES.zlib)}`,
+    `-DYAML_SOURCE=${librarySource(LIBRARIES.yaml)}`,
     ...definitions,
   ];
   const stamp = join(folder, "configured-by");

@@ -31,6 +31,12 @@ export const LIBRARIES = {
       "71feb7947e3c00ef125f83b79a4e529bde31171e5babe48b391f06758d1ab0a1",
     ],
   },
+  yaml: {
+    folder: "yaml-0.2.5",
+    url: "https://github.com/yaml/libyaml/archive/refs/tags/0.2.5.tar.gz",
+    debian: "libyaml",
+    sha256: ["fa240dbf262be053f3898006d502d514936c818e422afdcf33921c63bed9bf2e"],
+  },
   googletest: {
     folder: "googletest-1.12.1",
     url: "https://github.com/google/googletest/archive/refs/tags/release-1.12.1.tar.gz",

@@ -39,13 +39,14 @@ struct UnitPlan {
   std::vector<std::string> files;  // In reading order.
   std::vector<LogPlan> logs;       // Only of a run.
   std::vector<Problem> problems;
+  std::vector<std::string> configs;  // Of a run, and among `files`. A later one wins.
   // The registry fills these in from the Listing, and from the Format that found it.
   bool are_files_loose = false;
   std::string format;
   bool has_checksummed_records = false;
   bool has_checksummed_tensors = false;
   bool is_shared_unasked = false;
-  LOUPE_FIELDS(UnitPlan, kind, name, files, logs, problems, are_files_loose, format,
+  LOUPE_FIELDS(UnitPlan, kind, name, files, logs, problems, configs, are_files_loose, format,
                has_checksummed_records, has_checksummed_tensors, is_shared_unasked)
 };
 

@@ -5,6 +5,7 @@
 
 namespace loupe {
 
+class Configs;
 struct Dump;
 class GraphSet;
 struct Projector;
@@ -18,6 +19,7 @@ class Contents {
 
   // These grow as the unit's files are streamed, and live as long as the unit.
   virtual Trainings* trainings() { return nullptr; }
+  virtual Configs* configs() { return nullptr; }
   virtual const Dump* dump() const { return nullptr; }
   virtual const GraphSet* graphs() const { return nullptr; }
 

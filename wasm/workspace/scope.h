@@ -34,6 +34,7 @@ struct Scope {
 
   // As in Contents, but never null.
   Trainings& trainings() const { return Required(unit().contents().trainings(), "run"); }
+  Configs& configs() const { return Required(unit().contents().configs(), "run"); }
   const Training& training() const;
   const TrainingLog& log() const;
   const Run& run() const { return Required(FindRun(), "run"); }

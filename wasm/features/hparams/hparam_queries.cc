@@ -1,6 +1,7 @@
 // What runs are compared by: their hyperparameters, and statistics of their metrics.
 #include "features/hparams/metric_stats.h"
 #include "features/runs/series_lookup.h"
+#include "model/training/secrets.h"
 #include "workspace/scope.h"
 
 namespace loupe {
@@ -15,6 +16,11 @@ bool IsOnlyReserved(const Run& run, const std::string& tag) {
 Result<RunHparams> HparamsOf(const Scope& scope, const Nothing& /*arguments*/) {
   const Run& run = scope.run();
   RunHparams hparams = run.ReadHparams(run.series);
+  for (Setting& setting : hparams.settings) {
+    MaskSecrets(setting.key, setting);
+    hparams.values.push_back({setting.key, setting.Spelled()});
+    if (setting.kind == Setting::Kind::kNumber) hparams.values.back().number = setting.number;
+  }
   std::erase_if(hparams.declared_metrics, [&run](const HparamDeclaration& metric) {
     return IsOnlyReserved(run, metric.name);
   });

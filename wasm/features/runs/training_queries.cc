@@ -4,6 +4,7 @@
 #include "features/runs/run_summary.h"
 #include "model/series/kept_points.h"
 #include "model/series/lines.h"
+#include "model/training/config.h"
 #include "model/training/training.h"
 #include "workspace/scope.h"
 
@@ -60,8 +61,9 @@ struct TrainingSummary {
   std::optional<std::string> leading_metric;  // In which steps are judged.
   std::optional<double> last_step;
   std::optional<double> duration;  // In seconds, without the time between attempts.
+  std::string config_version;  // As Configs::VersionOf(): empty if there is no config to ask for.
   LOUPE_FIELDS(TrainingSummary, name, split_from, parts, attempts, writers, can_split_attempts,
-               can_split_writers, leading_metric, last_step, duration)
+               can_split_writers, leading_metric, last_step, duration, config_version)
 };
 
 struct UnitTrainings {
@@ -122,6 +124,7 @@ Result<UnitTrainings> ListTrainings(const Scope& scope, const TrainingsRequest& 
   UnitTrainings reply;
   for (const Training& training : trainings.List(request.split)) {
     reply.trainings.push_back(SummariseTraining(training));
+    reply.trainings.back().config_version = scope.configs().VersionOf(training);
   }
   for (uint32_t i = 0; i < trainings.logs().size(); ++i) {
     const TrainingLog& log = trainings.logs()[i];

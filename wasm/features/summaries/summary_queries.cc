@@ -9,6 +9,7 @@
 #include "features/summaries/points.h"
 #include "features/summaries/pr_curve.h"
 #include "features/summaries/text_page.h"
+#include "model/training/config.h"
 #include "workspace/scope.h"
 
 namespace loupe {
@@ -90,7 +91,14 @@ struct TextPageRequest {
 
 Result<TextPage> Text(const Scope& scope, const TextPageRequest& request) {
   ASSIGN_OR_RETURN(const Tensor tensor, SummaryTensor(scope, request.of));
-  return ReadTextPage(tensor, request.from);
+  if (tensor.dtype() != DType::kString || tensor.size() != 1) {
+    return ReadTextPage(tensor, request.from);
+  }
+  std::optional<std::string> masked =
+      scope.configs().MaskedSummary(SeriesOf(scope, request.of.series).tag(), tensor.Element(0));
+  if (!masked) return ReadTextPage(tensor, request.from);
+  ASSIGN_OR_RETURN(const Tensor shown, Tensor::OfStrings(tensor.shape(), {*std::move(masked)}));
+  return ReadTextPage(shown, request.from);
 }
 
 Result<PrCurve> PrCurveOf(const Scope& scope, const SeriesPoint& at) {

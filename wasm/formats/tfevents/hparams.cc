@@ -1,10 +1,7 @@
 // The records of the hparams plugin, which lie in the metadata of three reserved tags.
-#include <cmath>
-
 #include "formats/tfevents/event_run.h"
 #include "io/wire.h"
 #include "proto/hparams.pb.h"
-#include "rpc/json.h"
 
 namespace loupe {
 namespace {
@@ -21,30 +18,27 @@ std::map<Bytes, const pb::HparamDynamic*> ByKey(const Entries& entries) {
 }
 
 // The parser bounds how deeply values nest.
-std::string Spell(const pb::HparamDynamic& value) {
-  std::string text;
-  const char* separator = "";
+Setting AsSetting(const pb::HparamDynamic& value) {
+  Setting setting;
   switch (value.kind_case()) {
     case pb::HparamDynamic::kNumberValue:
-      if (!std::isfinite(value.number_value())) return SpellNonFinite(value.number_value());
-      AppendDouble(text, value.number_value());
-      return text;
+      return Setting::OfNumber(value.number_value());
     case pb::HparamDynamic::kStringValue:
-      return value.string_value();
+      return Setting::OfText(value.string_value());
     case pb::HparamDynamic::kBoolValue:
-      return value.bool_value() ? "true" : "false";
+      return Setting::OfBool(value.bool_value());
     case pb::HparamDynamic::kListValue:
-      for (const auto& item : value.list_value().values()) {
-        text.append(std::exchange(separator, ", ")).append(Spell(item));
-      }
-      return "[" + text + "]";
+      setting.kind = Setting::Kind::kList;
+      for (const auto& item : value.list_value().values()) setting.items.push_back(AsSetting(item));
+      return setting;
     case pb::HparamDynamic::kStructValue:
+      setting.kind = Setting::Kind::kMapping;
       for (const auto& [key, item] : ByKey(value.struct_value().fields())) {
-        text.append(std::exchange(separator, ", ")).append(key).append(": ").append(Spell(*item));
+        setting.items.emplace_back(AsSetting(*item)).key = key;
       }
-      return "{" + text + "}";
+      return setting;
     default:
-      return "None";
+      return setting;
   }
 }
 
@@ -52,8 +46,7 @@ void AddContent(const pb::HparamContent& content, RunHparams& out) {
   out.is_session |= content.has_session_start_info();
   out.has_failed |= content.session_end_info().status() == kSessionFailed;
   for (const auto& [name, value] : ByKey(content.session_start_info().hparams())) {
-    out.values.push_back({std::string(name), Spell(*value)});
-    if (value->has_number_value()) out.values.back().number = value->number_value();
+    out.settings.emplace_back(AsSetting(*value)).key = name;
   }
   for (const auto& info : content.experiment().hparam_infos()) {
     out.declared_hparams.push_back({info.name(), "", info.display_name(), info.description()});

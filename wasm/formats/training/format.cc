@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/config/config_reader.h"
 #include "formats/text_log/text_log.h"
 #include "formats/tfevents/event_run.h"
 #include "formats/tfevents/run_reader.h"
@@ -24,6 +25,10 @@ class TrainingReader final : public UnitReader {
   }
 
   std::unique_ptr<StreamReader> AddFile(const File& file) override {
+    if (std::ranges::count(plan_->configs, file.path()) > 0) {
+      configs_.AddFile(file);
+      return nullptr;
+    }
     const auto is_this = [&file](const LogPlan& log) {
       return log.is_text && log.name == file.path();
     };
@@ -46,6 +51,8 @@ class TrainingReader final : public UnitReader {
     }
     return &trainings_;
   }
+
+  Configs* configs() override { return &configs_; }
 
  private:
   struct EventLog {
@@ -87,6 +94,7 @@ class TrainingReader final : public UnitReader {
   std::map<std::string, EventLog> event_logs_;  // By folder.
   std::map<std::string, TextLog> text_logs_;    // By path.
   Trainings trainings_{family_};
+  ConfigReader configs_{*this};
   bool is_current_ = false;
 };
 

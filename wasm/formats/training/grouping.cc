@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/config/config_reader.h"
 #include "formats/text_log/text_log.h"
 #include "formats/tfevents/event_folders.h"
 
@@ -153,6 +154,21 @@ std::map<std::string, std::vector<FoundTextLog>> ByFolder(std::vector<FoundTextL
   return folders;
 }
 
+void AddConfigs(const Paths& paths, UnitPlan& plan) {
+  std::string folder = plan.name;
+  std::string state;
+  for (const LogPlan& log : plan.logs) {
+    if (!log.is_text) continue;
+    if (log.name == plan.name) folder = FolderOf(log.name);
+    if (FileNameOf(log.name) == "trainer_state.json") state = log.name;
+  }
+  plan.configs = FindConfigFiles(paths, folder, state);
+  // A table of JSON lines may have such a name too.
+  std::erase_if(plan.configs,
+                [&plan](const std::string& path) { return std::ranges::count(plan.files, path); });
+  plan.files.insert(plan.files.begin(), plan.configs.begin(), plan.configs.end());
+}
+
 }  // namespace
 
 void FindTrainings(const Paths& paths, Heads& heads, Discovery& found) {
@@ -178,6 +194,7 @@ void FindTrainings(const Paths& paths, Heads& heads, Discovery& found) {
   }
   for (auto& [name, plan] : plans) {
     plan.name = name;
+    AddConfigs(paths, plan);
     found.units.push_back(std::move(plan));
   }
 }

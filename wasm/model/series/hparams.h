@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/reflect.h"
+#include "model/series/setting.h"
 
 namespace loupe {
 
@@ -28,7 +29,8 @@ struct HparamDeclaration {
 struct RunHparams {
   bool is_session = false;  // It has a start record, though perhaps an empty one.
   bool has_failed = false;
-  std::vector<HparamValue> values;  // In order of name.
+  std::vector<Setting> settings;    // As they were logged, in order of key.
+  std::vector<HparamValue> values;  // A query fills these from `settings`, with secrets masked.
   std::vector<HparamDeclaration> declared_hparams;
   std::vector<HparamDeclaration> declared_metrics;
   std::vector<std::string> undecodable_tags;

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { fstatSync, writeFileSync } from "node:fs";
 import { unwritable } from "./new-files.ts";
 
@@ -41,12 +42,21 @@ export async function write(data: string | Uint8Array): Promise<void> {
 export const writeLines = (lines: string[]): Promise<void> =>
   write(lines.map((line) => `${printable(line).trimEnd()}\n`).join(""));
 
-export function writeJson(document: unknown): Promise<void> {
-  const spell = (_key: string, value: unknown) =>
-    typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
-  const lines = JSON.stringify(document, spell, 2).split("\n");
-  return writeLines(lines);
+/** JSON.stringify() refuses a bigint, so it goes through as a string that no file can foresee. */
+const WIDE_MARK = randomUUID();
+const MARKED_INTEGER = new RegExp(`"${WIDE_MARK}(-?\\d+)"`, "g");
+
+/** A bigint keeps all its digits, and a number that is not finite becomes a string. */
+export function toJson(document: unknown, indent?: number): string {
+  function spell(_key: string, value: unknown) {
+    if (typeof value === "bigint") return WIDE_MARK + value;
+    return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+  }
+  return JSON.stringify(document, spell, indent).replace(MARKED_INTEGER, "$1");
 }
+
+export const writeJson = (document: unknown): Promise<void> =>
+  writeLines(toJson(document, 2).split("\n"));
 
 export function warn(line: string): void {
   process.stderr.write(`${printable(line)}\n`);

@@ -4,7 +4,7 @@ import { counted, formatCount, formatNumber } from "../../engine/format.ts";
 import { describeProblem } from "../../engine/problem.ts";
 import type { Command } from "../command.ts";
 import type { Loaded, LoadedTraining } from "../load.ts";
-import { table, warn, writeJson, writeLines } from "../terminal.ts";
+import { table, toJson, warn, writeJson, writeLines } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
 
 const HAS_ERROR = 3;
@@ -112,7 +112,7 @@ function configLines({ config: { values } }: Report, differing: Set<string>): st
   );
   const listed = keys
     .slice(0, MOST_SETTINGS)
-    .map((key) => `${key}=${JSON.stringify(values.get(key))}`);
+    .map((key) => `${key}=${toJson(values.get(key))}`);
   const more =
     keys.length > listed.length
       ? `, and ${formatCount(keys.length - listed.length)} more in --json`
@@ -124,7 +124,7 @@ function differingKeys(reports: Report[]): Set<string> {
   const firsts = new Map<string, string>();
   const differing = new Set<string>();
   for (const [key, value] of reports.flatMap(({ config }) => [...config.values])) {
-    const spelled = JSON.stringify(value);
+    const spelled = toJson(value);
     if ((firsts.get(key) ?? spelled) !== spelled) differing.add(key);
     firsts.set(key, spelled);
   }

@@ -8,9 +8,12 @@
 namespace loupe {
 
 // Parses a decimal number, "nan", "inf" or "infinity". Returns nullopt if `text` holds anything
-// else, even a space. Good to about 15 digits, and many times faster than strtod, which WebAssembly
-// computes in software with 128 bits.
+// else, even a space. It rounds as strtod does, and is many times faster, since WebAssembly
+// computes that in software with 128 bits.
 std::optional<double> ParseDecimal(std::string_view text);
+
+// As ParseDecimal(), for the number that `text` begins with, which it then removes.
+std::optional<double> TakeDecimal(std::string_view& text);
 
 // Appends the numbers of `line` to `numbers`. Tabs or spaces separate them, and each may be in
 // quotes. Stops at the first word that is not a number and returns it, as a view into `line`.

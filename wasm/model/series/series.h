@@ -1,6 +1,7 @@
 // The points that a run logged under one tag. To choose which of them count, use kept_points.h.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -91,7 +92,7 @@ class Series {
                                            double number) {
     Points& points = *points_;
     if (dtype != points.last_dtype) BeginForm(dtype);
-    if (step < points.last_step) points.is_ordered = false;
+    if (step < points.last_step) points.first_unordered = std::min(points.first_unordered, size());
     points.last_step = step;
     points.steps.Append(step);
     points.wall_times.Append(wall_time);
@@ -150,7 +151,7 @@ class Series {
   std::vector<JudgedStretch> Course() const;
 
   // If true, no step is lower than the one before it.
-  bool is_ordered() const { return points_->is_ordered; }
+  bool is_ordered() const { return points_->first_unordered == kNone; }
 
   // Whether the course is all the points as they lie, by one writer at a time: every one is a
   // number, none is superseded or sampled out, and the steps rise and never go back.
@@ -181,7 +182,7 @@ class Series {
     NumberColumn numbers;
     int64_t last_step = INT64_MIN;
     std::optional<DType> last_dtype;
-    bool is_ordered = true;
+    uint32_t first_unordered = kNone;  // The first point whose step is below the one before.
     bool is_all_numbers = true;
     Column<StoredValue> stored;
     std::vector<Form> forms;

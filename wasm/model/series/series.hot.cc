@@ -83,6 +83,7 @@ void Series::RemoveLast() {
   while (points.marks.size() > 1 && points.marks.back().first_point >= size()) {
     points.marks.pop_back();
   }
+  if (points.first_unordered == size()) points.first_unordered = kNone;
   points.last_step = size() == 0 ? INT64_MIN : step(size() - 1);
 }
 

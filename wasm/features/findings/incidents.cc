@@ -2,205 +2,333 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 #include <tuple>
-#include <utility>
 
-#include "features/findings/spikes.h"
-#include "model/series/lines.h"
-#include "model/series/tag_meaning.h"
+#include "features/findings/advice.h"
+#include "features/findings/finite_values.h"
+#include "features/findings/levels.h"
+#include "features/findings/phrases.h"
+#include "features/findings/signs.h"
 
 namespace loupe {
 namespace {
 
-constexpr uint32_t kRowsAround = 150;
-constexpr double kRunawayFactor = 1000;
+constexpr size_t kMostClues = 4;
+constexpr uint32_t kLeastPoints = 6;
 
-ChartSpot SpotAtStep(const Metric& metric, int64_t step) {
-  const auto x = static_cast<double>(step);
-  return {metric.part.name, metric.series.tag(), metric.name, "", x, x};
+using Signs = std::vector<const Sign*>;
+
+// Tags of one role, and for training or for validation, bear each other out.
+using Troupe = std::pair<Role, bool>;
+Troupe TroupeOf(const CastMetric& member) {
+  return {member.role, member.role == Role::kLoss && member.is_validation};
 }
 
-ChartSpot SpotAt(const Metric& metric, const ScalarLine& line, uint32_t row) {
-  const ShownPoints& shown = line.points;
-  const auto x_at = [&](uint32_t at) {
-    return static_cast<double>(line.order == LineOrder::kSteps ? metric.series.step(shown[at])
-                                                               : at);
-  };
-  ChartSpot spot = SpotAtStep(metric, metric.series.step(shown[row]));
-  spot.line = line.name;
-  spot.x = x_at(row);
-  if (shown.size() > 4 * kRowsAround) {
-    spot.around = {x_at(row - std::min(row, kRowsAround)),
-                   x_at(row + std::min(shown.size() - 1 - row, kRowsAround))};
-  }
-  return spot;
-}
-
-// Two points count at each end, so that neither a spike nor a start near zero decides.
-std::optional<Runaway> FindRunaway(const Metric& metric, const ScalarLine& line) {
-  const uint32_t rows = line.points.size();
-  if (rows < 4) return std::nullopt;
-  const auto at = [&](uint32_t row) { return metric.series.number(line.points[row]); };
-  const double bar = kRunawayFactor * std::max({1.0, std::abs(at(0)), std::abs(at(1))});
-  if (at(rows - 2) < bar || at(rows - 1) < bar) return std::nullopt;
-  uint32_t rise = rows - 2;
-  while (at(rise) > std::max(at(0), at(1))) --rise;
-  return Runaway{SpotAt(metric, line, rise), SpotAt(metric, line, rows - 1), at(0), at(rows - 1)};
-}
-
-// Adds a line's values that are not finite. Returns the row of the first, or the count of rows.
-uint32_t AddBrokenRows(const Metric& metric, const ScalarLine& line, Breakdown& breakdown) {
-  const ShownPoints& shown = line.points;
-  const bool is_first = breakdown.count == 0;
-  uint32_t first_bad = shown.size();
-  std::optional<double> first_nan_step;
-  for (uint32_t row = 0; row < shown.size(); ++row) {
-    const double value = metric.series.number(shown[row]);
-    if (std::isfinite(value)) continue;
-    ++breakdown.count;
-    first_bad = std::min(first_bad, row);
-    if (std::isnan(value) && !first_nan_step) {
-      first_nan_step = static_cast<double>(metric.series.step(shown[row]));
+class IncidentSearch {
+ public:
+  IncidentSearch(const std::vector<CastMetric>& cast, bool purge) : cast_(cast), purge_(purge) {
+    for (const CastMetric& member : cast) {
+      const Series& series = member.metric.series;
+      if (series.size() < kLeastPoints || member.role == Role::kOther) continue;
+      ++troupes_[TroupeOf(member)].size;
+      troupes_[TroupeOf(member)].has_whole |= member.is_whole;
+      has_clock_ &= series.wall_time(0) < series.wall_time(series.size() - 1);
     }
-  }
-  breakdown.points += shown.size();
-  if (first_bad == shown.size()) return first_bad;
-  if (ChartSpot spot = SpotAt(metric, line, first_bad); is_first || spot.x < breakdown.first.x) {
-    breakdown.first = std::move(spot);
-    breakdown.value = metric.series.number(shown[first_bad]);
-    breakdown.first_nan_step = first_nan_step;
-  }
-  return first_bad;
-}
-
-// Where steps go back, the values may be of something else, such as validation under the same key.
-bool FollowsChangeOfCounter(const Series& series, const ShownPoints& shown, uint32_t row) {
-  const double level = series.number(shown[row]) / 2;
-  for (; row > 0 && series.number(shown[row]) > level; --row) {
-    if (series.step(shown[row]) < series.step(shown[row - 1])) return true;
-  }
-  return false;
-}
-
-// A tag gets one incident of each kind: that of its earliest or worst line.
-void JudgeValues(const Metric& metric, bool purge, Incidents& incidents) {
-  const Series& series = metric.series;
-  const TagMeaning meaning = MeaningOf(series.tag());
-  Breakdown breakdown{
-      .ends_finite = true, .is_loss = meaning.is_loss, .is_routine = !meaning.should_not_leap};
-  std::optional<Runaway> runaway;
-  std::optional<SpikeReport> spike;
-  for (const ScalarLine& line : LinesOf(series, purge)) {
-    const uint32_t rows = line.points.size();
-    const uint32_t first_bad = AddBrokenRows(metric, line, breakdown);
-    const bool ends_finite = !line.last || std::isfinite(series.number(*line.last));
-    breakdown.ends_finite &= ends_finite;
-    if (!meaning.should_not_leap) continue;
-    std::optional<Runaway> own_runaway =
-        first_bad == rows && meaning.is_loss ? FindRunaway(metric, line) : std::nullopt;
-    if (own_runaway) {
-      if (!runaway || own_runaway->last > runaway->last) runaway = std::move(own_runaway);
-      continue;
+    // Among more tags, noise has more chances to look like something.
+    const double caution = 1 + std::log(std::max(static_cast<double>(cast.size()) / 10, 1.0)) / 12;
+    for (const CastMetric& member : cast) {
+      for (const ScalarLine& line : LinesOf(member.metric.series, purge))
+        AddSigns({member, line}, caution, signs_);
     }
-    const std::optional<Spikes> spikes =
-        FindSpikes(series, line.points, ends_finite ? rows : first_bad);
-    // The climb that ends in a breakdown has been told already.
-    if (!spikes || (!spikes->comes_back && !ends_finite)) continue;
-    if (line.order == LineOrder::kStepsGoBack &&
-        FollowsChangeOfCounter(series, line.points, spikes->row))
-      continue;
-    const double peak = series.number(line.points[spikes->row]);
-    if (spike && spike->value >= peak) continue;
-    spike = {SpotAt(metric, line, spikes->row), peak, spikes->before, spikes->comes_back,
-             spikes->count};
+    for (const Sign& sign : signs_) has_clock_ &= std::isfinite(sign.from.time);
+    std::ranges::stable_sort(signs_, {}, [this](const Sign& sign) { return Key(sign); });
   }
-  if (breakdown.count > 0) incidents.breakdowns.push_back(std::move(breakdown));
-  if (runaway) incidents.runaways.push_back(std::move(*runaway));
-  if (spike) incidents.spikes.push_back(std::move(*spike));
-}
 
-// `restarts` are by attempt. A point belongs to the first restart after it that went back as far.
-void BlameSuperseded(const Metric& metric, std::vector<std::optional<Restart>>& restarts) {
-  const Series& series = metric.series;
-  for (const JudgedStretch& stretch : series.Course()) {
-    for (uint32_t point = stretch.begin; stretch.superseded_from && point < stretch.end; ++point) {
-      if (!stretch.Supersedes(series.step(point)) || std::isfinite(series.number(point))) continue;
-      ChartSpot spot = SpotAtStep(metric, series.step(point));
-      const auto later =
-          std::span(restarts).subspan(std::min<size_t>(stretch.attempt + 1, restarts.size()));
-      const auto restart =
-          std::ranges::find_if(later, [&spot](const std::optional<Restart>& other) {
-            return other && other->resumed.step <= spot.step;
-          });
-      if (restart != later.end() && (!(*restart)->broke || spot.step < (*restart)->broke->step)) {
-        (*restart)->broke = std::move(spot);
-        (*restart)->broken_value = series.number(point);
+  Findings Run() {
+    Findings found;
+    found.could_judge = troupes_.contains({Role::kLoss, false}) ||
+                        troupes_.contains({Role::kLoss, true}) ||
+                        troupes_.contains({Role::kScore, false});
+    Signs lasting;
+    Signs passing;
+    Signs turns;
+    Signs never_finite;
+    std::set<const CastMetric*> routine;
+    for (const Sign& sign : signs_) {
+      const Role role = sign.member->role;
+      if (sign.kind == FindingKind::kNonFinite && role != Role::kLoss && role != Role::kGradient) {
+        if (routine.insert(sign.member).second && routine.size() <= kMostClues)
+          found.routine.push_back(sign.clue);
+      } else if (sign.kind == FindingKind::kOverfitting) {
+        turns.push_back(&sign);
+      } else {
+        (sign.until ? passing : sign.is_from_start ? never_finite : lasting).push_back(&sign);
       }
-      break;
     }
+    found.routine_tags = routine.size();
+    const auto add = [&](const Signs& signs) {
+      const Sign* lead = LeadOf(signs);
+      if (lead != nullptr) found.findings.push_back(Tell(*lead, signs));
+      return lead != nullptr;
+    };
+    add(never_finite);
+    const Sign* fatal = LeadOf(lasting);
+    if (fatal != nullptr) {
+      TakePrecursors(*fatal, passing, lasting);
+      add(lasting);
+    } else {
+      AddOverfitting(turns, found);
+    }
+    for (const Signs& incident : Overlapping(passing)) add(incident);
+    return found;
   }
-}
 
-std::vector<Restart> RestartsOf(const Training& training, const std::vector<Metric>& metrics) {
-  if (training.lead_series == kNone) return {};
-  const TrainingPart& part = training.parts[training.lead_part];
-  const Metric lead{part.metric_names[training.lead_series], part,
-                    part.run->series[training.lead_series]};
-  std::vector<std::optional<Restart>> by_attempt;
-  for (const Attempt& attempt : training.attempts) {
-    std::optional<Restart>& restart = by_attempt.emplace_back();
-    if (!attempt.restart_step) continue;
-    restart = Restart{SpotAtStep(lead, *attempt.restart_step)};
-    if (attempt.reached_before)
-      restart->reached_step = static_cast<double>(*attempt.reached_before);
-  }
-  for (const Metric& metric : metrics) {
-    if (by_attempt.size() > 1 && MeaningOf(metric.series.tag()).should_not_leap)
-      BlameSuperseded(metric, by_attempt);
-  }
-  std::vector<Restart> restarts;
-  for (std::optional<Restart>& restart : by_attempt) {
-    if (restart) restarts.push_back(std::move(*restart));
-  }
-  return restarts;
-}
+ private:
+  struct TroupeFacts {
+    uint32_t size = 0;
+    bool has_whole = false;
+  };
 
-// Sorts `items`, keeps the first few, and returns how many there were.
-template <typename T, typename Key>
-uint32_t Shorten(std::vector<T>& items, uint32_t most, Key key_of) {
-  const auto count = static_cast<uint32_t>(items.size());
-  std::ranges::stable_sort(items, {}, key_of);
-  items.resize(std::min(count, most));
-  return count;
-}
+  double When(const Moment& moment) const { return has_clock_ ? moment.time : moment.step; }
+
+  // Signs of one step are as early as each other, whichever was written first. A loss then leads.
+  std::tuple<double, bool, bool> Key(const Sign& sign) const {
+    return {When(sign.from), sign.member->role != Role::kLoss, !sign.member->is_whole};
+  }
+
+  // Whether a sign is an incident, and not only the symptom of one. One term of a loss may rise,
+  // vanish or leap while the whole does well.
+  bool CanLead(const Sign& sign,
+               const std::map<Troupe, std::set<const CastMetric*>>& showing) const {
+    const CastMetric& member = *sign.member;
+    if (sign.kind == FindingKind::kNonFinite) return true;
+    const Troupe troupe = TroupeOf(member);
+    const auto facts = troupes_.find(troupe);
+    const auto [size, has_whole] = facts == troupes_.end() ? TroupeFacts{} : facts->second;
+    const size_t witnesses = showing.at(troupe).size();
+    if (sign.kind == FindingKind::kSpike) return member.is_whole || !has_whole;
+    if (member.role == Role::kGradient) return false;
+    if (member.role == Role::kScore) return 3 * witnesses >= size;
+    if (sign.is_enormous && (!member.is_validation || !troupes_.contains({Role::kLoss, false})))
+      return true;
+    if (member.is_validation && sign.kind != FindingKind::kOverfitting &&
+        troupes_.contains({Role::kLoss, false}))
+      return false;
+    if (member.is_validation && sign.kind == FindingKind::kDiverged) return false;
+    return member.is_whole || (!has_whole && 2 * witnesses > size);
+  }
+
+  // Null if the signs make no incident.
+  const Sign* LeadOf(const Signs& signs) const {
+    std::map<Troupe, std::set<const CastMetric*>> showing;
+    for (const Sign* sign : signs) showing[TroupeOf(*sign->member)].insert(sign->member);
+    const auto rank = [](const Sign& sign) {
+      if (sign.kind == FindingKind::kNonFinite) return 0;
+      if (sign.kind == FindingKind::kSpike)
+        return sign.member->role == Role::kLoss && !sign.member->is_validation ? 3 : 4;
+      return sign.member->role == Role::kLoss ? 1 : 2;
+    };
+    const Sign* lead = nullptr;
+    for (const Sign* sign : signs) {
+      if (!CanLead(*sign, showing)) continue;
+      const bool is_as_early = lead != nullptr && sign->began.step == lead->began.step;
+      const auto merit = [](const Sign& s) {
+        return std::tuple(s.member->role == Role::kLoss, !s.member->is_validation,
+                          s.member->is_whole);
+      };
+      if (lead == nullptr || rank(*sign) < rank(*lead) ||
+          (rank(*sign) == rank(*lead) &&
+           (is_as_early ? merit(*sign) > merit(*lead) : When(sign->from) < When(lead->from)))) {
+        lead = sign;
+      }
+    }
+    return lead;
+  }
+
+  // What passes while the lasting trouble is under way belongs to it. So does an earlier NaN,
+  // unless it came so early as to be a loss scaler's finding its scale.
+  void TakePrecursors(const Sign& fatal, Signs& passing, Signs& lasting) const {
+    // A gradient that had been growing for most of the run was not a sign.
+    std::erase_if(lasting, [&](const Sign* sign) {
+      return sign->member->role == Role::kGradient && sign->kind == FindingKind::kDiverged &&
+             sign->began.step < fatal.began.step / 2;
+    });
+    double onset = When(fatal.after);
+    for (const Sign* sign : lasting) {
+      if (!sign->member->is_validation && sign->member->role != Role::kScore)
+        onset = std::min(onset, When(sign->after));
+    }
+    std::erase_if(passing, [&](const Sign* sign) {
+      const bool foretells = sign->kind == FindingKind::kNonFinite &&
+                             fatal.kind == FindingKind::kNonFinite &&
+                             3 * sign->began.step >= fatal.began.step;
+      if (!foretells && When(sign->until.value_or(fatal.from)) < onset) return false;
+      if (!foretells && sign->kind == FindingKind::kNonFinite) return false;
+      lasting.push_back(sign);
+      return true;
+    });
+  }
+
+  // Spikes that overlap are one incident, and so are all the NaNs that pass.
+  std::vector<Signs> Overlapping(const Signs& passing) const {
+    std::vector<Signs> incidents(1);
+    Signs spikes;
+    for (const Sign* sign : passing)
+      (sign->kind == FindingKind::kNonFinite ? incidents[0] : spikes).push_back(sign);
+    std::ranges::stable_sort(spikes, {}, [this](const Sign* sign) { return When(sign->after); });
+    double until = -INFINITY;
+    for (const Sign* sign : spikes) {
+      if (!(When(sign->after) < until) || incidents.size() == 1) incidents.emplace_back();
+      incidents.back().push_back(sign);
+      until = std::max(until, When(sign->until.value_or(sign->from)));
+    }
+    return incidents;
+  }
+
+  // The first and last level of the training loss from `from` on.
+  std::optional<Clue> FallOfTrainingLoss(const Moment& from) const {
+    const CastMetric* loss = nullptr;
+    const auto merit = [](const CastMetric& m) {
+      return std::pair(m.is_whole, m.metric.series.size());
+    };
+    for (const CastMetric& member : cast_) {
+      if (member.role != Role::kLoss || member.is_validation || member.metric.series.size() < 4)
+        continue;
+      if (loss == nullptr || merit(member) > merit(*loss)) loss = &member;
+    }
+    const std::vector<ScalarLine> lines =
+        loss == nullptr ? std::vector<ScalarLine>() : LinesOf(loss->metric.series, purge_);
+    if (lines.empty()) return std::nullopt;
+    const LineOfMetric curve{*loss, lines[0]};
+    const FiniteValues finite(loss->metric.series, lines[0].points);
+    const uint32_t row = PartitionPoint(0, finite.values.size(), [&](uint32_t i) {
+      return When(curve.MomentAt(finite.RowOf(i))) < When(from);
+    });
+    if (row + 2 >= finite.values.size()) return std::nullopt;
+    const Levels levels(finite.values);
+    const double then = levels.AtRow(row);
+    const double end = levels[levels.size() - 1];
+    if (!(end < then - std::abs(then) / 50)) return std::nullopt;
+    return Clue{
+        curve.name() + " falls on from about " + Rounded(then) + " to " + Rounded(end) + ".",
+        curve.SpotAt(finite.RowOf(row))};
+  }
+
+  void AddOverfitting(Signs turns, Findings& found) const {
+    // Keras logs each validation loss twice, and people know the one by epoch.
+    std::erase_if(turns,
+                  [](const Sign* sign) { return sign->began.tag.ends_with("_vs_iterations"); });
+    const Sign* lead = LeadOf(turns);
+    const std::optional<Clue> fall =
+        lead == nullptr ? std::nullopt : FallOfTrainingLoss(lead->from);
+    if (!fall) return;
+    Finding& finding = found.findings.emplace_back(Tell(*lead, {lead}));
+    finding.clues.push_back(*fall);
+    finding.tags = turns.size();
+  }
+
+  // What the learning rate did as the trouble began.
+  std::optional<Clue> RateClue(const Sign& first) const {
+    const auto rate = std::ranges::find(cast_, Role::kLearningRate, &CastMetric::role);
+    const std::vector<ScalarLine> lines =
+        rate == cast_.end() ? std::vector<ScalarLine>() : LinesOf(rate->metric.series, purge_);
+    if (lines.empty() || lines[0].points.size() < 3) return std::nullopt;
+    const LineOfMetric curve{*rate, lines[0]};
+    const uint32_t rows = lines[0].points.size();
+    const bool by_clock = has_clock_ && std::isfinite(curve.MomentAt(0).time);
+    // It is often written just after the loss of the same step.
+    uint32_t end = PartitionPoint(0, rows, [&](uint32_t row) {
+      return by_clock ? curve.MomentAt(row).time <= first.from.time
+                      : curve.MomentAt(row).step <= first.from.step;
+    });
+    if (end < rows && curve.MomentAt(end).step == first.from.step) ++end;
+    if (end < 2) return std::nullopt;
+    const auto told = [&](uint32_t row, const std::string& what) {
+      return Clue{curve.name() + " " + what + " at " + StepPhrase(curve.MomentAt(row).step) + ".",
+                  curve.SpotAt(row)};
+    };
+    const uint32_t recent = std::max(end - std::min(end, std::max(end / 6, 2U)), 1U);
+    uint32_t peak = 0;
+    for (uint32_t row = 1; row < rows; ++row) {
+      if (curve.value(row) > curve.value(peak)) peak = row;
+    }
+    for (uint32_t row = std::max(recent, 2U); row < end; ++row) {
+      if (curve.value(row - 1) > 0 && curve.value(row) > 2.5 * curve.value(row - 1)) {
+        return told(row, "leaps from " + Rounded(curve.value(row - 1)) + " to " +
+                             Rounded(curve.value(row)));
+      }
+    }
+    if (!(curve.value(0) < curve.value(peak) / 2)) return std::nullopt;
+    if (peak >= recent && peak < end)
+      return told(peak, "reaches its peak of " + Rounded(curve.value(peak)));
+    if (peak >= end && curve.value(end - 1) > curve.value(end - 2)) {
+      return told(end - 1, "is still rising, and is " + Rounded(curve.value(end - 1)));
+    }
+    return std::nullopt;
+  }
+
+  Finding Tell(const Sign& lead, Signs signs) const {
+    std::ranges::stable_sort(signs, {}, [this](const Sign* sign) { return Key(*sign); });
+    const auto is_before_lead = [&](const Sign* sign) {
+      return When(sign->from) < When(lead.from) && sign->began.step != lead.began.step;
+    };
+    const Sign& first = is_before_lead(signs[0]) ? *signs[0] : lead;
+    Finding finding{
+        .kind = lead.kind, .lead = lead.clue, .began = first.began, .sound_step = first.sound_step};
+    std::optional<Clue> rate =
+        lead.kind == FindingKind::kOverfitting ? std::nullopt : RateClue(first);
+    if (rate) {
+      finding.clues.push_back(*rate);
+      ++finding.leading_clues;
+    }
+    std::set<const CastMetric*> members;
+    std::set<std::pair<Troupe, FindingKind>> told = {{TroupeOf(*lead.member), lead.kind}};
+    Symptoms symptoms{.rate_moved = rate.has_value()};
+    for (const Sign* sign : signs) {
+      const Role role = sign->member->role;
+      members.insert(sign->member);
+      const bool is_fatal =
+          !sign->until && sign->kind != FindingKind::kOverfitting && role != Role::kGradient;
+      finding.is_error |= is_fatal;
+      symptoms.grew_first |= is_before_lead(sign) && sign->kind != FindingKind::kNonFinite;
+      symptoms.has_loss |= role == Role::kLoss && !sign->member->is_validation;
+      symptoms.has_gradient |= role == Role::kGradient;
+      symptoms.is_zero |= sign->is_zero;
+      // One sentence for each kind of sign in each kind of curve, and one more if that never
+      // recovers.
+      const bool is_new = told.insert({TroupeOf(*sign->member), sign->kind}).second ||
+                          (lead.until && is_fatal && symptoms.is_passing);
+      if (is_fatal) symptoms.is_passing = false;
+      if (sign == &lead || !is_new || finding.clues.size() >= kMostClues + (is_fatal ? 1 : 0))
+        continue;
+      finding.clues.push_back(sign->clue);
+      if (sign->is_zero && lead.kind == FindingKind::kNonFinite) {
+        finding.clues.back().text +=
+            " Some trainers, such as Hugging Face's, log 0 in place of NaN.";
+      }
+      if (is_before_lead(sign)) ++finding.leading_clues;
+    }
+    symptoms.is_from_start = lead.is_from_start;
+    symptoms.is_of_score = lead.member->role == Role::kScore;
+    symptoms.is_passing = !finding.is_error && lead.until;
+    finding.tags = members.size();
+    finding.advice = AdviceFor(lead.kind, symptoms);
+    return finding;
+  }
+
+  const std::vector<CastMetric>& cast_;
+  bool purge_;
+  bool has_clock_ = true;
+  std::map<Troupe, TroupeFacts> troupes_;
+  std::vector<Sign> signs_;
+};
 
 }  // namespace
 
-Incidents FindIncidents(const Training& training, bool purge, uint32_t most_listed) {
-  Incidents incidents;
-  const std::vector<Metric> metrics = MetricsOf(training);
-  for (const Metric& metric : metrics) JudgeValues(metric, purge, incidents);
-  incidents.restarts = RestartsOf(training, metrics);
-
-  // The earliest sign leads. The first loss that never recovers comes next, to be among the few.
-  std::vector<Breakdown>& breakdowns = incidents.breakdowns;
-  Shorten(breakdowns, UINT32_MAX, [](const Breakdown& b) {
-    return std::tuple(b.is_routine, b.is_routine && b.count == b.points, b.first.step, !b.is_loss);
-  });
-  const auto fatal = std::ranges::find_if(
-      breakdowns, [](const Breakdown& b) { return b.is_loss && !b.ends_finite; });
-  if (fatal != breakdowns.end() && fatal != breakdowns.begin()) {
-    std::rotate(breakdowns.begin() + 1, fatal, fatal + 1);
-  }
-  const auto as_they_are = [](const auto& /*item*/) { return 0; };
-  incidents.broken_tags = Shorten(breakdowns, most_listed, as_they_are);
-  incidents.runaway_tags =
-      Shorten(incidents.runaways, most_listed, [](const Runaway& r) { return -r.last; });
-  incidents.spiking_tags = Shorten(incidents.spikes, most_listed, [](const SpikeReport& s) {
-    return std::pair(!MeaningOf(s.peak.tag).is_loss, s.peak.step);
-  });
-  incidents.restart_count = Shorten(incidents.restarts, most_listed, as_they_are);
-  return incidents;
+Findings FindIncidents(const std::vector<CastMetric>& cast, bool purge) {
+  return IncidentSearch(cast, purge).Run();
 }
 
 }  // namespace loupe

@@ -1,27 +1,24 @@
-// Finds where a curve leaps far beyond its own noise.
+// Finds where a curve leaps far beyond its own noise, and comes back.
 #pragma once
 
 #include <cstdint>
-#include <optional>
-
-#include "model/series/kept_points.h"
-#include "model/series/series.h"
+#include <span>
+#include <vector>
 
 namespace loupe {
 
-struct Spikes {
-  uint32_t count = 0;
-  // The rest describes the spike that is highest relative to the level before it.
-  uint32_t row = 0;   // Among the shown points.
-  double before = 0;  // The median of the block before it.
-  bool comes_back = false;
+// Rows are positions in the values.
+struct Spike {
+  uint32_t begin_row = 0;
+  uint32_t peak_row = 0;
+  uint32_t end_row = 0;  // The first that is most of the way down, or the count if none is.
+  double before = 0;     // The level from which it leapt.
 };
 
-// Looks at the first `rows` shown points, and passes over those that are not finite. A curve is cut
-// into short blocks, and a spike is a block whose peak stands above the median of the block before
-// it by several times what the peaks of the blocks around stand above their own. A curve that is
-// positive is judged by ratios, so that neither its scale nor a heavy tail matters. Returns nullopt
-// if there is no spike, or if spikes are so frequent that they are normal for this curve.
-std::optional<Spikes> FindSpikes(const Series& series, const ShownPoints& shown, uint32_t rows);
+// `values` must be finite. A positive curve is also judged by ratios, so that a heavy tail is
+// quiet. Means of 4, 16, ... points are judged too, in which a low, wide spike stands out.
+// `caution`, from 1, widens every margin. Bumps that come at regular steps, or very often, are the
+// curve's habit, and are left out. The result is in order.
+std::vector<Spike> FindSpikes(std::span<const double> values, double caution);
 
 }  // namespace loupe

@@ -1,140 +1,238 @@
+#include "features/findings/spikes.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <vector>
-
-#include "features/findings/spikes.h"
+#include <optional>
 
 namespace loupe {
 namespace {
 
-// The peak of fewer points says less about the noise, so it is given a wider margin.
-struct BlockTuning {
-  uint32_t block_rows;
-  double margin;
-};
-constexpr BlockTuning kLongCurve{16, 4};
-constexpr BlockTuning kShortCurve{5, 8};
-constexpr uint32_t kLongCurveRows = 128;
+constexpr uint32_t kLongBlock = 8;
+constexpr uint32_t kShortBlock = 4;  // For a curve of under kLongCurve points.
+constexpr uint32_t kLongCurve = 128;
+constexpr uint32_t kNeighbours = 12;  // Blocks to each side, whose noise is the measure.
+constexpr uint32_t kLeastNeighbours = 3;
+constexpr uint32_t kWidening = 4;
+constexpr uint32_t kLeastMeans = 48;
+constexpr double kLeastRise = 0.15;  // As a share of the level before.
+constexpr double kPlainRise = 0.4;   // A lower one needs twice the margin.
 
-constexpr size_t kLeastBlocks = 4;
-constexpr size_t kNeighbours = 12;   // Blocks on each side.
-constexpr double kLeastRise = 0.5;   // As a share of the level before.
-constexpr double kLevelSlack = 0.2;  // A curve that rose by less was level.
-constexpr size_t kHabitBlocks = 10;  // Leaps in more than one of so many are the curve's habit.
-constexpr uint32_t kLeastHabit = 5;
-
-struct Block {
-  double median;
-  double peak;
-  uint32_t peak_row;
+struct Span {
+  double low;
+  double high;
 };
 
-template <size_t kCapacity>
-double MedianOf(std::array<double, kCapacity>& values, size_t count) {
-  std::nth_element(values.begin(), values.begin() + count / 2, values.begin() + count);
-  return values[count / 2];
-}
-
-std::vector<Block> BlocksOf(const Series& series, const ShownPoints& shown, uint32_t rows,
-                            uint32_t block_rows) {
-  std::vector<Block> blocks;
-  std::array<double, kLongCurve.block_rows> values{};
-  Block block{};
-  size_t count = 0;
-  for (uint32_t row = 0; row < rows; ++row) {
-    const double value = series.number(shown[row]);
-    if (std::isfinite(value)) {
-      if (count == 0 || value > block.peak) block = {0, value, row};
-      values[count++] = value;
-    }
-    if (count == block_rows || (count > 0 && row + 1 == rows)) {
-      block.median = MedianOf(values, count);
-      blocks.push_back(block);
-      count = 0;
-    }
-  }
-  return blocks;
-}
-
-class Judge {
+class SpikeSearch {
  public:
-  Judge(const std::vector<Block>& blocks, double margin)
-      : blocks_(blocks),
-        by_ratio_(std::ranges::all_of(blocks, [](const Block& b) { return b.median > 0; })),
-        margin_(by_ratio_ ? margin : 2 * margin) {}
-
-  double Lift(double value, double level) const {
-    return by_ratio_ ? std::log(value) - std::log(level) : value - level;
-  }
-
-  // Requires a block before it.
-  bool IsSpike(size_t at) const {
-    const double level = blocks_[at - 1].median;
-    if (level == 0) return false;  // A curve that rests at zero has no scale.
-    if (blocks_[at].peak - level <= kLeastRise * std::abs(level)) return false;
-    if (Lift(blocks_[at].peak, level) <= margin_ * NoiseAround(at)) return false;
-    const bool was_level =
-        at >= 2 && level - blocks_[at - 2].median <= kLevelSlack * std::abs(level);
-    return was_level || ComesBack(at, std::min(at + kNeighbours, blocks_.size()));
-  }
-
-  // Whether a block before `end` is most of the way down again.
-  bool ComesBack(size_t at, size_t end) const {
-    const double level = blocks_[at - 1].median;
-    const double lift = Lift(blocks_[at].peak, level);
-    for (size_t i = at + 1; i < end; ++i) {
-      if (Lift(blocks_[i].median, level) < lift / 4) return true;
+  SpikeSearch(std::span<const double> values, double caution)
+      : values_(values),
+        block_(values.size() < kLongCurve ? kShortBlock : kLongBlock),
+        caution_(caution) {
+    spans_.reserve(values.size() / block_ + 1);
+    for (size_t begin = 0; begin < values.size(); begin += block_) {
+      Span span{values[begin], values[begin]};
+      for (size_t row = begin + 1; row < std::min(begin + block_, values.size()); ++row) {
+        span = {std::min(span.low, values[row]), std::max(span.high, values[row])};
+      }
+      spans_.push_back(span);
     }
-    return false;
+  }
+
+  std::vector<Spike> Run() const {
+    std::vector<Spike> spikes;
+    uint32_t free_row = 0;
+    for (uint32_t block = 2; block < spans_.size(); ++block) {
+      // This is all that most blocks cost. The quieter of two counts, since a leap may begin in
+      // one.
+      const Span& calm =
+          spans_[block - 1].high < spans_[block - 2].high ? spans_[block - 1] : spans_[block - 2];
+      if (!(spans_[block].high - calm.high > calm.high - calm.low) || block * block_ < free_row)
+        continue;
+      if (!(spans_[block].high - calm.low > kLeastRise * std::abs(calm.low))) continue;
+      if (const std::optional<Spike> spike = SpikeIn(block)) {
+        spikes.push_back(*spike);
+        free_row = spike->end_row;
+      }
+    }
+    return spikes;
   }
 
  private:
-  // The noise may change where the level does, so the noisier side counts.
-  double NoiseAround(size_t at) const {
-    return std::max(NoiseOf(at - std::min(at, kNeighbours), at),
-                    NoiseOf(at + 1, std::min(at + 1 + kNeighbours, blocks_.size())));
+  double MedianOfRows(uint32_t begin, uint32_t end) const {
+    std::array<double, kLongBlock> rows{};
+    std::copy(&values_[begin], &values_[begin] + (end - begin), rows.begin());
+    const uint32_t count = end - begin;
+    std::sort(rows.begin(), rows.begin() + count);
+    return rows[(count - 1) / 2] / 2 + rows[count / 2] / 2;
   }
 
-  double NoiseOf(size_t begin, size_t end) const {
-    std::array<double, kNeighbours> lifts{};
-    for (size_t i = begin; i < end; ++i)
-      lifts[i - begin] = Lift(blocks_[i].peak, blocks_[i].median);
-    return begin < end ? MedianOf(lifts, end - begin) : 0;
+  std::optional<Spike> SpikeIn(uint32_t block) const {
+    const auto count = static_cast<uint32_t>(values_.size());
+    uint32_t row = block * block_;
+    while (values_[row] != spans_[block].high) ++row;
+    Spike spike{row, row, row + 1, MedianOfRows((block - 1) * block_, block * block_)};
+    const auto is_raised = [&](uint32_t at) {
+      return values_[at] - spike.before > (values_[spike.peak_row] - spike.before) / 4;
+    };
+    // A spike is sudden. It may climb for a few points.
+    while (is_raised(spike.begin_row - 1)) {
+      if (row - --spike.begin_row >= block_) return std::nullopt;
+    }
+    spike.before = MedianOfRows(spike.begin_row - block_, spike.begin_row);
+    const double rise = values_[row] - spike.before;
+    if (spike.before == 0 || !(rise > kLeastRise * std::abs(spike.before))) return std::nullopt;
+    if (!StandsOut(spike, /*with_sequel=*/false)) return std::nullopt;
+
+    // It is over once it is most of the way down, by ratio too, so that 1,000 does not end at 250.
+    const auto is_high = [&](uint32_t at) {
+      return is_raised(at) || (spike.before > 0 && values_[at] > 3 * spike.before);
+    };
+    for (; spike.end_row < count; ++spike.end_row) {
+      if (values_[spike.end_row] > values_[spike.peak_row]) spike.peak_row = spike.end_row;
+      const uint32_t end = spike.end_row;
+      if (!is_high(end) && (end + 1 == count || !is_high(end + 1))) break;
+    }
+    return StandsOut(spike, /*with_sequel=*/true) ? std::optional(spike) : std::nullopt;
   }
 
-  const std::vector<Block>& blocks_;
-  bool by_ratio_;
-  double margin_;
+  // The measure is how far the peaks of the blocks around stand above their own medians.
+  bool StandsOut(const Spike& spike, bool with_sequel) const {
+    std::array<double, size_t{2} * kNeighbours> lifts{};
+    std::array<double, size_t{2} * kNeighbours> ratios{};
+    uint32_t count = 0;
+    bool is_positive = spike.before > 0;
+    const auto add = [&](uint32_t block) {
+      const double median = MedianOfRows(block * block_, (block + 1) * block_);
+      is_positive &= median > 0;
+      lifts[count] = spans_[block].high - median;
+      ratios[count++] = spans_[block].high / median;
+    };
+    const uint32_t before = spike.begin_row / block_;
+    for (uint32_t block = before - std::min(before, kNeighbours); block < before; ++block)
+      add(block);
+    const uint32_t after = (spike.end_row + block_ - 1) / block_;
+    for (uint32_t block = after; with_sequel && block < after + kNeighbours; ++block) {
+      if ((block + 1) * block_ <= values_.size()) add(block);
+    }
+    if (count < kLeastNeighbours) return !with_sequel;
+
+    // Without the sequel this only spares the work on what cannot be a spike.
+    const uint32_t rank = with_sequel ? count * 3 / 4 : count / 4;
+    std::nth_element(lifts.begin(), lifts.begin() + rank, lifts.begin() + count);
+    const double peak = values_[spike.peak_row];
+    const double rise = peak - spike.before;
+    if (!with_sequel) return rise > 3 * lifts[rank];
+    const double margin =
+        3.5 * (1 + 6.0 / count) * caution_ * (rise < kPlainRise * std::abs(spike.before) ? 2 : 1);
+    if (!is_positive) return rise > 2 * margin * lifts[rank];
+    std::nth_element(ratios.begin(), ratios.begin() + rank, ratios.begin() + count);
+    return rise > margin * lifts[rank] &&
+           std::log(peak / spike.before) > 0.75 * margin * std::log(ratios[rank]);
+  }
+
+  std::span<const double> values_;
+  uint32_t block_;
+  double caution_;
+  std::vector<Span> spans_;
 };
+
+// A curve that is too short for a measure of its noise must leap above all the rest, tenfold.
+std::vector<Spike> SpikesInShortCurve(std::span<const double> values) {
+  if (values.size() < 6) return {};
+  const auto peak =
+      static_cast<uint32_t>(std::max_element(values.begin() + 2, values.end()) - values.begin());
+  for (uint32_t row = 0; row < values.size(); ++row) {
+    const double factor = row + 1 == peak ? 10 : row == peak + 1 ? 1 : 2;
+    if (row != peak && !(values[row] > 0 && values[peak] > factor * values[row])) return {};
+  }
+  uint32_t end = peak + 1;
+  while (end < values.size() && values[end] > 3 * values[peak - 1]) ++end;
+  return {{peak, peak, end, values[peak - 1]}};
+}
+
+// A warm restart lifts a loss for much of the cycle that follows, and not to where it began.
+bool IsCycle(std::span<const double> values, const Spike& spike, uint32_t previous_row) {
+  return values[spike.peak_row] < values[0] &&
+         (spike.end_row - spike.begin_row) * 5 > spike.begin_row - previous_row + 5;
+}
+
+// Whether each comes after the same number of rows, or after twice as many as the last did.
+bool AreRegular(const std::vector<Spike>& spikes) {
+  const auto gap = [&](size_t i) {
+    return static_cast<double>(spikes[i].begin_row - (i == 0 ? 0 : spikes[i - 1].begin_row));
+  };
+  size_t regular = 0;
+  for (size_t i = 1; i < spikes.size(); ++i) {
+    const auto is_near = [&](double expected) {
+      return std::abs(gap(i) - expected) <= 1 + expected / 50;
+    };
+    if (is_near(gap(i - 1)) || is_near(2 * gap(i - 1)) || is_near(gap(i - 1) / 2)) ++regular;
+  }
+  return regular > 0 && 3 * regular >= 2 * (spikes.size() - 1);
+}
+
+void DropHabits(std::span<const double> values, std::vector<Spike>& spikes) {
+  constexpr size_t kLeastHabit = 5;
+  constexpr size_t kHabitRows = 60;  // One spike in so many rows is nothing special.
+  const auto height = [&](const Spike& spike) {
+    return (values[spike.peak_row] - spike.before) / std::abs(spike.before);
+  };
+  const auto is_low = [&](const Spike& spike) { return values[spike.peak_row] < values[0]; };
+  const bool is_frequent =
+      spikes.size() >= kLeastHabit && spikes.size() * kHabitRows > values.size();
+  const bool is_rhythm =
+      AreRegular(spikes) && (spikes.size() > 3 || std::ranges::all_of(spikes, is_low));
+  if (is_frequent || is_rhythm) {
+    std::vector<double> heights(spikes.size());
+    std::ranges::transform(spikes, heights.begin(), height);
+    std::ranges::sort(heights);
+    const double usual = heights[(heights.size() - 1) * 3 / 4];
+    std::erase_if(spikes, [&](const Spike& spike) { return height(spike) < 10 * usual; });
+  }
+  uint32_t previous_row = 0;
+  std::erase_if(spikes, [&](const Spike& spike) {
+    const bool is_cycle = IsCycle(values, spike, previous_row);
+    if (is_cycle) previous_row = spike.begin_row;
+    return is_cycle;
+  });
+}
 
 }  // namespace
 
-std::optional<Spikes> FindSpikes(const Series& series, const ShownPoints& shown, uint32_t rows) {
-  const BlockTuning tuning = rows >= kLongCurveRows ? kLongCurve : kShortCurve;
-  const std::vector<Block> blocks = BlocksOf(series, shown, rows, tuning.block_rows);
-  if (blocks.size() < kLeastBlocks) return std::nullopt;
-  const Judge judge(blocks, tuning.margin);
-  uint32_t count = 0;
-  size_t highest = 0;
-  double highest_lift = 0;
-  bool follows_spike = false;
-  for (size_t at = 1; at < blocks.size(); ++at) {
-    const bool is_spike = judge.IsSpike(at);
-    if (is_spike && !follows_spike) ++count;
-    follows_spike = is_spike;
-    if (!is_spike) continue;
-    const double lift = judge.Lift(blocks[at].peak, blocks[at - 1].median);
-    if (highest == 0 || lift > highest_lift) {
-      highest = at;
-      highest_lift = lift;
+std::vector<Spike> FindSpikes(std::span<const double> values, double caution) {
+  if (values.size() <= size_t{kLeastNeighbours + 1} * kShortBlock)
+    return SpikesInShortCurve(values);
+  std::vector<Spike> spikes = SpikeSearch(values, caution).Run();
+  std::vector<double> means;
+  std::span<const double> finer = values;
+  for (uint32_t width = kWidening; finer.size() / kWidening >= kLeastMeans; width *= kWidening) {
+    std::vector<double> coarser(finer.size() / kWidening);
+    for (size_t i = 0; i < coarser.size(); ++i) {
+      // The middle two of four, so that one tall point does not make a wide spike.
+      const double* four = &finer[i * kWidening];
+      coarser[i] = std::max(std::min(four[0], four[1]), std::min(four[2], four[3])) / 2 +
+                   std::min(std::max(four[0], four[1]), std::max(four[2], four[3])) / 2;
     }
+    finer = means = std::move(coarser);
+    const auto known = std::ssize(spikes);
+    for (const Spike& wide : SpikeSearch(means, caution).Run()) {
+      Spike spike{(wide.begin_row - 1) * width, 0, wide.end_row * width, wide.before};
+      if (wide.end_row == means.size()) spike.end_row = values.size();
+      const auto next =
+          std::partition_point(spikes.begin(), spikes.begin() + known,
+                               [&](const Spike& s) { return s.end_row < spike.begin_row; });
+      if (next != spikes.begin() + known && next->begin_row <= spike.end_row) continue;
+      spike.peak_row =
+          std::max_element(&values[spike.begin_row], values.data() + spike.end_row) - values.data();
+      const double bar = wide.before + (means[wide.peak_row] - wide.before) / 2;
+      while (spike.begin_row < spike.peak_row && values[spike.begin_row] < bar) ++spike.begin_row;
+      spikes.push_back(spike);
+    }
+    std::ranges::sort(spikes, {}, &Spike::begin_row);
   }
-  if (count == 0 || (count >= kLeastHabit && count > blocks.size() / kHabitBlocks)) {
-    return std::nullopt;
-  }
-  return Spikes{count, blocks[highest].peak_row, blocks[highest - 1].median,
-                judge.ComesBack(highest, blocks.size())};
+  DropHabits(values, spikes);
+  return spikes;
 }
 
 }  // namespace loupe

@@ -5,10 +5,7 @@
 #include <string>
 
 namespace loupe {
-namespace {
 
-// In lower case, with a space before and after each word. A number stays with a single letter
-// before it, as in "f1", and is otherwise dropped.
 std::string WordsOf(std::string_view tag) {
   std::string words = " ";
   size_t letters = 0;
@@ -26,8 +23,6 @@ std::string WordsOf(std::string_view tag) {
   }
   return words + ' ';
 }
-
-}  // namespace
 
 TagMeaning MeaningOf(std::string_view tag) {
   const std::string words = WordsOf(tag);
@@ -91,8 +86,6 @@ TagMeaning MeaningOf(std::string_view tag) {
   if (is_lower || is_higher || is_speed) meaning.goal = is_lower ? Goal::kMin : Goal::kMax;
   // Keras logs each validation metric a second time, "vs iterations".
   meaning.is_result = (is_lower || is_higher) && !is_speed && !has({" vs iterations "});
-  meaning.should_not_leap =
-      (is_loss || is_error || has({"grad", "gnorm"})) && !has({"scale", "time"});
   return meaning;
 }
 

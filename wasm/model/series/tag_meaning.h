@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/reflect.h"
@@ -14,11 +15,14 @@ LOUPE_ENUM(Goal, "min, max")
 struct TagMeaning {
   std::optional<Goal> goal;  // Which way is better, if the name tells.
   bool is_loss = false;
-  bool is_result = false;        // A measure of the model's quality, by which to compare runs.
-  bool should_not_leap = false;  // A sudden rise is a sign of trouble.
+  bool is_result = false;  // A measure of the model's quality, by which to compare runs.
 };
 
 // Words end at anything but a letter, and where lower case turns to upper: "eval/top1Acc".
+// In lower case, with a space before and after each word. A number stays with a single letter
+// before it, as in "f1", and is otherwise dropped.
+std::string WordsOf(std::string_view tag);
+
 TagMeaning MeaningOf(std::string_view tag);
 
 }  // namespace loupe

@@ -1,0 +1,106 @@
+#include "features/findings/roles.h"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <string>
+
+#include "base/text.h"
+#include "model/series/tag_meaning.h"
+
+namespace loupe {
+namespace {
+
+using WordList = std::initializer_list<std::string_view>;
+
+class Name {
+ public:
+  explicit Name(std::string_view metric) : words_(WordsOf(metric)) {}
+
+  // A space at either end of a phrase stands for the end of a word.
+  bool Has(WordList phrases) const {
+    return std::ranges::any_of(phrases, [this](std::string_view phrase) {
+      return words_.find(phrase) != std::string::npos;
+    });
+  }
+
+  bool HasOnly(WordList allowed) const {
+    return std::ranges::all_of(Split(words_, " "), [allowed](std::string_view word) {
+      return word.empty() || std::ranges::count(allowed, word) > 0 ||
+             std::ranges::count(kPlainWords, word) > 0;
+    });
+  }
+
+ private:
+  // These say when and on what a number was taken, and not what it is.
+  static constexpr auto kPlainWords = std::to_array<std::string_view>(
+      {"train", "training", "val",    "valid",   "validation", "eval",    "evaluation", "test",
+       "dev",   "epoch",    "step",   "batch",   "iter",       "vs",      "iterations", "total",
+       "all",   "mean",     "avg",    "average", "running",    "global",  "metrics",    "ray",
+       "tune",  "lm",       "losses", "stats",   "reduced",    "smoothed"});
+
+  std::string words_;
+};
+
+bool IsSetting(const Name& name) {
+  return name.Has({"scale", "time", " weight ", " coef", " lambda ", " count ", " num ", " std ",
+                   " var ", " best ", " sec ", " second", " tokens "});
+}
+
+Role RoleOf(const Name& name, const TagMeaning& meaning) {
+  if (name.Has({" lr ", " learning rate ", " learningrate "})) return Role::kLearningRate;
+  if (meaning.is_loss) return IsSetting(name) ? Role::kOther : Role::kLoss;
+  if (name.Has({" grad", "gnorm"})) {
+    const bool is_size =
+        name.Has({"norm"}) || name.HasOnly({"grad", "grads", "gradient", "gradients"});
+    return is_size && !name.Has({"scale", "time", " accum"}) ? Role::kGradient : Role::kOther;
+  }
+  // These swing, or fall, in a run that does well.
+  const bool is_unsteady =
+      name.Has({" explained ", " min ", " max ", " rejected ", " chosen ", " precision ",
+                " recall ", " fps ", " per sec", " throughput "});
+  return meaning.goal == Goal::kMax && !is_unsteady && !IsSetting(name) ? Role::kScore
+                                                                        : Role::kOther;
+}
+
+}  // namespace
+
+std::vector<CastMetric> CastOf(const Training& training) {
+  std::vector<CastMetric> cast;
+  std::vector<Name> names;
+  bool has_rewards = false;
+  bool has_preferences = false;
+  bool has_adversary = false;
+  for (const Metric& metric : MetricsOf(training)) {
+    if (metric.part.holds_results) continue;
+    const Name& name = names.emplace_back(metric.name);
+    const Role role = RoleOf(name, MeaningOf(metric.name));
+    cast.push_back({metric, role, name.Has({" val ", " valid", " eval", " test ", " dev "})});
+    has_preferences |= name.Has({" chosen ", " rejected "});
+    has_rewards |=
+        name.Has({" rew ", " reward", " return ", " returns "}) ||
+        (role == Role::kLoss && name.Has({" policy ", " actor ", " critic ", " td ", " qf"}));
+    has_adversary |= role == Role::kLoss && name.Has({" d ", " disc", " dis ", " errd ", " lossd ",
+                                                      " dloss ", " adversarial ", " gan "});
+  }
+
+  // Where nothing is called a loss, the error that was logged stands for one.
+  if (std::ranges::count(cast, Role::kLoss, &CastMetric::role) == 0) {
+    for (size_t i = 0; i < cast.size(); ++i) {
+      const bool is_error =
+          names[i].Has({"mse ", " mae ", "perplexity", " ppl ", " bce ", " ce ", " objective "});
+      if (is_error && !IsSetting(names[i])) cast[i].role = Role::kLoss;
+    }
+  }
+  for (size_t i = 0; i < cast.size(); ++i) {
+    CastMetric& member = cast[i];
+    if (member.role != Role::kLoss && member.role != Role::kGradient) continue;
+    member.wanders = (has_rewards && !has_preferences) || has_adversary;
+    member.is_whole = names[i].HasOnly({"loss", "cost", "grad", "grads", "gradient", "gnorm",
+                                        "norm", "gradnorm"}) &&
+                      member.metric.name.find_first_of("0123456789") == std::string::npos;
+  }
+  return cast;
+}
+
+}  // namespace loupe

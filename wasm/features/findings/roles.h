@@ -1,0 +1,27 @@
+// What each scalar of a training is to the findings. These are guesses from the names of all of
+// them.
+#pragma once
+
+#include <vector>
+
+#include "model/training/training.h"
+
+namespace loupe {
+
+enum class Role { kOther, kLoss, kGradient, kScore, kLearningRate };
+
+struct CastMetric {
+  Metric metric;
+  Role role = Role::kOther;
+  bool is_validation = false;
+
+  // It is the whole loss or the whole gradient, and not one term or layer among others.
+  bool is_whole = false;
+
+  // An agent's or a GAN's loss or gradient, which wanders in a healthy run.
+  bool wanders = false;
+};
+
+std::vector<CastMetric> CastOf(const Training& training);
+
+}  // namespace loupe

@@ -1,0 +1,295 @@
+#include "features/findings/signs.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "features/findings/finite_values.h"
+#include "features/findings/levels.h"
+#include "features/findings/phrases.h"
+#include "features/findings/spikes.h"
+
+namespace loupe {
+namespace {
+
+constexpr uint32_t kRowsAround = 150;
+constexpr double kErrors = 6;  // A change of level must be so many standard errors.
+constexpr double kEnormous = 1000;
+
+// A loss that is far up: by a good share of all that it had gained, and of its own size.
+bool IsFar(const Rise& rise) {
+  const double gain = rise.first - rise.low;
+  const double size = rise.size();
+  if (rise.low <= 0 || gain < rise.low / 5) return size > std::max(gain / 2, std::abs(rise.low));
+  const double ratio = rise.end / rise.low;
+  return (size > gain / 4 && ratio > 1.3) || (size > gain / 10 && ratio > 2) ||
+         (size > gain / 100 && ratio > 5 &&
+          std::log(ratio) > 0.4 * std::log(rise.first / rise.low));
+}
+
+class SignSearch {
+ public:
+  SignSearch(const LineOfMetric& curve, const FiniteValues& finite, double caution,
+             std::vector<Sign>& signs)
+      : curve_(curve), finite_(finite), values_(finite.values), caution_(caution), signs_(signs) {}
+
+  void InLoss() {
+    const CastMetric& member = curve_.member;
+    if (!member.wanders && AddFlatline()) return AddSpikes(signs_.back().began.x);
+    const Levels levels(values_);
+    std::optional<Rise> rise = RiseOf(levels);
+    if (member.is_validation && !member.wanders && rise) AddTurn(*rise);
+    if (!rise || !Stays(*rise) || !IsFar(*rise)) rise = LateRiseOf(levels);
+    const bool is_enormous =
+        rise && rise->end > kEnormous * std::max({std::abs(rise->first), std::abs(rise->low),
+                                                  member.wanders ? 1.0 : 0.0});
+    if (member.wanders && !is_enormous) return;
+    if (rise && IsFar(*rise)) {
+      AddRise(*rise);
+      signs_.back().is_enormous = is_enormous;
+      return AddSpikes(signs_.back().began.x);
+    }
+    AddSpikes(INFINITY);
+  }
+
+  // A gradient that grows is no incident, but it may be the first sign of one.
+  void InGradient() {
+    if (curve_.member.wanders) return;
+    const Levels levels(values_);
+    std::optional<Rise> rise = LateRiseOf(levels);
+    if (!rise) rise = RiseOf(levels);
+    if (!rise ||
+        !(rise->end > 10 * std::max(rise->low, levels.MedianOf(0, levels.size() / 3 + 1)))) {
+      return AddSpikes(INFINITY);
+    }
+    uint32_t row = values_.size() - 1;
+    while (row > 1 && values_[row - 1] > 3 * rise->low && row > rise->began_row) --row;
+    Add(FindingKind::kDiverged, row, row,
+        "grows from about " + Rounded(rise->low) + " to " + Rounded(rise->end) + ", from " +
+            StepAt(row));
+    AddSpikes(signs_.back().began.x);
+  }
+
+  void InScore() {
+    std::vector<double> negated(values_.size());
+    std::ranges::transform(values_, negated.begin(), [](double value) { return -value; });
+    const Levels levels(negated);
+    const std::optional<Rise> fall = RiseOf(levels);
+    if (!fall) return;
+    const double first = -levels.MedianOf(0, levels.size() / 50 + 1);
+    const double best = -fall->low;
+    const double end = -fall->end;
+    const double noise =
+        kErrors * caution_ * std::min(fall->error, std::max(fall->end_error, fall->error / 2));
+    const bool had_learned = best - first > std::max(noise, std::abs(best) / 10);
+    const bool has_stayed = values_.size() - fall->arrived_row > values_.size() / 5;
+    if (fall->size() < noise || end > first + std::max(best - first, 0.0) / 4 ||
+        fall->size() < (had_learned ? 0.25 : 0.35) * std::max(std::abs(best), std::abs(end)) ||
+        (!has_stayed && fall->size() < 1.5 * fall->habit)) {
+      return;
+    }
+    Add(FindingKind::kCollapsed, fall->began_row, fall->arrived_row,
+        "falls from about " + Rounded(best) + " to " + Rounded(end) + " by " +
+            StepAt(fall->arrived_row) + ", and stays there. It began at " + Rounded(first));
+  }
+
+ private:
+  std::string StepAt(uint32_t row) const {
+    return StepPhrase(curve_.MomentAt(finite_.RowOf(row)).step);
+  }
+
+  Sign& Add(FindingKind kind, uint32_t began_row, uint32_t row, const std::string& predicate) {
+    const uint32_t began = finite_.RowOf(began_row);
+    const Moment after = curve_.MomentAt(finite_.RowOf(began_row - std::min(began_row, 1U)));
+    signs_.push_back({kind,
+                      &curve_.member,
+                      {curve_.name() + " " + predicate + ".", curve_.SpotAt(finite_.RowOf(row))},
+                      curve_.SpotAt(began),
+                      after.step,
+                      after,
+                      curve_.MomentAt(began)});
+    return signs_.back();
+  }
+
+  // A rise is no news if the curve has come down from its like before, or is still coming down.
+  bool Stays(const Rise& rise) const {
+    if (rise.size() < kErrors * caution_ * rise.error || rise.size() < 2 * rise.end_error)
+      return false;
+    if (rise.end > rise.first + std::abs(rise.first) / 2) return true;
+    return rise.size() > 1.5 * rise.habit &&
+           (rise.is_flat || 2 * rise.size() > rise.peak - rise.low);
+  }
+
+  bool AddFlatline() {
+    const std::optional<uint32_t> from = FlatlineOf(values_);
+    if (!from) return false;
+    const double value = values_.back();
+    const Levels before(values_.first(*from));
+    const double level = before[before.size() - 1];
+    // A validation loss stands still once the rate has decayed to nothing.
+    const bool is_worse = value > level + std::abs(level) / 5;
+    if (value != 0 && !is_worse && (curve_.member.is_validation || values_.size() - *from < 10))
+      return false;
+    Add(FindingKind::kCollapsed, *from, *from,
+        "is exactly " + Rounded(value) + " from " + StepAt(*from) + " on, after about " +
+            Rounded(level))
+        .is_zero = value == 0;
+    return true;
+  }
+
+  void AddRise(const Rise& rise) {
+    const double gain = rise.first - rise.low;
+    const bool had_learned = gain > std::abs(rise.first) / 5;
+    const bool is_at_start =
+        rise.end > rise.first - gain / 3 && rise.end < rise.first + std::abs(rise.first) / 8;
+    // A model that answers the same to every input has a loss that hardly moves. Its first point
+    // may have been logged after some learning.
+    const bool is_dead =
+        rise.end > rise.first && rise.end < 2 * rise.first && rise.end_error < rise.error;
+    const std::string change = "from about " + Rounded(rise.low) + " to " + Rounded(rise.end);
+    if (had_learned && rise.is_flat && (is_at_start || is_dead)) {
+      Add(FindingKind::kCollapsed, rise.began_row, rise.arrived_row,
+          "goes back " + change + " by " + StepAt(rise.arrived_row) +
+              ", and rests there. It began at " + Rounded(rise.first));
+    } else {
+      const std::string peak =
+          rise.peak > 3 * std::abs(rise.end)
+              ? ", after a peak of " + Rounded(std::ranges::max(values_.subspan(rise.began_row)))
+              : "";
+      Add(FindingKind::kDiverged, rise.began_row, rise.began_row,
+          "rises from " + StepAt(rise.began_row) + " on, " + change + peak);
+    }
+  }
+
+  void AddTurn(const Rise& rise) {
+    const bool had_fallen = rise.first - rise.low > rise.error * 2 || rise.low_row < 2;
+    if (!had_fallen || rise.size() < 0.1 * std::abs(rise.low) ||
+        rise.size() < kErrors * caution_ * rise.error || rise.size() < 1.5 * rise.habit ||
+        values_.size() - rise.low_row < 4 || rise.size() < (rise.first - rise.low) / 50) {
+      return;
+    }
+    const uint32_t row = std::min_element(values_.begin(), values_.end()) - values_.begin();
+    Sign& sign = Add(FindingKind::kOverfitting, row, row,
+                     "is lowest at " + StepAt(row) + ", at " + Rounded(values_[row]) +
+                         ", and ends at " + Rounded(values_.back()));
+    sign.after = sign.from;
+    sign.sound_step = sign.began.step;
+  }
+
+  // Where steps go back, the values may be of something else, such as validation under the same
+  // key.
+  bool FollowsChangeOfCounter(const Spike& spike) const {
+    const auto step = [this](uint32_t row) { return curve_.MomentAt(finite_.RowOf(row)).step; };
+    return step(spike.begin_row) < step(spike.begin_row - 1);
+  }
+
+  // Those that begin before `x`, where something worse does.
+  void AddSpikes(double x) {
+    for (const Spike& spike : FindSpikes(values_, caution_)) {
+      const bool comes_back = spike.end_row < values_.size();
+      if (curve_.SpotAt(finite_.RowOf(spike.peak_row)).x >= x || FollowsChangeOfCounter(spike))
+        continue;
+      // A level that has changed for long is no spike. The end of a log may cut a real one short.
+      if (!comes_back &&
+          values_.size() - spike.begin_row > std::max<size_t>(3, values_.size() / 10))
+        continue;
+      const double peak = values_[spike.peak_row];
+      const std::string sequel = comes_back            ? ", and is back by " + StepAt(spike.end_row)
+                                 : finite_.ends_finite ? ", and is not back when the log ends"
+                                                       : "";
+      Sign& sign = Add(FindingKind::kSpike, spike.begin_row, spike.peak_row,
+                       "leaps to " + Rounded(peak) + " at " + StepAt(spike.peak_row) +
+                           ", from about " + Rounded(spike.before) + sequel);
+      const uint32_t end =
+          comes_back ? finite_.RowOf(spike.end_row) : curve_.line.points.size() - 1;
+      sign.until = curve_.MomentAt(end);
+    }
+  }
+
+  const LineOfMetric& curve_;
+  const FiniteValues& finite_;
+  std::span<const double> values_;
+  double caution_;
+  std::vector<Sign>& signs_;
+};
+
+// A curve that breaks now and then, and later for good, has a sign of each.
+void AddNonFinite(const LineOfMetric& curve, const FiniteValues& finite, std::vector<Sign>& signs) {
+  const uint32_t rows = curve.line.points.size();
+  const auto add = [&](uint32_t row, const std::string& predicate) -> Sign& {
+    const Moment after = curve.MomentAt(row - std::min(row, 1U));
+    const ChartSpot spot = curve.SpotAt(row);
+    signs.push_back({FindingKind::kNonFinite,
+                     &curve.member,
+                     {curve.name() + " is " + Rounded(curve.value(row)) + predicate + ".", spot},
+                     spot,
+                     row > 0 ? std::optional(after.step) : std::nullopt,
+                     after,
+                     curve.MomentAt(row)});
+    signs.back().is_from_start = row == 0;
+    return signs.back();
+  };
+  const auto step = [&](uint32_t row) { return StepPhrase(curve.MomentAt(row).step); };
+  const uint32_t lasting = finite.values.empty() ? 0 : finite.RowOf(finite.values.size() - 1) + 1;
+  if (const auto passing = static_cast<uint32_t>(lasting - finite.values.size()); passing > 0) {
+    uint32_t first = 0;
+    while (std::isfinite(curve.value(first))) ++first;
+    uint32_t last = lasting - 1;
+    while (std::isfinite(curve.value(last))) --last;
+    add(first,
+        " at " + step(first) +
+            (passing == 1 ? "" : ", is not finite at " + Counted(passing - 1, "later point")) +
+            ", and recovers")
+        .until = curve.MomentAt(last + 1);
+  }
+  if (lasting == rows) return;
+  if (lasting == 0) return void(add(0, " at " + step(0) + ", and is never finite"));
+  uint32_t first_nan = lasting;
+  while (first_nan < rows && !std::isnan(curve.value(first_nan))) ++first_nan;
+  const std::string turns =
+      first_nan > lasting && first_nan < rows ? " and NaN at " + step(first_nan) : "";
+  add(lasting, " at " + step(lasting) + turns +
+                   (lasting + 1 == rows ? ", its last point" : ", and does not recover"));
+}
+
+}  // namespace
+
+Moment LineOfMetric::MomentAt(uint32_t row) const {
+  const Series& series = member.metric.series;
+  return {series.wall_time(line.points[row]), static_cast<double>(series.step(line.points[row]))};
+}
+
+ChartSpot LineOfMetric::SpotAt(uint32_t row) const {
+  const auto x_at = [this](uint32_t at) {
+    return line.order == LineOrder::kSteps ? MomentAt(at).step : at;
+  };
+  const Metric& metric = member.metric;
+  ChartSpot spot{metric.part.name, metric.series.tag(), metric.name,
+                 line.name,        MomentAt(row).step,  x_at(row)};
+  if (const uint32_t rows = line.points.size(); rows > 4 * kRowsAround) {
+    spot.around = {x_at(row - std::min(row, kRowsAround)),
+                   x_at(row + std::min(rows - 1 - row, kRowsAround))};
+  }
+  return spot;
+}
+
+std::string LineOfMetric::name() const {
+  return line.name.empty() ? member.metric.name : member.metric.name + " of " + line.name;
+}
+
+void AddSigns(const LineOfMetric& curve, double caution, std::vector<Sign>& signs) {
+  const Series& series = curve.member.metric.series;
+  const Role role = curve.member.role;
+  const bool is_judged = role == Role::kLoss || role == Role::kGradient || role == Role::kScore;
+  if (curve.line.points.size() == 0 || (!is_judged && AreAllFinite(series, curve.line.points)))
+    return;
+  const FiniteValues finite(series, curve.line.points);
+  AddNonFinite(curve, finite, signs);
+  if (finite.values.empty()) return;
+  SignSearch search(curve, finite, caution, signs);
+  if (role == Role::kLoss) search.InLoss();
+  if (role == Role::kGradient) search.InGradient();
+  if (role == Role::kScore) search.InScore();
+}
+
+}  // namespace loupe

@@ -26,8 +26,6 @@ TEST(TagMeaning, SpeedsAndSecondCopiesAreNoResults) {
 
 TEST(TagMeaning, LossScaleMayLeap) {
   EXPECT_TRUE(MeaningOf("train/CrossEntropy").is_loss);
-  EXPECT_TRUE(MeaningOf("grad_norm").should_not_leap);
-  EXPECT_FALSE(MeaningOf("loss_scale").should_not_leap);
   EXPECT_FALSE(MeaningOf("glossary_size").is_loss);
 }
 

@@ -34,7 +34,7 @@ Result<Findings> FindingsOf(const Scope& scope, const FindingsRequest& request) 
   Findings found = FindIncidents(cast, request.purge);
   std::vector<Finding>& findings = found.findings;
   for (std::vector<Finding> more :
-       {FindStallsIn(training, cast), FindRestarts(training, AttemptsOf(scope, training))}) {
+       {FindStallsIn(training, cast), FindRestarts(training, cast, AttemptsOf(scope, training))}) {
     std::ranges::move(more, std::back_inserter(findings));
   }
   // Restarts stay in order of time.

@@ -210,7 +210,9 @@ class IncidentSearch {
     const Levels levels(finite.values);
     const double then = levels.AtRow(row);
     const double end = levels[levels.size() - 1];
-    if (!(end < then - std::abs(then) / 50)) return std::nullopt;
+    if (!(end < then - std::max(std::abs(then) / 50,
+                                3 * levels.ErrorOf(levels.size() / 2, levels.size()))))
+      return std::nullopt;
     return Clue{
         curve.name() + " falls on from about " + Rounded(then) + " to " + Rounded(end) + ".",
         curve.SpotAt(finite.RowOf(row))};

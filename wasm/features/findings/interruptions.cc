@@ -11,14 +11,21 @@
 namespace loupe {
 namespace {
 
-ChartSpot SpotInLead(const Training& training, double step) {
+// The leading tag may be a counter or a clock. A loss that was logged about as often says more.
+Metric ShownLead(const Training& training, const std::vector<CastMetric>& cast) {
   const TrainingPart& part = training.parts[training.lead_part];
-  return {part.name,
-          part.run->series[training.lead_series].tag(),
-          part.metric_names[training.lead_series],
-          "",
-          step,
-          step};
+  const Series& lead = part.run->series[training.lead_series];
+  const auto loss = std::ranges::find_if(cast, [&lead](const CastMetric& member) {
+    const Series& series = member.metric.series;
+    return member.role == Role::kLoss && !member.is_validation && 2 * series.size() > lead.size() &&
+           std::isnan(series.wall_time(0)) == std::isnan(lead.wall_time(0));
+  });
+  return loss != cast.end() ? loss->metric
+                            : Metric{part.metric_names[training.lead_series], part, lead};
+}
+
+ChartSpot SpotIn(const Metric& metric, double step) {
+  return {metric.part.name, metric.series.tag(), metric.name, "", step, step};
 }
 
 // The gravest finding of an attempt from `step` on, with its spot moved to the whole training.
@@ -54,8 +61,8 @@ std::vector<double> TimesOfEvaluations(const std::vector<CastMetric>& cast) {
   return times;
 }
 
-Finding TellStall(const Training& training, const Stall& stall, double step) {
-  const ChartSpot spot = SpotInLead(training, step);
+Finding TellStall(const Metric& lead, const Stall& stall, double step) {
+  const ChartSpot spot = SpotIn(lead, step);
   const std::string text =
       stall.is_slowdown
           ? "From " + StepPhrase(step) + " on a step takes about " + Lasting(stall.seconds) +
@@ -70,14 +77,14 @@ Finding TellStall(const Training& training, const Stall& stall, double step) {
 
 }  // namespace
 
-std::vector<Finding> FindRestarts(const Training& training,
+std::vector<Finding> FindRestarts(const Training& training, const std::vector<CastMetric>& cast,
                                   const std::vector<const Training*>& attempts) {
   std::vector<Finding> findings;
   for (size_t i = 1; i < training.attempts.size() && training.lead_series != kNone; ++i) {
     const Attempt& attempt = training.attempts[i];
     if (!attempt.restart_step) continue;
     const auto step = static_cast<double>(*attempt.restart_step);
-    const ChartSpot spot = SpotInLead(training, step);
+    const ChartSpot spot = SpotIn(ShownLead(training, cast), step);
     std::string text = "The job restarted from " + StepPhrase(step);
     if (attempt.reached_before)
       text += ", after reaching " + StepPhrase(static_cast<double>(*attempt.reached_before));
@@ -92,7 +99,8 @@ std::vector<Finding> FindRestarts(const Training& training,
 
 std::vector<Finding> FindStallsIn(const Training& training, const std::vector<CastMetric>& cast) {
   if (training.lead_series == kNone) return {};
-  const Series& series = training.parts[training.lead_part].run->series[training.lead_series];
+  const Metric lead = ShownLead(training, cast);
+  const Series& series = lead.series;
   const std::vector<double> pauses = TimesOfEvaluations(cast);
   const std::vector<JudgedStretch> course = series.Course();
   std::vector<Finding> findings;
@@ -104,7 +112,7 @@ std::vector<Finding> FindStallsIn(const Training& training, const std::vector<Ca
       AppendTicks(series, stretch, ticks);
     }
     for (const Stall& stall : FindStalls(ticks, pauses))
-      findings.push_back(TellStall(training, stall, ticks[stall.row].step));
+      findings.push_back(TellStall(lead, stall, ticks[stall.row].step));
   }
   return findings;
 }

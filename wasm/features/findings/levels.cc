@@ -178,12 +178,20 @@ std::optional<uint32_t> FlatlineOf(std::span<const double> values) {
     longest_repeat = std::max(longest_repeat, repeat);
   }
   if (values.size() - from < 3 * uint64_t{longest_repeat}) return std::nullopt;
-  std::vector<double> distances;
-  for (uint32_t row = from - std::min(from, 7U); row < from; ++row) {
-    distances.push_back(std::abs(values[row] - values.back()));
-  }
-  const bool is_abrupt = MedianOf(distances) > std::abs(values[0]) / 50 &&
-                         distances.back() > std::abs(values[0]) / 200;
+  const auto distance_before = [&](uint32_t end) {
+    std::vector<double> distances;
+    for (uint32_t row = end - std::min(end, 7U); row < end; ++row) {
+      distances.push_back(std::abs(values[row] - values.back()));
+    }
+    return MedianOf(std::move(distances));
+  };
+  const double scale = std::abs(values[0]);
+  const double distance = distance_before(from);
+  const bool is_far =
+      distance > scale / 50 && std::abs(values[from - 1] - values.back()) > scale / 200;
+  const bool was_level =
+      from >= 20 && distance > scale / 1000 && 3 * distance > distance_before(from * 3 / 4);
+  const bool is_abrupt = is_far || (was_level && longest_repeat == 1 && values.back() == 0);
   return is_abrupt ? std::optional(from) : std::nullopt;
 }
 

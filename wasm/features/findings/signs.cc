@@ -23,7 +23,7 @@ bool IsFar(const Rise& rise) {
   if (rise.low <= 0 || gain < rise.low / 5) return size > std::max(gain / 2, std::abs(rise.low));
   const double ratio = rise.end / rise.low;
   return (size > gain / 4 && ratio > 1.3) || (size > gain / 10 && ratio > 2) ||
-         (size > gain / 100 && ratio > 5 &&
+         (size > gain / 100 && ratio > 20 &&
           std::log(ratio) > 0.4 * std::log(rise.first / rise.low));
 }
 
@@ -113,8 +113,12 @@ class SignSearch {
 
   // A rise is no news if the curve has come down from its like before, or is still coming down.
   bool Stays(const Rise& rise) const {
-    if (rise.size() < kErrors * caution_ * rise.error || rise.size() < 2 * rise.end_error)
-      return false;
+    if (rise.size() < kErrors * caution_ * rise.error) return false;
+    // The noise of a loss that has blown up may be as great as the loss.
+    if (rise.end > rise.first && rise.size() > 5 * caution_ * std::abs(rise.low) &&
+        rise.size() > 3 * rise.habit)
+      return true;
+    if (rise.size() < 2 * rise.end_error) return false;
     if (rise.end > rise.first + std::abs(rise.first) / 2) return true;
     return rise.size() > 1.5 * rise.habit &&
            (rise.is_flat || 2 * rise.size() > rise.peak - rise.low);
@@ -238,7 +242,8 @@ void AddNonFinite(const LineOfMetric& curve, const FiniteValues& finite, std::ve
     while (std::isfinite(curve.value(last))) --last;
     add(first,
         " at " + step(first) +
-            (passing == 1 ? "" : ", is not finite at " + Counted(passing - 1, "later point")) +
+            (passing == 1 ? ""
+                          : ", with " + Counted(passing, "point") + " in all that are not finite") +
             ", and recovers")
         .until = curve.MomentAt(last + 1);
   }

@@ -89,11 +89,16 @@ class SpikeSearch {
       return is_raised(at) || (spike.before > 0 && values_[at] > 3 * spike.before);
     };
     for (; spike.end_row < count; ++spike.end_row) {
-      if (values_[spike.end_row] > values_[spike.peak_row]) spike.peak_row = spike.end_row;
+      const bool is_climbing = spike.end_row < row + block_;
+      if (is_climbing && values_[spike.end_row] > values_[spike.peak_row])
+        spike.peak_row = spike.end_row;
       const uint32_t end = spike.end_row;
       if (!is_high(end) && (end + 1 == count || !is_high(end + 1))) break;
     }
-    return StandsOut(spike, /*with_sequel=*/true) ? std::optional(spike) : std::nullopt;
+    if (!StandsOut(spike, /*with_sequel=*/true)) return std::nullopt;
+    spike.peak_row =
+        std::max_element(&values_[row], values_.data() + spike.end_row) - values_.data();
+    return spike;
   }
 
   // The measure is how far the peaks of the blocks around stand above their own medians.

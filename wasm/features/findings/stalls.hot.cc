@@ -39,27 +39,37 @@ bool AreEven(std::span<const Tick> ticks, const std::vector<Gap>& gaps, double T
   return even >= 2 && 3 * even >= 2 * std::ssize(gaps);
 }
 
-// Drops the gaps that are not far longer than the job's regular pauses.
-void DropPauses(std::span<const Tick> ticks, size_t evaluations, std::vector<Gap>& gaps) {
-  if (gaps.empty()) return;
-  std::vector<double> all;
-  std::vector<double> of_evaluations;
-  for (const Gap& gap : gaps) {
-    all.push_back(gap.lost);
-    if (gap.has_evaluation) of_evaluations.push_back(gap.lost);
+// Of sorted gaps, the lower of two middles, so that a stall does not pass for half of the pauses.
+double UsualLoss(const std::vector<Gap>& gaps) { return gaps[(gaps.size() - 1) / 2].lost; }
+
+// The length of the job's regular pauses, or 0. Gaps of about one length are pauses if they are
+// many, come evenly, or are several and short. `gaps` are sorted by length.
+double PauseOf(std::span<const Tick> ticks, const std::vector<Gap>& gaps) {
+  constexpr double kAlike = 2.5;
+  constexpr double kShortSeconds = 600;
+  double pause = 0;
+  for (auto begin = gaps.begin(), end = begin; begin != gaps.end(); begin = end) {
+    for (++end; end != gaps.end() && end->lost < kAlike * std::prev(end)->lost;) ++end;
+    std::vector<Gap> alike(begin, end);
+    const double usual = alike[alike.size() * 3 / 4].lost;
+    std::ranges::sort(alike, {}, &Gap::row);
+    if (alike.size() >= (usual < kShortSeconds ? 3 : 6) || AreEven(ticks, alike, &Tick::step) ||
+        AreEven(ticks, alike, &Tick::time)) {
+      pause = usual;
+    }
   }
-  // The lower of two middles, so that a stall does not pass for half of the pauses.
-  const auto usual_of = [](std::vector<double> lost) {
-    std::ranges::sort(lost);
-    return lost[(lost.size() - 1) / 2];
-  };
-  const bool are_many = gaps.size() >= 6;
-  const bool are_regular =
-      are_many || AreEven(ticks, gaps, &Tick::step) || AreEven(ticks, gaps, &Tick::time);
-  const double pause = are_regular ? usual_of(all) : 0;
+  return pause;
+}
+
+// Drops the gaps that are not far longer than the job's pauses.
+void DropPauses(std::span<const Tick> ticks, size_t evaluations, std::vector<Gap>& gaps) {
+  std::ranges::sort(gaps, {}, &Gap::lost);
+  std::vector<Gap> of_evaluations;
+  std::ranges::copy_if(gaps, std::back_inserter(of_evaluations), &Gap::has_evaluation);
   const bool evaluations_pause =
       !of_evaluations.empty() && 2 * of_evaluations.size() >= evaluations;
-  const double evaluation = evaluations_pause ? usual_of(of_evaluations) : 0;
+  const double evaluation = evaluations_pause ? UsualLoss(of_evaluations) : 0;
+  const double pause = PauseOf(ticks, gaps);
   std::erase_if(gaps, [&](const Gap& gap) {
     const double explained = std::max(pause, gap.has_evaluation ? evaluation : 0);
     return gap.lost < std::max(kLeastSeconds, kBeyondPauses * explained);
@@ -110,12 +120,7 @@ std::vector<Stall> FindStalls(std::span<const Tick> ticks, std::span<const doubl
   std::vector<Gap> gaps;
   for (uint32_t row = kStartUpTicks; row < paces.size(); ++row) {
     if (!(paces[row] > kGapFactor * overall)) continue;
-    // A curve of few points has no smoothing, so the pace around is taken from either side.
-    const size_t bin = uint64_t{row} * levels.size() / paces.size();
-    const double pace = std::max({overall, levels[bin - std::min<size_t>(bin, 2)],
-                                  bin + 2 < levels.size() ? levels[bin + 2] : 0});
-    if (!(paces[row] > kGapFactor * pace)) continue;
-    const double usual = pace * ticks[row + 1].work;
+    const double usual = overall * ticks[row + 1].work;
     // An evaluation is written when it ends, which may be just after the next point.
     const auto pause = std::ranges::upper_bound(pauses, ticks[row].time - usual / 2);
     const bool has_evaluation = pause != pauses.end() && *pause <= ticks[row + 1].time + usual / 2;

@@ -24,7 +24,7 @@ TEST(TagMeaning, SpeedsAndSecondCopiesAreNoResults) {
   EXPECT_FALSE(MeaningOf("time/fps").is_result);
 }
 
-TEST(TagMeaning, LossScaleMayLeap) {
+TEST(TagMeaning, LossIsAWholeWord) {
   EXPECT_TRUE(MeaningOf("train/CrossEntropy").is_loss);
   EXPECT_FALSE(MeaningOf("glossary_size").is_loss);
 }

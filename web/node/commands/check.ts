@@ -1,4 +1,4 @@
-import type { ChartSpot, Incidents, MetricReport, Problem } from "#api";
+import type { Finding, MetricReport, Problem } from "#api";
 import { configOf } from "../../engine/config.ts";
 import { counted, formatCount, formatNumber } from "../../engine/format.ts";
 import { describeProblem } from "../../engine/problem.ts";
@@ -8,67 +8,19 @@ import { table, toJson, warn, writeJson, writeLines } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
 
 const HAS_ERROR = 3;
-const EVERY_INCIDENT = 2 ** 32 - 1;
 /** Of the config of a run in a terminal. */
 const MOST_SETTINGS = 12;
 
-type Finding = {
-  kind: "non_finite" | "diverged" | "spike" | "restart";
-  level: "error" | "warning";
-  run: string;
-  tag: string;
-  step: number;
-  message: string;
-};
-
-const nameOf = ({ metric, line }: ChartSpot) => (line ? `${metric} of ${line}` : metric);
-const at = ({ step }: ChartSpot) => `at step ${formatCount(step)}`;
-
-function* findingsOf(run: string, incidents: Incidents): Generator<Finding> {
-  const finding = (kind: Finding["kind"], isError: boolean, spot: ChartSpot, message: string) =>
-    ({
-      kind,
-      level: isError ? "error" : "warning",
-      run,
-      tag: spot.metric,
-      step: spot.step,
-      message,
-    }) as const;
-  for (const {
-    first,
-    value,
-    count,
-    points,
-    ends_finite,
-    is_loss,
-    is_routine,
-  } of incidents.breakdowns) {
-    if (is_routine) continue;
-    const sequel = `${ends_finite ? "recovers" : "does not recover"} (${formatCount(count)} of ${counted(points, "point")})`;
-    const message = `${nameOf(first)} is ${formatNumber(value)} ${at(first)}, and ${sequel}.`;
-    yield finding("non_finite", is_loss && !ends_finite, first, message);
-  }
-  for (const { rise, end, first, last } of incidents.runaways) {
-    const message = `${nameOf(end)} began at ${formatNumber(first, 3)}, rises from step ${formatCount(rise.step)}, and ends at ${formatNumber(last, 3)}.`;
-    yield finding("diverged", true, rise, message);
-  }
-  for (const { peak, value, before, comes_back } of incidents.spikes) {
-    const message = `${nameOf(peak)} leaps to ${formatNumber(value, 3)} ${at(peak)}, from about ${formatNumber(before, 3)}, and ${comes_back ? "comes" : "does not come"} back.`;
-    yield finding("spike", false, peak, message);
-  }
-  for (const { resumed, reached_step, broke, broken_value } of incidents.restarts) {
-    const after = reached_step === null ? "" : `, after reaching step ${formatCount(reached_step)}`;
-    const lost = broke
-      ? ` In the part that it superseded, ${nameOf(broke)} is ${formatNumber(broken_value)} ${at(broke)}.`
-      : "";
-    yield finding(
-      "restart",
-      false,
-      resumed,
-      `The job restarted from step ${formatCount(resumed.step)}${after}.${lost}`,
-    );
-  }
-}
+const findingOf = (run: string, { kind, is_error, lead, began, clues, advice }: Finding) => ({
+  kind,
+  level: is_error ? "error" : "warning",
+  run,
+  tag: lead.spot.metric,
+  step: lead.spot.step,
+  began_step: began.step,
+  message: [lead, ...clues].map(({ text }) => text).join(" "),
+  advice,
+});
 
 /** As text if a double would round it. */
 function stepOf(digits: string | null): number | string | null {
@@ -79,10 +31,7 @@ async function reportOn({ unit, summary }: LoadedTraining) {
   const { name, attempts, duration, last_step } = summary;
   const config = await configOf(unit);
   const metrics = await unit.ask("training.metrics", {});
-  const incidents = await unit.ask("training.incidents", {
-    purge: true,
-    most_listed: EVERY_INCIDENT,
-  });
+  const { findings } = await unit.ask("training.findings", { purge: true });
   return {
     name,
     attempts,
@@ -90,7 +39,7 @@ async function reportOn({ unit, summary }: LoadedTraining) {
     last_step,
     config,
     metrics,
-    findings: [...findingsOf(name, incidents)],
+    findings: findings.map((finding) => findingOf(name, finding)),
   };
 }
 
@@ -179,7 +128,7 @@ async function check(loaded: Loaded, json: boolean): Promise<number> {
   if (json) await writeJson(reportJson(reports, [...(await loaded.problems()), ...problems]));
   else await writeLines(reportLines(reports));
   for (const problem of problems) warn(describeProblem(problem));
-  const isError = ({ level }: Finding) => level === "error";
+  const isError = ({ level }: { level: string }) => level === "error";
   return reports.some(({ findings }) => findings.some(isError)) ? HAS_ERROR : 0;
 }
 

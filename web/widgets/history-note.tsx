@@ -31,11 +31,12 @@ export function HistoryNote({ text, actions }: { text: string; actions: NoteActi
 /** For a card that shows pieces of a training. */
 export function JoinNote({ sources }: { sources: readonly RunSeries[] }) {
   const wholes = [...new Set(sources.flatMap(({ run }) => run.training.whole ?? []))];
-  if (wholes.length === 0) return null;
-  const subject = wholes.length > 1 ? `${counted(wholes.length, "run")} are` : "A run is";
+  if (!wholes[0]) return null;
+  const subject =
+    wholes.length > 1 ? `${counted(wholes.length, "run")} are` : `${wholes[0].name} is`;
   return (
     <HistoryNote
-      text={`${subject} split into pieces, and all their points count.`}
+      text={`${subject} split up.`}
       actions={[{ label: "Join", act: () => joinPieces(wholes) }]}
     />
   );

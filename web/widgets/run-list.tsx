@@ -76,11 +76,15 @@ function toggle(row: Row): void {
 function splitActionsOf(training: OpenTraining) {
   const { name, whole, summary } = training;
   if (whole) return [{ icon: Merge, label: `Join ${whole.name}`, act: () => joinPieces([whole]) }];
-  return SPLITS.filter((by) => canSplit(training, by)).map((by) => ({
-    icon: by === "attempts" ? Split : Rows3,
-    label: `Split ${name} into its ${summary[by].length} ${by}`,
-    act: () => setSplit([training], by),
-  }));
+  // Each part has a file in each attempt, and only further ones are worth splitting off.
+  const hasRanks = summary.writers.length > summary.attempts.length * summary.parts.length;
+  return SPLITS.filter((by) => canSplit(training, by) && (by === "attempts" || hasRanks)).map(
+    (by) => ({
+      icon: by === "attempts" ? Split : Rows3,
+      label: `Split ${name} into its ${summary[by].length} ${by}`,
+      act: () => setSplit([training], by),
+    }),
+  );
 }
 
 function RunRow({ row, hasGutter }: { row: Row; hasGutter: boolean }) {

@@ -57,6 +57,7 @@ function Attention() {
     breakdowns[0]?.is_routine
       ? 2
       : Number(breakdowns.every((one) => one.is_routine || one.ends_finite));
+  const wasBroken = judged.some(({ restarts }) => restarts.some(({ broke }) => broke));
   const broken = judged.filter((run) => run.broken_tags > 0);
   return (
     <>
@@ -64,7 +65,7 @@ function Attention() {
         <Findings
           title="Runs with NaN or Inf"
           items={broken.sort((a, b) => mildness(a) - mildness(b))}
-          none={none}
+          none={none === "none" && wasBroken ? "only in what a restart superseded" : none}
         >
           {BreakdownFinding}
         </Findings>

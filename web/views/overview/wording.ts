@@ -44,6 +44,6 @@ export function restartOf({ resumed, reached_step }: Restart, { attempts }: Trai
   const lost = reached_step === resumed.step ? "that step" : `steps ${step} to ${reached}`;
   return {
     act: `${isFromStart ? "Started again at" : "Went back to"} step ${step}`,
-    sequel: ` after step ${reached}, which superseded ${lost}.`,
+    sequel: ` after step ${reached}, superseding ${lost}.`,
   };
 }

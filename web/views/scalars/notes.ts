@@ -6,6 +6,7 @@ import type { drawing, Entry } from "./entries.ts";
 /** As kMostSupersededStrokes in the engine. */
 const MOST_GHOSTS = 64;
 const LONGEST_NAMES = 40;
+const LIST = new Intl.ListFormat("en-GB");
 
 export type Note = {
   text: string;
@@ -29,7 +30,7 @@ export function notesOf(entries: Entry[], { axis, purge, ...settings }: Settings
   /** " of a, b" or " of 3 runs", and nothing if the chart has no other. */
   function ofRuns(sources: RunSeries[]): string {
     const some = trainingsOf(sources);
-    const names = some.map(({ name }) => name).join(", ");
+    const names = LIST.format(some.map(({ name }) => name));
     if (isOneTraining) return "";
     return ` of ${names.length > LONGEST_NAMES ? counted(some.length, "run") : names}`;
   }

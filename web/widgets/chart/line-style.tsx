@@ -5,8 +5,8 @@ export type LineStyle = Pick<Line, "colour" | "dash">;
 
 const DASHES = [undefined, [6, 3], [2, 2], [8, 3, 2, 3], [12, 3], [2, 5]];
 
-/** How far towards white, or if negative towards black. */
-const SHADES = [0, 0.5, -0.4, 0.25, -0.2];
+/** How far towards white, or if negative towards black. More would look superseded. */
+const SHADES = [0, 0.35, -0.35];
 
 /** Takes the two spellings of nthColour(), and gives one that any reader of SVG knows. */
 function shaded(colour: string, shade: number): string {

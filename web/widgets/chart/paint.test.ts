@@ -60,6 +60,20 @@ test("the axis hides nothing by default, and clipped points are marked at the ed
   expect(clipped.xsOf("fill run move")).toEqual([2]);
 });
 
+test.each([
+  ["an earlier, worse stretch", [12, 6, 2], 12],
+  ["a loss that began far higher", [90, 20, 2], 90],
+  ["a blow-up", [1.5, 1e4, 1e30], 1.5],
+  ["a stretch that is wild from its start", [1e9, 1e9, 1e9], 1],
+])("superseded points are on the x axis, and the y axis allows for %s", (_, values, top) => {
+  const points = (x, y) => ({ x: Float64Array.from(x), y: Float64Array.from(y) });
+  const line = { label: "", colour: "", ...points([0, 1], [1, 0]) };
+  const lines = [{ ...line, ghosts: [points([1, 2, 3], values)] }];
+  const { x, y } = frameOf({ lines, xName: "step", zoom: null }, SIZE);
+  expect(x.to).toBe(3);
+  expect(y.to).toBeCloseTo(top * 1.04);
+});
+
 test("a log scale gives equal ratios equal room, and marks what is not positive", () => {
   const { frame, xsOf } = painted([1e-6, 0, 1], { isLog: true });
   expect(frame.topOf(1e-6) - frame.topOf(1e-5)).toBeCloseTo(frame.topOf(0.1) - frame.topOf(1), 9);

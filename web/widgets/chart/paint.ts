@@ -26,7 +26,7 @@ export type Painter = {
 export type Palette = { grid: string; muted: string; nan: string; inf: string };
 
 const FAINT = 0.25;
-const GHOSTLY = 0.35;
+const GHOSTLY = 0.4;
 const CROWDED_POINTS = 5000;
 const MARKER_PX = 3.5;
 const SPARSE_PX_PER_POINT = 14;

@@ -24,7 +24,7 @@ test("archives that are dropped beside a folder are opened too", async () => {
     makeFolder({ [`${EVENT_FILE}.gz`]: gzipSync(run) }, "plain"),
     fileOf("keras.zip", zip(filesOf("tests/fixtures/logs/keras", "top/"))),
   ]);
-  await expectText(runRows(page)).toBe("keras/train | keras/validation | plain");
+  await expectText(runRows(page)).toBe("keras | plain");
 });
 
 test("a plugin's asset is saved out of a zip", async () => {

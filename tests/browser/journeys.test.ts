@@ -6,7 +6,7 @@ import { cardOf, expectLegend } from "../support/charts.mjs";
 import { hparams } from "../support/hparams.mjs";
 import { startLauncher } from "../support/launcher.mjs";
 import { expectText, openView } from "../support/page.mjs";
-import { EVENT_FILE, event, makeRuns } from "../support/records.mjs";
+import { EVENT_FILE, event, makeRuns, START_TIME } from "../support/records.mjs";
 import { drop, SITE, untilState } from "../support/site.mjs";
 import { chainGraph, recordedStep } from "../support/steps.mjs";
 import { click, fileAddress, host, saveAsHtml, useVisits } from "../support/visits.mjs";
@@ -66,14 +66,24 @@ test("a job elsewhere is followed through the launcher, and its restart is told"
   appendFileSync(file, Buffer.concat(event.scalars("loss", 10, 19, () => NaN)));
   await follow(page, "What happened?");
   await expectText(region(page, "Runs with NaN or Inf")).toContain("loss is NaN at step 10");
-  const resumed = [event.version(), ...event.scalars("loss", 5, 24, () => 2)];
+  const resumed = Array.from({ length: 20 }, (_, i) =>
+    event.scalar("loss", 5 + i, 2, START_TIME + 100 + i),
+  );
   writeFileSync(`${file}.2`, Buffer.concat(resumed));
   await expectText(region(page, "Runs that restarted")).toContain(
-    "Went back to step 5 after step 19, where loss was not finite.",
+    "Went back to step 5 after step 19, superseding steps 5 to 19. " +
+      "In what it superseded, loss is NaN at step 10.",
   );
-  await expectText(region(page, "Runs with NaN or Inf")).toBe("Runs with NaN or Inf none");
+  await expectText(region(page, "Runs with NaN or Inf")).toBe(
+    "Runs with NaN or Inf only in what a restart superseded",
+  );
   await follow(page, "Went back to step 5");
   await expectLegend(page, "loss").toMatch(/^run .*2 2 3 25$/);
+  await page.getByRole("button", { name: "Split attempts" }).click();
+  appendFileSync(`${file}.2`, event.scalar("loss", 25, 1, START_TIME + 120));
+  await expectLegend(page, "loss").toBe(
+    "run (attempt 1) NaN at step 10 NaN 3 3 20 | run (attempt 2) 1 1 2 21",
+  );
 });
 
 test("from the first NaN on the curve to the last healthy checkpoint and the verdict", async () => {

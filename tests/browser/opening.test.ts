@@ -50,7 +50,8 @@ test("a folder can be chosen, and so can loose files", async () => {
     await chooser.setFiles(files);
   };
   await choose("Choose folder", "tests/fixtures/logs/keras");
-  await expectText(runRows(page)).toBe("train | validation");
+  await page.getByRole("button", { name: "Parts of keras" }).click();
+  await expectText(runRows(page)).toMatch(/^keras( Only)? \| train \| validation$/);
   const dump = "tests/fixtures/dumps/gradient";
   await choose(
     "Add files",

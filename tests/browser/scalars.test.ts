@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { cardOf, dragAcross, expectLegend } from "../support/charts.mjs";
+import { cardOf, dragAcross, expectLegend, savedFigure, textsOf } from "../support/charts.mjs";
 import { hparams } from "../support/hparams.mjs";
 import { expectText, openView, usePages } from "../support/page.mjs";
 import { event, field, makeRuns, metadata, tensor } from "../support/records.mjs";
@@ -10,18 +9,6 @@ const open = usePages();
 const titles = (page) => page.locator(".card h3");
 const click = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
 const ramp = (tag, last, slope = 1) => event.scalars(tag, 0, last, (step) => step * slope);
-
-async function savedFigure(page, tag, format = "SVG") {
-  await click(cardOf(page, tag), "Save the chart");
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    click(page, `Save as ${format}`),
-  ]);
-  await page.keyboard.press("Escape");
-  return readFileSync(await download.path(), format === "SVG" ? "utf8" : null);
-}
-
-const textsOf = (svg) => [...svg.matchAll(/<text[^>]*>([^<]*)/g)].map((match) => match[1]);
 
 test("a real PyTorch folder shows its values, its first NaN and its restart", async () => {
   const page = await open(["tests/fixtures/logs/torch"]);
@@ -151,20 +138,22 @@ test("on a phone the list of runs is folded until it is wanted", async () => {
   await expectLegend(page, "loss").toMatch(/^b [^|]*$/);
 });
 
-test("purging can be switched off, and what was replaced shown", async () => {
+test("superseded points can be hidden, or made to count", async () => {
   const page = await open([
     makeRuns({
       run: [event.start(0), ramp("loss", 9), event.start(5), event.scalar("loss", 5, -1)],
     }),
   ]);
   await expectLegend(page, "loss").toBe("run -1 -1 4 6");
-  expect(await savedFigure(page, "loss")).not.toContain('opacity="0.25"');
+  expect(await savedFigure(page, "loss")).toContain('opacity="0.4"');
   await click(page, "Chart options");
-  await page.getByLabel("Show what restarts replaced").check();
-  await page.getByLabel("purge rules").uncheck();
+  await page.getByLabel("Draw what a restart superseded").uncheck();
   await page.keyboard.press("Escape");
-  await expectLegend(page, "loss").toBe("run 9 -1 9 10");
-  expect(await savedFigure(page, "loss")).toContain('opacity="0.25"');
+  await expectText(page.getByRole("note")).toMatch(/^5 superseded points are hidden\. Show/);
+  expect(await savedFigure(page, "loss")).not.toContain('opacity="0.4"');
+  await click(page, "Chart options");
+  await page.getByLabel("Count superseded points").check();
+  await expectLegend(page, "loss").toBe("run · attempt 1 9 0 9 10 | run · attempt 2 -1 -1 -1 1");
 });
 
 test("any tags share a chart, and a chart can be pinned or fill the screen", async () => {

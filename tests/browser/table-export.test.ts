@@ -13,6 +13,8 @@ const sample = () =>
     ".": curve("=x", NaN),
     v2: [event.start(0), curve("loss", 3, 2, 1), event.start(2)],
     v10: curve("loss", -1),
+    "k/train": curve("loss", 5),
+    "k/validation": curve("loss", 6),
   });
 
 async function openMenu(logs, fragment = "") {
@@ -59,8 +61,8 @@ test("an export follows the purge setting, and may be limited to the shown runs"
     .split("\n")
     .slice(1);
   expect(lines.map((line) => line.replace(/,\d{10}/, ""))).toEqual([
-    "v2,loss,0,3",
-    "v2,loss,1,2",
-    "v2,loss,2,1",
+    "v2,loss,0,3,false",
+    "v2,loss,1,2,false",
+    "v2,loss,2,1,true",
   ]);
 });

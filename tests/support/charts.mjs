@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { expectText } from "./page.mjs";
 
@@ -19,3 +20,15 @@ export async function dragAcross(page, title) {
   await expect.poll(zoomOf).not.toBe(before);
   return JSON.parse(zoomOf()).at(-1).slice(1);
 }
+
+export async function savedFigure(page, tag, format = "SVG") {
+  await cardOf(page, tag).getByRole("button", { name: "Save the chart" }).click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: `Save as ${format}` }).click(),
+  ]);
+  await page.keyboard.press("Escape");
+  return readFileSync(await download.path(), format === "SVG" ? "utf8" : null);
+}
+
+export const textsOf = (svg) => [...svg.matchAll(/<text[^>]*>([^<]*)/g)].map((match) => match[1]);

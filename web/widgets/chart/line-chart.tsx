@@ -6,6 +6,7 @@ import { canvasPainter } from "./canvas-painter.ts";
 import { type Frame, frameOf } from "./frame.ts";
 import { afterKey } from "./keys.ts";
 import type { Interval, Scene } from "./lines.ts";
+import { type ChartMark, Marks } from "./marks.tsx";
 import { paintChart } from "./paint.ts";
 import { X_FORMATS } from "./ticks.ts";
 import { Tooltip } from "./tooltip.tsx";
@@ -20,6 +21,7 @@ type Props = Scene & {
   onPick?: (x: number) => void;
   /** An x to point out. */
   mark?: number | null;
+  marks?: ChartMark[] | undefined;
   /** The x under the pointer. Charts that share this show each other's cursor. */
   cursor?: Signal<number | null> | undefined;
 };
@@ -162,6 +164,7 @@ export function LineChart(props: Props) {
         onPointerLeave={onPointerLeave}
         onDblClick={() => props.onZoom(null)}
       />
+      {props.marks && <Marks marks={props.marks} frame={frame} />}
       <Mark {...props} frame={frame} />
       <Overlay {...props} frame={frame} pointer={pointer} />
     </div>

@@ -1,25 +1,14 @@
-// Asks the engines for what one chart shows.
-import { computed } from "@preact/signals";
-import type { Curve, CurveLine, CurveStats, LineOrder, Stroke, TrackRequest } from "#api";
-import { counted, formatCount } from "../../engine/format.ts";
+import type { CurveLine, CurveStats, LineOrder, Stroke } from "#api";
+import { formatCount } from "../../engine/format.ts";
 import { colourOf, nthColour, partNumberOf } from "../../state/run-choice.ts";
-import { purge } from "../../state/settings.ts";
 import type { RunSeries, Tag } from "../../state/tag-groups.ts";
-import type { OpenRun } from "../../state/units.ts";
 import { lineStyle } from "../../widgets/chart/line-style.tsx";
 import type { Interval, Line, Points } from "../../widgets/chart/lines.ts";
 import { X_FORMATS } from "../../widgets/chart/ticks.ts";
+import { type Asking, curveOf, isOfWriter, type Look, orderOf } from "./asking.ts";
 import type { Chart, Member } from "./charts.ts";
-import { FINAL_RESULT, runGroups, sideOf } from "./run-groups.ts";
-import {
-  bandCentre,
-  bandWidth,
-  clipsOutliers,
-  isLog,
-  showsSuperseded,
-  smoothing,
-  xAxis,
-} from "./settings.ts";
+import { groupEntry } from "./group-line.ts";
+import { FINAL_RESULT, sideOf } from "./run-groups.ts";
 
 /** One line of a chart, and its row in the legend. */
 export type Entry = {
@@ -52,48 +41,10 @@ const NO_LINE: CurveLine = {
   without_x: 0,
 };
 
-/** Every setting that changes what is asked. */
-export const drawing = computed(() => ({
-  axis: xAxis.value,
-  purge: purge.value,
-  smoothing: smoothing.value,
-  isLog: isLog.value,
-  clips: clipsOutliers.value,
-  showsSuperseded: showsSuperseded.value,
-  groups: runGroups.value,
-  centre: bandCentre.value,
-  width: bandWidth.value,
-}));
-
-type Asking = typeof drawing.value & { range: Interval | null; pixels: number };
-type Look = { label: string; colour: string; dashNumber: number };
-
-function trackOf({ run, series }: RunSeries, asking: Asking): TrackRequest {
-  const { axis, purge, smoothing, range, pixels } = asking;
-  const x_series =
-    run.summary.tags.find((tag) => tag.is_scalar && tag.tag === axis.tag)?.series ?? null;
-  return { series, purge, x_axis: axis.axis, x_series, smoothing, range, pixels };
-}
-
-function curveOf(source: RunSeries, asking: Asking): Promise<Curve> {
-  const options = {
-    is_log: asking.isLog,
-    with_superseded: asking.showsSuperseded,
-    with_typical: asking.clips,
-  };
-  return source.run.unit.ask("run.curve", { track: trackOf(source, asking), ...options });
-}
-
 const pointsOf = ({ x, values, smoothed }: Stroke): Points => ({
   x,
   y: smoothed.length > 0 ? smoothed : values,
 });
-
-const isOfWriter = ({ name }: CurveLine) => name.startsWith("writer ");
-
-/** Only on the axis of steps does the order of a line change what x means. */
-const orderOf = (line: CurveLine | undefined, { axis }: Asking): LineOrder =>
-  line && axis.axis === "step" ? line.order : "steps";
 
 /** What a read-out says of a point. It always has the true step. */
 function noterOf({ x, steps }: Stroke, order: LineOrder, { axis: { axis, kind } }: Asking) {
@@ -150,88 +101,6 @@ async function runEntries(
       withoutX: drawn.without_x,
     };
   });
-}
-
-function extreme(pick: (...values: number[]) => number, values: (number | null)[]): number | null {
-  const present = values.filter((value) => value !== null);
-  return present.length > 0 ? pick(...present) : null;
-}
-
-export function unionOf(intervals: (Interval | null)[]): Interval | null {
-  const from = extreme(
-    Math.min,
-    intervals.map((interval) => interval?.from ?? null),
-  );
-  const to = extreme(
-    Math.max,
-    intervals.map((interval) => interval?.to ?? null),
-  );
-  return from === null || to === null ? null : { from, to };
-}
-
-async function groupEntry(
-  sources: RunSeries[],
-  anyRun: OpenRun,
-  look: Look,
-  asking: Asking,
-): Promise<Entry> {
-  const coarse = { ...asking, pixels: Math.ceil(asking.pixels / 2) };
-  const [profiles, wholes] = await Promise.all([
-    Promise.all(
-      sources.map((source) => source.run.unit.ask("run.profile", trackOf(source, coarse))),
-    ),
-    Promise.all(
-      sources.map((source) =>
-        curveOf(source, { ...asking, pixels: 1, smoothing: 0, showsSuperseded: false }),
-      ),
-    ),
-  ]);
-  const curves = wholes.flatMap(({ lines }) => lines);
-  const { centre, width, pixels, range } = asking;
-  const { x, low, high, runs, ...band } = await anyRun.unit.ask("band", {
-    profiles,
-    centre,
-    width,
-    pixels,
-  });
-  const over = (pick: typeof Math.min, key: keyof CurveStats) =>
-    extreme(
-      pick,
-      curves.map(({ stats }) => stats[key]),
-    );
-  // A run with several lines is averaged by step.
-  const lone = wholes.flatMap(({ lines }) => (lines.length === 1 ? lines : []));
-  const order = orderOf(
-    lone.find((line) => line.order !== "steps"),
-    asking,
-  );
-  const placeOf = (i: number) =>
-    (order === "steps" ? "" : "position ") + X_FORMATS[asking.axis.kind](x[i] ?? 0);
-  const label = `${look.label} (${centre} of ${sources.length})`;
-  return {
-    title: label,
-    sources,
-    hasWriters: curves.some(isOfWriter),
-    order,
-    line: {
-      label,
-      ...lineStyle(look.colour, look.dashNumber),
-      x,
-      y: band.centre,
-      band: { lower: { x, y: low }, upper: { x, y: high } },
-      noteAt: (i) => `${counted(runs[i] ?? 0, "run")} at ${placeOf(i)}`,
-    },
-    stats: {
-      count: curves.reduce((sum, { stats }) => sum + stats.count, 0),
-      last: band.centre[x.findLastIndex((at) => !range || at <= range.to)] ?? null,
-      min: over(Math.min, "min"),
-      max: over(Math.max, "max"),
-      first_nan_step: over(Math.min, "first_nan_step"),
-      first_inf_step: over(Math.min, "first_inf_step"),
-    },
-    typical: unionOf(curves.map((curve) => curve.typical)),
-    withoutX: curves.reduce((sum, curve) => sum + curve.without_x, 0),
-  };
 }
 
 /** Series that are drawn as one: those of a run, or of one side of a group of runs. */

@@ -1,7 +1,8 @@
 // What a chart must say so as not to mislead. Its card and its saved figure say the same.
 import { counted } from "../../engine/format.ts";
 import type { RunSeries } from "../../state/tag-groups.ts";
-import type { drawing, Entry } from "./entries.ts";
+import type { drawing } from "./asking.ts";
+import type { Entry } from "./entries.ts";
 
 /** As kMostSupersededStrokes in the engine. */
 const MOST_GHOSTS = 64;

@@ -18,8 +18,8 @@ import {
 import { useHotkeys } from "../../widgets/use-hotkeys.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { useOnScreen, useSize } from "../../widgets/use-size.ts";
+import { drawing } from "./asking.ts";
 import type { Chart } from "./charts.ts";
-import { drawing } from "./entries.ts";
 import { Legend } from "./legend.tsx";
 import type { Note } from "./notes.ts";
 import { SaveMenu } from "./save-menu.tsx";

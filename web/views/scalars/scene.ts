@@ -1,6 +1,7 @@
 import type { Interval, Scene } from "../../widgets/chart/lines.ts";
+import { drawing, unionOf } from "./asking.ts";
 import type { Chart } from "./charts.ts";
-import { drawing, type Entry, fetchEntries, unionOf } from "./entries.ts";
+import { type Entry, fetchEntries } from "./entries.ts";
 import { notesOf, xNamesOf } from "./notes.ts";
 
 /** A run whose typical values are so many times those of most runs has diverged. */

@@ -19,6 +19,9 @@ void ViewCurve(Driver& run, const std::string& series) {
   run.Ask("run.profile", "{'series':$,'x_axis':'tag','x_series':0,'pixels':3}", {series});
   const std::string profile = ReplyIn(run.Ask("run.profile", "{'series':$,'pixels':9}", {series}));
   if (!profile.empty()) run.Ask("band", "{'profiles':[$,$],'pixels':4}", {profile, profile});
+  run.Ask("run.at", "{'track':{'series':$,'smoothing':0.5},'x':1}", {series});
+  run.Ask("run.curve_csv", "{'track':{'series':$},'cells':['=a']}", {series});
+  run.Ask("spread", "{'values':[$,2],'width':'confidence'}", {series});
   run.Ask("library.point_count", "{'series':$}", {series});
   run.Ask("library.scalars", "{'series':$,'range':{'end':9}}", {series});
 }
@@ -64,14 +67,21 @@ void FuzzEvents(const Fields& input) {
   for (const char* query : {"run.totals", "run.csv", "run.columns", "library.run"}) {
     run.Ask(run.OfLog(query));
   }
-  for (const char* query : {"run.hparams", "training.incidents", "training.metrics"})
-    run.Ask(query);
+  for (const char* query : {"run.hparams", "training.findings", "training.metrics"}) run.Ask(query);
   for (const std::string& metric : ValuesOf(run.Ask("training.metrics"), "name", 2)) {
+    const std::string name = metric.substr(1, metric.size() - 2);
+    const std::string formula =
+        "\"rate(`" + name + "`) - lowest(baseline(`" + name + "`)) / step\"";
+    const std::string baseline = "{\"metric\":" + metric + "}";
+    run.Ask("training.points", "$", {baseline});
+    run.Ask("formula.check", "{'formula':$,'known':['loss']}", {metric});
+    run.Ask("run.curve", "{'track':{'formula':$,'baseline':[$],'pixels':3}}", {formula, baseline});
     run.Ask("library.history", "{'metric':$,'range':{'end':9}}", {metric});
   }
+  run.Ask("training.first_layer", "{'step':1000}");
   for (const char* split : {"attempts", "writers"}) {
     const std::string pieces = run.Ask("training.list", "{'split':'$'}", {split});
-    run.Ask("training.incidents@" + ValuesOf(pieces, "address").at(0));
+    run.Ask("training.findings@" + ValuesOf(pieces, "address").at(0));
   }
   run.Run(run.OfLog("run.inspect"), "{}", {}, 3);
   run.Export();

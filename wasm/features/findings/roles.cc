@@ -1,53 +1,19 @@
 #include "features/findings/roles.h"
 
 #include <algorithm>
-#include <array>
-#include <initializer_list>
 #include <string>
 
-#include "base/text.h"
 #include "model/series/tag_meaning.h"
 
 namespace loupe {
 namespace {
 
-using WordList = std::initializer_list<std::string_view>;
-
-class Name {
- public:
-  explicit Name(std::string_view metric) : words_(WordsOf(metric)) {}
-
-  // A space at either end of a phrase stands for the end of a word.
-  bool Has(WordList phrases) const {
-    return std::ranges::any_of(phrases, [this](std::string_view phrase) {
-      return words_.find(phrase) != std::string::npos;
-    });
-  }
-
-  bool HasOnly(WordList allowed) const {
-    return std::ranges::all_of(Split(words_, " "), [allowed](std::string_view word) {
-      return word.empty() || std::ranges::count(allowed, word) > 0 ||
-             std::ranges::count(kPlainWords, word) > 0;
-    });
-  }
-
- private:
-  // These say when and on what a number was taken, and not what it is.
-  static constexpr auto kPlainWords = std::to_array<std::string_view>(
-      {"train", "training", "val",    "valid",   "validation", "eval",    "evaluation", "test",
-       "dev",   "epoch",    "step",   "batch",   "iter",       "vs",      "iterations", "total",
-       "all",   "mean",     "avg",    "average", "running",    "global",  "metrics",    "ray",
-       "tune",  "lm",       "losses", "stats",   "reduced",    "smoothed"});
-
-  std::string words_;
-};
-
-bool IsSetting(const Name& name) {
+bool IsSetting(const Words& name) {
   return name.Has({"scale", "time", " weight ", " coef", " lambda ", " count ", " num ", " std ",
                    " var ", " best ", " sec ", " second", " tokens "});
 }
 
-Role RoleOf(const Name& name, const TagMeaning& meaning) {
+Role RoleOf(const Words& name, const TagMeaning& meaning) {
   if (name.Has({" lr ", " learning rate ", " learningrate "})) return Role::kLearningRate;
   if (meaning.is_loss) return IsSetting(name) ? Role::kOther : Role::kLoss;
   if (name.Has({" grad", "gnorm"})) {
@@ -67,15 +33,16 @@ Role RoleOf(const Name& name, const TagMeaning& meaning) {
 
 std::vector<CastMetric> CastOf(const Training& training) {
   std::vector<CastMetric> cast;
-  std::vector<Name> names;
+  std::vector<Words> names;
   bool has_rewards = false;
   bool has_preferences = false;
   bool has_adversary = false;
   for (const Metric& metric : MetricsOf(training)) {
     if (metric.part.holds_results) continue;
-    const Name& name = names.emplace_back(metric.name);
-    const Role role = RoleOf(name, MeaningOf(metric.name));
-    cast.push_back({metric, role, name.Has({" val ", " valid", " eval", " test ", " dev "})});
+    const Words& name = names.emplace_back(metric.name);
+    const TagMeaning meaning = MeaningOf(metric.name);
+    const Role role = RoleOf(name, meaning);
+    cast.push_back({metric, role, meaning.is_validation});
     has_preferences |= name.Has({" chosen ", " rejected "});
     has_rewards |=
         name.Has({" rew ", " reward", " return ", " returns "}) ||

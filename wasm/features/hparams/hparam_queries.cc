@@ -10,7 +10,7 @@ namespace {
 // Whether the run has the tag, and nothing in it to compare.
 bool IsOnlyReserved(const Run& run, const std::string& tag) {
   const uint32_t id = tag == "hp_metric" ? run.series.Find(tag) : kNone;
-  return id != kNone && !StatsOf(run.series[id], /*purge=*/false).last;
+  return id != kNone && !StatsOf(run, id, /*purge=*/false).last;
 }
 
 Result<RunHparams> HparamsOf(const Scope& scope, const Nothing& /*arguments*/) {
@@ -37,7 +37,8 @@ Result<std::vector<MetricStats>> Stats(const Scope& scope, const MetricStatsRequ
   std::vector<MetricStats> stats;
   stats.reserve(request.series.size());
   for (const uint32_t id : request.series) {
-    stats.push_back(StatsOf(SeriesOf(scope, id), request.purge));
+    SeriesOf(scope, id);
+    stats.push_back(StatsOf(scope.run(), id, request.purge));
   }
   return stats;
 }

@@ -10,12 +10,14 @@ RunSummary SummaryOf(const Run& run, const std::vector<std::string>& metric_name
     const Series& series = run.series[id];
     if (series.size() == 0) continue;
     const TagMetadata metadata = series.metadata.value_or(TagMetadata{});
-    const TagMeaning meaning = metadata.is_scalar() ? MeaningOf(series.tag()) : TagMeaning{};
+    const std::string& metric = id < metric_names.size() ? metric_names[id] : series.tag();
+    const TagMeaning meaning = metadata.is_scalar() ? MeaningOf(metric) : TagMeaning{};
     const PointCounts counts = CountsOf(series);
-    summary.tags.push_back(
-        {id, series.tag(), id < metric_names.size() ? metric_names[id] : series.tag(),
-         metadata.plugin, metadata.display_name, metadata.description, metadata.is_scalar(),
-         counts.all, counts.superseded, meaning.goal, meaning.is_result});
+    summary.tags.push_back({id, series.tag(), metric, metadata.plugin, metadata.display_name,
+                            metadata.description, metadata.is_scalar(), counts.all,
+                            counts.superseded, meaning.goal, meaning.is_result,
+                            meaning.is_validation, meaning.section, meaning.merit,
+                            metadata.is_scalar() ? PairOf(series.tag()) : ""});
   }
   return summary;
 }

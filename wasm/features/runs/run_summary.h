@@ -22,10 +22,14 @@ struct TagSummary {
   bool is_scalar = false;
   uint32_t points = 0;  // Superseded ones included.
   uint32_t superseded = 0;
-  std::optional<Goal> goal;  // These two as in TagMeaning.
+  std::optional<Goal> goal;  // These as in TagMeaning.
   bool is_result = false;
+  bool is_validation = false;
+  Section section = Section::kOther;
+  uint32_t merit = 0;
+  std::string pair;  // As PairOf(), for a scalar.
   LOUPE_FIELDS(TagSummary, series, tag, metric, plugin, display_name, description, is_scalar,
-               points, superseded, goal, is_result)
+               points, superseded, goal, is_result, is_validation, section, merit, pair)
 };
 
 struct RunSummary {

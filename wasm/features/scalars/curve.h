@@ -64,6 +64,29 @@ struct Curve {
   LOUPE_FIELDS(Curve, lines, restarts, superseded)
 };
 
+struct ChartedPoint {
+  double x = 0;
+  double step = 0;
+  double value = 0;
+  double smoothed = 0;
+  bool is_superseded = false;
+  LOUPE_FIELDS(ChartedPoint, x, step, value, smoothed, is_superseded)
+};
+
+// A line's last point at or before some x, and its first at or after it.
+struct PointsAround {
+  std::string name;
+  std::optional<ChartedPoint> before;
+  std::optional<ChartedPoint> after;
+  LOUPE_FIELDS(PointsAround, name, before, after)
+};
+
+struct LineCursor {
+  uint32_t line = 0;
+  uint32_t row = 0;
+  LOUPE_FIELDS(LineCursor, line, row)
+};
+
 // Does the work that takes all of a series' points, after which any range of it is quick to draw.
 // The series that `request` names must exist. Borrows `run`, and must be replaced once that has
 // changed.
@@ -73,10 +96,17 @@ class CurveSource {
   CurveSource(const CurveSource&) = delete;
   CurveSource& operator=(const CurveSource&) = delete;
 
-  // Whether `request` differs from the constructor's only in its range and pixels. Draw() requires
-  // that.
-  bool Serves(const TrackRequest& request) const;
+  // `request` may differ from the constructor's only in its range and pixels.
   Curve Draw(const CurveRequest& request) const;
+
+  // For each line.
+  std::vector<PointsAround> Around(double x) const;
+
+  // Appends about a megabyte of the points within `range` as CSV rows: `cells`, which end in a
+  // comma, and then line,step,wall_time,x,value,smoothed,superseded. Returns where to go on, if
+  // anywhere.
+  std::optional<LineCursor> AppendRows(std::optional<Interval> range, LineCursor from, Bytes cells,
+                                       std::string& out) const;
 
  private:
   struct IndexedLine {
@@ -89,7 +119,6 @@ class CurveSource {
   };
 
   const Run& run_;
-  TrackRequest request_;
   std::deque<IndexedLine> lines_;
 };
 

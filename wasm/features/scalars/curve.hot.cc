@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+
+#include "rpc/json.h"
 
 namespace loupe {
 namespace {
@@ -118,19 +119,11 @@ std::vector<Stroke> SupersededStrokes(const Run& run, const CurveRequest& reques
 
 }  // namespace
 
-CurveSource::CurveSource(const Run& run, const TrackRequest& request)
-    : run_(run), request_(request) {
+CurveSource::CurveSource(const Run& run, const TrackRequest& request) : run_(run) {
   for (ScalarLine& line :
        LinesOf(run.series[request.series], request.purge, AlongOf(request.x_axis))) {
     lines_.emplace_back(run, request, std::move(line));
   }
-}
-
-bool CurveSource::Serves(const TrackRequest& request) const {
-  const auto key = [](const TrackRequest& r) {
-    return std::tie(r.series, r.purge, r.x_axis, r.x_series, r.smoothing);
-  };
-  return key(request) == key(request_);
 }
 
 Curve CurveSource::Draw(const CurveRequest& request) const {
@@ -151,6 +144,52 @@ Curve CurveSource::Draw(const CurveRequest& request) const {
     curve.superseded = SupersededStrokes(run_, request);
   }
   return curve;
+}
+
+std::vector<PointsAround> CurveSource::Around(double x) const {
+  std::vector<PointsAround> all;
+  for (const IndexedLine& indexed : lines_) {
+    const Track& track = indexed.track;
+    const auto at = [&](uint32_t row) {
+      return ChartedPoint{track.x(row), StepAt(track, row), track.value(row), track.smoothed(row),
+                          std::ranges::binary_search(indexed.line.superseded, track.point(row))};
+    };
+    PointsAround& around = all.emplace_back(PointsAround{indexed.line.name});
+    const uint32_t end =
+        PartitionPoint(0, track.size(), [&](uint32_t row) { return track.x(row) <= x; });
+    if (end > 0) around.before = at(end - 1);
+    if (end > 0 && track.x(end - 1) == x) {
+      around.after = around.before;
+    } else if (end < track.size()) {
+      around.after = at(end);
+    }
+  }
+  return all;
+}
+
+std::optional<LineCursor> CurveSource::AppendRows(std::optional<Interval> range, LineCursor from,
+                                                  Bytes cells, std::string& out) const {
+  constexpr size_t kPieceBytes = 1 << 20;
+  const auto append = [&out](double number) {
+    std::isfinite(number) ? AppendDouble(out, number) : void(out += SpellNonFinite(number));
+    out += ',';
+  };
+  for (LineCursor at = from; at.line < lines_.size(); at = {at.line + 1, 0}) {
+    const auto& [line, track, min_max] = lines_[at.line];
+    for (; at.row < track.size(); ++at.row) {
+      if (range && (track.x(at.row) < range->from || track.x(at.row) > range->to)) continue;
+      if (out.size() >= kPieceBytes) return at;
+      const uint32_t point = track.point(at.row);
+      out.append(cells).append(line.name).append(",").append(
+          std::to_string(track.series().step(point))) += ',';
+      const double time = track.series().wall_time(point);
+      std::isnan(time) ? void(out += ',') : append(time);
+      for (const double number : {track.x(at.row), track.value(at.row), track.smoothed(at.row)})
+        append(number);
+      out += std::ranges::binary_search(line.superseded, point) ? "true\n" : "false\n";
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace loupe

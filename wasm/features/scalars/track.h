@@ -12,6 +12,7 @@
 #include "base/column.h"
 #include "base/interval.h"
 #include "base/reflect.h"
+#include "features/formulas/derived.h"
 #include "model/series/kept_points.h"
 #include "model/series/lines.h"
 #include "model/series/run.h"
@@ -29,7 +30,12 @@ struct TrackRequest {
   double smoothing = 0;              // The weight of the past, from 0 to below 1.
   std::optional<Interval> range;     // Of x. Everything if absent.
   uint32_t pixels = 0;
-  LOUPE_FIELDS(TrackRequest, series, purge, x_axis, x_series, smoothing, range, pixels)
+
+  // A derived metric of the run's training, in place of `series`. Only queries look at these.
+  std::string formula;
+  std::vector<MetricPoints> baseline;
+  LOUPE_FIELDS(TrackRequest, series, purge, x_axis, x_series, smoothing, range, pixels, formula,
+               baseline)
 };
 
 inline Along AlongOf(XAxis axis) {

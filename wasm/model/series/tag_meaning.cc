@@ -1,92 +1,179 @@
 #include "model/series/tag_meaning.h"
 
+#include <algorithm>
+#include <array>
 #include <cctype>
-#include <initializer_list>
-#include <string>
+#include <vector>
+
+#include "base/text.h"
 
 namespace loupe {
+namespace {
 
-std::string WordsOf(std::string_view tag) {
-  std::string words = " ";
+constexpr auto kSplitWords = std::to_array<std::string_view>(
+    {"train", "training", "val", "valid", "validation", "eval", "evaluation", "test", "dev"});
+
+constexpr auto kPlainWords = std::to_array<std::string_view>(
+    {"",     "epoch", "step",   "batch",   "iter",    "vs",       "iterations", "total",
+     "all",  "mean",  "avg",    "average", "running", "global",   "metrics",    "ray",
+     "tune", "lm",    "losses", "stats",   "reduced", "smoothed", "hp"});
+
+// What kind of measure a name is of, if any. Later ones are asked only if earlier ones fail.
+struct Measure {
+  std::optional<Goal> goal;
+  uint32_t merit = 0;
+  bool is_always_held_out = false;  // Nobody computes it on training batches.
+};
+
+Measure MeasureOf(const Words& words, std::string_view name, bool is_loss) {
+  if (is_loss) {
+    const bool wanders =
+        words.Has({" actor ", " critic ", " policy ", " value ", " vf ", " pg ", " td ", " q ",
+                   " qf", " alpha ", " ent ", " d ", " g ", " disc", " gen ", " generator "}) ||
+        (words.Has({" entropy "}) && !words.Has({"cross"}));
+    return {Goal::kMin, wanders ? 0U : words.HasOnly({"loss", "cost"}) ? 50U : 20U};
+  }
+  if (words.Has(
+          {" wer ", " cer ", " ter ", " eer ", " fid ", " kid ", " fvd ", " lpips ", " regret "})) {
+    return {Goal::kMin, 62, true};
+  }
+  if (words.Has({"error", " err "}))
+    return {Goal::kMin, words.Has({" td ", " squared ", " absolute "}) ? 40U : 58U};
+  if (words.Has({"perplexity", "ppl ", "mse ", " msle ", " rmsle ", " mae ", " mape ", " smape ",
+                 " brier ", " ece ", " bpc ", " bpb ", " bpd ", " hausdorff ", " chamfer ", " epe ",
+                 " mpjpe ", " crps ", " negative log "})) {
+    return {Goal::kMin, 40};
+  }
+  if (words.Has({" rew ", " reward ", " rewards ", " return ", " returns "})) {
+    const bool is_whole = words.HasOnly(
+        {"rew", "reward", "rewards", "return", "returns", "ep", "episode", "episodic", "rollout",
+         "charts", "env", "runners", "sampler", "results", "environment", "cumulative"});
+    return {Goal::kMax, words.Has({" chosen ", " rejected "}) ? 0U : is_whole ? 64U : 44U, true};
+  }
+  if (words.Has({" map ", " ap "})) {
+    // COCO's own figure is the mean over thresholds: "mAP50-95", or "AP" alone.
+    const bool is_overall = name.find("95") != std::string_view::npos ||
+                            name.find_first_of("0123456789") == std::string_view::npos;
+    return {Goal::kMax,
+            words.Has({" s ", " m ", " l "}) && !words.Has({" metrics "}) ? 52U
+            : is_overall                                                  ? 68U
+                                                                          : 66U,
+            true};
+  }
+  if (words.Has({"bleu", " rouge", " meteor ", " chrf ", " cider ", " comet ", " exact match ",
+                 " em ", " ndcg ", " mrr ", " hits ", " hit ", " pass ", " success ", " win ",
+                 " wins "}) ||
+      (words.Has({" r ", " p "}) && name.find('@') != std::string_view::npos)) {
+    return {Goal::kMax, 60, true};
+  }
+  if (words.Has({" acc ", "accuracy ", " top "})) {
+    return {Goal::kMax,
+            name.find('5') != std::string_view::npos || words.Has({" token "}) ? 48U : 61U};
+  }
+  if (words.Has({" auc ",  "auroc ",   " auprc ",    " f1 ",          " fbeta ",
+                 " iou ",  " miou ",   " jaccard",   " dice ",        " dsc ",
+                 " r2 ",   " mcc ",    " matthews ", " kappa ",       " psnr ",
+                 " ssim ", " pearson", " spearman",  " correlation ", " fitness "})) {
+    return {Goal::kMax, 60};
+  }
+  if (words.Has({" precision ", " recall ", " sensitivity ", " specificity ", " score ", " scores ",
+                 " elbo ", "likelihood "})) {
+    return {Goal::kMax, 45};
+  }
+  return {words.Has({" explained variance "}) ? std::optional(Goal::kMax) : std::nullopt};
+}
+
+}  // namespace
+
+Words::Words(std::string_view name) {
   size_t letters = 0;
   size_t lower_letters = 0;
-  for (const unsigned char c : tag) {
+  bool follows_digit = false;
+  for (const unsigned char c : name) {
     const bool is_kept = std::isalpha(c) != 0 || (std::isdigit(c) != 0 && letters == 1);
-    if (letters > 0 && (!is_kept || (std::isupper(c) != 0 && lower_letters >= 2))) {
-      words += ' ';
+    if (letters > 0 &&
+        (!is_kept || follows_digit || (std::isupper(c) != 0 && lower_letters >= 2))) {
+      words_ += ' ';
       letters = 0;
     }
     lower_letters = std::islower(c) != 0 ? lower_letters + 1 : 0;
+    follows_digit = std::isdigit(c) != 0;
     if (!is_kept) continue;
-    words += static_cast<char>(std::tolower(c));
+    words_ += static_cast<char>(std::tolower(c));
     ++letters;
   }
-  return words + ' ';
+  words_ += ' ';
 }
 
-TagMeaning MeaningOf(std::string_view tag) {
-  const std::string words = WordsOf(tag);
-  // A space at either end of a phrase stands for the end of a word.
-  const auto has = [&words](std::initializer_list<std::string_view> phrases) {
-    for (const std::string_view phrase : phrases) {
-      if (words.find(phrase) != std::string::npos) return true;
-    }
-    return false;
-  };
-  const bool is_loss =
-      has({" loss", "loss ", "cost ", " nll", " xent", "cross entropy", "crossentropy"});
-  const bool is_error = has({"error", "perplexity", "ppl ", "mse "});
-  const bool is_speed = has({" fps ", " throughput ", " per sec ", " per second "});
-  const bool is_lower =
-      is_loss || is_error ||
-      has({" err ", " msle ", " rmsle ", " mae ", " mape ", " wer ", " cer ", " fid ", " regret "});
-  const bool is_higher = has({" acc ",
-                              " accuracy ",
-                              " auc ",
-                              " auroc ",
-                              " auprc ",
-                              " f1 ",
-                              " precision ",
-                              " recall ",
-                              " iou ",
-                              " miou ",
-                              " ap ",
-                              " map ",
-                              " dice ",
-                              " top ",
-                              " r2 ",
-                              " mcc ",
-                              " kappa ",
-                              " ndcg ",
-                              " mrr ",
-                              " bleu ",
-                              " rouge ",
-                              " meteor ",
-                              " psnr ",
-                              " ssim ",
-                              " exact match ",
-                              " pearson ",
-                              " pearsonr ",
-                              " spearman ",
-                              " spearmanr ",
-                              " correlation ",
-                              " explained variance ",
-                              " rew ",
-                              " reward ",
-                              " rewards ",
-                              " return ",
-                              " returns ",
-                              " score ",
-                              " scores ",
-                              " success ",
-                              " win ",
-                              " wins ",
-                              " elbo "});
-  TagMeaning meaning{.is_loss = is_loss};
-  if (is_lower || is_higher || is_speed) meaning.goal = is_lower ? Goal::kMin : Goal::kMax;
+bool Words::Has(std::initializer_list<std::string_view> phrases) const {
+  return std::ranges::any_of(phrases, [this](std::string_view phrase) {
+    return words_.find(phrase) != std::string::npos;
+  });
+}
+
+bool Words::HasOnly(std::initializer_list<std::string_view> allowed) const {
+  return std::ranges::all_of(Split(words_, " "), [allowed](std::string_view word) {
+    return std::ranges::count(allowed, word) + std::ranges::count(kSplitWords, word) +
+               std::ranges::count(kPlainWords, word) >
+           0;
+  });
+}
+
+TagMeaning MeaningOf(std::string_view name) {
+  const Words words(name);
+  TagMeaning meaning{.is_loss = words.Has({" loss", "loss ", "cost ", " nll", " xent",
+                                           "cross entropy", "crossentropy"}) &&
+                                !words.Has({"scale", "time", " weight ", " coef"}),
+                     .is_validation = words.Has({" val ", " valid", " eval", " test ", " dev "})};
+  const bool is_speed = words.Has({" fps ", " sps ", " throughput ", " per sec ", " per second "});
+  const Measure measure = MeasureOf(words, name, meaning.is_loss);
+  meaning.goal = is_speed ? Goal::kMax : measure.goal;
   // Keras logs each validation metric a second time, "vs iterations".
-  meaning.is_result = (is_lower || is_higher) && !is_speed && !has({" vs iterations "});
+  const bool is_copy = words.Has({" vs iterations "});
+  meaning.is_result = measure.goal && !is_speed && !is_copy;
+  if (meaning.is_result) {
+    meaning.section =
+        measure.goal == Goal::kMin && !measure.is_always_held_out && measure.merit <= 50
+            ? Section::kLoss
+            : Section::kScore;
+  } else if (is_speed || is_copy ||
+             words.Has({"time", " epoch ", " epochs ", " step ", " steps ", " iter", " flos ",
+                        " flops ", " tokens ", " samples ", " updates ", " episodes ", " pid ",
+                        " mem ", " memory ", " eta ", " hp metric ", " done ", " elapsed "})) {
+    meaning.section =
+        words.Has({" lr ", " learning rate ", " grad"}) ? Section::kOther : Section::kBookkeeping;
+  }
+  // "train/train_loss" is Hugging Face's mean over the whole job.
+  if (!meaning.is_result || measure.merit == 0 ||
+      words.Has({" max ", " min ", " std ", " var ", " train train loss "})) {
+    return meaning;
+  }
+  const uint32_t held_out = words.Has({" test "}) ? 92 : 100;
+  meaning.merit = measure.merit + (meaning.is_validation        ? held_out
+                                   : measure.is_always_held_out ? 95
+                                   : words.Has({" train"})      ? 0
+                                                                : 5);
+  if (words.Has({" step ", " batch "})) --meaning.merit;
   return meaning;
+}
+
+std::string PairOf(std::string_view tag) {
+  std::string flat(tag);
+  for (char& c : flat) {
+    const auto byte = static_cast<unsigned char>(c);
+    c = std::isalnum(byte) != 0 || byte >= 0x80 ? static_cast<char>(std::tolower(byte)) : ' ';
+  }
+  std::vector<std::string_view> words = Split(flat, " ");
+  const auto split = std::ranges::find_first_of(words, kSplitWords);
+  if (split != words.end()) words.erase(split);
+  // Lightning adds these to a metric that it logs both ways.
+  if (MeaningOf(tag).is_result)
+    std::erase_if(words, [](std::string_view word) { return word == "step" || word == "epoch"; });
+  std::string pair;
+  for (const std::string_view word : words) {
+    if (!word.empty()) pair.append(pair.empty() ? "" : " ").append(word);
+  }
+  return pair.empty() ? std::string(tag) : pair;
 }
 
 }  // namespace loupe

@@ -39,7 +39,7 @@ function follow(folder, { isLoose = false, split = "nothing" } = {}) {
               [m.count, m.superseded, m.last, m.last_step && Number(m.last_step)],
             ]),
           ),
-          incidents: await unit.ask("training.incidents", {}),
+          findings: (await unit.ask("training.findings", {})).findings,
           draw: (name, track = {}) =>
             state.unit.at(seriesOf(name).part).ask("run.curve", {
               track: {
@@ -60,7 +60,8 @@ function follow(folder, { isLoose = false, split = "nothing" } = {}) {
 const trainingsOf = (files, options = {}) => follow(makeFolder(files), options)();
 const numbered = (...writers) => Object.fromEntries(writers.map((one, i) => [eventFile(i), one]));
 const only = async (...writers) => (await trainingsOf(numbered(...writers)))["."];
-const restartsOf = ({ incidents }) => incidents.restarts.map(({ resumed }) => resumed.step);
+const findingsOf = ({ findings }) => findings.map(({ kind, lead }) => `${kind} ${lead.spot.step}`);
+const restartsOf = ({ attempts }) => attempts.flatMap(({ restart_step }) => restart_step ?? []);
 const flat = (value) => () => ({ loss: value });
 const range = (first, last) => rows(first, last, () => {}).map(([step]) => step);
 
@@ -84,15 +85,15 @@ describe("a resume", () => {
         rows(
           500,
           720,
-          values((step) => (step < 700 ? 2 : NaN)),
+          values((step) => (step < 700 ? 1 : NaN)),
         ),
       ),
     );
     expect(job.metrics).toEqual({ loss: [721, 401, NaN, 720], val: [8, 5, 700, 700] });
-    expect(job.incidents).toMatchObject({
-      breakdowns: [{ first: { step: 700 }, ends_finite: false }],
-      restarts: [{ resumed: { step: 500 }, reached_step: 900, broke: null }],
-    });
+    expect(job.findings.map(({ lead }) => lead.text)).toEqual([
+      "loss is NaN at step 700, and does not recover.",
+      "The job restarted from step 500, after reaching step 900.",
+    ]);
     expect(job).toMatchObject({ last_step: 720, duration: 900 + 220 });
     const { lines, superseded, restarts } = await job.draw("loss");
     expect(lines.map(({ stroke }) => [...stroke.x])).toEqual([range(0, 720)]);
@@ -109,11 +110,9 @@ describe("a resume", () => {
       writer(200, [["start", 42], ...rows(45, 69, flat(0.5))]),
     );
     expect(job.metrics.loss).toEqual([42 + 25, 58, 0.5, 69]);
-    expect(job.incidents).toMatchObject({
-      breakdowns: [],
-      spikes: [],
-      restarts: [{ resumed: { step: 42 }, broke: { step: 80 }, broken_value: NaN }],
-    });
+    expect(job.findings).toMatchObject([
+      { kind: "restart", lead: { spot: { step: 42 } }, clues: [{ spot: { step: 80 } }] },
+    ]);
   });
 
   test("from the start leaves the first run in view, and in full on a time axis", async () => {
@@ -176,11 +175,8 @@ describe("no restart", () => {
       ...ranks.map((values, rank) => writer(rank / 10, [["start", 0], ...rows(0, 199, values)])),
     );
     expect(job.metrics.loss.slice(0, 2)).toEqual([800, 0]);
-    expect(job.incidents).toMatchObject({
-      breakdowns: [{ first: { step: 150, line: "writer 1" } }],
-      spikes: [{ peak: { step: 120 } }],
-      restarts: [],
-    });
+    expect(findingsOf(job)).toEqual(["non_finite 150", "spike 120"]);
+    expect(job.findings[0].lead.spot.line).toBe("writer 1");
     const { lines } = await job.draw("loss");
     expect(lines.map(({ name, stats }) => [name, stats.count])).toEqual(
       [1, 2, 3, 4].map((n) => [`writer ${n}`, 200]),
@@ -221,7 +217,7 @@ describe("no restart", () => {
   ])("for %s", async (_, logged, order, metric) => {
     const job = await only(writer(0, logged));
     expect(job.metrics.loss).toEqual(metric);
-    expect(job.incidents).toMatchObject({ restarts: [], spikes: [] });
+    expect(job.findings).toEqual([]);
     const [line] = (await job.draw("loss")).lines;
     const steps = logged.map(([step]) => step);
     expect(line).toMatchObject({ order, stats: { count: metric[0], last: metric[2] } });
@@ -232,8 +228,8 @@ describe("no restart", () => {
 
   test("hides a NaN of an earlier epoch", async () => {
     const epoch = (n) => rows(0, 99, (step) => ({ loss: n === 1 && step === 50 ? NaN : 1 }));
-    const { incidents } = await only(writer(0, range(0, 4).flatMap(epoch)));
-    expect(incidents.breakdowns).toMatchObject([{ first: { step: 50, x: 150 }, points: 500 }]);
+    const { findings } = await only(writer(0, range(0, 4).flatMap(epoch)));
+    expect(findings).toMatchObject([{ lead: { spot: { step: 50, x: 150 } } }]);
   });
 
   test("for a test after the fit, an evaluation script, or a job that goes on", async () => {
@@ -278,15 +274,19 @@ test("a tag that counts epochs finds its x by the clock, and one that counts bat
 test("the earliest NaN leads, however many losses break later", async () => {
   const parts = (step) =>
     Object.fromEntries(range(0, 4).map((n) => [`loss/${n}`, step < 200 ? 1 : NaN]));
-  const { incidents } = await only(
+  const { findings } = await only(
     writer(
       0,
       rows(0, 299, (step) => ({ ...parts(step), grad_norm: step === 100 ? NaN : 1 })),
     ),
   );
-  expect(incidents.breakdowns.slice(0, 2).map(({ first }) => [first.tag, first.step])).toEqual([
-    ["grad_norm", 100],
-    ["loss/0", 200],
+  expect(findings).toMatchObject([
+    {
+      is_error: true,
+      lead: { spot: { tag: "grad_norm", step: 100 } },
+      clues: [{ spot: { step: 200 } }],
+      tags: 6,
+    },
   ]);
 });
 

@@ -18,6 +18,19 @@ export function formatNumber(value: number, digits = 5): string {
   return value.toExponential(digits - 1).replace(/\.?0*e/, "e");
 }
 
+/** Beyond this, the sums of doubles differ by their rounding alone. */
+const MOST_DIGITS = 15;
+
+/** The fewest digits, from `least` on, with which `formatNumber` tells all of `values` apart. */
+export function digitsApart(values: readonly (number | null | undefined)[], least = 4): number {
+  const numbers = values.filter((value) => typeof value === "number");
+  const kinds = (digits: number) => new Set(numbers.map((one) => formatNumber(one, digits))).size;
+  const all = kinds(MOST_DIGITS);
+  let digits = least;
+  while (digits < MOST_DIGITS && kinds(digits) < all) digits++;
+  return digits;
+}
+
 /** With the fewest digits that give the same number back, as a float32 if it may be one. */
 export function formatExact(value: number, dtype: string): string {
   if (!Number.isFinite(value)) return formatNumber(value);

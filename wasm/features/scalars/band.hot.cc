@@ -6,6 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "features/hparams/metric_stats.h"
+
 namespace loupe {
 namespace {
 
@@ -134,6 +136,11 @@ Profile ProfileOf(const Run& run, const TrackRequest& request) {
   Profile profile;
   uint32_t first = 0;
   uint32_t end = track.size();
+  // The loss of 0 that a dead run logs stands for NaN, and would pull the mean down.
+  if (end > 0 && track.value(end - 1) == 0 && StatsOf(run, request.series, request.purge).is_dead) {
+    while (end > 0 && track.value(end - 1) == 0) --end;
+    for (uint32_t& edge : edges) edge = std::min(edge, end);
+  }
   while (end > 0 && !std::isfinite(track.value(end - 1))) --end;
   while (first < end && !std::isfinite(track.value(first))) ++first;
   profile.breaks = end < track.size();

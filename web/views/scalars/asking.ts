@@ -12,6 +12,7 @@ import {
   isLog,
   showsSuperseded,
   smoothing,
+  stopsAtShortest,
   xAxis,
 } from "./settings.ts";
 
@@ -26,6 +27,7 @@ export const drawing = computed(() => ({
   groups: runGroups.value,
   centre: bandCentre.value,
   width: bandWidth.value,
+  stopsAtShortest: stopsAtShortest.value,
 }));
 
 export type Asking = typeof drawing.value & { range: Interval | null; pixels: number };

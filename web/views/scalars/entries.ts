@@ -8,6 +8,7 @@ import { X_FORMATS } from "../../widgets/chart/ticks.ts";
 import { type Asking, curveOf, isOfWriter, type Look, orderOf } from "./asking.ts";
 import type { Chart, Member } from "./charts.ts";
 import { groupEntry } from "./group-line.ts";
+import { type Reader, runReader } from "./read-outs.ts";
 import { FINAL_RESULT, sideOf } from "./run-groups.ts";
 
 /** One line of a chart, and its row in the legend. */
@@ -21,6 +22,7 @@ export type Entry = {
   hasWriters: boolean;
   /** Unless this is "steps", x is a point's position in the order of writing. */
   order: LineOrder;
+  readAt: Reader;
   stats: CurveStats;
   typical: Interval | null;
   withoutX: number;
@@ -96,6 +98,7 @@ async function runEntries(
       sources: [source],
       hasWriters: isOfWriter(drawn),
       order,
+      readAt: runReader(source, name, asking),
       stats,
       typical,
       withoutX: drawn.without_x,

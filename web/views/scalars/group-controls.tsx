@@ -1,3 +1,5 @@
+import { batch } from "@preact/signals";
+import type { BandCentre, BandWidth } from "#api";
 import { counted } from "../../engine/format.ts";
 import { compareNames } from "../../engine/joining/natural-order.ts";
 import { hparamsByRun } from "../../state/hparams.ts";
@@ -7,13 +9,31 @@ import { setter } from "../../state/setter.ts";
 import { trainings } from "../../state/units.ts";
 import { Dropdown } from "../../widgets/controls.tsx";
 import { Popover } from "../../widgets/popover.tsx";
+import { bandNameOf, centreFor } from "./group-line.ts";
 import { runGroups } from "./run-groups.ts";
 import * as settings from "./settings.ts";
 
 type Option = readonly [string, string];
 
+const WIDTHS = ["range", "spread", "error", "confidence"] as const;
+
+/** A median has no standard error, so the band gives way to the line, and the line to the band. */
+function chooseCentre(centre: BandCentre): void {
+  batch(() => {
+    settings.bandCentre.value = centre;
+    if (centreFor(centre, settings.bandWidth.value) !== centre) settings.bandWidth.value = "spread";
+  });
+}
+
+function chooseWidth(width: BandWidth): void {
+  batch(() => {
+    settings.bandWidth.value = width;
+    settings.bandCentre.value = centreFor(settings.bandCentre.value, width);
+  });
+}
+
 function Grouping() {
-  const { groupBy, groupPattern, bandCentre, bandWidth, BY_HPARAM } = settings;
+  const { groupBy, groupPattern, bandCentre, bandWidth, stopsAtShortest, BY_HPARAM } = settings;
   const hparams = [
     ...new Set([...hparamsByRun.value.values()].flatMap((own) => [...own.keys()])),
   ].sort(compareNames);
@@ -27,7 +47,7 @@ function Grouping() {
   if (!options.some(([value]) => value === groupBy.value))
     options.push([groupBy.value, groupBy.value]);
   const groups = runGroups.value;
-  const spread = bandCentre.value === "mean" ? "±1 standard deviation" : "Quartiles";
+  const centre = centreFor(bandCentre.value, bandWidth.value);
   return (
     <>
       <Dropdown
@@ -57,26 +77,29 @@ function Grouping() {
         <>
           <Dropdown
             label="Line"
-            value={bandCentre.value}
+            value={centre}
             options={
               [
                 ["mean", "Line: mean"],
                 ["median", "Line: median"],
               ] as const
             }
-            onChange={setter(bandCentre)}
+            onChange={chooseCentre}
           />
           <Dropdown
             label="Band"
             value={bandWidth.value}
-            options={
-              [
-                ["range", "Band: least to greatest"],
-                ["spread", `Band: ${spread.toLowerCase()}`],
-              ] as const
-            }
-            onChange={setter(bandWidth)}
+            options={WIDTHS.map((width) => [width, `Band: ${bandNameOf(centre, width)}`] as const)}
+            onChange={chooseWidth}
           />
+          <label>
+            <input
+              type="checkbox"
+              checked={stopsAtShortest.value}
+              onChange={() => setter(stopsAtShortest)(!stopsAtShortest.value)}
+            />
+            Stop at the shortest seed
+          </label>
           <p class="muted">{`${counted(trainings.value.length, "run")} in ${counted(new Set(groups.values()).size, "group")}`}</p>
         </>
       )}

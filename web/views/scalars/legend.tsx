@@ -1,19 +1,32 @@
 import type { Signal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { counted, formatCount, formatExact, formatNumber } from "../../engine/format.ts";
+import {
+  counted,
+  digitsApart,
+  formatCount,
+  formatExact,
+  formatNumber,
+} from "../../engine/format.ts";
 import { LineSample } from "../../widgets/chart/line-style.tsx";
-import { type Line, nearestIndex } from "../../widgets/chart/lines.ts";
 import { X_FORMATS } from "../../widgets/chart/ticks.ts";
 import { toneOf } from "../../widgets/tone.ts";
 import type { Entry } from "./entries.ts";
+import { useReadOuts } from "./read-outs.ts";
 import type { Axis } from "./settings.ts";
 
-function Figure({ value }: { value: number | null }) {
-  if (value === null) return <td class="muted">–</td>;
+type FigureProps = {
+  value: number | null | undefined;
+  digits: number;
+  caveat?: string | undefined;
+};
+
+function Figure({ value, digits, caveat }: FigureProps) {
+  if (value === null || value === undefined) return <td class="muted">–</td>;
 
   return (
     <td class={toneOf(value)} title={formatExact(value, "")}>
-      {formatNumber(value, 4)}
+      {caveat && <span class="muted">{caveat} </span>}
+      {formatNumber(value, digits)}
     </td>
   );
 }
@@ -35,11 +48,6 @@ function Flags({ entry: { stats, withoutX }, axis }: { entry: Entry; axis: Axis 
   );
 }
 
-function valueAt({ x, y, raw }: Line, at: number): number | null {
-  const isWithin = at >= (x[0] ?? Number.NaN) && at <= (x.at(-1) ?? Number.NaN);
-  return isWithin ? ((raw ?? y)[nearestIndex(x, at)] ?? null) : null;
-}
-
 const ROW_PX = 19;
 /** Of more rows than this, only those near the visible ones are rendered. */
 const MOST_ROWS = 40;
@@ -53,11 +61,18 @@ function Gap({ rows }: { rows: number }) {
 
 /** Raw values within the zoom. While there is a cursor, the first column follows it. */
 export function Legend({ entries, axis, cursor, rowsInView }: Props) {
-  const at = cursor.value;
   const [scrolled, setScrolled] = useState(0);
   const isLong = entries.length > MOST_ROWS;
   const begin = isLong ? Math.max(Math.min(scrolled, entries.length) - ROWS_AROUND, 0) : 0;
   const shown = isLong ? entries.slice(begin, scrolled + rowsInView + ROWS_AROUND) : entries;
+  const readOuts = useReadOuts(shown, cursor.value);
+  const at = readOuts?.x ?? null;
+  const firstOf = (entry: Entry) => (readOuts ? readOuts.of.get(entry)?.value : entry.stats.last);
+  const digits = digitsApart(shown.map(firstOf));
+  const [minDigits, maxDigits] = [
+    digitsApart(shown.map(({ stats }) => stats.min)),
+    digitsApart(shown.map(({ stats }) => stats.max)),
+  ];
   return (
     <div
       class="scalar-legend-rows"
@@ -90,9 +105,13 @@ export function Legend({ entries, axis, cursor, rowsInView }: Props) {
                     <Flags entry={entry} axis={axis} />
                   </div>
                 </td>
-                <Figure value={at === null ? stats.last : valueAt(line, at)} />
-                <Figure value={stats.min} />
-                <Figure value={stats.max} />
+                <Figure
+                  value={firstOf(entry)}
+                  digits={digits}
+                  caveat={readOuts?.of.get(entry)?.caveat}
+                />
+                <Figure value={stats.min} digits={minDigits} />
+                <Figure value={stats.max} digits={maxDigits} />
                 <td>{formatCount(stats.count)}</td>
               </tr>
             );

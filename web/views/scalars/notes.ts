@@ -71,6 +71,12 @@ export function notesOf(entries: Entry[], { axis, purge, ...settings }: Settings
     noteSuperseded(groups, `left out of the ${settings.centre}`);
   }
 
+  for (const { line, sources } of groups) {
+    if (line.remark) notes.push({ text: `${line.label}: ${line.remark}.`, sources, offers: [] });
+  }
+  const bandName = groups[0]?.line.bandName;
+  if (bandName) notes.push({ text: `Bands: ${bandName}.`, sources: [], offers: [] });
+
   for (const [some, fate] of [
     [lone, "each has a line"],
     [groups, "their points are averaged"],

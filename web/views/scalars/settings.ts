@@ -25,7 +25,8 @@ export const groupBy = addressed("group", "");
 export const groupPattern = addressed("group_pattern", "");
 followPattern(groupPattern);
 export const bandCentre = addressedChoice("centre", ["mean", "median"], true);
-export const bandWidth = addressedChoice("band", ["range", "spread"], true);
+export const bandWidth = addressedChoice("band", ["range", "spread", "error", "confidence"], true);
+export const stopsAtShortest = addressed("shortest", false);
 
 /** Pins are remembered from one project to the next, and a link must not name another's tags. */
 function pinsOfOpenRuns(all: string[]): string[] | undefined {

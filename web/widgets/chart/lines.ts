@@ -11,6 +11,10 @@ export type Line = Points & {
   raw?: Float64Array | undefined;
   /** Shaded between these two. */
   band?: { lower: Points; upper: Points } | undefined;
+  /** What a group's band is, such as "±1 standard error". A figure must say it. */
+  bandName?: string;
+  /** How many of a group's runs remain, if not all. A chart and its figure must say it. */
+  remark?: string;
   /** Superseded points. They are drawn faintly, and a blow-up among them is left off the axis. */
   ghosts?: (Points & Pick<Line, "noteAt">)[];
   /** Places along x to mark with a dashed rule. */

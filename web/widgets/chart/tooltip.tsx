@@ -1,4 +1,4 @@
-import { formatNumber } from "../../engine/format.ts";
+import { digitsApart, formatNumber } from "../../engine/format.ts";
 import type { Frame } from "./frame.ts";
 import { LineSample } from "./line-style.tsx";
 import { type Line, nearestIndex, type Scene } from "./lines.ts";
@@ -28,6 +28,10 @@ export function Tooltip({
     })
     .sort((a, b) => a.distance - b.distance);
   const listed = points.slice(0, MOST_TOOLTIP_ROWS).sort((a, b) => b.y - a.y || 0);
+  const digits = digitsApart(
+    listed.map(({ y }) => y),
+    7,
+  );
   const isOnLeft = pointer.left < (frame.box.left + frame.box.right) / 2;
   return (
     <div
@@ -43,9 +47,9 @@ export function Tooltip({
         <div key={row}>
           <LineSample colour={line.colour} dash={line.dash} />
           <span class="clipped">{line.label}</span>
-          <b>{formatNumber(y, 7)}</b>
+          <b>{formatNumber(y, digits)}</b>
           <span class="muted">
-            {line.raw && `raw ${formatNumber(line.raw[i] ?? 0, 7)}, `}
+            {line.raw && `raw ${formatNumber(line.raw[i] ?? 0, digits)}, `}
             {line.noteAt?.(i) ?? `${xName} ${X_FORMATS[xKind](line.x[i] ?? 0)}`}
           </span>
         </div>

@@ -37,7 +37,17 @@ export function trackOf({ run, series }: RunSeries, asking: Asking): TrackReques
   const { axis, purge, smoothing, range, pixels } = asking;
   const x_series =
     run.summary.tags.find((tag) => tag.is_scalar && tag.tag === axis.tag)?.series ?? null;
-  return { series, purge, x_axis: axis.axis, x_series, smoothing, range, pixels };
+  return {
+    series,
+    purge,
+    x_axis: axis.axis,
+    x_series,
+    smoothing,
+    range,
+    pixels,
+    formula: "",
+    baseline: [],
+  };
 }
 
 export function curveOf(source: RunSeries, asking: Asking): Promise<Curve> {

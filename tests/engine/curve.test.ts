@@ -57,6 +57,13 @@ describe("reduction to pixels", () => {
     expect((await draw({ pixels: 1 }, { is_log: true })).values).toContain(0.25);
   });
 
+  test("a log axis of x keeps every early point", async () => {
+    const draw = await drawer(event.scalars("loss", 0, 49_999, spiky));
+    const curve = await draw({ pixels: 200, is_log_x: true });
+    expect(curve.x.slice(0, 10)).toEqual(steps(0, 9));
+    expect([curve.x.length < 500, curve.stats.count, curve.stats.max]).toEqual([true, 50_000, 1000]);
+  });
+
   test("the typical range leaves out the outer twentieths", async () => {
     const draw = await drawer(event.scalars("loss", 0, 99, (step) => (step === 50 ? 1e6 : step)));
     expect((await draw({}, { with_typical: true })).typical).toEqual({ from: 5, to: 95 });

@@ -228,7 +228,7 @@ test("a restart says what went wrong in the part that it superseded", async () =
     makeFolder({
       [eventFile(0)]: writer(
         0,
-        rows(0, 299, (step) => ({ loss: step < 200 ? learning(step) : 50 })),
+        rows(0, 299, (step) => ({ loss: step < 200 ? learning(step) : step / 4 })),
       ),
       [eventFile(1)]: writer(
         90_000,

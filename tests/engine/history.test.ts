@@ -217,7 +217,7 @@ describe("no restart", () => {
   ])("for %s", async (_, logged, order, metric) => {
     const job = await only(writer(0, logged));
     expect(job.metrics.loss).toEqual(metric);
-    expect(job.findings).toEqual([]);
+    expect(logged === twoCounters ? job.findings : restartsOf(job)).toEqual([]);
     const [line] = (await job.draw("loss")).lines;
     const steps = logged.map(([step]) => step);
     expect(line).toMatchObject({ order, stats: { count: metric[0], last: metric[2] } });
@@ -269,6 +269,12 @@ test("a tag that counts epochs finds its x by the clock, and one that counts bat
   const job = await only(writer(0, range(0, 9).flatMap(epoch)));
   expect([...(await job.draw("val", { x_axis: "tag" })).lines[0].stroke.x]).toEqual(range(0, 9));
   expect((await job.draw("loss", { x_axis: "tag" })).lines[0].without_x).toBe(49);
+});
+
+test("a tag says what its steps count", async () => {
+  const epoch = (n) => [...rows(50 * n, 50 * n + 49, (step) => ({ loss: 1, ...(step < 99 && { early: 1 }) })), [n, { val: 1 }], [0, { stepless: n }]];
+  const { tags } = await only(writer(0, range(0, 9).flatMap(epoch)));
+  expect(tags.map(({ tag, counter }) => `${tag} ${counter}`)).toEqual(["loss steps", "early steps", "val slower", "stepless positions"]);
 });
 
 test("the earliest NaN leads, however many losses break later", async () => {

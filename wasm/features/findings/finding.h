@@ -49,7 +49,8 @@ struct Finding {
   Clue lead;  // The sign that gives it its kind.
 
   // Its earliest sign, and the last step of that tag at which all was well. A checkpoint is from
-  // before the trouble if it is no later. Absent if the trouble was there from the first point.
+  // before the trouble if it is no later. Absent if the trouble was there from the first point, or
+  // steps cannot order the points.
   ChartSpot began;
   std::optional<double> sound_step;
 

@@ -44,7 +44,7 @@ class SignSearch {
         rise && rise->end > kEnormous * std::max({std::abs(rise->first), std::abs(rise->low),
                                                   member.wanders ? 1.0 : 0.0});
     if (member.wanders && !is_enormous) return;
-    if (rise && IsFar(*rise)) {
+    if (rise && IsFar(*rise) && !IsOtherCounter(*rise)) {
       AddRise(*rise);
       signs_.back().is_enormous = is_enormous;
       return AddSpikes(signs_.back().began.x);
@@ -56,17 +56,15 @@ class SignSearch {
   void InGradient() {
     if (curve_.member.wanders) return;
     const Levels levels(values_);
-    std::optional<Rise> rise = LateRiseOf(levels);
-    if (!rise) rise = RiseOf(levels);
-    if (!rise ||
-        !(rise->end > 10 * std::max(rise->low, levels.MedianOf(0, levels.size() / 3 + 1)))) {
-      return AddSpikes(INFINITY);
-    }
-    uint32_t row = values_.size() - 1;
-    while (row > 1 && values_[row - 1] > 3 * rise->low && row > rise->began_row) --row;
+    const double usual = levels.MedianOf(0, (2 * levels.size() + 2) / 3);
+    const auto count = static_cast<uint32_t>(values_.size());
+    const double end = count < 8 ? 0 : std::min(values_[count - 1], values_[count - 2]);
+    if (!(usual > 0 && end > 10 * usual)) return AddSpikes(INFINITY);
+    uint32_t row = count - 1;
+    while (row > 1 && values_[row - 1] > 3 * usual) --row;
     Add(FindingKind::kDiverged, row, row,
-        "grows from about " + Rounded(rise->low) + " to " + Rounded(rise->end) + ", from " +
-            StepAt(row));
+        "grows from " + StepAt(row) + " on, from about " + Rounded(usual) + " to " +
+            Rounded(values_.back()));
     AddSpikes(signs_.back().began.x);
   }
 
@@ -114,6 +112,7 @@ class SignSearch {
   // A rise is no news if the curve has come down from its like before, or is still coming down.
   bool Stays(const Rise& rise) const {
     if (rise.size() < kErrors * caution_ * rise.error) return false;
+    if (rise.end <= rise.first && values_.size() - rise.began_row < 4) return false;
     // The noise of a loss that has blown up may be as great as the loss.
     if (rise.end > rise.first && rise.size() > 5 * caution_ * std::abs(rise.low) &&
         rise.size() > 3 * rise.habit)
@@ -185,6 +184,13 @@ class SignSearch {
   bool FollowsChangeOfCounter(const Spike& spike) const {
     const auto step = [this](uint32_t row) { return curve_.MomentAt(finite_.RowOf(row)).step; };
     return step(spike.begin_row) < step(spike.begin_row - 1);
+  }
+
+  bool IsOtherCounter(const Rise& rise) const {
+    if (curve_.line.order != LineOrder::kStepsGoBack) return false;
+    const auto earlier = values_.subspan(rise.began_row / 4, rise.began_row - rise.began_row / 4);
+    return std::ranges::count_if(
+               earlier, [&](double value) { return value > rise.end - rise.size() / 4; }) > 3;
   }
 
   // Those that begin before `x`, where something worse does.
@@ -289,12 +295,17 @@ void AddSigns(const LineOfMetric& curve, double caution, std::vector<Sign>& sign
   if (curve.line.points.size() == 0 || (!is_judged && AreAllFinite(series, curve.line.points)))
     return;
   const FiniteValues finite(series, curve.line.points);
+  const size_t first = signs.size();
   AddNonFinite(curve, finite, signs);
-  if (finite.values.empty()) return;
   SignSearch search(curve, finite, caution, signs);
-  if (role == Role::kLoss) search.InLoss();
-  if (role == Role::kGradient) search.InGradient();
-  if (role == Role::kScore) search.InScore();
+  if (!finite.values.empty()) {
+    if (role == Role::kLoss) search.InLoss();
+    if (role == Role::kGradient) search.InGradient();
+    if (role == Role::kScore) search.InScore();
+  }
+  // Steps that go back say nothing of which checkpoint came earlier.
+  for (size_t i = first; i < signs.size() && curve.line.order != LineOrder::kSteps; ++i)
+    signs[i].sound_step.reset();
 }
 
 }  // namespace loupe

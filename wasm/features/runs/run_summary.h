@@ -12,6 +12,11 @@
 
 namespace loupe {
 
+// What the steps of a scalar count: the run's own steps, something slower such as epochs, or
+// nothing by which to order its points.
+enum class Counter { kSteps, kSlower, kPositions };
+LOUPE_ENUM(Counter, "steps, slower, positions")
+
 struct TagSummary {
   uint32_t series = 0;
   std::string tag;
@@ -27,9 +32,10 @@ struct TagSummary {
   bool is_validation = false;
   Section section = Section::kOther;
   uint32_t merit = 0;
+  Counter counter = Counter::kSteps;
   std::string pair;  // As PairOf(), for a scalar.
   LOUPE_FIELDS(TagSummary, series, tag, metric, plugin, display_name, description, is_scalar,
-               points, superseded, goal, is_result, is_validation, section, merit, pair)
+               points, superseded, goal, is_result, is_validation, section, merit, counter, pair)
 };
 
 struct RunSummary {

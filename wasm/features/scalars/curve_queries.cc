@@ -23,7 +23,7 @@ Result<Charted> ChartedOf(const Scope& scope, const TrackRequest& request) {
   Charted charted{nullptr,
                   &scope.run(),
                   {request.series, request.purge, request.x_axis, request.x_series,
-                   request.smoothing, request.range, request.pixels}};
+                   request.smoothing, request.range, request.pixels, request.is_log_x}};
   const Series* x = request.x_series ? &SeriesOf(scope, *request.x_series) : nullptr;
   if (request.formula.empty()) {
     SeriesOf(scope, request.series);
@@ -79,6 +79,7 @@ Result<Curve> CurveOf(const Scope& scope, const CurveRequest& request) {
                    request.with_typical};
   own.track.range = request.track.range;
   own.track.pixels = request.track.pixels;
+  own.track.is_log_x = request.track.is_log_x;
   return prepared->source.Draw(own);
 }
 

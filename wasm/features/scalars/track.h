@@ -30,12 +30,13 @@ struct TrackRequest {
   double smoothing = 0;              // The weight of the past, from 0 to below 1.
   std::optional<Interval> range;     // Of x. Everything if absent.
   uint32_t pixels = 0;
+  bool is_log_x = false;  // Then the pixels divide the positive x by ratios.
 
   // A derived metric of the run's training, in place of `series`. Only queries look at these.
   std::string formula;
   std::vector<MetricPoints> baseline;
-  LOUPE_FIELDS(TrackRequest, series, purge, x_axis, x_series, smoothing, range, pixels, formula,
-               baseline)
+  LOUPE_FIELDS(TrackRequest, series, purge, x_axis, x_series, smoothing, range, pixels, is_log_x,
+               formula, baseline)
 };
 
 inline Along AlongOf(XAxis axis) {

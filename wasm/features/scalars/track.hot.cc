@@ -178,8 +178,15 @@ std::vector<uint32_t> Track::PixelEdges(const TrackRequest& request) const {
       PartitionPoint(0, size_, [&](auto row) { return x(row) < range.from; })};
   const uint32_t end =
       PartitionPoint(edges[0], size_, [&](auto row) { return x(row) <= range.to; });
+  const uint32_t positive =
+      request.is_log_x ? PartitionPoint(edges[0], end, [&](auto row) { return x(row) <= 0; }) : end;
+  if (positive < end && positive > edges[0]) edges.push_back(positive);
+  const auto edge_of = [&](uint32_t pixel) {
+    if (positive == end) return range.from + pixel * per_pixel;
+    return x(positive) * std::pow(range.to / x(positive), static_cast<double>(pixel) / pixels);
+  };
   for (uint32_t pixel = 1; edges.back() < end; ++pixel) {
-    const double edge = pixel < pixels ? range.from + pixel * per_pixel : INFINITY;
+    const double edge = pixel < pixels ? edge_of(pixel) : INFINITY;
     if (x(edges.back()) >= edge) continue;
     edges.push_back(PartitionPoint(edges.back(), end, [&](auto row) { return x(row) < edge; }));
   }

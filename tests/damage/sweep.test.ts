@@ -10,6 +10,8 @@ import { EVENT_FILE, event } from "../support/records.mjs";
 import { f32, sharded } from "../support/safetensors.mjs";
 import { chainGraph, recordedStep } from "../support/steps.mjs";
 
+import { TEXT_LOGS } from "../support/text-logs.mjs";
+
 const SEED = Number(process.env.SWEEP_SEED ?? 1);
 const ROUNDS = Number(process.env.SWEEP_ROUNDS ?? 240);
 
@@ -71,6 +73,7 @@ const INPUTS = [
   ["a graph and a traced step", { [EVENT_FILE]: RECORDS }, isBetweenRecords],
   ["gzipped events", { [`${EVENT_FILE}.gz`]: gzipSync(RECORDS) }, isEmptied],
   ["events compressed by ZLIB", { [EVENT_FILE]: deflateSync(RECORDS) }, isEmptied],
+  ...Object.entries(TEXT_LOGS).map(([name, text]) => [name, { [name]: Buffer.from(text) }, always]),
   ["a dump", fixture("dumps/inf-only"), isBetweenRecords],
   ["a sharded checkpoint", fixture("checkpoints/sharded"), never],
   ["a sliced checkpoint", fixture("checkpoints/sliced"), never],

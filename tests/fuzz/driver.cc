@@ -66,10 +66,10 @@ std::string ReplyIn(Bytes answer) {
   return value;
 }
 
-Driver::Driver(Bytes format, std::vector<NamedFile> files)
+Driver::Driver(Bytes format, std::vector<NamedFile> files, const std::string& log)
     : format_(format), files_(std::move(files)) {
   const std::string opened =
-      Ask("unit.open", "{'name':'.','format':'$','logs':[{'name':'.'}],'files':[$]}",
+      Ask("unit.open", "{'name':'.','format':'$','logs':[" + log + "],'files':[$]}",
           {format_, QuotedPaths()});
   unit_ = std::stoul(ValuesOf(opened, "unit").at(0));
   for (uint32_t file = 0; file < files_.size(); ++file) {

@@ -30,7 +30,8 @@ std::set<std::string>& AnsweredQueries();
 // query throws, runs out of memory or keeps asking for bytes.
 class Driver {
  public:
-  Driver(Bytes format, std::vector<NamedFile> files);
+  // `log` is the LogPlan of a training, as a pattern for Ask().
+  Driver(Bytes format, std::vector<NamedFile> files, const std::string& log = "{'name':'.'}");
 
   // Each "$" stands for the next of `values`, and each "'" for a double quote.
   std::string Ask(const std::string& query, Bytes pattern = "{}",

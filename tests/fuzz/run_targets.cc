@@ -1,4 +1,4 @@
-// The targets whose input is an event file or a model.
+// The targets whose input is an event file, a text log or a model.
 #include "driver.h"
 #include "rpc/json.h"
 #include "targets.h"
@@ -79,6 +79,23 @@ void FuzzEvents(const Fields& input) {
   run.Ask("run.sample", "{'samples':[{'plugin':'scalars','size':3}]}");
   if (!series.empty()) run.Ask("summary.points", "{'series':$,'count':3}", {series[0]});
   run.ExtendAndClose();
+}
+
+void FuzzTextLog(const Fields& input) {
+  NamedFile file;
+  uint32_t number = 0;
+  for (const char* path : {"metrics.csv", "metrics.json", "trainer_state.json"}) {
+    if (file.content.empty()) file = {path, PartOf(input, ++number)};
+  }
+  Driver run("training", {file}, "{'name':'" + file.path + "','is_text':true}");
+  run.Discover();
+  for (const std::string& series : ValuesOf(run.Ask("run.summary"), "series", 2)) {
+    ViewCurve(run, series);
+  }
+  for (const char* query : {"training.incidents", "training.metrics"}) run.Ask(query);
+  run.Ask("training.list", "{'split':'attempts'}");
+  run.Ask(run.OfLog("run.csv"));
+  run.Export();
 }
 
 void FuzzTensor(const Fields& input) {

@@ -9,6 +9,7 @@ import { hparams } from "../support/hparams.mjs";
 import { event, field, metadata, raw, tensor } from "../support/records.mjs";
 import { safetensors } from "../support/safetensors.mjs";
 import { png, summary, wav } from "../support/summaries.mjs";
+import { TEXT_LOGS } from "../support/text-logs.mjs";
 import { graphSeeds, memorySeeds } from "./seeds-of-graphs.mjs";
 import { fieldsOf, fixtures, partAt, payloadsOf, varintsOf, without } from "./wire.mjs";
 
@@ -152,6 +153,23 @@ function projectorSeeds() {
   ].map((parts) => parts.map((content, i) => part(i + 1, content)));
 }
 
+function textLogSeeds() {
+  const tables = [
+    TEXT_LOGS["metrics.csv"],
+    '\ufeffsep=;\r\nepoch;loss;loss;\r\n1;0,5;1.234,5;\r\n;;;\r\n2;5,00E-05;01. Mai;\r\n1.000;1 234;"9%";',
+    '# step,loss\n9007199254740993,1e-70\n\0\0\0<<<<<<< a\n1e3,"[1,\n2]"\n2,"a\n3,4\nloss,step\n-inf,2.0',
+    "training_iteration\ttimesteps_total\tconfig/a\ttimestamp\n1\t\t2\t1750000000\n2\t8\t2\t1750000009\n",
+    Buffer.from("\ufeffstep\tloss\r\n1\t2\r\n", "utf16le"),
+  ];
+  const lines = [
+    TEXT_LOGS["metrics.json"],
+    '{"epoch":1,"\\u00e9":{"a":[{}]}}\n{"step":2,"loss":null}',
+  ];
+  return [tables, lines, [TEXT_LOGS["trainer_state.json"]]].flatMap((files, i) =>
+    files.map((content) => [part(i + 1, content)]),
+  );
+}
+
 function archiveSeeds() {
   const files = { "logs/a/events": "abcabcabc".repeat(9), "logs/b": "é" };
   const zips = [
@@ -185,6 +203,7 @@ const SEEDS = {
   projector: projectorSeeds,
   safetensors: safetensorsSeeds,
   tensor: tensorSeeds,
+  text_log: textLogSeeds,
 };
 
 for (const [target, seedsOf] of Object.entries(SEEDS)) {

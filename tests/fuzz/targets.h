@@ -8,6 +8,9 @@ namespace loupe::fuzz {
 // 1: an event, which gets its checksums. 2: bytes that go into the file as they are.
 void FuzzEvents(const Fields& input);
 
+// 1: a table. 2: JSON Lines. 3: a trainer_state.json. Only the first that is there is read.
+void FuzzTextLog(const Fields& input);
+
 // 1: a TensorProto. 2: a slice in Python's notation.
 void FuzzTensor(const Fields& input);
 
@@ -42,6 +45,6 @@ constexpr std::pair<Bytes, Target> kTargets[] = {
     {"dump", FuzzDump},           {"events", FuzzEvents},
     {"graph", FuzzGraph},         {"memory", FuzzMemory},
     {"projector", FuzzProjector}, {"safetensors", FuzzSafetensors},
-    {"tensor", FuzzTensor}};
+    {"tensor", FuzzTensor},       {"text_log", FuzzTextLog}};
 
 }  // namespace loupe::fuzz

@@ -175,16 +175,19 @@ HeadVerdict JudgeRows(const Candidate& candidate, const Sample& sample, bool is_
       return NotRead(candidate, faults.back().message);
     return {.needs_more = !is_whole};
   }
-  const bool names_loss = ContainsIgnoringCase(first_line, "loss");
-  const bool names_step = ContainsIgnoringCase(first_line, "step") ||
-                          ContainsIgnoringCase(first_line, "epoch") ||
-                          ContainsIgnoringCase(first_line, "iteration");
-  if (!is_whole && text.find('\n') == Bytes::npos)
-    return {.needs_more = candidate.has_trainers_name || names_loss || names_step};
+  const auto names_loss = [](Bytes part) { return ContainsIgnoringCase(part, "loss"); };
+  const auto names_step = [](Bytes part) {
+    return ContainsIgnoringCase(part, "step") || ContainsIgnoringCase(part, "epoch") ||
+           ContainsIgnoringCase(part, "iteration");
+  };
+  // A log in JSON may begin with a line of settings.
+  const auto lines = std::ranges::count(text, '\n');
+  if (!is_whole && lines < (is_table ? 1 : 3))
+    return {.needs_more = candidate.has_trainers_name || names_loss(text) || names_step(text)};
   // Prose is no table, whatever words it has.
-  const bool is_row = is_table ? !candidate.path->ends_with(".log") : rows.has_loss();
-  if (is_row && names_loss && !rows.has_step_name() && text.find('\n') + 1 < text.size() &&
-      text.find('\n') != Bytes::npos && (candidate.has_trainers_name || names_step)) {
+  const bool has_loss =
+      is_table ? names_loss(first_line) && !candidate.path->ends_with(".log") : rows.has_loss();
+  if (has_loss && lines > 1 && (candidate.has_trainers_name || names_step(first_line))) {
     return NotRead(candidate, "it has no step column. " + std::string(kStepsAdvice));
   }
   return {};
@@ -236,7 +239,7 @@ std::vector<FoundTextLog> FindTextLogs(const Paths& paths, Heads& heads, Discove
     if (verdict.notice) notices.Add(*std::move(verdict.notice));
   }
   if (first_unseen != nullptr) {
-    notices.Add({"not_looked_at", *first_unseen, 0,
+    notices.Add({"not_searched", *first_unseen, 0,
                  (unseen == 1 ? "was" : "and " + Counted(unseen - 1, "other file") + " were") +
                      std::string(" not looked at, since so many tables before proved to be no "
                                  "logs. If a log is missing, open it or its folder alone.")});

@@ -72,7 +72,9 @@ class LogRows {
   uint32_t step_column() const { return progress_.step_column; }  // kNone before the first row.
   bool has_step_name() const { return has_step_name_; }
   bool has_loss() const { return has_loss_; }
-  bool has_fractional_steps() const { return fractional_rank_ <= StepRank(); }
+
+  // Whether the step column is one of fractions, such as epoch 0.5. A stray one is only damage.
+  bool has_fractional_steps() const;
 
  private:
   struct LogColumn {
@@ -81,6 +83,7 @@ class LogRows {
     bool may_be_time = false;
     bool is_config = false;
     Series* series = nullptr;
+    uint64_t fractional_steps = 0;
     uint64_t stamp = 0;  // The last row that set it, and where in `cells_`.
     uint32_t cell = 0;
   };
@@ -118,7 +121,7 @@ class LogRows {
   std::optional<Progress> before_provisional_;
   std::vector<Series*> provisional_points_;
   uint64_t dropped_ = 0;
-  uint32_t fractional_rank_ = kNoStepRank;
+
   bool has_step_name_ = false;
   bool has_loss_ = false;
   bool has_times_ = false;

@@ -63,6 +63,12 @@ uint32_t LogRows::ColumnOf(Bytes name) {
   return id;
 }
 
+bool LogRows::has_fractional_steps() const {
+  return std::ranges::any_of(columns_, [this](const LogColumn& column) {
+    return column.step_rank <= StepRank() && 4 * column.fractional_steps > count();
+  });
+}
+
 // A column counts from its first number: older versions of Ray leave `timesteps_total` empty.
 const LogRows::Cell* LogRows::StepCell(bool is_provisional) const {
   const uint32_t current = progress_.step_column;
@@ -116,9 +122,8 @@ std::optional<LineFault> LogRows::EndRow(bool is_provisional) {
   }
   const std::optional<int64_t> step = WholeStep(step_cell->number, step_cell->text);
   if (!step) {
-    const LogColumn& column = columns_[step_cell->column];
-    if (std::abs(step_cell->number) < 0x1p53)
-      fractional_rank_ = std::min(fractional_rank_, column.step_rank);
+    LogColumn& column = columns_[step_cell->column];
+    if (std::abs(step_cell->number) < 0x1p53) ++column.fractional_steps;
     return LineFault{"bad_step", "has " + Quoted(step_cell->text) + " under " +
                                      Quoted(column.name) +
                                      ", and was passed over. A step is a whole number of 64 bits."};

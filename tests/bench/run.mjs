@@ -6,9 +6,10 @@ import { against } from "./against.mjs";
 import { checkpoint, statistics } from "./checkpoint.mjs";
 import { LOADING } from "./loading.mjs";
 import { SCALE } from "./scale.mjs";
+import { table } from "./table.mjs";
 import { USING } from "./using.mjs";
 
-const PARTS = { ...LOADING, ...SCALE, ...USING, checkpoint, statistics };
+const PARTS = { ...LOADING, table, ...SCALE, ...USING, checkpoint, statistics };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

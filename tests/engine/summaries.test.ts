@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { runJob } from "../../web/engine/job.ts";
 import { openFolder } from "../support/engine.mjs";
-import { event, field, makeRuns, metadata } from "../support/records.mjs";
+import { event, field, makeRuns, metadata, tensor } from "../support/records.mjs";
 import { logged, png, summary, wav } from "../support/summaries.mjs";
 
 const openRun = async (...records) => (await openFolder(makeRuns({ run: records }))).runs[0];
@@ -104,6 +104,29 @@ test("a mesh joins the parts of its step, and leaves out what cannot be drawn", 
   const cloud = await run.ask("summary.mesh", { of: at(1) });
   expect([cloud.faces, cloud.colours.length]).toEqual([0, 0]);
   expect([...new Uint32Array(cloud.indices.buffer)]).toEqual([0, 1, 2]);
+});
+
+test("the parts of a mesh are told by their metadata, whatever their tags", async () => {
+  const part = (name, type, numbers) =>
+    event.value(`${name}_${type}`, 0, [
+      metadata("mesh", field.bytes(2, name), field.int(3, type)),
+      field.bytes(8, ...tensor("float32", [1, numbers.length / 3, 3], Float32Array.from(numbers))),
+    ]);
+  const corners = [0, 0, 0, 1, 0, 0, 0, 1, 0];
+  const run = await openRun(
+    part("cloud", 1, corners),
+    part("a", 1, corners),
+    part("a", 2, [0, 1, 2]),
+    part("a", 3, Array(9).fill(7)),
+  );
+  const { tags } = await run.ask("run.summary", {});
+  expect(tags.filter((tag) => tag.holds_vertices).map(({ tag }) => tag)).toEqual([
+    "cloud_1",
+    "a_1",
+  ]);
+  const mesh = await run.ask("summary.mesh", { of: { series: 1, point: 0 } });
+  expect([mesh.faces, mesh.colours[0]]).toEqual([1, 7]);
+  expect((await run.ask("summary.mesh", { of: { series: 0, point: 0 } })).faces).toBe(0);
 });
 
 test("each write of a step, and each member of a batch, has its own colours", async () => {

@@ -1,5 +1,6 @@
 #include "features/runs/run_summary.h"
 
+#include "features/summaries/mesh.h"
 #include "model/series/kept_points.h"
 
 namespace loupe {
@@ -15,7 +16,7 @@ RunSummary SummaryOf(const Run& run, const std::vector<std::string>& metric_name
     summary.tags.push_back(
         {id, series.tag(), id < metric_names.size() ? metric_names[id] : series.tag(),
          metadata.plugin, metadata.display_name, metadata.description, metadata.is_scalar(),
-         counts.all, counts.superseded, meaning.goal, meaning.is_result});
+         counts.all, counts.superseded, meaning.goal, meaning.is_result, HoldsVertices(series)});
   }
   return summary;
 }

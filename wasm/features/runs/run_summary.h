@@ -24,8 +24,9 @@ struct TagSummary {
   uint32_t superseded = 0;
   std::optional<Goal> goal;  // These two as in TagMeaning.
   bool is_result = false;
+  bool holds_vertices = false;  // It stands for a mesh, whose other parts have tags of their own.
   LOUPE_FIELDS(TagSummary, series, tag, metric, plugin, display_name, description, is_scalar,
-               points, superseded, goal, is_result)
+               points, superseded, goal, is_result, holds_vertices)
 };
 
 struct RunSummary {

@@ -7,12 +7,45 @@
 
 #include "base/text.h"
 #include "features/summaries/points.h"
+#include "proto/mesh.pb.h"
 
 namespace loupe {
 namespace {
 
 constexpr int64_t kMostRows = 20'000'000;
-constexpr Bytes kVertexSuffix = "_VERTEX";
+
+// As the plugin numbers them.
+enum class MeshPart { kNone, kVertices, kFaces, kColours };
+
+struct MeshTag {
+  MeshPart part = MeshPart::kNone;
+  std::string mesh;  // The same for the parts of one mesh.
+};
+
+// Writers end the tags differently, as "_FACE" or "_2", so those count only without metadata.
+MeshTag MeshTagOf(const Series& series) {
+  if (!series.metadata || series.metadata->plugin != "mesh") return {};
+  const std::string& tag = series.tag();
+  pb::MeshPluginData data;
+  if (data.ParseFromString(series.metadata->plugin_content) && data.content_type() >= 1 &&
+      data.content_type() <= 3) {
+    return {static_cast<MeshPart>(data.content_type()),
+            tag.substr(0, tag.rfind('/') + 1) + data.name()};
+  }
+  const std::string stem = tag.substr(0, tag.rfind('_'));
+  if (tag.ends_with("_FACE")) return {MeshPart::kFaces, stem};
+  if (tag.ends_with("_COLOR")) return {MeshPart::kColours, stem};
+  return {MeshPart::kVertices, tag.ends_with("_VERTEX") ? stem : tag};
+}
+
+const Series* CompanionOf(const Run& run, const Series& vertices, MeshPart part) {
+  const std::string mesh = MeshTagOf(vertices).mesh;
+  for (uint32_t id = 0; id < run.series.size(); ++id) {
+    const MeshTag tag = MeshTagOf(run.series[id]);
+    if (tag.part == part && tag.mesh == mesh) return &run.series[id];
+  }
+  return nullptr;
+}
 
 using Triple = std::array<double, 3>;
 
@@ -53,15 +86,13 @@ Result<Tensor> ReadPart(const Run& run, const Series& series, uint32_t point, co
 
 // Where a step is written several times, its parts pair up counting from the last write.
 Result<Rows> ReadCompanion(const Run& run, const Series& vertices, uint32_t point, uint64_t member,
-                           Bytes suffix, const char* what) {
-  Bytes name = vertices.tag();
-  if (name.ends_with(kVertexSuffix)) name.remove_suffix(kVertexSuffix.size());
-  const uint32_t id = run.series.Find(std::string(name).append(suffix));
-  if (id >= run.series.size()) return Rows();
+                           MeshPart wanted, const char* what) {
+  const Series* companion = CompanionOf(run, vertices, wanted);
+  if (companion == nullptr) return Rows();
   const int64_t step = vertices.step(point);
   uint32_t later_writes = 0;
   for (uint32_t i = point + 1; i < vertices.size(); ++i) later_writes += vertices.step(i) == step;
-  const Series& part = run.series[id];
+  const Series& part = *companion;
   for (uint32_t i = part.size(); i-- > 0;) {
     if (part.step(i) != step || later_writes-- > 0) continue;
     ASSIGN_OR_RETURN(const Tensor tensor, ReadPart(run, part, i, what));
@@ -146,13 +177,16 @@ void AddColours(const Rows& colours, MeshGeometry& mesh) {
 
 }  // namespace
 
+bool HoldsVertices(const Series& series) { return MeshTagOf(series).part == MeshPart::kVertices; }
+
 Result<MeshGeometry> ReadMesh(const Run& run, const Series& series, uint32_t point,
                               uint64_t member) {
   const Result<Tensor> tensor = ReadPart(run, series, point, "vertices");
   const uint64_t batch = tensor ? tensor->shape()[0] : 0;
   member = std::min(member, std::max<uint64_t>(batch, 1) - 1);
-  const Result<Rows> faces = ReadCompanion(run, series, point, member, "_FACE", "faces");
-  const Result<Rows> colours = ReadCompanion(run, series, point, member, "_COLOR", "colours");
+  const Result<Rows> faces = ReadCompanion(run, series, point, member, MeshPart::kFaces, "faces");
+  const Result<Rows> colours =
+      ReadCompanion(run, series, point, member, MeshPart::kColours, "colours");
   if (!tensor) return tensor.problem();
   if (!faces) return faces.problem();
   if (!colours) return colours.problem();

@@ -1,4 +1,4 @@
-// Puts a mesh together from the tags of its parts: NAME_VERTEX, NAME_FACE and NAME_COLOR.
+// Puts a mesh together from the tags of its parts: its vertices, faces and colours.
 #pragma once
 
 #include <cstdint>
@@ -27,6 +27,9 @@ struct MeshGeometry {
   LOUPE_FIELDS(MeshGeometry, batch, member, vertices, faces, bad_vertices, bad_faces,
                has_bad_colours, low, high, positions, colours, indices)
 };
+
+// Whether it is the part that stands for a whole mesh.
+bool HoldsVertices(const Series& series);
 
 // `series` holds the vertices. Faces and colours are those that were logged with that point. May be
 // pending, and fails with "bad_summary" if a part is not of shape [batch, n, 3].

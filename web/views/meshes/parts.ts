@@ -1,7 +1,7 @@
 import type { TagSummary } from "#api";
 
 /** A mesh is logged as a tag for each part. That of its vertices stands for them all. */
-export const holdsVertices = ({ plugin, tag }: TagSummary): boolean =>
-  plugin === "mesh" && !/_(?:FACE|COLOR)$/.test(tag);
+export const holdsVertices = (tag: TagSummary): boolean => tag.holds_vertices;
 
-export const meshName = (tag: string): string => tag.replace(/_VERTEX$/, "");
+/** tensorboardX ends the tag with the number of its part. */
+export const meshName = (tag: string): string => tag.replace(/_(?:VERTEX|1)$/, "");

@@ -68,6 +68,10 @@ test.each([
   ["a byte-order mark", (text) => `\ufeff${text}`],
   ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ["blank lines", (text) => `\n${text.replaceAll("\n", "\n \n")}\t\n`],
+  [
+    "semicolons between labels",
+    (text, name) => (name === "m.tsv" ? text.replaceAll("\t", ";") : text),
+  ],
   ["no last line end", (text) => text.trimEnd()],
   ["a tab at each line's end", (text) => text.replaceAll("\n", "\t\n")],
   ["quoted cells", quoted],

@@ -55,9 +55,12 @@ bool IsBlank(const std::string& cell) { return cell.find_first_not_of(' ') == st
 Labels Labels::Parse(std::string_view text, size_t points) {
   Labels usual = Read(text, {});
   if (usual.size() == points) return usual;
-  // A label may hold commas, so only a header that no row outgrows makes a file comma-separated.
-  if (usual.columns_.size() == 1 && usual.At(0, 0).find(',') != std::string_view::npos) {
-    Labels table = Read(text, {.quotes_span_lines = true, .separator = ','});
+  // A label may hold commas and semicolons, so only a header that no row outgrows makes them
+  // separators. Semicolons go first, since the cells between them may have decimal commas.
+  for (const char separator : {';', ','}) {
+    if (usual.columns_.size() != 1 || usual.At(0, 0).find(separator) == std::string_view::npos)
+      continue;
+    Labels table = Read(text, {.quotes_span_lines = true, .separator = separator});
     if (table.size() == points && table.overfull_rows_ == 0) return table;
   }
   for (const Reading reading :

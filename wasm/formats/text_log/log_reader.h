@@ -57,7 +57,7 @@ class TextLogReader : public StreamReader {
   const std::string path_;
   Diagnostics& diagnostics_;
   TextDecoder decoder_;
-  std::string first_bytes_;
+  std::string first_bytes_;  // While they may be part of a byte-order mark.
   std::string text_;
   uint64_t offset_ = 0;
   uint64_t file_size_ = 0;

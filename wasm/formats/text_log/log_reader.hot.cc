@@ -16,11 +16,11 @@ void TextLogReader::Feed(Bytes block) {
   rows_.TakeBack();
   is_provisional_ = false;
   tail_.reset();
-  const bool is_start = offset_ < kMarkBytes;
+  const bool is_start = offset_ == first_bytes_.size();
   offset_ += block.size();
   if (is_start) {
     block = first_bytes_.append(block);
-    if (offset_ < kMarkBytes) return;
+    if (offset_ < kMarkBytes && static_cast<uint8_t>(block[0]) >= 0xEF) return;
   }
   text_.clear();
   decoder_.Append(block, text_);

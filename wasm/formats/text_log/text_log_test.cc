@@ -131,7 +131,7 @@ const std::vector<LogCase>& LogCases() {
       {csv,
        "\xEF\xBB\xBFsep=;\r\nstep;loss;b\r\n1;1,234;5,00E-05\r\n;;\r\n2;1.234,5;\xE2\x88\x92"
        "2\r\n",
-       "b 1:0.00005 2:-2; loss 1:1.234 2:1234.5"},
+       "b 1:5e-05 2:-2; loss 1:1.234 2:1234.5"},
       {csv, "step;loss\r1;0.5\r2;1.234\r", "loss 1:0.5 2:1.234"},
       {csv, "step,loss\n1,\"0,5\"\n2,\"1,234\"\n", "loss 1:0.5 2:1.234"},
       {csv,

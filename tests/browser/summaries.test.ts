@@ -137,6 +137,12 @@ test("text is Markdown or a table, latest first, and raw shows every character",
   await expectText(bodies.last()).toBe("**bold** <s> <unk>U+200B \\r | a | |--:| | 1 |");
 });
 
+test("JSON is shown as it was written", async () => {
+  const json = '{\n  "head": {\n    "__target__": "*.jpg,*.png"\n  }\n}';
+  const page = await openRuns({ run: [summary.text("args", 0, json)] });
+  expect(await page.locator(".text-body pre").textContent()).toBe(json);
+});
+
 test("text never becomes anything that runs, fetches or styles", async () => {
   const hostile = [
     "<script>document.title = 'ran'</script>",

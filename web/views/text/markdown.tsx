@@ -1,8 +1,14 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { isData } from "./data-text.ts";
 import { RawText } from "./raw-text.tsx";
 import { toSafeElement } from "./safe-markdown.ts";
 
 export function Markdown({ text }: { text: string }) {
+  const isShownAsWritten = useMemo(() => isData(text), [text]);
+  return isShownAsWritten ? <RawText text={text} /> : <Formatted text={text} />;
+}
+
+function Formatted({ text }: { text: string }) {
   const parent = useRef<HTMLDivElement>(null);
   const element = useMemo(() => toSafeElement(text), [text]);
   useLayoutEffect(() => {

@@ -240,10 +240,11 @@ test("a wrong call or an input with nothing in it leaves no folder behind", asyn
 });
 
 test("an interrupted run leaves the earlier site as it was", async () => {
-  const [out, input] = [makeFolder({}), logs(2)];
+  const out = makeFolder({});
+  const input = makeFolder({ [EVENT_FILE]: [event.version()], "plugins/p/trace": "" });
   await publish(logs(1), out);
   const before = tree(out);
-  truncateSync(join(input, "run", EVENT_FILE), 2 ** 34); // It takes no room, and long to copy.
+  truncateSync(join(input, "plugins/p/trace"), 2 ** 34); // It takes no room, and long to copy.
   const child = spawn(process.execPath, ["dist/node/cli.js", "publish", input, "--out", out]);
   const ended = once(child, "exit");
   const isNewData = (path) => path.endsWith(".bin") && !before.includes(path);

@@ -1,6 +1,8 @@
 // Which units and files go into a saved page.
+import type { SecretPlace } from "#api";
 import type { ReadExtent } from "../engine/backend.ts";
 import { keyOf } from "../engine/catalog.ts";
+import { secretsIn } from "../engine/secrets.ts";
 import { filesOfUnits, type SharedFile } from "../engine/share-list.ts";
 import type { Contents } from "../sources/saved-page.ts";
 import type { FolderFiles } from "../state/folder-files.ts";
@@ -72,7 +74,7 @@ function asRead(file: SharedFile, extent: ReadExtent | undefined) {
 function lostFiles(units: AnyUnit[], list: SharedFile[]): SharedFile[] {
   const listed = new Set(list.map(({ path }) => path));
   const paths = new Set(units.flatMap(({ unit }) => unit.plan.files));
-  const nothing = { size: 0, users: [], owners: [], isAsset: false, isLinked: false };
+  const nothing = { size: 0, users: [], owners: [], isAsset: false, isText: false, isLinked: false };
   return [...paths]
     .filter((path) => !listed.has(path))
     .map((path) => ({ ...nothing, path, leftOut: "can no longer be found" }));
@@ -98,6 +100,28 @@ export function filesToSave(
       savedPath: isNested ? `${origin}/${file.path}` : file.path,
       folder,
     }));
+  });
+}
+
+type Secrets = ReadonlyMap<FolderFiles, SecretPlace[]>;
+
+export async function secretsByFolder(units: AnyUnit[]): Promise<Secrets> {
+  const secrets = new Map<FolderFiles, SecretPlace[]>();
+  for (const folder of new Set(units.map(({ files }) => files))) {
+    const own = units.filter(({ files }) => files === folder);
+    secrets.set(folder, await secretsIn(own.map(({ unit }) => unit)));
+  }
+  return secrets;
+}
+
+/** Those in `files`, under their paths in the saved page. */
+export function secretsAmong(files: FileToSave[], secrets: Secrets): SecretPlace[] {
+  return [...secrets].flatMap(([folder, places]) => {
+    const saved = new Map(files.filter((one) => one.folder === folder).map((f) => [f.path, f]));
+    return places.flatMap(({ key, path }) => {
+      const file = saved.get(path);
+      return file ? { key, path: file.savedPath } : [];
+    });
   });
 }
 

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { UnitKind } from "#api";
 import { capitalised, counted, formatBytes, formatCount } from "../engine/format.ts";
 import { messageOf } from "../engine/problem.ts";
+import { SECRETS_WARNING, secretLines } from "../engine/secrets.ts";
 import { DUMP_WARNING, LOG_WARNING } from "../engine/shared-formats.ts";
 import { writeSavedPage } from "../sources/saved-page.ts";
 import { progress } from "../state/loading.ts";
@@ -19,6 +20,8 @@ import {
   likelyChoice,
   listFolders,
   refuseRewritten,
+  secretsAmong,
+  secretsByFolder,
 } from "./save-contents.ts";
 
 type ChoicesProps = {
@@ -116,6 +119,24 @@ function Files({ kept, leftOut }: { kept: FileToSave[]; leftOut: FileToSave[] })
   );
 }
 
+function SecretsWarning({ lines }: { lines: string[] }) {
+  if (lines.length === 0) return null;
+  return (
+    <div class="dialog-warning" role="alert">
+      <TriangleAlert size={15} />
+      <div>
+        {SECRETS_WARNING}
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it is scrolled by the keys. */}
+        <ul class="save-secrets mono" aria-label="Secrets" tabIndex={0}>
+          {lines.map((line) => (
+            <li key={line}>{line}</li>
+          ))}
+        </ul>
+      </div>
+    </div>
+  );
+}
+
 export function SaveDialog({ onClose }: { onClose: () => void }) {
   const [chosen, setChosen] = useState(likelyChoice);
   const [share, setShare] = useState<number | null>(null);
@@ -133,7 +154,7 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
   const units = open.filter(({ id }) => chosen.has(id));
   // A list goes with the units as they were when it was made.
   const { value: listed, problem } = useQuery(
-    async () => ({ open, lists: await listFolders(open) }),
+    async () => ({ open, lists: await listFolders(open), secrets: await secretsByFolder(open) }),
     [open],
   );
   const current = useMemo(
@@ -179,6 +200,7 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
         One file holds the app, this view and all the data of what you tick, whatever the filters
         hide. It opens without a server. {LOG_WARNING}
       </p>
+      {listed && <SecretsWarning lines={secretLines(secretsAmong(kept, listed.secrets))} />}
       <div class="save-choices">
         {kinds.map((kind) => (
           <Choices

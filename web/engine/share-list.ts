@@ -28,6 +28,8 @@ export type SharedFile = {
   owners: string[];
   /** No unit reads it: it lies under a run's plugins/ folder. */
   isAsset: boolean;
+  /** A config or a text log. A job may write it anew, so its start alone may make no sense. */
+  isText: boolean;
   /** It lies outside the folder, and a link brings it in. */
   isLinked: boolean;
   /**
@@ -51,7 +53,13 @@ type Claim = Pick<SharedFile, "users" | "owners"> & {
   allowsSameName: boolean;
   /** As it was when it was read, unless it holds records and so may have grown. */
   asRead: FoundFile<unknown> | undefined;
+  isText: boolean;
+  /** A text log that has grown is told from a rewritten one by the last bytes that were read. */
+  mayGrow: boolean;
 };
+
+/** `sibling` is one of its event files. */
+type EventFolder = { plan: UnitPlan; sibling: string };
 
 const LEADS_OUTSIDE = "is a link to a file outside the folder. Copy it in to share it";
 
@@ -63,6 +71,12 @@ function isHiddenFrom(folder: string, path: string): boolean {
   const firstOwn = names.findIndex((name, i) => name !== known[i]);
   return names.slice(firstOwn).some((name) => name.startsWith("."));
 }
+
+/** The configs and text logs of a training. Unlike its event files they have no checksums. */
+export const textFilesOf = ({ configs, logs }: UnitPlan): string[] => [
+  ...configs,
+  ...logs.flatMap(({ name, is_text }) => (is_text ? name : [])),
+];
 
 function refusalOfLink(target: LinkTarget, { allowsSameName }: Claim): string | undefined {
   if (target === "hidden") return "is a link to a hidden file. Copy it in to share it";
@@ -83,19 +97,26 @@ export class ShareList {
   ) {
     this.#folder = folder;
     this.#followLinks = followLinks;
-    const runs = new Map<string, UnitPlan>();
+    const runs = new Map<string, EventFolder>();
     for (const { plan, files } of units) {
-      if (plan.kind === "run" && plan.files[0]) runs.set(folderOf(plan.files[0]), plan);
+      const texts = new Set(textFilesOf(plan));
       for (const [i, path] of plan.files.entries()) {
+        const isText = texts.has(path);
+        const holdsRecords = plan.has_checksummed_records && !isText;
+        // A training's files lie in several folders, and each answers for its own.
+        const sibling = plan.kind === "run" ? path : (plan.files[0] ?? path);
+        if (plan.kind === "run" && !isText) runs.set(folderOf(path), { plan, sibling });
         // A projector's config may name any file, such as the index of a checkpoint.
         const isNamed = plan.kind === "projector" && i > 0;
-        const claim = this.#claim(path, plan, isNamed ? STRENGTH.named : STRENGTH.own);
+        const claim = this.#claim(path, plan, isNamed ? STRENGTH.named : STRENGTH.own, sibling);
         if (!claim.owners.includes(keyOf(plan))) continue;
-        // Editors and rsync leave hidden copies beside files of records, and these match by name.
+        // Editors and rsync leave hidden copies beside logs, and these match by name or content.
         const mayBeStray = isNamed || plan.has_checksummed_records;
-        claim.isHidden = mayBeStray && isHiddenFrom(folderOf(plan.files[0] ?? ""), path);
-        claim.allowsSameName = plan.has_checksummed_records;
-        if (!plan.has_checksummed_records) claim.asRead = files[i];
+        claim.isHidden = mayBeStray && isHiddenFrom(folderOf(sibling), path);
+        claim.allowsSameName = holdsRecords;
+        claim.isText = isText;
+        claim.mayGrow = isText && !plan.configs.includes(path);
+        if (!holdsRecords) claim.asRead = files[i];
       }
     }
     for (const path of folder.paths) if (!path.endsWith("/")) this.#claimAsset(path, runs);
@@ -121,7 +142,7 @@ export class ShareList {
     return claim && this.#examine(path, claim);
   }
 
-  #claim(path: string, plan: UnitPlan, strength: number): Claim {
+  #claim(path: string, plan: UnitPlan, strength: number, sibling: string): Claim {
     const key = keyOf(plan);
     let claim = this.#claims.get(path);
     if (!claim || strength > claim.strength) {
@@ -129,10 +150,12 @@ export class ShareList {
         users: claim?.users ?? [],
         owners: [],
         strength,
-        sibling: plan.files[0] ?? path,
+        sibling,
         isHidden: false,
         allowsSameName: false,
         asRead: undefined,
+        isText: false,
+        mayGrow: false,
       };
       this.#claims.set(path, claim);
     }
@@ -145,22 +168,22 @@ export class ShareList {
    * `runs` is by folder. The outermost run comes last and so judges the links: one under its
    * plugins/ must not bring a folder merely because that holds a run too.
    */
-  #claimAsset(path: string, runs: Map<string, UnitPlan>): void {
+  #claimAsset(path: string, runs: Map<string, EventFolder>): void {
     if (!path.includes("plugins/")) return;
     for (const { index } of [...path.matchAll(/(?<=^|\/)plugins\//g)].reverse()) {
       const run = runs.get(path.slice(0, index));
       if (!run) continue;
-      const claim = this.#claim(path, run, STRENGTH.asset);
-      claim.sibling = run.files[0] ?? path;
+      const claim = this.#claim(path, run.plan, STRENGTH.asset, run.sibling);
+      claim.sibling = run.sibling;
       claim.isHidden ||= isHiddenFrom(path.slice(0, index), path);
       claim.allowsSameName = false;
     }
   }
 
   async #examine(path: string, claim: Claim): Promise<SharedFile> {
-    const { users, owners, sibling, asRead } = claim;
+    const { users, owners, sibling, asRead, isText } = claim;
     const isAsset = this.isAsset(path);
-    const file: SharedFile = { path, size: 0, users, owners, isAsset, isLinked: false };
+    const file: SharedFile = { path, size: 0, users, owners, isAsset, isText, isLinked: false };
     if (claim.isHidden) return { ...file, leftOut: "is hidden" };
     try {
       const target = await this.#followLinks(path, sibling);
@@ -168,11 +191,12 @@ export class ShareList {
       if (leftOut) return { ...file, leftOut };
       const { size, modified } = await this.#folder.find(path);
       const isSame = asRead?.size === size && asRead.modified === modified;
+      const isGrowing = claim.mayGrow && (isSame || size > (asRead?.size ?? 0));
       return {
         ...file,
         size,
         isLinked: target !== "inside",
-        ...(asRead && { modified: isSame ? modified : null }),
+        ...(asRead && !isGrowing && { modified: isSame ? modified : null }),
       };
     } catch (error) {
       // The rest of a system's message is the file's place on the disk.

@@ -28,7 +28,9 @@ export async function linkTargetOf(
       .split(sep)
       .every((name) => !name.startsWith(".") || listedNames.has(name));
   if (roots.some(isVisibleIn)) return "inside";
-  const unitFolder = await realOf(sibling.subarray(0, sibling.lastIndexOf("/") + 1));
+  // Hydra's folder is part of the one above it. A link of that name must not bring ~/.kube.
+  const ownEnd = sibling.toString("latin1").search(/(?<=\/)(\.hydra\/config\.yaml|[^/]*)$/);
+  const unitFolder = await realOf(sibling.subarray(0, ownEnd));
   const isInRoots = roots.some((root) => isWithin(root, real));
   if (isVisibleIn(unitFolder)) {
     // The neighbours of a named file are in no root, though no link leads to them.

@@ -1,9 +1,10 @@
 import { basename, resolve } from "node:path";
 import type { Problem } from "#api";
 import { isMember } from "../../engine/archive/source.ts";
-import { keyOf } from "../../engine/catalog.ts";
+import { Catalog, keyOf } from "../../engine/catalog.ts";
 import { counted, formatBytes } from "../../engine/format.ts";
 import { describeProblem, unreadable } from "../../engine/problem.ts";
+import { SECRETS_WARNING, secretLines, secretsIn } from "../../engine/secrets.ts";
 import { filesOfUnits, type SharedFile, ShareList } from "../../engine/share-list.ts";
 import {
   DUMP_WARNING,
@@ -116,8 +117,14 @@ async function surveyInput({ input, out, withCheckpoints }: Request) {
   const all = filesOfUnits(await list.files(), keys, NEEDS_ASKING);
   const listed = all.filter(({ leftOut }) => !leftOut);
   const owners = new Set(listed.flatMap((file) => (file.isAsset ? [] : file.owners)));
+  // Hugging Face logs its arguments among the events, so those have to be read.
+  const catalog = new Catalog(pool);
+  await catalog.update({ units: units.filter(({ plan }) => plan.kind === "run"), problems: [] });
+  const paths = new Set(listed.map(({ path }) => path));
+  const secrets = await secretsIn(catalog.entries.flatMap(({ state }) => state?.unit ?? []));
   return {
     listed,
+    secrets: secrets.filter(({ path }) => paths.has(path)),
     leftOut: [
       ...all.flatMap(({ path, leftOut }) => (leftOut ? `${path} ${leftOut}` : [])),
       ...found.flatMap((plan) =>
@@ -126,9 +133,10 @@ async function surveyInput({ input, out, withCheckpoints }: Request) {
     ],
     kinds: plans.flatMap((plan) => (owners.has(keyOf(plan)) ? plan.kind : [])),
     problems: [...folder.problems, ...plans.flatMap((plan) => plan.problems)],
-    /** As far as it was listed, though a running job may have added more. */
-    async *bytesOf({ path, size }: SharedFile) {
-      yield* pool.bytesOf({ ...(await folder.find(path)), size });
+    /** As far as it was listed, though a running job may have added more. A text goes whole. */
+    async *bytesOf({ path, size, isText }: SharedFile) {
+      const now = await folder.find(path);
+      yield* pool.bytesOf(isText ? now : { ...now, size });
     },
   };
 }
@@ -141,12 +149,14 @@ async function claimSite(out: string) {
 
 async function publish(request: Request): Promise<number> {
   const { input, isDry } = request;
-  const { listed, leftOut, kinds, problems, bytesOf } = await surveyInput(request);
+  const { listed, secrets, leftOut, kinds, problems, bytesOf } = await surveyInput(request);
   const claimed = request.out ? await claimSite(request.out) : undefined;
   warn(kinds.includes("dump") ? DUMP_WARNING : LOG_WARNING);
   if (isDry) await writeLines(listLines(listed));
   else for (const line of listLines(listed)) warn(line);
   for (const reason of leftOut) warn(`Left out: ${reason}.`);
+  if (secrets.length > 0) warn(SECRETS_WARNING);
+  for (const line of secretLines(secrets)) warn(`  ${line}`);
   if (!claimed || isDry || listed.length === 0) {
     for (const problem of problems) warn(describeProblem(problem));
     if (listed.length === 0) warn(`${input}: no file can be shared, so nothing was published.`);
@@ -155,6 +165,7 @@ async function publish(request: Request): Promise<number> {
 
   const { out, app, site } = claimed;
   let files: PublishedList["files"] = [];
+  const knownProblems = problems.length;
   const stopListening = onInterruption(() => site.abandon());
   try {
     await site.write(GIT_ATTRIBUTES, app.get(GIT_ATTRIBUTES) ?? "");
@@ -186,7 +197,8 @@ async function publish(request: Request): Promise<number> {
     `Published ${counts.join(", ")} (${formatBytes(bytes)}) in ${out}.`,
     "Put that folder on any static host. It does not open from file://.",
   ]);
-  if (bytes === bytesIn(listed) && files.length === listed.length) return 0;
+  const isWhole = ({ size, isText }: SharedFile, i: number) => isText || files[i]?.size === size;
+  if (problems.length === knownProblems && listed.every(isWhole)) return 0;
   warn("The site is incomplete: not every listed file could be read to its end.");
   return 1;
 }

@@ -6,7 +6,7 @@ import { type FoundFile, noProgress, type Pool, type Progress } from "../../engi
 import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { type LogFile, LogFolder, unfollowedFiles } from "./log-folder.ts";
-import { Offer, refuseStrayFiles } from "./offer.ts";
+import { Offer, refuseStrayFiles, withoutStrayTexts } from "./offer.ts";
 import type { ServeOptions } from "./options.ts";
 
 /** Pages go on asking a unit until they have heard of its successor. */
@@ -125,8 +125,9 @@ export class ServedFolder {
         folder.problems.push(problemOf(error));
       return { folder, units: [] };
     });
-    const { units } = surveyed;
     folder.contents = surveyed.folder;
+    const servable = await Promise.all(surveyed.units.map((one) => withoutStrayTexts(folder, one)));
+    const units = servable.filter((unit) => unit !== undefined);
     this.#name = folder.name;
     this.offer = await Offer.of(folder, units, this.#pool);
     await this.#catalog.update(

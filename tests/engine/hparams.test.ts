@@ -14,22 +14,25 @@ async function figuresOf(records, purge = true) {
 
 /** By name: the trial's hyperparameters, and the run that holds each of its metrics. */
 async function trialsOf(layout) {
-  const { runs } = await openFolder(makeRuns(layout));
-  const described = await Promise.all(
-    runs.map(async (unit, id) => ({
-      id,
-      origin: "logs",
-      path: unit.plan.name,
-      name: unit.plan.name === "." ? "logs" : unit.plan.name,
-      tags: (await unit.ask("run.summary", {})).tags,
-      hparams: await unit.ask("run.hparams", {}),
-    })),
-  );
+  const { trainings } = await openFolder(makeRuns(layout));
+  const described = [];
+  for (const { unit, summary } of trainings) {
+    const parts = [];
+    for (const part of summary.parts) {
+      const { name, label, holds_results: holdsResults } = part;
+      const hparams = await unit.at(part).ask("run.hparams", {});
+      parts.push({ name, label, holdsResults, tags: part.summary.tags, hparams });
+    }
+    const { entries } = await unit.ask("training.config", {});
+    const config = new Map(entries.map((entry) => [entry.key, entry]));
+    const path = summary.name;
+    described.push({ origin: "logs", path, name: path === "." ? "logs" : path, config, parts });
+  }
   const mapped = (map, pick) => Object.fromEntries([...map].map(([key, v]) => [key, pick(v)]));
   return Object.fromEntries(
     groupTrials(described).map((trial) => [
       trial.name,
-      [mapped(trial.hparams, ({ text }) => text), mapped(metricsOf(trial), ({ run }) => run.path)],
+      [mapped(trial.hparams, ({ text }) => text), mapped(metricsOf(trial), ({ run }) => run.name)],
     ]),
   );
 }
@@ -108,6 +111,7 @@ describe("figures", () => {
 
 describe("a trial", () => {
   const loss = curve("loss", 1);
+  const addHparams = (values) => [hparams.experiment(), hparams.start(values)];
 
   test("of Keras owns the runs below it, without an experiment record", async () => {
     const layout = { t1: hparams.start({ lr: 1 }), "t1/train": loss, "t1/validation": loss };
@@ -125,8 +129,25 @@ describe("a trial", () => {
     });
   });
 
+  test("of Keras that has not validated yet has the columns of the others", async () => {
+    expect(await trialsOf({ "a/train": loss, "b/train": loss, "b/validation": loss })).toEqual({
+      a: [{}, { "train/loss": "a/train" }],
+      b: [{}, { "train/loss": "b/train", "validation/loss": "b/validation" }],
+    });
+  });
+
+  test("owns any folder below it, or beside its own folder of hyperparameters", async () => {
+    const start = hparams.start({ lr: 1 });
+    expect(await trialsOf({ a: start, "a/x/y": loss, "b/hparams": start, "b/test": loss })).toEqual(
+      {
+        a: [{ lr: "1" }, { "x/y/loss": "a/x/y" }],
+        b: [{ lr: "1" }, { "test/loss": "b/test" }],
+      },
+    );
+  });
+
   test("of add_hparams has the curves of the run above it", async () => {
-    const call = [hparams.start({ lr: 1 }), curve("accuracy", 1), loss];
+    const call = [addHparams({ lr: 1 }), curve("accuracy", 1), loss];
     const sub = "a/1700000000.25";
     expect(await trialsOf({ a: loss, [sub]: call })).toEqual({
       a: [{ lr: "1" }, { loss: "a", accuracy: sub, "hparams/loss": sub }],
@@ -134,7 +155,7 @@ describe("a trial", () => {
   });
 
   test("is made by each of several calls, whose shared curves stay apart", async () => {
-    const call = (lr) => [hparams.start({ lr, seed: 7 }), loss];
+    const call = (lr) => [addHparams({ lr, seed: 7 }), loss];
     expect(await trialsOf({ a: loss, "a/x": call(1), "a/y": call(2) })).toEqual({
       a: [{ seed: "7" }, { loss: "a" }],
       "a/x": [{ lr: "1", seed: "7" }, { loss: "a/x" }],
@@ -150,7 +171,7 @@ describe("a trial", () => {
   });
 
   test("in the opened folder does not take its unrelated neighbours", async () => {
-    expect(await trialsOf({ ".": loss, call: hparams.start({ lr: 1 }), other: loss })).toEqual({
+    expect(await trialsOf({ ".": loss, call: addHparams({ lr: 1 }), other: loss })).toEqual({
       logs: [{ lr: "1" }, { loss: "." }],
       other: [{}, { loss: "other" }],
     });

@@ -12,6 +12,7 @@ import { currentOwner as graphOwner } from "../views/graph/settings.ts";
 import { currentOwner as memoryOwner } from "../views/memory/owners.ts";
 import { hasFindings } from "../views/overview/incidents.ts";
 import type { OpenProjector } from "../views/projector/choices.ts";
+import { comparedTraining } from "../views/runs/choice.ts";
 import { viewOfUnits } from "./save-view.ts";
 import { currentView } from "./views.ts";
 
@@ -21,7 +22,7 @@ type AnyUnit = Named<unknown>;
 const ALSO_SHOWN: Record<string, () => (AnyUnit | undefined)[]> = {
   Overview: () => runs.value.filter(hasFindings),
   Hyperparameters: () => listedRuns.value,
-  Runs: () => listedRuns.value,
+  Runs: () => [...listedRuns.value, comparedTraining.value],
   Graph: () => [graphOwner.value],
   Memory: () => [memoryOwner.value],
 };
@@ -74,7 +75,14 @@ function asRead(file: SharedFile, extent: ReadExtent | undefined) {
 function lostFiles(units: AnyUnit[], list: SharedFile[]): SharedFile[] {
   const listed = new Set(list.map(({ path }) => path));
   const paths = new Set(units.flatMap(({ unit }) => unit.plan.files));
-  const nothing = { size: 0, users: [], owners: [], isAsset: false, isText: false, isLinked: false };
+  const nothing = {
+    size: 0,
+    users: [],
+    owners: [],
+    isAsset: false,
+    isText: false,
+    isLinked: false,
+  };
   return [...paths]
     .filter((path) => !listed.has(path))
     .map((path) => ({ ...nothing, path, leftOut: "can no longer be found" }));

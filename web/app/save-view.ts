@@ -5,7 +5,7 @@ import { groupTrials, metricsOf } from "../engine/joining/trials.ts";
 import { wholeView } from "../state/address.ts";
 import { chosenCheckpoint } from "../state/checkpoint-link.ts";
 import { ownerKey } from "../state/graph-link.ts";
-import { trialRuns } from "../state/hparams.ts";
+import { configOfTraining, trialTrainings } from "../state/hparams.ts";
 import { launch } from "../state/launch.ts";
 import { launchedFiles } from "../state/launcher-link.ts";
 import { ownSampling } from "../state/pool.ts";
@@ -19,6 +19,8 @@ import { currentOwner as graphOwner } from "../views/graph/settings.ts";
 import { currentOwner as memoryOwner } from "../views/memory/owners.ts";
 import { stepNameOf } from "../views/memory/settings.ts";
 import { sources } from "../views/projector/choices.ts";
+import { chosenTraining, comparedTraining } from "../views/runs/choice.ts";
+import { configRows, matchesSearch } from "../views/runs/config-rows.ts";
 import { layoutGroups } from "../views/scalars/charts.ts";
 import { isSpelledFrom, respelled, wordsOf } from "./save-filters.ts";
 import { currentView } from "./views.ts";
@@ -31,7 +33,7 @@ const SETTINGS = [
   ["v", "smoothing", "log", "clip", "replaced", "superseded_media", "centre", "band", "link"],
   ["histograms_mode", "histograms_clip", "text_display", "meshes_display", "pr_threshold"],
   ["images_size", "images_brightness", "images_contrast"],
-  ["hp_plot", "hp_colour", "hp_differing"],
+  ["hp_plot", "hp_colour", "hp_differing", "training_pane"],
   ["checkpoint_panel", "empty_objects", "health_show", "compare_show", "compare_sort"],
   ["graph_colour", "graph_trace", "graph_simplify", "memory_list"],
   ["projection", "components", "unit_length", "point_labels", "sprites", "distance"],
@@ -189,10 +191,21 @@ async function addCharts(draft: Draft): Promise<void> {
   if (!isFullLost && shownRuns.value.every((run) => draft.holds(run))) draft.keep("mark");
 }
 
+function addConfigs(draft: Draft): void {
+  const shown = [chosenTraining.value, comparedTraining.value].filter((one) => draft.holds(one));
+  if (!draft.holds(chosenTraining.value)) return;
+  for (const name of ["training", "config_compare"])
+    if (shown.some((one) => one.name === draft.text(name))) draft.keep(name);
+  const rows = configRows(shown.flatMap((one) => configOfTraining(one)?.settings ?? []));
+  if (rows.some((row) => matchesSearch(row, draft.text("config_search"))))
+    draft.keep("config_search");
+}
+
 function addTrials(draft: Draft): void {
-  const trials = groupTrials(trialRuns.value.filter((run) => draft.holds(run)));
+  const ids = new Set(draft.runs.map(({ training }) => training.id));
+  const trials = groupTrials(trialTrainings.value.filter(({ id }) => ids.has(id)));
   const values = trials.flatMap(({ hparams }) => [...hparams.values()]);
-  const hparams = new Set(values.map(({ name }) => name));
+  const hparams = new Set(values.map(({ key }) => key));
   const metrics = new Set(trials.flatMap((trial) => [...metricsOf(trial).keys()]));
   const isMetric = (name: unknown) => typeof name === "string" && metrics.has(name);
   function isColumn(key: unknown): boolean {
@@ -345,7 +358,7 @@ export async function viewOfUnits(units: Named<unknown>[]): Promise<string> {
   );
   if (draft.runs.length > 0) {
     draft.keep(...STEPS);
-    for (const add of [addRunChoice, addCharts, addTrials]) await add(draft);
+    for (const add of [addRunChoice, addCharts, addTrials, addConfigs]) await add(draft);
   }
   for (const add of [addDump, addCheckpoint, addGraph, addMemory, addEmbedding]) await add(draft);
   return draft.saved.toString();

@@ -6,13 +6,21 @@ import type { Named } from "./units.ts";
 const QUESTIONS_AT_ONCE = 64;
 const PUBLISH_INTERVAL_MS = 250;
 
-/** `key` stands for the arguments. */
-export type RunQuestion<T> = { run: Named<unknown>; key?: string; ask: () => Promise<T> };
+export type RunQuestion<T> = {
+  run: Named<unknown>;
+  /** Stands for the arguments. */
+  key?: string;
+  /** Stands for all that the answer depends on, so that other growth of the run asks nothing. */
+  version?: string;
+  ask: () => Promise<T>;
+};
 
 export type RunAnswer<T> = { question: RunQuestion<T>; value?: T; problem?: Problem };
 
 const isSame = <T>(a: RunQuestion<T>, b: RunQuestion<T> | undefined) =>
-  a.run.unit === b?.run.unit && a.run.summary === b.run.summary && a.key === b.key;
+  a.run.unit === b?.run.unit &&
+  a.key === b.key &&
+  (a.version === undefined ? a.run.summary === b.run.summary : a.version === b.version);
 
 /**
  * Keeps one answer for each of many runs. A run is asked again only when its data or the question

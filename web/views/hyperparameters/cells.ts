@@ -1,4 +1,4 @@
-import type { HparamValue, MetricPoint } from "#api";
+import type { ConfigEntry, MetricPoint } from "#api";
 import { formatNumber } from "../../engine/format.ts";
 import { compareNames } from "../../engine/joining/natural-order.ts";
 
@@ -7,7 +7,9 @@ export type Cell = { text: string; label: string; number: number | null };
 
 export const textCell = (text: string): Cell => ({ text, label: text || '""', number: null });
 
-export function hparamCell(value: HparamValue | undefined): Cell | undefined {
+export function hparamCell(
+  value: Pick<ConfigEntry, "text" | "number"> | undefined,
+): Cell | undefined {
   if (!value || value.number === null) return value && textCell(value.text);
   const { text, number } = value;
   return { text, number, label: Number.isSafeInteger(number) ? text : formatNumber(number) };

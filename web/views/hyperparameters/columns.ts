@@ -12,7 +12,7 @@ import {
   namedRows,
   type Row,
 } from "./rows.ts";
-import { conditions, goalChoices, isDifferingOnly } from "./settings.ts";
+import { conditions, differingChoice, goalChoices } from "./settings.ts";
 
 export type Column = {
   /** Names it in the address. */
@@ -116,7 +116,7 @@ export const metricColumns = computed(() => chosenMetrics.value.flatMap(columnsO
 export const hparamColumns = computed(() => {
   const shapes = new Map<string, { characters: number; isNumeric: boolean }>();
   for (const row of allRows.value) {
-    for (const { name, text, number } of row.hparams.values()) {
+    for (const { key: name, text, number } of row.hparams.values()) {
       const shape = shapes.get(name) ?? { characters: name.length + 1, isNumeric: false };
       const characters = number === null ? text.length : Math.min(text.length, 11);
       shape.characters = Math.max(shape.characters, characters);
@@ -151,6 +151,16 @@ export const differingColumns = computed(() => {
     others.some((row) => row.hparams.get(name)?.text !== first?.hparams.get(name)?.text),
   );
 });
+
+/** About as many as fit on a screen. A trainer's whole config has far more. */
+const MOST_SHOWN_UNASKED = 12;
+
+export const isDifferingOnly = computed(
+  () =>
+    differingChoice.value ??
+    (hparamColumns.value.length > MOST_SHOWN_UNASKED &&
+      allRows.value.filter((row) => row.hparams.size > 0).length > 1),
+);
 
 export const valueColumns = computed(() => [...metricColumns.value, ...hparamColumns.value]);
 

@@ -5,7 +5,7 @@ import { hparamProblems } from "../../state/hparams.ts";
 import { EmptyState, ProblemNote, SearchBox, Segments } from "../../widgets/controls.tsx";
 import { ExportMenu } from "../../widgets/export-menu.tsx";
 import { BestSetting } from "./best-setting.tsx";
-import { differingColumns, hparamColumns } from "./columns.ts";
+import { differingColumns, hparamColumns, isDifferingOnly } from "./columns.ts";
 import { ParallelPlot } from "./parallel-plot.tsx";
 import { Picker } from "./picker.tsx";
 import { PlotBar, setterOf } from "./plot-bar.tsx";
@@ -19,7 +19,7 @@ import {
   showOnlyRows,
 } from "./rows.ts";
 import { ScatterPlot } from "./scatter-plot.tsx";
-import { conditions, isDifferingOnly, metricChoice, plot } from "./settings.ts";
+import { conditions, differingChoice, metricChoice, plot } from "./settings.ts";
 import { TrialTable } from "./trial-table.tsx";
 import "./hyperparameters.css";
 
@@ -65,9 +65,15 @@ function Toolbar() {
           <input
             type="checkbox"
             checked={isDifferingOnly.value}
-            onChange={(event) => setterOf(isDifferingOnly)(event.currentTarget.checked)}
+            onChange={(event) => setterOf(differingChoice)(event.currentTarget.checked)}
           />
           Differing only
+          {isDifferingOnly.value && (
+            <span class="muted">
+              {formatCount(differingColumns.value.length)} of{" "}
+              {formatCount(hparamColumns.value.length)}
+            </span>
+          )}
         </label>
       )}
       <span class="spacer" />

@@ -8,19 +8,19 @@ import {
   metricsOf,
   type Trial,
 } from "../../engine/joining/trials.ts";
-import { runFilter } from "../../state/filters.ts";
-import { trialRuns, trials } from "../../state/hparams.ts";
-import { matcherOf } from "../../state/patterns.ts";
+import { trials, trialTrainings } from "../../state/hparams.ts";
 import { RunAnswers } from "../../state/run-answers.ts";
 import { colourOf, listedRuns, shownRuns, showOnlyRuns, showRuns } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";
-import { runs } from "../../state/units.ts";
+import { runs, trainings } from "../../state/units.ts";
 import { usualMetrics } from "./metrics.ts";
 import { colourChoice, metricChoice } from "./settings.ts";
 
 export type Row = Trial & { metrics: ReadonlyMap<string, MetricSource> };
 
 const runsById = computed(() => new Map(runs.value.map((run) => [run.id, run])));
+
+const listedIds = computed(() => new Set(listedRuns.value.map((run) => run.id)));
 
 /** In natural order of name. */
 export const allRows = computed(() =>
@@ -31,8 +31,8 @@ export const allRows = computed(() =>
 
 /** Those that pass the run filter, which all views share. */
 export const namedRows = computed(() => {
-  const matches = matcherOf(runFilter.value);
-  return allRows.value.filter((row) => row.members.some(({ run }) => matches(run.name)));
+  const listed = listedIds.value;
+  return allRows.value.filter((row) => row.members.some(({ run }) => listed.has(run.id)));
 });
 
 /** By the name of a metric, its tag in one of the runs. */
@@ -44,14 +44,18 @@ export const metricTags = computed(() => {
 
 export const availableMetrics = computed(() => [...metricTags.value.keys()].sort(compareNames));
 
+const records = computed(() =>
+  trialTrainings.value.flatMap(({ parts }) => parts.flatMap(({ hparams }) => hparams ?? [])),
+);
+
 export const declaredHparams = computed(() => {
-  const all = trialRuns.value.flatMap((run) => run.hparams?.declared_hparams ?? []);
+  const all = records.value.flatMap((one) => one.declared_hparams);
   return new Map(all.map((declaration) => [declaration.name, declaration]));
 });
 
 /** What experiment records say of the metrics that exist, in the order in which they say it. */
 export const declaredMetrics = computed(() => {
-  const all = trialRuns.value.flatMap((run) => run.hparams?.declared_metrics ?? []);
+  const all = records.value.flatMap((one) => one.declared_metrics);
   const available = availableMetrics.value;
   const declared = new Map<string, HparamDeclaration>();
   for (const [name, one] of new Map(all.map((one) => [metricName(one.group, one.name), one]))) {
@@ -100,7 +104,6 @@ export function requestFigures(): void {
   metricStats.want(questions);
 }
 
-const listedIds = computed(() => new Set(listedRuns.value.map((run) => run.id)));
 const shownIds = computed(() => new Set(shownRuns.value.map((run) => run.id)));
 
 /** Whether the other views draw its curves. "mixed" if they draw only some of its listed runs. */
@@ -128,13 +131,13 @@ const MOST_COLOURED_RUNS = 50;
 /** What colour means in the plots. */
 export const colouring = computed(() => {
   if (colourChoice.value !== "auto") return colourChoice.value;
-  return runs.value.length > MOST_COLOURED_RUNS ? "metric" : "run";
+  return trainings.value.length > MOST_COLOURED_RUNS ? "metric" : "run";
 });
 
 /** That of its curves in the other views: of its first chosen metric that has a curve. */
 export function colourOfRow(row: Row): string {
   const sources = chosenMetrics.value.flatMap((name) => row.metrics.get(name) ?? []);
   const source = sources.find(({ tag }) => tag.points > 1) ?? sources[0];
-  const run = runsById.value.get(source?.run.id ?? row.id);
+  const run = runsById.value.get(source?.run.id ?? row.members[0]?.run.id ?? -1);
   return run ? colourOf(run) : "transparent";
 }

@@ -40,7 +40,10 @@ export const metricChoice = chosenList("hp_metrics");
 export const axisChoice = chosenList("hp_axes");
 export const xChoice = addressed("hp_x", "");
 export const yChoice = addressed("hp_y", "");
-export const isDifferingOnly = addressed("hp_differing", false);
+/** Null until the user chooses. */
+export const differingChoice = addressed<boolean | null>("hp_differing", null, {
+  accepts: (value) => typeof value === "boolean",
+});
 
 /** A column's key, after "-" for descending order. */
 export const sortChoice = addressed("hp_sort", "name");

@@ -24,7 +24,7 @@ function namer(): ((run: OpenRun) => string | undefined) | null {
   if (groupBy.value.startsWith(BY_HPARAM)) {
     const hparam = groupBy.value.slice(BY_HPARAM.length);
     return ({ id }) => {
-      const value = hparamsByRun.value.get(id)?.get(hparam);
+      const value = hparamsByRun.value.get(id)?.get(hparam)?.text;
       return value === undefined ? `no ${hparam}` : `${hparam}=${value}`;
     };
   }

@@ -9,18 +9,19 @@ function dynamic(value) {
   return field.bytes(6, ...value.map((item) => field.bytes(1, dynamic(item))));
 }
 
-const content = (name, number, fields) =>
-  event.value(`_hparams_/${name}`, 0, [metadata("hparams", field.bytes(number, ...fields))]);
+const content = (name, number, fields, time) =>
+  event.value(`_hparams_/${name}`, 0, [metadata("hparams", field.bytes(number, ...fields))], time);
 
 export const hparams = {
   /** `values` is an object, or pairs for keys that an object cannot hold. */
-  start: (values) =>
+  start: (values, time) =>
     content(
       "session_start_info",
       3,
       (Array.isArray(values) ? values : Object.entries(values)).map(([name, value]) =>
         field.bytes(1, field.bytes(1, name), field.bytes(2, dynamic(value))),
       ),
+      time,
     ),
   failure: () => content("session_end_info", 4, [field.int(1, 2)]),
   /** Each metric is `[group, tag]`. */

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "formats/config/parsers.h"
+#include "io/plain_text.h"
 
 namespace loupe {
 namespace {
@@ -100,16 +101,12 @@ bool ConfigReader::AreFilesOfOneTraining() { return unit_.trainings()->List().si
 Result<const ConfigSource*> ConfigReader::Read(ConfigFile& config) {
   const File& file = *config.file;
   if (config.parsed_size == file.size()) return &config.source;
-  if (file.size() > kMaxConfigBytes) {
-    return &(config.source = ConfigSource::TooLarge(file.size(), file.path()));
-  }
-  const Result<SharedBytes> text =
-      file.size() == 0 ? SharedBytes{} : file.Read(0, static_cast<size_t>(file.size()));
+  const Result<std::string> text = ReadText(file, kMaxConfigBytes);
   if (!text && IsPending(text.problem())) return text.problem();
   if (!text) return &(config.source = ConfigSource::Failed(text.problem(), file.path()));
   const bool is_json = file.path().ends_with(".json");
   config.source = ConfigSource::Parse(
-      text->bytes, is_json ? ConfigSource::Syntax::kJson : ConfigSource::Syntax::kYaml, file.path(),
+      *text, is_json ? ConfigSource::Syntax::kJson : ConfigSource::Syntax::kYaml, file.path(),
       RankOf(file) == Rank::kModelFile ? kModelPrefix : "");
   config.parsed_size = file.size();
   return &config.source;

@@ -14,8 +14,6 @@ namespace {
 
 using Syntax = ConfigSource::Syntax;
 
-bool IsUtf16(Bytes text) { return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"); }
-
 bool BeginsAsJsonObject(Bytes text) {
   const size_t brace = text.find_first_not_of(" \t\r\n");
   if (brace == Bytes::npos || text[brace] != '{') return false;
@@ -24,13 +22,12 @@ bool BeginsAsJsonObject(Bytes text) {
 }
 
 Result<Setting> ParseSettings(Bytes text, Syntax syntax) {
+  if (text.size() > kMaxConfigBytes) {
+    return BadConfig("it has " + Counted(text.size(), "byte") + ", and the limit is " +
+                     WithCommas(kMaxConfigBytes));
+  }
   if (syntax == Syntax::kTableSummary) return ParseParamTable(text).value_or(Setting{});
   if (syntax == Syntax::kJsonSummary && !BeginsAsJsonObject(text)) return Setting{};
-  if (IsUtf16(text) && syntax == Syntax::kYaml) return ParseYamlConfig(text);
-  if (text.substr(0, 4).find('\0') != Bytes::npos) {
-    return BadConfig("it is binary, or is saved as UTF-16 or UTF-32 and not as UTF-8");
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (!IsUtf8(text)) {
     size_t line = 1;
     for (const Bytes one : Split(text, "\n")) {
@@ -109,7 +106,6 @@ std::string MaskJson(Bytes text) {
 }  // namespace
 
 ConfigSource ConfigSource::Parse(Bytes text, Syntax syntax, const std::string& name, Bytes prefix) {
-  if (text.size() > kMaxConfigBytes) return TooLarge(text.size(), name);
   Result<Setting> root = ParseSettings(text, syntax);
   ConfigSource source;
   size_t key_bytes = 0;
@@ -131,12 +127,6 @@ ConfigSource ConfigSource::Parse(Bytes text, Syntax syntax, const std::string& n
 ConfigSource ConfigSource::Failed(Problem problem, const std::string& name) {
   problem.path = name;
   return {.problem = std::move(problem)};
-}
-
-ConfigSource ConfigSource::TooLarge(uint64_t size, const std::string& name) {
-  return Failed(BadConfig("it has " + Counted(size, "byte") + ", and a config may have " +
-                          WithCommas(kMaxConfigBytes)),
-                name);
 }
 
 void ConfigSource::Add(std::string key, Setting value, const std::string& name) {

@@ -12,13 +12,13 @@ namespace loupe {
 struct ConfigSource {
   enum class Syntax { kYaml, kJson, kJsonSummary, kTableSummary };
 
-  // `name` is a path or a tag, and `prefix` goes before each key. Anyone may log any text under the
-  // tag of a summary, so one of another syntax gives neither entries nor a problem.
+  // `text` is decoded already. `name` is a path or a tag, and `prefix` goes before each key. Anyone
+  // may log any text under the tag of a summary, so one of another syntax gives neither entries nor
+  // a problem.
   static ConfigSource Parse(Bytes text, Syntax syntax, const std::string& name, Bytes prefix);
 
   // A source of which nothing could be read.
   static ConfigSource Failed(Problem problem, const std::string& name);
-  static ConfigSource TooLarge(uint64_t size, const std::string& name);
 
   void Add(std::string key, Setting value, const std::string& name);
 

@@ -9,6 +9,7 @@
 #include <new>
 #include <utility>
 
+#include "base/text.h"
 #include "formats/config/parsers.h"
 #include "formats/config/python_objects.h"
 
@@ -215,6 +216,13 @@ class YamlConfigParser {
 
 }  // namespace
 
-Result<Setting> ParseYamlConfig(Bytes text) { return YamlConfigParser(text).Document(); }
+Result<Setting> ParseYamlConfig(Bytes text) {
+  // libyaml compares each of these with all before it.
+  constexpr size_t kMostDirectives = 100;
+  if (Split(text, "%TAG").size() > kMostDirectives + 1) {
+    return BadConfig("it has more than 100 %TAG directives, which is the limit");
+  }
+  return YamlConfigParser(text).Document();
+}
 
 }  // namespace loupe

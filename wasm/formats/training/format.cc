@@ -106,6 +106,7 @@ extern const Format kTrainingFormat = {
         "event files, whose names contain \"tfevents\"; for text logs, such as metrics.csv and "
         "trainer_state.json",
     .find = FindTrainings,
+    .add_companions = AddConfigsOfLog,
     .open = MakeReader<TrainingReader>,
     .has_checksummed_records = true,
     .is_shared_unasked = true};

@@ -171,6 +171,18 @@ void AddConfigs(const Paths& paths, UnitPlan& plan) {
 
 }  // namespace
 
+void AddConfigsOfLog(const std::string& name, const Paths& neighbours, Heads& heads,
+                     Paths& companions) {
+  if (!neighbours.contains(name)) return;
+  Discovery found;
+  FindTrainings({name}, heads, found);
+  for (UnitPlan& plan : found.units) {
+    AddConfigs(neighbours, plan);
+    companions.insert(plan.configs.begin(), plan.configs.end());
+    companions.insert(".hydra/");
+  }
+}
+
 void FindTrainings(const Paths& paths, Heads& heads, Discovery& found) {
   EventFolders folders = FindEventFolders(paths, heads);
   const FolderTies ties(folders, heads);

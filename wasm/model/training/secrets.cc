@@ -175,8 +175,8 @@ class TextMasker {
       }
       Mask(begin, at_);
     } else if (word == "PRIVATE" && rest.starts_with(" KEY-----")) {
-      const size_t end = text_.find("-----END", at_);
-      Mask(Past("-", at_ + 4), std::min(end, text_.size()));
+      const size_t key = Past("-", at_ + 4);
+      Mask(key, std::min(text_.find("-----END", key), text_.size()));
       at_ = Next("Y", at_);
     } else if (rest.starts_with("://")) {
       AfterScheme(at_ + 3);

@@ -35,8 +35,9 @@ export interface HistoryOptions {
   superseded?: boolean | undefined;
 }
 
+/** An integer that a number would round is a bigint. */
 export type ConfigValue =
-  number | string | boolean | null | ConfigValue[] | { [key: string]: ConfigValue };
+  number | bigint | string | boolean | null | ConfigValue[] | { [key: string]: ConfigValue };
 
 /** What a person calls one job, with its event files, text logs and configs. */
 export interface Training {

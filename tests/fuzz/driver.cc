@@ -66,10 +66,12 @@ std::string ReplyIn(Bytes answer) {
   return value;
 }
 
-Driver::Driver(Bytes format, std::vector<NamedFile> files, const std::string& log)
+Driver::Driver(Bytes format, std::vector<NamedFile> files, const std::string& log,
+               const std::string& configs)
     : format_(format), files_(std::move(files)) {
   const std::string opened =
-      Ask("unit.open", "{'name':'.','format':'$','logs':[" + log + "],'files':[$]}",
+      Ask("unit.open",
+          "{'name':'.','format':'$','logs':[" + log + "],'configs':[" + configs + "],'files':[$]}",
           {format_, QuotedPaths()});
   unit_ = std::stoul(ValuesOf(opened, "unit").at(0));
   for (uint32_t file = 0; file < files_.size(); ++file) {

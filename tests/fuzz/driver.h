@@ -30,8 +30,9 @@ std::set<std::string>& AnsweredQueries();
 // query throws, runs out of memory or keeps asking for bytes.
 class Driver {
  public:
-  // `log` is the LogPlan of a training, as a pattern for Ask().
-  Driver(Bytes format, std::vector<NamedFile> files, const std::string& log = "{'name':'.'}");
+  // `log` is the LogPlan of a training, and `configs` the items of its list, as patterns for Ask().
+  Driver(Bytes format, std::vector<NamedFile> files, const std::string& log = "{'name':'.'}",
+         const std::string& configs = "");
 
   // Each "$" stands for the next of `values`, and each "'" for a double quote.
   std::string Ask(const std::string& query, Bytes pattern = "{}",

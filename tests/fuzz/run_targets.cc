@@ -64,7 +64,8 @@ void FuzzEvents(const Fields& input) {
   for (const char* query : {"run.totals", "run.csv", "run.columns", "library.run"}) {
     run.Ask(run.OfLog(query));
   }
-  for (const char* query : {"run.hparams", "training.incidents", "training.metrics"})
+  for (const char* query : {"run.hparams", "training.config", "training.secrets",
+                            "training.incidents", "training.metrics"})
     run.Ask(query);
   for (const std::string& metric : ValuesOf(run.Ask("training.metrics"), "name", 2)) {
     run.Ask("library.history", "{'metric':$,'range':{'end':9}}", {metric});

@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
 import { paxEntry, TAR_END, tar, tarEntry, zip } from "../support/archives.mjs";
+import { PYTHON_CONFIG, SETTINGS, YAML_CONFIG } from "../support/configs.mjs";
 import { hparams } from "../support/hparams.mjs";
 import { event, field, metadata, raw, tensor } from "../support/records.mjs";
 import { safetensors } from "../support/safetensors.mjs";
@@ -170,6 +171,18 @@ function textLogSeeds() {
   );
 }
 
+function configSeeds() {
+  const json = JSON.stringify(SETTINGS, null, 1).replace("0.5", "NaN");
+  const table = "|param|value|\n|-|-|\n|lr|2.5e-05|\n|password|a|b|\n|url|ftp://a:b@c|\n|x|None|";
+  return [
+    [part(1, YAML_CONFIG)],
+    [part(1, PYTHON_CONFIG)],
+    [part(1, Buffer.from('\ufeffa: |\r\n  b\r\n? [c]\r\n: "\\u00e9" # token: d', "utf16le"))],
+    [part(2, json)],
+    [part(3, json), part(4, table)],
+  ];
+}
+
 function archiveSeeds() {
   const files = { "logs/a/events": "abcabcabc".repeat(9), "logs/b": "é" };
   const zips = [
@@ -196,6 +209,7 @@ function archiveSeeds() {
 const SEEDS = {
   archive: archiveSeeds,
   checkpoint: checkpointSeeds,
+  config: configSeeds,
   dump: dumpSeeds,
   events: eventSeeds,
   graph: graphSeeds,

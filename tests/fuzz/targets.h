@@ -11,6 +11,10 @@ void FuzzEvents(const Fields& input);
 // 1: a table. 2: JSON Lines. 3: a trainer_state.json. Only the first that is there is read.
 void FuzzTextLog(const Fields& input);
 
+// 1: a YAML config. 2: a JSON config. 3: the summary of Hugging Face's arguments. 4: CleanRL's
+// table.
+void FuzzConfig(const Fields& input);
+
 // 1: a TensorProto. 2: a slice in Python's notation.
 void FuzzTensor(const Fields& input);
 
@@ -41,10 +45,9 @@ void FuzzSafetensors(const Fields& input);
 using Target = void (*)(const Fields&);
 
 constexpr std::pair<Bytes, Target> kTargets[] = {
-    {"archive", FuzzArchive},     {"checkpoint", FuzzCheckpoint},
-    {"dump", FuzzDump},           {"events", FuzzEvents},
-    {"graph", FuzzGraph},         {"memory", FuzzMemory},
-    {"projector", FuzzProjector}, {"safetensors", FuzzSafetensors},
-    {"tensor", FuzzTensor},       {"text_log", FuzzTextLog}};
+    {"archive", FuzzArchive}, {"checkpoint", FuzzCheckpoint}, {"config", FuzzConfig},
+    {"dump", FuzzDump},       {"events", FuzzEvents},         {"graph", FuzzGraph},
+    {"memory", FuzzMemory},   {"projector", FuzzProjector},   {"safetensors", FuzzSafetensors},
+    {"tensor", FuzzTensor},   {"text_log", FuzzTextLog}};
 
 }  // namespace loupe::fuzz

@@ -8,7 +8,6 @@ const cell = (value) =>
   value === undefined
     ? undefined
     : hparamCell({
-        name: "",
         text: String(value),
         number: typeof value === "number" ? value : null,
       });
@@ -18,11 +17,19 @@ const passing = (condition, values) => values.filter((v) => parseCondition(condi
 test("declared metrics come first, then held-out ones, and bookkeeping only as a last resort", () => {
   const names = ["epoch", "hp_metric", "train_loss", "val_loss", "x"].map((name) => ({
     name,
+    trials: 1,
     is_result: name.endsWith("loss"),
   }));
   expect(usualMetrics(names, [])).toEqual(["val_loss", "train_loss"]);
   expect(usualMetrics(names, ["x"])).toEqual(["x", "val_loss", "train_loss"]);
   expect(usualMetrics(names.slice(0, 2), [])).toEqual(["epoch"]);
+});
+
+test("runs are first compared by a metric that most of them have", () => {
+  const metrics = Object.entries({ test_acc: 1, "train/train_loss": 2, val_acc: 2 }).map(
+    ([name, trials]) => ({ name, trials, is_result: true }),
+  );
+  expect(usualMetrics(metrics, [])).toEqual(["val_acc", "test_acc"]);
 });
 
 test("NaN and missing values sort last in both directions", () => {

@@ -88,6 +88,7 @@ function Verdict() {
   const winner = lead && winners.value.get(lead);
   const [matching, total] = [matchingRows.value, allRows.value.length];
   const ties = matching.filter((row) => lead?.cellOf(row)?.number === winner?.value).length - 1;
+  const lacking = matching.filter((row) => lead && !row.metrics.has(lead.name)).length;
   return (
     <div class="hp-verdict">
       {lead && winner && (
@@ -98,6 +99,7 @@ function Verdict() {
           </button>{" "}
           <b>{lead.cellOf(winner.row)?.label}</b>
           {ties > 0 && <span class="muted">, tied with {counted(ties, "other")}</span>}
+          {lacking > 0 && <span class="muted">; not logged by {counted(lacking, "run")}</span>}
         </p>
       )}
       {lead && <BestSetting lead={lead} />}

@@ -74,8 +74,12 @@ export const chosenMetrics = computed(() => {
   const present = [...new Set(chosen)].filter((name) => available.includes(name));
   // A link made for other logs may name none of these metrics.
   if (present.length > 0 || chosen?.length === 0) return present;
+  const counts = new Map<string, number>();
+  for (const row of allRows.value)
+    for (const name of row.metrics.keys()) counts.set(name, (counts.get(name) ?? 0) + 1);
   const metrics = available.map((name) => ({
     name,
+    trials: counts.get(name) ?? 0,
     is_result: metricTags.value.get(name)?.is_result ?? false,
   }));
   return usualMetrics(metrics, [...declaredMetrics.value.keys()]);

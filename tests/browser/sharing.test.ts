@@ -50,6 +50,19 @@ test("a published site opens on its data, and can be saved as one file", async (
   );
 });
 
+test("a saved page keeps a split, and does not name that of a run which is left out", async () => {
+  const rerun = [1, 2].map((value) => [event.start(0), event.scalars("loss", 0, 1, () => value)]);
+  const split = 'split=["attempts:job","attempts:secret"]&shown=["only","job"]';
+  const page = await visit(`${fileAddress(SINGLE_FILE)}#v=1&${split}`);
+  await drop(page, makeRuns({ job: rerun, secret: rerun }));
+  const legend = "job (attempt 1) 1 1 1 2 | job (attempt 2) 2 2 2 2";
+  await expectLegend(page, "loss").toBe(legend);
+  await click(page, "Save as HTML");
+  const file = await saveAsHtml(page);
+  expect(readFileSync(file, "utf8")).not.toMatch(/attempts(:|%3A)secret/);
+  await expectLegend(await visit(fileAddress(file)), "loss").toBe(legend);
+});
+
 test("runs of any name and size are published, and open through ?url= from another origin", async () => {
   const padding = event.value("padding", 0, [field.bytes(99, Buffer.alloc(26 << 20))]);
   const input = makeRuns({

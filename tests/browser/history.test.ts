@@ -119,3 +119,14 @@ test("a tag of which every point is superseded says so, whatever it holds", asyn
   await click(page, "Show");
   await expectText(page.locator("figcaption")).toBe("7 × 5");
 });
+
+test("a text log says why a time axis lacks it", async () => {
+  const page = await open([makeFolder({ "job/metrics.csv": "step,loss\n0,3\n1,2\n2,1\n" })], {
+    fragment: "#v=1&x=wall",
+  });
+  await notesOf(page, "loss").toBe(
+    "Text logs have no wall times, so 3 points are not drawn. Draw by step",
+  );
+  await click(page, "Draw by step");
+  await expectLegend(page, "loss").toBe("job 1 1 3 3");
+});

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tensorloupe } from "../support/engine.mjs";
@@ -34,6 +34,7 @@ async function save(page, name) {
 
 test("the page saves the same bytes as the command line, and fetches Parquet code late", async () => {
   const logs = sample();
+  writeFileSync(join(logs, "v10/metrics.csv"), "step,loss,lr\n0,3,1\n1,2,1\n");
   const page = await openMenu(logs);
   const hasParquetCode = () =>
     page.evaluate(() =>

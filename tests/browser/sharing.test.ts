@@ -53,7 +53,7 @@ test("a published site opens on its data, and can be saved as one file", async (
 test("a saved page keeps a split, and does not name that of a run which is left out", async () => {
   const rerun = [1, 2].map((value) => [event.start(0), event.scalars("loss", 0, 1, () => value)]);
   const split = 'split=["attempts:job","attempts:secret"]&shown=["only","job"]';
-  const page = await visit(`${fileAddress(SINGLE_FILE)}#v=1&${split}`);
+  const page = await visit(`${SINGLE_FILE}#v=1&${split}`);
   await drop(page, makeRuns({ job: rerun, secret: rerun }));
   const legend = "job (attempt 1) 1 1 1 2 | job (attempt 2) 2 2 2 2";
   await expectLegend(page, "loss").toBe(legend);
@@ -318,7 +318,10 @@ test("a launched page is saved with its flags, as far as it was read, and withou
   const page = await visit(
     (await startLauncher([folder, ...flags, "--reload_interval=0"])).address,
   );
-  await expectLegend(page, "loss").toMatch(/^long .* 10 \| restarted 5 0 5 6$/);
+  const restarted = "restarted · attempt 1 5 0 5 6 | restarted · attempt 2 4 3 4 2";
+  await expectLegend(page, "loss").toBe(
+    `long · writer 1 99 11 99 10 | long · writer 2 1 1 1 1 | ${restarted}`,
+  );
   appendFileSync(join(folder, "restarted", EVENT_FILE), ramp(5, 6));
   await click(page, "Save as HTML");
   await listedIn(page, "Files left out").toBe(
@@ -326,8 +329,8 @@ test("a launched page is saved with its flags, as far as it was read, and withou
   );
   const saved = fileAddress(await saveAsHtml(page));
   for (const fragment of ["", "#v=1&view=Scalars"])
-    await expectLegend(await visit(saved + fragment), "loss").toMatch(
-      /^long .* 10 \| restarted 5 0 5 6$/,
+    await expectLegend(await visit(saved + fragment), "loss").toBe(
+      `long 99 11 99 10 | ${restarted}`,
     );
   await expectLegend(await visit(`${saved}#purge=true`), "loss").toMatch(/restarted 4 0 4 5$/);
 });

@@ -130,7 +130,7 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
             {...drawn.scene}
             label={`${chart.title.tag} by ${drawn.scene.xName}`}
             cursor={cursor}
-            mark={markedStep.value}
+            mark={isExpanded || !expanded.value ? markedStep.value : null}
             onZoom={(range) => setZoom(chart.key, range)}
           />
         )}

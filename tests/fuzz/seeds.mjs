@@ -5,10 +5,12 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
 import { paxEntry, TAR_END, tar, tarEntry, zip } from "../support/archives.mjs";
+import { PYTHON_CONFIG, SETTINGS, YAML_CONFIG } from "../support/configs.mjs";
 import { hparams } from "../support/hparams.mjs";
 import { event, field, metadata, raw, tensor } from "../support/records.mjs";
 import { safetensors } from "../support/safetensors.mjs";
 import { png, summary, wav } from "../support/summaries.mjs";
+import { TEXT_LOGS } from "../support/text-logs.mjs";
 import { graphSeeds, memorySeeds } from "./seeds-of-graphs.mjs";
 import { fieldsOf, fixtures, partAt, payloadsOf, varintsOf, without } from "./wire.mjs";
 
@@ -152,6 +154,35 @@ function projectorSeeds() {
   ].map((parts) => parts.map((content, i) => part(i + 1, content)));
 }
 
+function textLogSeeds() {
+  const tables = [
+    TEXT_LOGS["metrics.csv"],
+    '\ufeffsep=;\r\nepoch;loss;loss;\r\n1;0,5;1.234,5;\r\n;;;\r\n2;5,00E-05;01. Mai;\r\n1.000;1 234;"9%";',
+    '# step,loss\n9007199254740993,1e-70\n\0\0\0<<<<<<< a\n1e3,"[1,\n2]"\n2,"a\n3,4\nloss,step\n-inf,2.0',
+    "training_iteration\ttimesteps_total\tconfig/a\ttimestamp\n1\t\t2\t1750000000\n2\t8\t2\t1750000009\n",
+    Buffer.from("\ufeffstep\tloss\r\n1\t2\r\n", "utf16le"),
+  ];
+  const lines = [
+    TEXT_LOGS["metrics.json"],
+    '{"epoch":1,"\\u00e9":{"a":[{}]}}\n{"step":2,"loss":null}',
+  ];
+  return [tables, lines, [TEXT_LOGS["trainer_state.json"]]].flatMap((files, i) =>
+    files.map((content) => [part(i + 1, content)]),
+  );
+}
+
+function configSeeds() {
+  const json = JSON.stringify(SETTINGS, null, 1).replace("0.5", "NaN");
+  const table = "|param|value|\n|-|-|\n|lr|2.5e-05|\n|password|a|b|\n|url|ftp://a:b@c|\n|x|None|";
+  return [
+    [part(1, YAML_CONFIG)],
+    [part(1, PYTHON_CONFIG)],
+    [part(1, Buffer.from('\ufeffa: |\r\n  b\r\n? [c]\r\n: "\\u00e9" # token: d', "utf16le"))],
+    [part(2, json)],
+    [part(3, json), part(4, table)],
+  ];
+}
+
 function archiveSeeds() {
   const files = { "logs/a/events": "abcabcabc".repeat(9), "logs/b": "é" };
   const zips = [
@@ -178,6 +209,7 @@ function archiveSeeds() {
 const SEEDS = {
   archive: archiveSeeds,
   checkpoint: checkpointSeeds,
+  config: configSeeds,
   dump: dumpSeeds,
   events: eventSeeds,
   graph: graphSeeds,
@@ -185,6 +217,7 @@ const SEEDS = {
   projector: projectorSeeds,
   safetensors: safetensorsSeeds,
   tensor: tensorSeeds,
+  text_log: textLogSeeds,
 };
 
 for (const [target, seedsOf] of Object.entries(SEEDS)) {

@@ -33,9 +33,11 @@ struct TagSummary {
   Section section = Section::kOther;
   uint32_t merit = 0;
   Counter counter = Counter::kSteps;
-  std::string pair;  // As PairOf(), for a scalar.
+  std::string pair;             // As PairOf(), for a scalar.
+  bool holds_vertices = false;  // It stands for a mesh, whose other parts have tags of their own.
   LOUPE_FIELDS(TagSummary, series, tag, metric, plugin, display_name, description, is_scalar,
-               points, superseded, goal, is_result, is_validation, section, merit, counter, pair)
+               points, superseded, goal, is_result, is_validation, section, merit, counter, pair,
+               holds_vertices)
 };
 
 struct RunSummary {

@@ -26,6 +26,7 @@ add_compile_options(${target_flags})
 add_link_options(${target_flags})
 
 include(cmake/by-folder.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/libraries.cmake)
 add_subdirectory(proto)
 add_subdirectory(wasm)

@@ -7,6 +7,10 @@ set(protobuf_WITH_ZLIB OFF CACHE BOOL "")
 set(protobuf_INSTALL OFF CACHE BOOL "")
 add_subdirectory(${PROTOBUF_SOURCE} protobuf EXCLUDE_FROM_ALL SYSTEM)
 target_compile_options(libprotobuf-lite PRIVATE -w $<$<BOOL:${EMSCRIPTEN}>:-Os>)
+# As one file, so that its headers are parsed once. Some of its sources leave their macros defined.
+set_target_properties(libprotobuf-lite PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  UNITY_BUILD_CODE_AFTER_INCLUDE
+  "#ifdef PROTOBUF_NAMESPACE\n#include <google/protobuf/port_undef.inc>\n#endif")
 
 add_library(nlohmann_json INTERFACE)
 target_include_directories(nlohmann_json SYSTEM INTERFACE ${JSON_SOURCE}/single_include)
@@ -24,4 +28,7 @@ if(NOT EMSCRIPTEN AND NOT FUZZ)
   target_compile_options(libprotobuf-lite PRIVATE -fno-sanitize=nonnull-attribute)
   set(INSTALL_GTEST OFF CACHE BOOL "")
   add_subdirectory(${GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
+  foreach(part gtest gmock gmock_main)
+    target_compile_options(${part} PRIVATE -fno-sanitize=all) # It is not under test.
+  endforeach()
 endif()

@@ -19,6 +19,9 @@ const CCACHE_SETTINGS = {
   CCACHE_DIR: join(CACHE, "ccache"),
   CCACHE_BASEDIR: ROOT,
   CCACHE_NOHASHDIR: "1",
+  // For cmake/precompiled.cmake.
+  CCACHE_PCH_EXTSUM: "1",
+  CCACHE_SLOPPINESS: "pch_defines,time_macros",
 };
 
 /**

@@ -92,7 +92,12 @@ export function sanitizingCompilers() {
   const trial = ["-fsanitize=address,undefined", "-x", "c++", "-", "-o", "/dev/null"];
   const input = "#include <new>\nint main() {}";
   if (clang && clangCxx && spawnSync(clangCxx, trial, { input }).status === 0) {
-    return [`-DCMAKE_C_COMPILER=${clang}`, `-DCMAKE_CXX_COMPILER=${clangCxx}`];
+    const linksByLld = spawnSync(clangCxx, ["-fuse-ld=lld", ...trial], { input }).status === 0;
+    return [
+      `-DCMAKE_C_COMPILER=${clang}`,
+      `-DCMAKE_CXX_COMPILER=${clangCxx}`,
+      ...(linksByLld ? ["-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld"] : []),
+    ];
   }
   return [`-DCMAKE_CXX_COMPILER=${nativeCompiler("for the native tests")}`];
 }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
-#include <variant>
 
 #include "base/reflect.h"
 
@@ -32,19 +32,21 @@ class [[nodiscard]] Result {
  public:
   using Value = T;
 
-  Result(T value) : state_(std::move(value)) {}
-  Result(Problem problem) : state_(std::move(problem)) {}
+  Result(T value) : value_(std::move(value)) {}
+  Result(Problem problem) : problem_(std::move(problem)) {}
 
-  explicit operator bool() const { return state_.index() == 0; }
-  T& operator*() { return std::get<T>(state_); }
-  const T& operator*() const { return std::get<T>(state_); }
+  explicit operator bool() const { return value_.has_value(); }
+  T& operator*() { return value_.value(); }
+  const T& operator*() const { return value_.value(); }
   T* operator->() { return &**this; }
   const T* operator->() const { return &**this; }
   T&& Take() { return std::move(**this); }
-  const Problem& problem() const { return std::get<Problem>(state_); }
+  const Problem& problem() const { return problem_.value(); }
 
  private:
-  std::variant<T, Problem> state_;
+  // Exactly one is set. A std::variant for each T would be much slower to compile.
+  std::optional<T> value_;
+  std::optional<Problem> problem_;
 };
 
 }  // namespace loupe

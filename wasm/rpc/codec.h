@@ -64,11 +64,26 @@ constexpr TypeLayout MakeLayout();
 template <typename T, Use kUse = Use::kEncoded>
 inline constexpr TypeLayout kLayout = MakeLayout<T, kUse>();
 
-template <typename References, Use kUse>
+template <typename... Types>
+struct TypeList {};
+
+template <typename List, Use kUse>
 inline constexpr auto kParts = nullptr;
 template <typename... Parts, Use kUse>
-inline constexpr std::array<const TypeLayout*, sizeof...(Parts)>
-    kParts<std::tuple<Parts&...>, kUse> = {&kLayout<Parts, kUse>...};
+inline constexpr std::array<const TypeLayout*, sizeof...(Parts)> kParts<TypeList<Parts...>, kUse> =
+    {&kLayout<Parts, kUse>...};
+
+// For WithFields(). Writes the address of each field to `out`, and gives their types.
+struct LocateFields {
+  const void** out;
+
+  template <typename... Fields>
+  TypeList<Fields...> operator()(const Fields&... fields) {
+    static_assert(sizeof...(Fields) <= kMostFields);
+    ((*out++ = &fields), ...);
+    return {};
+  }
+};
 
 template <typename T>
 inline constexpr bool kIsOptional = false;
@@ -108,7 +123,7 @@ constexpr TypeLayout MakeLayout() {
     type.kind = Kind::kBytes;
   } else if constexpr (kIsOptional<T>) {
     type.kind = Kind::kOptional;
-    type.parts = kParts<std::tuple<typename T::value_type&>, kUse>;
+    type.parts = kParts<TypeList<typename T::value_type>, kUse>;
     type.size = [](const void* at) -> size_t { return static_cast<const T*>(at)->has_value(); };
     type.items = [](const void* at) -> const void* { return &**static_cast<const T*>(at); };
     if constexpr (kUse == Use::kDecoded) {
@@ -116,7 +131,7 @@ constexpr TypeLayout MakeLayout() {
     }
   } else if constexpr (kIsVector<T>) {
     type.kind = Kind::kVector;
-    type.parts = kParts<std::tuple<typename T::value_type&>, kUse>;
+    type.parts = kParts<TypeList<typename T::value_type>, kUse>;
     type.item_bytes = sizeof(typename T::value_type);
     type.size = [](const void* at) { return static_cast<const T*>(at)->size(); };
     type.items = [](const void* at) -> const void* { return static_cast<const T*>(at)->data(); };
@@ -126,15 +141,12 @@ constexpr TypeLayout MakeLayout() {
       };
     }
   } else {
-    using References = decltype(std::declval<T&>().Fields());
-    static_assert(std::tuple_size_v<References> <= kMostFields);
     type.kind = Kind::kStruct;
     type.name = T::kTypeName;
     type.member_names = T::kFieldNames;
-    type.parts = kParts<References, kUse>;
+    type.parts = kParts<decltype(std::declval<const T&>().WithFields(LocateFields{})), kUse>;
     type.locate_fields = [](const void* at, const void** out) {
-      std::apply([&out](const auto&... fields) { ((*out++ = &fields), ...); },
-                 static_cast<const T*>(at)->Fields());
+      static_cast<const T*>(at)->WithFields(LocateFields{out});
     };
   }
   return type;

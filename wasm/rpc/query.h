@@ -6,7 +6,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 
 #include "base/result.h"
 #include "rpc/codec.h"
@@ -20,7 +19,7 @@ struct Scope;  // What a query works on: see workspace/scope.h.
 struct Nothing {
   static constexpr std::string_view kTypeName = "Nothing";
   static constexpr std::string_view kFieldNames{};
-  static std::tuple<> Fields() { return {}; }
+  static TypeList<> WithFields(LocateFields /*locate*/) { return {}; }
 };
 
 // The launcher's units serve every page that connects, so a query is closed to pages by default.

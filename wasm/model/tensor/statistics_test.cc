@@ -38,7 +38,7 @@ TEST(Statistics, AgreeWithAPlainLoop) {
       }
     }
     const TensorStatistics found = StatisticsOf(numbers, 64);
-    ASSERT_EQ(found.counts.Fields(), std::as_const(counts).Fields()) << seed;
+    ASSERT_EQ(found.counts.Fields(), counts.Fields()) << seed;
     ASSERT_EQ(found.histogram, histogram) << seed;
     ASSERT_DOUBLE_EQ(found.mean, sum / static_cast<double>(counts.finite())) << seed;
   }

@@ -17,6 +17,14 @@ function ruff() {
   );
 }
 
+/** From version 22 it passes over system headers, and so takes less than half the time. */
+function clangTidy() {
+  // The second package has the compiler's own headers.
+  const prefix = condaPrefix("clang-tidy-22.1", ["clang-tools=22.1", "clang-22"]);
+  if (prefix) return join(prefix, "bin", "clang-tidy");
+  return systemProgram(["clang-tidy-22", "clang-tidy"], "clang-tidy", "for linting");
+}
+
 await main(async () => {
   const write = process.argv.includes("--write");
   const files = output("git", [
@@ -32,7 +40,7 @@ await main(async () => {
     .filter((file) => file && existsSync(join(ROOT, file)));
   installPackages();
 
-  // Versions of the clang tools disagree in details. CI has 14.
+  // Versions of clang-format disagree in details. CI has 14.
   announce("clang-format and Biome");
   const clangFormat = systemProgram(
     ["clang-format-14", "clang-format"],
@@ -52,5 +60,5 @@ await main(async () => {
 
   compileNative("messages"); // For the generated headers and the compile commands.
   announce("clang-tidy");
-  await runClangTidy(systemProgram(["clang-tidy-14", "clang-tidy"], "clang-tidy", "for linting"));
+  await runClangTidy(clangTidy());
 });

@@ -15,7 +15,7 @@ const PASSES = join(CACHE, "clang-tidy-passes");
 
 /**
  * @typedef {object} Folder
- * @property {string[]} commands Each compiles some of its sources. That of the tests comes last.
+ * @property {string} compiler With its flags, and no file. That of the tests, if there are any.
  * @property {{ path: string, text: string }[]} sources
  */
 
@@ -38,28 +38,46 @@ function ourFolders() {
   for (const { file, command } of commands.sort((a, b) => isOfTests(a) - isOfTests(b))) {
     const paths = (file.includes("/Unity/") ? includedBy(file) : [file]).filter(isOurs);
     if (!paths[0]) continue;
-    const folder = folders.get(dirname(paths[0])) ?? { commands: [], sources: [] };
-    folder.commands.push(command);
+    const folder = folders.get(dirname(paths[0])) ?? { compiler: "", sources: [] };
+    // Without the precompiled header, which another version cannot read and which would hide a
+    // missing #include.
+    folder.compiler = command
+      .replace(/ -o \S+ -c .*/, "")
+      .replace(/ -Xclang -include-pch -Xclang ("[^"]*"|\S+)/, "");
     folder.sources.push(...paths.map((path) => ({ path, text: readFileSync(path, "utf8") })));
     folders.set(dirname(paths[0]), folder);
   }
   return [...folders.values()].sort((a, b) => b.sources.length - a.sources.length);
 }
 
-/** @type {(folder: Folder, settings: string) => Promise<string>} */
-async function hashOf({ commands }, settings) {
-  const hash = createHash("sha256").update(settings);
-  for (const command of commands) {
-    const listIncludes = `${command.replace(/ -o \S+ -c /, " ")} -M`;
-    const { stdout } = await execute("sh", ["-c", listIncludes], { cwd: NATIVE_BUILD });
-    hash.update(command.replaceAll(ROOT, ""));
-    const words = stdout
-      .replaceAll("\\\n", " ")
-      .trim()
-      .split(/(?<!\\)\s+/);
-    for (const path of words.slice(1)) {
-      hash.update(readFileSync(path.replaceAll("\\ ", " "), "utf8").replaceAll(ROOT, ""));
-    }
+/**
+ * Writes a folder as one file, and returns the command that compiles it. The sources are joined
+ * rather than included, because some checks look at the main file alone.
+ * @param {Folder} folder
+ * @param {string} joined Where to write.
+ */
+function writeJoined({ compiler, sources }, joined) {
+  mkdirSync(dirname(joined), { recursive: true });
+  writeFileSync(joined, sources.map(({ text }) => text).join(""));
+  const home = JSON.stringify(dirname(sources[0]?.path ?? ""));
+  const command = `${compiler} -iquote ${home} ${JSON.stringify(joined)}`;
+  writeFileSync(
+    join(dirname(joined), "compile_commands.json"),
+    JSON.stringify([{ directory: NATIVE_BUILD, file: joined, command: `${command} -c` }]),
+  );
+  return command;
+}
+
+/** @type {(command: string, settings: string) => Promise<string>} */
+async function hashOf(command, settings) {
+  const hash = createHash("sha256").update(settings).update(command.replaceAll(ROOT, ""));
+  const { stdout } = await execute("sh", ["-c", `${command} -M`], { cwd: NATIVE_BUILD });
+  const words = stdout
+    .replaceAll("\\\n", " ")
+    .trim()
+    .split(/(?<!\\)\s+/);
+  for (const path of words.slice(1)) {
+    hash.update(readFileSync(path.replaceAll("\\ ", " "), "utf8").replaceAll(ROOT, ""));
   }
   return hash.digest("hex");
 }
@@ -79,26 +97,14 @@ function placeOf(sources, line) {
 }
 
 /**
- * The sources are joined rather than included, because some checks look at the main file alone.
  * @param {string} clangTidy
  * @param {Folder} folder
- * @param {string} scratch Where to write.
+ * @param {string} joined
  * @returns {Promise<string>} The faults, or "".
  */
-async function check(clangTidy, { commands, sources }, scratch) {
-  const joined = join(scratch, "joined.cc");
-  mkdirSync(scratch, { recursive: true });
-  writeFileSync(joined, sources.map(({ text }) => text).join(""));
-  const home = JSON.stringify(dirname(sources[0]?.path ?? ""));
-  const compiled = commands
-    .at(-1)
-    ?.replace(/ -c .*/, ` -iquote ${home} -c ${JSON.stringify(joined)}`);
-  writeFileSync(
-    join(scratch, "compile_commands.json"),
-    JSON.stringify([{ directory: NATIVE_BUILD, file: joined, command: compiled }]),
-  );
+async function check(clangTidy, { sources }, joined) {
   try {
-    await execute(clangTidy, ["--quiet", "-p", scratch, joined], { maxBuffer: 2 ** 28 });
+    await execute(clangTidy, ["--quiet", "-p", dirname(joined), joined], { maxBuffer: 2 ** 28 });
     return "";
   } catch (error) {
     const report = /** @type {{ stdout?: string }} */ (error).stdout || String(error);
@@ -110,19 +116,19 @@ async function check(clangTidy, { commands, sources }, scratch) {
 export async function runClangTidy(clangTidy) {
   const settings =
     output(clangTidy, ["--version"]) + readFileSync(join(ROOT, ".clang-tidy"), "utf8");
-  const queue = [...ourFolders().entries()];
+  const queue = ourFolders();
   if (queue.length === 0) throw new SetupError("The native build lists no file for clang-tidy.");
   mkdirSync(PASSES, { recursive: true });
 
   let hasFaults = false;
   async function drain() {
-    for (let next = queue.shift(); next; next = queue.shift()) {
-      const [number, folder] = next;
-      const pass = join(PASSES, await hashOf(folder, settings));
+    for (let folder = queue.shift(); folder; folder = queue.shift()) {
+      const name = relative(ROOT, dirname(folder.sources[0]?.path ?? ""));
+      const joined = join(NATIVE_BUILD, "clang-tidy", name, "joined.cc");
+      const pass = join(PASSES, await hashOf(writeJoined(folder, joined), settings));
       if (existsSync(pass)) continue;
-      console.error(`clang-tidy ${relative(ROOT, dirname(folder.sources[0]?.path ?? ""))}`);
-      const scratch = join(NATIVE_BUILD, "clang-tidy", String(number));
-      const faults = await check(clangTidy, folder, scratch);
+      console.error(`clang-tidy ${name}`);
+      const faults = await check(clangTidy, folder, joined);
       if (faults) {
         hasFaults = true;
         console.error(faults);

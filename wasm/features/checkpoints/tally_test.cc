@@ -35,7 +35,7 @@ std::string Elements(Random& random, DType dtype, size_t count) {
 }
 
 template <typename T>
-std::string Raw(std::vector<T> values) {
+std::string Raw(const std::vector<T>& values) {
   std::string bytes;
   for (const T value : values) AppendRaw(bytes, value);
   return bytes;

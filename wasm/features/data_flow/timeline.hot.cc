@@ -97,6 +97,7 @@ void Timeline::FindCalls() {
   const Executions& executions = dump_.executions;
   const uint32_t count = dump_.traces.size();
   std::vector<bool> is_call_type;
+  is_call_type.reserve(executions.types().size());
   for (uint32_t type = 0; type < executions.types().size(); ++type) {
     is_call_type.push_back(FamilyOf(executions.types()[type]) == OpFamily::kCall);
   }

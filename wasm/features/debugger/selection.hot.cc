@@ -70,6 +70,7 @@ void Selection::SelectExecutions() {
   const Executions& executions = dump_.executions;
   const std::vector<bool> stacks = MatchingStacks();
   std::vector<bool> types;
+  types.reserve(executions.types().size());
   for (uint32_t type = 0; type < executions.types().size(); ++type) {
     types.push_back(MatchesOp(executions.types()[type], ""));
   }

@@ -34,6 +34,7 @@ std::optional<std::vector<double>> DebugValueOf(DebugMode mode, const SharedByte
     return std::nullopt;
   }
   std::vector<double> numbers;
+  numbers.reserve(tensor->size());
   for (uint64_t i = 0; i < tensor->size(); ++i) numbers.push_back(tensor->Number(i));
   return numbers;
 }

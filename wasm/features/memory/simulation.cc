@@ -126,6 +126,7 @@ class Simulation {
     const FlatNode& node = nodes_[id];
     State& state = states_[id];
     std::vector<uint32_t> inputs;
+    inputs.reserve(node.inputs.size());
     for (const FlatPort input : node.inputs) inputs.push_back(TensorAt(input, id));
     // The edges of a function are gone once it is inlined.
     if (node.role != Role::kOp || (state.is_returned && node.op() == "Identity")) {

@@ -114,6 +114,7 @@ std::vector<Footprint> FootprintsOf(const TimedStep& step, const GraphVariables&
     return found == devices.end() ? kNotFound : found->second;
   };
   std::vector<uint32_t> homes;
+  homes.reserve(variables.all.size());
   for (const auto& variable : variables.all) {
     homes.push_back(variable.is_pinned ? planned_device(variable) : kNotFound);
   }

@@ -112,6 +112,7 @@ void Pca::EndPass() {
     BeginScoring();
   } else if (stage_ == Stage::kMultiplying) {
     std::vector<EigenSolver::Vector> products;
+    products.reserve(solver_.questions().size());
     for (size_t k = 0; k < solver_.questions().size(); ++k) {
       products.emplace_back(sums_.data() + k * stride_, sums_.data() + k * stride_ + dimensions);
     }

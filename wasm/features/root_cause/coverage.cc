@@ -72,6 +72,7 @@ bool HasUntracedFloatOp(const DataFlow& flow, const std::vector<bool>& is_traced
 
 bool HasUnstoredExecution(const Executions& executions) {
   std::vector<bool> is_arithmetic;
+  is_arithmetic.reserve(executions.types().size());
   for (uint32_t type = 0; type < executions.types().size(); ++type) {
     is_arithmetic.push_back(IsArithmetic(FamilyOf(executions.types()[type])));
   }

@@ -11,7 +11,7 @@
 #include "base/reflect.h"
 #include "base/result.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's own.
 
 namespace loupe {
 

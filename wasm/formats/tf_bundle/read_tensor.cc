@@ -186,6 +186,7 @@ Result<Tensor> Bundle::ReadWhole(const BundleEntry& entry) const {
   if (entry.bytes > kMaxReadBytes) return TooLarge(entry);
   // Asking for whole pieces first fetches all that the two passes below need in one round.
   std::vector<Part> parts;
+  parts.reserve(entry.pieces.size());
   for (const StoredPiece& piece : entry.pieces) parts.push_back({&piece, 0, piece.elements});
   const auto held = ReadParts<SharedBytes>(
       parts, [](const Part& part) { return ReadBytes(*part.piece, 0, part.piece->size); });

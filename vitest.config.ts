@@ -2,7 +2,12 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["web/**/*.test.ts", "tests/**/*.test.ts"],
+    projects: [
+      // These share a worker's modules, so that Playwright and the engine are loaded once. A test
+      // that mocks a module or stubs a global belongs beside its code.
+      { extends: true, test: { name: "tests", include: ["tests/**/*.test.ts"], isolate: false } },
+      { extends: true, test: { name: "web", include: ["web/**/*.test.ts"] } },
+    ],
     // By default one core is left idle, which on two cores doubles the time.
     maxWorkers: "100%",
     // These catch a hang. Speed is measured in tests/bench/.

@@ -55,6 +55,11 @@ export function toJson(document: unknown, indent?: number): string {
   return JSON.stringify(document, spell, indent).replace(MARKED_INTEGER, "$1");
 }
 
+/** A step in decimal as a number, or as text if a double would round it. */
+export function stepOf(digits: string | null): number | string | null {
+  return digits === null || !Number.isSafeInteger(Number(digits)) ? digits : Number(digits);
+}
+
 export const writeJson = (document: unknown): Promise<void> =>
   writeLines(toJson(document, 2).split("\n"));
 

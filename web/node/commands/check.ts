@@ -4,7 +4,7 @@ import { counted, formatCount, formatNumber } from "../../engine/format.ts";
 import { describeProblem } from "../../engine/problem.ts";
 import type { Command } from "../command.ts";
 import type { Loaded, LoadedTraining } from "../load.ts";
-import { table, toJson, warn, writeJson, writeLines } from "../terminal.ts";
+import { stepOf, table, toJson, warn, writeJson, writeLines } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
 
 const HAS_ERROR = 3;
@@ -21,11 +21,6 @@ const findingOf = (run: string, { kind, is_error, lead, began, clues, advice }: 
   message: [lead, ...clues].map(({ text }) => text).join(" "),
   advice,
 });
-
-/** As text if a double would round it. */
-function stepOf(digits: string | null): number | string | null {
-  return digits === null || !Number.isSafeInteger(Number(digits)) ? digits : Number(digits);
-}
 
 async function reportOn({ unit, summary }: LoadedTraining) {
   const { name, attempts, duration, last_step } = summary;
@@ -59,9 +54,7 @@ function configLines({ config: { values } }: Report, differing: Set<string>): st
   const keys = [...values.keys()].sort(
     (a, b) => Number(differing.has(b)) - Number(differing.has(a)),
   );
-  const listed = keys
-    .slice(0, MOST_SETTINGS)
-    .map((key) => `${key}=${toJson(values.get(key))}`);
+  const listed = keys.slice(0, MOST_SETTINGS).map((key) => `${key}=${toJson(values.get(key))}`);
   const more =
     keys.length > listed.length
       ? `, and ${formatCount(keys.length - listed.length)} more in --json`

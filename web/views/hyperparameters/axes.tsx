@@ -1,6 +1,7 @@
 // Which columns the plots draw, and the parts of an axis.
 
 import { computed } from "@preact/signals";
+import { trialSettings } from "../../state/seeds.ts";
 import { toneOf } from "../../widgets/tone.ts";
 import { type Column, differingColumns, metricColumns, valueColumns } from "./columns.ts";
 import { leadColumn } from "./ranking.ts";
@@ -12,10 +13,15 @@ const USUAL_HPARAM_AXES = 10;
 
 const columnOf = (key: string) => valueColumns.value.find((column) => column.key === key);
 
+/** An axis of output_dir would only list the runs. */
+const settingColumns = computed(() =>
+  differingColumns.value.filter(({ name }) => !trialSettings.value.perRunKeys.has(name)),
+);
+
 export const parallelColumns = computed(() => {
   const chosen = [...new Set(axisChoice.value)].flatMap((key) => columnOf(key) ?? []);
   if (chosen.length > 0 || axisChoice.value?.length === 0) return chosen;
-  const hparams = differingColumns.value.slice(0, USUAL_HPARAM_AXES);
+  const hparams = settingColumns.value.slice(0, USUAL_HPARAM_AXES);
   const usual = [...hparams, ...metricColumns.value.filter(({ kind }) => kind === "best")];
   return usual.length > 1 ? usual : valueColumns.value.slice(0, USUAL_HPARAM_AXES);
 });
@@ -32,7 +38,7 @@ function distinctNumbers({ cellOf }: Column): number {
 export const xColumn = computed(() => {
   const chosen = columnOf(xChoice.value);
   if (chosen) return chosen;
-  const hparams = differingColumns.value
+  const hparams = settingColumns.value
     .map((column) => ({ column, count: distinctNumbers(column) }))
     .sort((a, b) => b.count - a.count)
     .map(({ column }) => column);

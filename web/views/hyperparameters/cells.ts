@@ -1,6 +1,7 @@
 import type { ConfigEntry, MetricPoint } from "#api";
 import { formatNumber } from "../../engine/format.ts";
 import { compareNames } from "../../engine/joining/natural-order.ts";
+import type { Figure } from "../../engine/joining/ranking.ts";
 
 /** One value of the table. `text` is exact, and `label` is what is shown. */
 export type Cell = { text: string; label: string; number: number | null };
@@ -15,9 +16,16 @@ export function hparamCell(
   return { text, number, label: Number.isSafeInteger(number) ? text : formatNumber(number) };
 }
 
-export function valueCell(point: MetricPoint | null | undefined): Cell | undefined {
-  if (!point) return undefined;
-  return { text: String(point.value), label: formatNumber(point.value), number: point.value };
+export function valueCell(figure: Figure | undefined, digits: number): Cell | undefined {
+  if (!figure) return undefined;
+  const { value, step } = figure;
+  if (step === null)
+    return {
+      text: "Its loss fell to exactly 0, which stands for NaN",
+      label: "died",
+      number: value,
+    };
+  return { text: String(value), label: formatNumber(value, digits), number: value };
 }
 
 export function stepCell(point: MetricPoint | null | undefined): Cell | undefined {

@@ -1,23 +1,25 @@
 import { computed } from "@preact/signals";
 import type { Goal, HparamDeclaration } from "#api";
+import { digitsApart } from "../../engine/format.ts";
 import { compareNames } from "../../engine/joining/natural-order.ts";
+import { type FigureKind, figureOf } from "../../engine/joining/ranking.ts";
+import { trialSettings } from "../../state/seeds.ts";
 import { type Cell, hparamCell, stepCell, textCell, valueCell } from "./cells.ts";
 import {
   allRows,
   chosenMetrics,
+  criteriaByMetric,
   declaredHparams,
-  declaredMetrics,
-  metricStats,
-  metricTags,
   namedRows,
   type Row,
+  statsOf,
 } from "./rows.ts";
 import { conditions, differingChoice, goalChoices } from "./settings.ts";
 
 export type Column = {
   /** Names it in the address. */
   key: string;
-  kind: "name" | "hparam" | "best" | "last" | "step";
+  kind: "name" | "hparam" | "step" | FigureKind;
   /** Of its metric or hyperparameter. */
   name: string;
   /** Stands above it in the table, and below its metric's name if it has one. */
@@ -49,17 +51,26 @@ function remembered(make: Column["cellOf"]): Column["cellOf"] {
   };
 }
 
-const usualGoal = (metric: string): Goal => metricTags.value.get(metric)?.goal ?? "min";
+const usualGoal = (metric: string): Goal => criteriaByMetric.value.get(metric)?.goal ?? "min";
 
 export function goalOf(metric: string): Goal {
   const chosen = goalChoices.get(metric);
   return chosen === "min" || chosen === "max" ? chosen : usualGoal(metric);
 }
 
+/** Until the user settles it. */
+export const isGoalGuessed = (metric: string): boolean =>
+  Boolean(criteriaByMetric.value.get(metric)?.isGuess) && !goalChoices.get(metric);
+
 export function flipGoal(metric: string): void {
   const goal = goalOf(metric) === "min" ? "max" : "min";
-  goalChoices.set(metric, goal === usualGoal(metric) ? "" : goal);
+  const isUsual = goal === usualGoal(metric) && !criteriaByMetric.value.get(metric)?.isGuess;
+  goalChoices.set(metric, isUsual ? "" : goal);
 }
+
+/** Whether runs can be ranked by it. */
+export const isFigure = ({ kind }: Column): boolean =>
+  kind === "best" || kind === "last" || kind === "tail";
 
 export const nameColumn = computed(
   (): Column => ({
@@ -75,15 +86,15 @@ export const nameColumn = computed(
   }),
 );
 
+/** With fewer, the last points are most of the curve. */
+const LEAST_POINTS_FOR_TAIL = 10;
+
 function columnsOfMetric(name: string): Column[] {
   const goal = goalOf(name);
-  const about = aboutOf(declaredMetrics.value.get(name));
-  const titlePx = widthFor(name.length + (about === name ? 0 : about.length), 0, 360, 84);
-  const answers = metricStats.answers.value;
-  function figuresOf(row: Row) {
-    const source = row.metrics.get(name);
-    return source && answers.get(source.run.id)?.value?.get(source.tag.tag);
-  }
+  const about = aboutOf(criteriaByMetric.value.get(name)?.declaration);
+  const characters = name.length + (about === name ? 0 : about.length);
+  const titlePx = widthFor(characters, 0, 400, isGoalGuessed(name) ? 130 : 84);
+  const stats = new Map(allRows.value.map((row) => [row, statsOf(row, name)]));
   const column = (kind: Column["kind"], heading: string, make: Column["cellOf"]): Column => ({
     key: `${kind}:${name}`,
     kind,
@@ -95,18 +106,30 @@ function columnsOfMetric(name: string): Column[] {
     isNumeric: true,
     cellOf: remembered(make),
   });
-  const last = (row: Row) => valueCell(figuresOf(row)?.last);
+  function figureColumn(kind: FigureKind, heading: string): Column {
+    const figures = new Map(
+      [...stats].map(([row, own]) => [row, own && figureOf(own, kind, goal)]),
+    );
+    const digits = digitsApart(
+      [...figures.values()].map((figure) => figure?.value),
+      5,
+    );
+    const made = column(kind, heading, (row) => valueCell(figures.get(row), digits));
+    return { ...made, widthPx: widthFor(digits + 4, made.widthPx, 180, 20) };
+  }
   // A result that is logged once with the hyperparameters, as add_hparams does, has one figure.
   const sources = allRows.value.flatMap((row) => row.metrics.get(name) ?? []);
   if (sources.every(({ run, tag }) => run.hparams?.is_session && tag.points <= 1)) {
-    const widthPx = Math.max(titlePx, 100);
-    return [{ ...column("best", "Value", last), title: name, widthPx }];
+    const only = figureColumn("best", "Value");
+    return [{ ...only, title: name, widthPx: Math.max(titlePx, only.widthPx) }];
   }
+  const hasTail = sources.some(({ tag }) => tag.points >= LEAST_POINTS_FOR_TAIL);
+  const tailAbout = "The mean of the last tenth of the points, and of at least three";
   return [
-    // Where nothing is finite, the last value says why.
-    column("best", "Best", (row) => valueCell(figuresOf(row)?.[goal]) ?? last(row)),
-    column("step", "Step of best", (row) => stepCell(figuresOf(row)?.[goal])),
-    column("last", "Last", last),
+    figureColumn("best", "Best"),
+    column("step", "Step of best", (row) => stepCell(stats.get(row)?.[goal])),
+    figureColumn("last", "Last"),
+    ...(hasTail ? [{ ...figureColumn("tail", "Mean of last"), about: tailAbout }] : []),
   ];
 }
 
@@ -152,23 +175,28 @@ export const differingColumns = computed(() => {
   );
 });
 
-/** About as many as fit on a screen. A trainer's whole config has far more. */
-const MOST_SHOWN_UNASKED = 12;
-
 export const isDifferingOnly = computed(
-  () =>
-    differingChoice.value ??
-    (hparamColumns.value.length > MOST_SHOWN_UNASKED &&
-      allRows.value.filter((row) => row.hparams.size > 0).length > 1),
+  () => differingChoice.value ?? allRows.value.filter((row) => row.hparams.size > 0).length > 1,
 );
 
 export const valueColumns = computed(() => [...metricColumns.value, ...hparamColumns.value]);
 
-/** Those after the name. A column that filters is never hidden. */
+/**
+ * Those after the name. The settings that differ stand beside the first metric, and such as
+ * output_dir come last. A column that filters is never hidden.
+ */
 export const tableColumns = computed(() => {
   if (!isDifferingOnly.value) return valueColumns.value;
   const differing = new Set(differingColumns.value);
-  return valueColumns.value.filter(
-    (column) => column.kind !== "hparam" || differing.has(column) || conditions.get(column.key),
+  const hparams = hparamColumns.value.filter(
+    (one) => differing.has(one) || conditions.get(one.key),
   );
+  const isFirst = ({ name }: Column) => name === chosenMetrics.value[0];
+  const isPerRun = ({ name }: Column) => trialSettings.value.perRunKeys.has(name);
+  return [
+    ...metricColumns.value.filter(isFirst),
+    ...hparams.filter((column) => !isPerRun(column)),
+    ...metricColumns.value.filter((column) => !isFirst(column)),
+    ...hparams.filter(isPerRun),
+  ];
 });

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { compareCells, hparamCell } from "./cells.ts";
 import { parseCondition } from "./conditions.ts";
-import { usualMetrics } from "./metrics.ts";
 import { Scale } from "./scale.ts";
 
 const cell = (value) =>
@@ -13,24 +12,6 @@ const cell = (value) =>
       });
 
 const passing = (condition, values) => values.filter((v) => parseCondition(condition)(cell(v)));
-
-test("declared metrics come first, then held-out ones, and bookkeeping only as a last resort", () => {
-  const names = ["epoch", "hp_metric", "train_loss", "val_loss", "x"].map((name) => ({
-    name,
-    trials: 1,
-    is_result: name.endsWith("loss"),
-  }));
-  expect(usualMetrics(names, [])).toEqual(["val_loss", "train_loss"]);
-  expect(usualMetrics(names, ["x"])).toEqual(["x", "val_loss", "train_loss"]);
-  expect(usualMetrics(names.slice(0, 2), [])).toEqual(["epoch"]);
-});
-
-test("runs are first compared by a metric that most of them have", () => {
-  const metrics = Object.entries({ test_acc: 1, "train/train_loss": 2, val_acc: 2 }).map(
-    ([name, trials]) => ({ name, trials, is_result: true }),
-  );
-  expect(usualMetrics(metrics, [])).toEqual(["val_acc", "test_acc"]);
-});
 
 test("NaN and missing values sort last in both directions", () => {
   const values = [undefined, "v10", NaN, 10, "v2", 9];

@@ -1,11 +1,17 @@
 import { batch, useSignalEffect } from "@preact/signals";
 import { counted, formatCount } from "../../engine/format.ts";
+import { endsBadly } from "../../engine/joining/ranking.ts";
 import { runFilter } from "../../state/filters.ts";
 import { hparamProblems } from "../../state/hparams.ts";
 import { EmptyState, ProblemNote, SearchBox, Segments } from "../../widgets/controls.tsx";
 import { ExportMenu } from "../../widgets/export-menu.tsx";
-import { BestSetting } from "./best-setting.tsx";
-import { differingColumns, hparamColumns, isDifferingOnly } from "./columns.ts";
+import {
+  differingColumns,
+  goalOf,
+  hparamColumns,
+  isDifferingOnly,
+  isGoalGuessed,
+} from "./columns.ts";
 import { ParallelPlot } from "./parallel-plot.tsx";
 import { Picker } from "./picker.tsx";
 import { PlotBar, setterOf } from "./plot-bar.tsx";
@@ -14,11 +20,14 @@ import {
   allRows,
   availableMetrics,
   chosenMetrics,
+  criteriaByMetric,
   metricStats,
   requestFigures,
   showOnlyRows,
+  statsOf,
 } from "./rows.ts";
 import { ScatterPlot } from "./scatter-plot.tsx";
+import { SeedSettings } from "./seed-settings.tsx";
 import { conditions, differingChoice, metricChoice, plot } from "./settings.ts";
 import { TrialTable } from "./trial-table.tsx";
 import "./hyperparameters.css";
@@ -89,20 +98,31 @@ function Verdict() {
   const [matching, total] = [matchingRows.value, allRows.value.length];
   const ties = matching.filter((row) => lead?.cellOf(row)?.number === winner?.value).length - 1;
   const lacking = matching.filter((row) => lead && !row.metrics.has(lead.name)).length;
+  const stats = winner && statsOf(winner.row, lead.name);
+  const chosenBy = lead && criteriaByMetric.value.get(lead.name)?.chosenBy;
   return (
     <div class="hp-verdict">
       {lead && winner && (
-        <p class="clipped">
-          <span class="muted">Best by {lead.kind === "last" ? lead.title : lead.name}: </span>
+        <p
+          class="clipped"
+          title={chosenBy ? `The config's ${chosenBy} names this metric` : undefined}
+        >
+          <span class="muted">Best by {lead.kind === "best" ? lead.name : lead.title}: </span>
           <button type="button" class="link" onClick={() => setterOf(selectedId)(winner.row.id)}>
             {winner.row.name}
           </button>{" "}
           <b>{lead.cellOf(winner.row)?.label}</b>
           {ties > 0 && <span class="muted">, tied with {counted(ties, "other")}</span>}
+          {stats && endsBadly(stats) && <span class="muted">, before it broke down</span>}
+          {isGoalGuessed(lead.name) && (
+            <span class="muted">
+              , if {goalOf(lead.name) === "min" ? "lower" : "higher"} is better, which is a guess
+            </span>
+          )}
           {lacking > 0 && <span class="muted">; not logged by {counted(lacking, "run")}</span>}
         </p>
       )}
-      {lead && <BestSetting lead={lead} />}
+      {lead && <SeedSettings lead={lead} />}
       <span class="spacer" />
       {matching.length < total && (
         <>

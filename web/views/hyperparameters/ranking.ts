@@ -1,10 +1,17 @@
 // Which rows pass the columns' filters, in which order, and which is best.
 import { computed, signal } from "@preact/signals";
 import { compareCells } from "./cells.ts";
-import { type Column, goalOf, metricColumns, nameColumn, valueColumns } from "./columns.ts";
+import {
+  type Column,
+  goalOf,
+  isFigure,
+  metricColumns,
+  nameColumn,
+  valueColumns,
+} from "./columns.ts";
 import { parseCondition } from "./conditions.ts";
-import { namedRows, type Row } from "./rows.ts";
-import { conditions, sortChoice } from "./settings.ts";
+import { criteriaByMetric, namedRows, type Row } from "./rows.ts";
+import { conditions, metricChoice, sortChoice } from "./settings.ts";
 
 /** Ids of rows, which the table and the plots both mark. */
 export const selectedId = signal<number | null>(null);
@@ -38,8 +45,8 @@ export const sortedRows = computed(() => {
 });
 
 /** The direction that puts the best first. */
-export const bestFirst = ({ kind, name }: Column): number =>
-  (kind === "best" || kind === "last") && goalOf(name) === "max" ? -1 : 1;
+export const bestFirst = (column: Column): number =>
+  isFigure(column) && goalOf(column.name) === "max" ? -1 : 1;
 
 export function sortBy(column: Column): void {
   const now = sorting.value;
@@ -52,7 +59,7 @@ export type Winner = { row: Row; value: number };
 /** The best finite value among the matching rows, for each column that has a goal. */
 export const winners = computed(() => {
   const byColumn = new Map<Column, Winner>();
-  for (const column of metricColumns.value.filter(({ kind }) => kind !== "step")) {
+  for (const column of metricColumns.value.filter(isFigure)) {
     const direction = bestFirst(column);
     for (const row of matchingRows.value) {
       const value = column.cellOf(row)?.number ?? Number.NaN;
@@ -65,8 +72,14 @@ export const winners = computed(() => {
   return byColumn;
 });
 
-/** The column that says which run is best: the metric that is sorted by, or else the first. */
+/**
+ * The column that says which run is best: the metric that is sorted by, or else the first. An
+ * actor's loss or a counter is none unless the user chose it.
+ */
 export const leadColumn = computed(() => {
   const { column } = sorting.value;
-  return column.kind === "best" || column.kind === "last" ? column : metricColumns.value[0];
+  if (isFigure(column)) return column;
+  const [first] = metricColumns.value;
+  if (!first || metricChoice.value?.includes(first.name)) return first;
+  return criteriaByMetric.value.get(first.name)?.isFit ? first : undefined;
 });

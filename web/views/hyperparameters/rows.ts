@@ -1,19 +1,14 @@
 // The trials as rows, with the figures of the chosen metrics.
 import { computed } from "@preact/signals";
-import type { HparamDeclaration, MetricStats, TagSummary } from "#api";
+import type { MetricStats } from "#api";
 import { compareNames } from "../../engine/joining/natural-order.ts";
-import {
-  type MetricSource,
-  metricName,
-  metricsOf,
-  type Trial,
-} from "../../engine/joining/trials.ts";
+import { type MetricSource, metricsOf, type Trial } from "../../engine/joining/trials.ts";
+import { criteria } from "../../state/best-run.ts";
 import { trials, trialTrainings } from "../../state/hparams.ts";
 import { RunAnswers } from "../../state/run-answers.ts";
 import { colourOf, listedRuns, shownRuns, showOnlyRuns, showRuns } from "../../state/run-choice.ts";
 import { purge } from "../../state/settings.ts";
 import { runs, trainings } from "../../state/units.ts";
-import { usualMetrics } from "./metrics.ts";
 import { colourChoice, metricChoice } from "./settings.ts";
 
 export type Row = Trial & { metrics: ReadonlyMap<string, MetricSource> };
@@ -35,14 +30,13 @@ export const namedRows = computed(() => {
   return allRows.value.filter((row) => row.members.some(({ run }) => listed.has(run.id)));
 });
 
-/** By the name of a metric, its tag in one of the runs. */
-export const metricTags = computed(() => {
-  const tags = new Map<string, TagSummary>();
-  for (const row of allRows.value) for (const [name, { tag }] of row.metrics) tags.set(name, tag);
-  return tags;
-});
+export const criteriaByMetric = computed(
+  () => new Map(criteria.value.map((criterion) => [criterion.metric, criterion])),
+);
 
-export const availableMetrics = computed(() => [...metricTags.value.keys()].sort(compareNames));
+export const availableMetrics = computed(() =>
+  [...criteriaByMetric.value.keys()].sort(compareNames),
+);
 
 const records = computed(() =>
   trialTrainings.value.flatMap(({ parts }) => parts.flatMap(({ hparams }) => hparams ?? [])),
@@ -53,19 +47,18 @@ export const declaredHparams = computed(() => {
   return new Map(all.map((declaration) => [declaration.name, declaration]));
 });
 
-/** What experiment records say of the metrics that exist, in the order in which they say it. */
-export const declaredMetrics = computed(() => {
-  const all = records.value.flatMap((one) => one.declared_metrics);
-  const available = availableMetrics.value;
-  const declared = new Map<string, HparamDeclaration>();
-  for (const [name, one] of new Map(all.map((one) => [metricName(one.group, one.name), one]))) {
-    // A record often forgets that Keras writes its metrics one folder further down.
-    const meant = [name, `hparams/${name}`].filter((other) => available.includes(other));
-    if (meant.length === 0) meant.push(`validation/${name}`, `train/${name}`);
-    for (const found of meant) if (available.includes(found)) declared.set(found, one);
-  }
-  return declared;
-});
+const MOST_DECLARED = 6;
+const USUAL_COUNT = 3;
+
+/** The most telling ones and those that the logs declare. Without any, one that is no verdict. */
+function usualMetrics(): string[] {
+  const all = criteria.value;
+  const fit = all.filter(({ isFit }) => isFit);
+  const telling = fit.filter((one, i) => i === 0 || !one.isGuess).slice(0, USUAL_COUNT);
+  const declared = all.filter((one) => one.declaration && !one.isBookkeeping);
+  const chosen = [...new Set([...telling, ...declared])].slice(0, MOST_DECLARED);
+  return (chosen.length > 0 ? chosen : all.slice(0, 1)).map(({ metric }) => metric);
+}
 
 /** The first one decides which run is best. */
 export const chosenMetrics = computed(() => {
@@ -77,16 +70,16 @@ export const chosenMetrics = computed(() => {
   const counts = new Map<string, number>();
   for (const row of allRows.value)
     for (const name of row.metrics.keys()) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const metrics = available.map((name) => ({
-    name,
-    trials: counts.get(name) ?? 0,
-    is_result: metricTags.value.get(name)?.is_result ?? false,
-  }));
-  return usualMetrics(metrics, [...declaredMetrics.value.keys()]);
+  return usualMetrics();
 });
 
 /** For each run, by tag. */
 export const metricStats = new RunAnswers<ReadonlyMap<string, MetricStats>>();
+
+export function statsOf(row: Row, metric: string): MetricStats | undefined {
+  const source = row.metrics.get(metric);
+  return source && metricStats.answers.value.get(source.run.id)?.value?.get(source.tag.tag);
+}
 
 /** Call it in an effect, for as long as the figures are shown. */
 export function requestFigures(): void {

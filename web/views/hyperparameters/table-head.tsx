@@ -1,7 +1,14 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a virtual grid cannot be a <table>
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid takes the focus as a whole
 import { ArrowDown, ArrowUp } from "lucide-preact";
-import { type Column, flipGoal, goalOf, nameColumn, tableColumns } from "./columns.ts";
+import {
+  type Column,
+  flipGoal,
+  goalOf,
+  isGoalGuessed,
+  nameColumn,
+  tableColumns,
+} from "./columns.ts";
 import { CONDITION_HELP } from "./conditions.ts";
 import { matchingRows, sortBy, sorting } from "./ranking.ts";
 import { shownStateOf, showRows } from "./rows.ts";
@@ -43,6 +50,7 @@ function MetricTitle({ column: { name, about } }: { column: Column }) {
         onClick={() => flipGoal(name)}
       >
         {goal}
+        {isGoalGuessed(name) && " (a guess)"}
       </button>
       {about !== name && (
         <span class="clipped muted spacer" title={about}>

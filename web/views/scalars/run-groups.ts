@@ -11,12 +11,33 @@ export const FINAL_RESULT = "final result";
 
 export type RunGroup = { name: string; colour: string };
 
-/** One of Keras's two folders is a training of its own while the other is missing. */
-const KERAS_FOLDER = /(?<=\/)(train|validation)$/;
+/** The words by which people name the writers of one job, as in "exp/train" or "exp_val". */
+const SIDE = /(?<![a-z\d])(train|training|validation|valid|val|eval|test|hparams)(?![a-z\d])/gi;
+
+/**
+ * By run id, the word in which its name alone differs from another's. A job that has only one of
+ * its two writers yet goes by what the others show. A lone "detect/train" is just a name.
+ */
+const sidesByName = computed(() => {
+  const places = runs.value.flatMap(({ id, name }) =>
+    [...name.matchAll(SIDE)].map(({ 0: word, index }) => ({
+      id,
+      word,
+      rest: `${name.slice(0, index)}*${name.slice(index + word.length)}`,
+    })),
+  );
+  const wordsByRest = new Map<string, Set<string>>();
+  for (const { rest, word } of places)
+    wordsByRest.set(rest, (wordsByRest.get(rest) ?? new Set<string>()).add(word));
+  const paired = places.filter(({ rest }) => (wordsByRest.get(rest)?.size ?? 0) > 1);
+  const words = new Set(paired.map(({ word }) => word));
+  const unpaired = places.filter(({ word }) => words.has(word));
+  return new Map([...unpaired, ...paired].map(({ id, word }) => [id, word]));
+});
 
 /** Such as "validation". Only runs that have the same are ever averaged. */
-export function sideOf({ name, part }: OpenRun): string {
-  return part.holds_results ? FINAL_RESULT : part.label || (name.match(KERAS_FOLDER)?.[0] ?? "");
+export function sideOf({ id, part }: OpenRun): string {
+  return part.holds_results ? FINAL_RESULT : part.label || (sidesByName.value.get(id) ?? "");
 }
 
 function namer(): ((run: OpenRun) => string | undefined) | null {

@@ -25,7 +25,9 @@ test("configs are compared, and the comparison is saved after a warning of their
   await untilState(page, "ready");
   await openView(page, "Hyperparameters");
   await expectText(page.locator(".hp-row").first()).toBe("a 1 5 1 0.1 a 0");
-  await expectText(page.locator(".hp-setting")).toContain("lr=0.1 1.5 (mean of 2 seeds");
+  await expectText(page.locator(".hp-setting")).toContain(
+    "lr=0.1 1.5 ± 0.5 (mean ± standard error of 2 seeds",
+  );
 
   await openView(page, "Runs");
   await expectRows(page, "Runs").toMatch(/^a unknown unknown 5 1/);

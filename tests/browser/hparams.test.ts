@@ -27,14 +27,14 @@ const expectRows = (page) => expectText(rows(page));
 const expectNames = (page) => expectText(page.locator(".hp-row .hp-name > .clipped"));
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
-test("it opens on last, best and step of best beside every hyperparameter, in natural order", async () => {
+test("it opens on last, best and step of best beside the settings that differ, in natural order", async () => {
   const page = await open(SWEEP);
   await expectRows(page).toBe(
-    "version_2 3 0 NaN None a 0.001 | version_3 5 2 5 – a 0.01 | version_10 1 1 2 5 a 0.1",
+    "version_2 3 0 NaN None 0.001 | version_3 5 2 5 – 0.01 | version_10 1 1 2 5 0.1",
   );
   await expectText(page.locator(".hp-verdict p")).toBe("Best by val_loss: version_10 1");
-  await page.getByLabel("Differing only").check();
-  await expectRows(page).toMatch(/^version_2 3 0 NaN None 0.001 \|/);
+  await page.getByLabel("Differing only").uncheck();
+  await expectRows(page).toMatch(/^version_2 3 0 NaN None a 0.001 \|/);
 });
 
 test("goal, order and filters live in the address", async () => {
@@ -76,12 +76,33 @@ test("a declared metric is found through its group", async () => {
     "trial/validation": curve("gain", 4, 3, 5),
   });
   await expectRows(page).toBe("trial failed 3 1 5 4");
+  await expectText(page.locator(".hp-verdict p")).toContain("if lower is better, which is a guess");
+  await page.getByRole("button", { name: /Switch to the maximum/ }).click();
+  await expectText(page.locator(".hp-verdict p")).toBe("Best by validation/gain: trial 5");
 });
 
 test("the result of add_hparams stands beside the curves of its parent", async () => {
   const call = [hparams.experiment(["", "acc"]), hparams.start({ lr: 2 }), curve("acc", 0.5)];
   const page = await open({ a: curve("loss", 3, 1, 2), "a/1700000000.5": call });
   await expectRows(page).toBe("a 0.5 1 1 2 2");
+});
+
+test("a noisy metric ranks runs and settings by the mean of its last points", async () => {
+  const run = (lr, seed, reward) => [
+    hparams.start({ lr, seed, output_dir: `out${lr}${seed}` }),
+    event.scalars("episodic_return", 0, 19, reward),
+  ];
+  const page = await open({
+    a0: run(1, 0, (step) => (step === 5 ? 100 : 1)),
+    a1: run(1, 1, () => 3),
+    b0: run(2, 0, () => 4),
+    b1: run(2, 1, () => 8),
+  });
+  await expectText(page.locator(".hp-setting")).toContain("lr=1 51.5 ± 49");
+  await press(page, "Mean of last");
+  await expectRows(page).toMatch(/^b1 8 0 8 8 2 1 out21 \| b0 /);
+  await press(page, "All 2 settings");
+  await expectText(page.locator(".hp-settings tbody tr")).toBe("lr=2 6 2 2 | lr=1 2 1 2");
 });
 
 test("names from a log stay text", async () => {

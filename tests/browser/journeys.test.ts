@@ -46,7 +46,7 @@ test("a sweep of thirty runs: the best setting over its seeds, and a figure", as
   const page = await open(makeRuns(runs));
   await openView(page, "Hyperparameters");
   await expectText(page.locator(".hp-verdict p")).toMatch(
-    /w2_seed0 0.5 . Best setting: width=7 2 .mean of 3 seeds, 1 to 3/,
+    /w2_seed0 0.5 . Best setting: width=7 2 ± 0.58 .mean ± standard error of 3 seeds/,
   );
   await openView(page, "Scalars");
   await click(page, "Group");

@@ -4,7 +4,7 @@ import type { Trial } from "./trials.ts";
 
 export type TrainersChoice = { key: string; metric: string; goal: Goal | null };
 
-type Texts = ReadonlyMap<string, { text: string }>;
+type Texts = ReadonlyMap<string, { text: string; json?: string }>;
 
 /** The last part of a key that names a metric, with that of the key beside it that has its direction. */
 const NAMING_KEYS = [
@@ -31,10 +31,10 @@ function spellingsOf(name: string, keyEnd: string): string[] {
 }
 
 /** LightningCLI keeps its callbacks in a list, which a config holds as one value. */
-function callbackTexts(key: string, text: string): [string, { text: string }][] {
+function callbackTexts(key: string, json = ""): [string, { text: string }][] {
   try {
     const callbacks: { class_path?: unknown; _target_?: unknown; init_args?: object }[] =
-      JSON.parse(text);
+      JSON.parse(json);
     return callbacks.flatMap((callback) => {
       const kind = String(callback.class_path ?? callback._target_)
         .split(".")
@@ -54,11 +54,11 @@ function callbackTexts(key: string, text: string): [string, { text: string }][] 
 const NAMING = new RegExp(`(?:^|\\.)(${NAMING_KEYS.map(([end]) => end).join("|")}|callbacks)$`);
 
 function choicesIn(config: Texts, exists: (metric: string) => boolean): TrainersChoice[] {
-  return [...config].flatMap(([key, { text }]) => {
+  return [...config].flatMap(([key, { text, json }]) => {
     const end = NAMING.exec(key)?.[1];
     // What a scheduler watches only sets the learning rate.
     if (!end || /schedul|plateau/i.test(key)) return [];
-    if (end === "callbacks") return choicesIn(new Map(callbackTexts(key, text)), exists);
+    if (end === "callbacks") return choicesIn(new Map(callbackTexts(key, json)), exists);
     const beside = key.slice(0, -end.length) + NAMING_KEYS.find(([one]) => one === end)?.[1];
     const goal = GOALS.get(config.get(beside)?.text.toLowerCase() ?? "") ?? null;
     const metric = spellingsOf(text, end).find(exists);

@@ -94,7 +94,8 @@ export function SeedSettings({ lead: wanted }: { lead: Column }) {
       )}
       {settings.length > 1 && (
         <Popover
-          label="All settings"
+          label="Rank all settings"
+          hasWords
           class="link"
           face={`All ${formatCount(settings.length)} settings`}
         >

@@ -56,7 +56,7 @@ test.each([
 });
 
 test("a score that few runs have does not rank them all", async () => {
-  const folder = makeRuns({ ...pairOf(["val_loss"]), c: rising(["val_loss", "test_acc"], 4) });
+  const folder = makeRuns({ a: rising(["val_loss"], 2), c: rising(["val_loss", "test_acc"], 4) });
   expect((await best(folder)).metric).toBe("val_loss");
 });
 

@@ -60,7 +60,7 @@ function declarationsOf(trials: readonly Trial[], exists: (metric: string) => bo
 
 /**
  * One for every metric, the most telling first: the trainers' own choice, then by merit among the
- * metrics that many trials have, then among the others.
+ * metrics that most trials have, then among the others.
  */
 export function criteriaOf(trials: readonly Trial[]): Criterion[] {
   const metrics = new Map<string, { tag: TagSummary; trialCount: number }>();
@@ -91,7 +91,8 @@ export function criteriaOf(trials: readonly Trial[]): Criterion[] {
   const most = weighed.reduce((n, one) => (one.isKnown ? Math.max(n, one.trialCount) : n), 0);
   const tierOf = ({ criterion, trialCount, isKnown }: (typeof weighed)[number]) => {
     if (!criterion.isFit) return criterion.isBookkeeping ? 0 : 1;
-    return (isKnown || criterion.declaration) && 2 * trialCount >= most ? 3 : 2;
+    const isCommon = criterion.chosenBy ? 2 * trialCount >= most : 2 * trialCount > most;
+    return (isKnown || criterion.declaration) && isCommon ? 3 : 2;
   };
   return weighed
     .sort(

@@ -1,6 +1,6 @@
 // Asks before the page talks to another origin.
 import { signal } from "@preact/signals";
-import { Dialog } from "./dialog.tsx";
+import { Dialog } from "../widgets/dialog.tsx";
 
 type Subject = "address" | "redirect";
 type Question = { url: URL; subject: Subject; answer(agrees: boolean): void };

@@ -1,8 +1,9 @@
 // The dialogs whose code is fetched when they are first opened.
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { Dialog } from "../widgets/dialog.tsx";
 import { useHotkeys } from "../widgets/use-hotkeys.ts";
-import { Dialog } from "./dialog.tsx";
+import "./dialog.css";
 import { usePart } from "./use-part.tsx";
 
 const DIALOGS = {

@@ -9,10 +9,10 @@ import { writeSavedPage } from "../sources/saved-page.ts";
 import { progress } from "../state/loading.ts";
 import { type Named, openUnits } from "../state/units.ts";
 import { ProblemNote } from "../widgets/controls.tsx";
+import { Dialog } from "../widgets/dialog.tsx";
 import { download } from "../widgets/download.ts";
 import { useQuery } from "../widgets/use-query.ts";
 import { Cell, ROW_PX, VirtualList } from "../widgets/virtual-list.tsx";
-import { Dialog } from "./dialog.tsx";
 import {
   contentsOf,
   type FileToSave,

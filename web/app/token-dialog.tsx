@@ -1,7 +1,7 @@
 // Asks for the launcher's token when a page that is already open is no longer let in.
 import { useState } from "preact/hooks";
 import { isAskingForToken, submitToken } from "../state/launcher.ts";
-import { Dialog } from "./dialog.tsx";
+import { Dialog } from "../widgets/dialog.tsx";
 
 function TokenForm() {
   const [text, setText] = useState("");

@@ -1,5 +1,5 @@
 import { Fragment } from "preact";
-import { Dialog } from "../dialog.tsx";
+import { Dialog } from "../../widgets/dialog.tsx";
 import { PALETTE_KEYS } from "../dialogs.tsx";
 import "./palette.css";
 

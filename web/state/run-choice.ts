@@ -5,6 +5,16 @@ import { addressedList } from "./address.ts";
 import { runFilter } from "./filters.ts";
 import { matcherOf } from "./patterns.ts";
 import { followNames, followPattern } from "./renames.ts";
+import {
+  colouringValueOf,
+  colouringValues,
+  givenColours,
+  NO_COLOUR,
+  nthSafeColour,
+  palette,
+  rampColour,
+  runKey,
+} from "./run-looks.ts";
 import { setSplit } from "./splits.ts";
 import {
   folderNamesOf,
@@ -192,8 +202,8 @@ export function nthColour(n: number): string {
 /** For the trainings that share a unit: the first places in the series that nothing else had. */
 const extraColours = new Map<number, number>();
 
-/** A training keeps its colour whatever is filtered, hidden or added. */
-export function colourOfTraining({ id, source }: OpenTraining): string {
+/** A training keeps this colour whatever is filtered, hidden or added. */
+function usualColourOf({ id, source }: OpenTraining): string {
   if (id === source.id) return nthColour(id);
   let place = extraColours.get(id);
   if (place === undefined) {
@@ -205,6 +215,34 @@ export function colourOfTraining({ id, source }: OpenTraining): string {
     extraColours.set(id, place);
   }
   return nthColour(place);
+}
+
+/** In the palette that is chosen. */
+export const nthChosenColour = (n: number): string =>
+  palette.value === "safe" ? nthSafeColour(n) : nthColour(n);
+
+/** The safe palette has few colours, so only the trainings that are shown get one. */
+const placesAmongShown = computed(() => {
+  const ids = new Set(shownRuns.value.map(({ training }) => training.id));
+  return new Map([...ids].map((id, place) => [id, place]));
+});
+
+/** Undefined unless runs are coloured by a hyperparameter. Numbers go by rank along a ramp. */
+export function colourByHparam(training: OpenTraining): string | undefined {
+  const { texts, areNumbers } = colouringValues.value;
+  if (texts.length === 0) return undefined;
+  const value = colouringValueOf(training);
+  if (value === undefined) return NO_COLOUR;
+  const rank = texts.indexOf(value);
+  return areNumbers ? rampColour(rank / Math.max(texts.length - 1, 1)) : nthChosenColour(rank);
+}
+
+export function colourOfTraining(training: OpenTraining): string {
+  const chosen = givenColours.all.get(runKey(training)) ?? colourByHparam(training);
+  if (chosen) return chosen;
+  if (palette.value === "usual") return usualColourOf(training);
+  const place = placesAmongShown.value.get(training.id);
+  return place === undefined ? NO_COLOUR : nthSafeColour(place);
 }
 
 export const colourOf = ({ training }: OpenRun): string => colourOfTraining(training);

@@ -1,4 +1,4 @@
-import { computed, signal } from "@preact/signals";
+import { computed, type ReadonlySignal, signal, useComputed } from "@preact/signals";
 import { ChevronDown, ChevronRight, Merge, Rows3, Split } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../engine/format.ts";
@@ -12,10 +12,12 @@ import {
   showOnlyRuns,
   showRuns,
 } from "../state/run-choice.ts";
+import { colouringValueOf, labelOfTraining, runKey } from "../state/run-looks.ts";
 import { setter } from "../state/setter.ts";
 import { canSplit, SPLITS, setSplit } from "../state/splits.ts";
 import { mainPartsOf, type OpenRun, type OpenTraining, trainings } from "../state/units.ts";
 import { EmptyState, IconButton, SearchBox } from "./controls.tsx";
+import { LooksMenu, type Nameable } from "./looks-menu.tsx";
 import { Cell, VirtualList } from "./virtual-list.tsx";
 import "./run-list.css";
 
@@ -31,7 +33,7 @@ export function RunFilter() {
 }
 
 const longestName = computed(() =>
-  trainings.value.reduce((most, { name }) => Math.max(most, name.length), 0),
+  trainings.value.reduce((most, one) => Math.max(most, labelOfTraining(one).length), 0),
 );
 
 /** The ids of the trainings whose parts are listed, in every view. */
@@ -60,6 +62,41 @@ const rows = computed(() => {
   });
 });
 
+/** Runs that a view draws as one line. `label` is what it is called now. */
+export type DrawnGroup = Nameable & { label: string };
+/** By run id, or null where each run is drawn by itself. */
+export type DrawnGroups = ReadonlySignal<ReadonlyMap<number, DrawnGroup> | null>;
+
+type Heading = { group: DrawnGroup; listed: OpenRun[] };
+type Item = Heading | (Row & { group?: DrawnGroup | undefined });
+
+const isHeading = (item: Item): item is Heading => !("training" in item);
+
+/** Each group has a heading above its trainings, unless it is just one training by its own name. */
+function itemsOf(all: Row[], groups: DrawnGroups["value"] | undefined): Item[] {
+  if (!groups) return all;
+  const byGroup = new Map<DrawnGroup | undefined, Item[]>();
+  for (const row of all) {
+    const group = groups.get(row.main[0]?.id ?? -1);
+    const isAlone = !group || group.key === runKey(row.training);
+    const items = byGroup.get(group) ?? (isAlone ? [] : [{ group, listed: [] }]);
+    if (items[0] && isHeading(items[0]) && !row.part) items[0].listed.push(...row.listed);
+    const own = (row.part && groups.get(row.part.id)) || group;
+    items.push({ ...row, group: own });
+    byGroup.set(group, items);
+  }
+  return [...byGroup.values()].flat();
+}
+
+/** What is drawn: the groups of the shown runs, or else their trainings. */
+export function nameablesOf(some: readonly OpenRun[], groups?: DrawnGroups): Nameable[] {
+  const all = some.map(({ id, training }) => {
+    const own = { key: runKey(training), name: training.name };
+    return groups?.value?.get(id) ?? { ...own, colour: colourOfTraining(training) };
+  });
+  return [...new Map(all.map((one) => [one.key, one])).values()];
+}
+
 const shownSet = computed(() => new Set(shownRuns.value));
 
 const isTicked = ({ main, part }: Row) =>
@@ -87,12 +124,38 @@ function splitActionsOf(training: OpenTraining) {
   );
 }
 
-function RunRow({ row, hasGutter }: { row: Row; hasGutter: boolean }) {
-  const { training, listed, part } = row;
+const isAllShown = ({ listed }: Heading) => listed.every((run) => shownSet.value.has(run));
+
+function HeadingRow({ heading }: { heading: Heading }) {
+  const { group, listed } = heading;
+  const isChecked = isAllShown(heading);
+  return (
+    <Cell class="run-choice is-group">
+      <label title={group.name}>
+        <input
+          type="checkbox"
+          tabIndex={-1}
+          checked={isChecked}
+          indeterminate={!isChecked && listed.some((run) => shownSet.value.has(run))}
+          style={{ accentColor: group.colour }}
+          onChange={() => showRuns(listed, !isChecked)}
+        />
+        <span class="clipped">{group.label}</span>
+      </label>
+      <button type="button" class="link" tabIndex={-1} onClick={() => showOnlyRuns(listed)}>
+        Only
+      </button>
+    </Cell>
+  );
+}
+
+function RunRow({ row, hasGutter }: { row: Exclude<Item, Heading>; hasGutter: boolean }) {
+  const { training, listed, part, group } = row;
+  const isMember = group && group.key !== runKey(training);
   const isOpen = disclosed.value.has(training.id);
   const isChecked = isTicked(row);
   return (
-    <Cell class={`run-choice ${part ? "is-part" : ""}`}>
+    <Cell class={`run-choice ${part ? "is-part" : ""} ${isMember ? "is-member" : ""}`}>
       {!part && hasParts(row) ? (
         <IconButton
           icon={isOpen ? ChevronDown : ChevronRight}
@@ -111,12 +174,13 @@ function RunRow({ row, hasGutter }: { row: Row; hasGutter: boolean }) {
           aria-label={part && (part.part.label ? part.name : `${part.name} (own folder)`)}
           checked={isChecked}
           indeterminate={!part && !isChecked && listed.some((run) => shownSet.value.has(run))}
-          style={{ accentColor: colourOfTraining(training) }}
+          style={{ accentColor: group?.colour ?? colourOfTraining(training) }}
           onChange={() => toggle(row)}
         />
         <span class="clipped at-start">
-          <bdi>{part ? part.part.label || "(own folder)" : training.name}</bdi>
+          <bdi>{part ? part.part.label || "(own folder)" : labelOfTraining(training)}</bdi>
         </span>
+        {!part && <span class="clipped muted">{colouringValueOf(training)}</span>}
       </label>
       <button
         type="button"
@@ -135,26 +199,30 @@ function RunRow({ row, hasGutter }: { row: Row; hasGutter: boolean }) {
 }
 
 /** The side bar in which runs are chosen. On a narrow screen it is folded to one line at first. */
-export function RunList() {
-  const listed = rows.value;
+export function RunList({ groups }: { groups?: DrawnGroups | undefined }) {
+  const listed = useComputed(() => itemsOf(rows.value, groups?.value)).value;
   const [focused, setFocused] = useState<number | null>(null);
   const [isUnfolded, setUnfolded] = useState(false);
   const shownCount = new Set(shownRuns.value.map(({ training }) => training)).size;
   const share = `${formatCount(shownCount)} of ${formatCount(trainings.value.length)}`;
-  const hasGutter = listed.some(hasParts);
+  const hasGutter = rows.value.some(hasParts);
 
   function onKeyDown(event: KeyboardEvent) {
     const row = focused === null ? undefined : listed[focused];
     if (!row || !(event.target as Element).matches("[role=grid]")) return;
-    const action = {
-      " ": () => toggle(row),
-      ArrowRight: () => disclose(row.training, true),
-      ArrowLeft() {
-        setFocused(listed.findIndex(({ training }) => training === row.training));
-        disclose(row.training, false);
-      },
-      s: splitActionsOf(row.training)[0]?.act,
-    }[event.key];
+    const action = isHeading(row)
+      ? { " ": () => showRuns(row.listed, !isAllShown(row)) }[event.key]
+      : {
+          " ": () => toggle(row),
+          ArrowRight: () => disclose(row.training, true),
+          ArrowLeft() {
+            setFocused(
+              listed.findIndex((item) => !isHeading(item) && item.training === row.training),
+            );
+            disclose(row.training, false);
+          },
+          s: splitActionsOf(row.training)[0]?.act,
+        }[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action();
@@ -178,6 +246,7 @@ export function RunList() {
       </button>
       <div class="toolbar">
         <RunFilter />
+        <LooksMenu items={() => nameablesOf(shownRuns.value, groups)} />
       </div>
       <div class="run-list-summary">
         <span class="muted">{`${share} shown`}</span>
@@ -193,7 +262,11 @@ export function RunList() {
         <EmptyState>No run's name matches.</EmptyState>
       ) : (
         <VirtualList label="Runs" count={listed.length} selected={focused} onSelect={setFocused}>
-          {(i) => listed[i] && <RunRow row={listed[i]} hasGutter={hasGutter} />}
+          {(i) => {
+            const item = listed[i];
+            if (item && isHeading(item)) return <HeadingRow heading={item} />;
+            return item && <RunRow row={item} hasGutter={hasGutter} />;
+          }}
         </VirtualList>
       )}
     </aside>

@@ -120,7 +120,7 @@ test("names stay text in every view, in what the views save, and in a saved page
   await untilState(saved, "ready");
   const shown = {
     Overview: saved.getByRole("tabpanel", { name: "Overview" }),
-    Scalars: saved.locator(".card"),
+    Scalars: saved.locator(".card, .scalar-legend"),
     Debugger: saved.getByRole("region", { name: "Verdict" }),
     Checkpoints: saved.getByRole("grid", { name: "Object tree" }),
     Projector: saved.locator(".projection"),

@@ -64,7 +64,7 @@ test("zoom and selection stay", async () => {
     join(folder, "a", EVENT_FILE),
     Buffer.concat([ramp(101, 200), event.scalar("new", 0, 1)]),
   );
-  await expectText(page.locator(".card h3")).toBe("loss | new");
+  await expectText(page.locator(".card h3")).toBe("loss | Single values");
   await expectLegend(page, "loss").toBe(`a ${to} ${from} ${to} ${to - from + 1}`);
 });
 

@@ -2,7 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cardOf, expectLegend, savedFigure, textsOf } from "../support/charts.mjs";
+import { cardOf, expectLegend, legendOf, savedFigure, textsOf } from "../support/charts.mjs";
 import { expectText, openView, usePages } from "../support/page.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns, START_TIME } from "../support/records.mjs";
 import { png, summary } from "../support/summaries.mjs";
@@ -87,7 +87,7 @@ test("Keras's two folders are one row, whose parts differ by dashes and are neve
   const list = page.getByRole("complementary", { name: "Runs" });
   await expectText(list).toBe("2 of 2 shown All None k_seed1 k_seed2");
   await expectLegend(page, "loss").toMatch(/^k_seed1\/train .* k_seed1\/validation /);
-  const [train, validation] = await cardOf(page, "loss")
+  const [train, validation] = await legendOf(page, "loss")
     .locator("tbody path")
     .evaluateAll((paths) =>
       paths.map((path) => [path.getAttribute("stroke"), path.hasAttribute("stroke-dasharray")]),

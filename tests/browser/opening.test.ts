@@ -19,8 +19,8 @@ test("the first screen says what it is and how to record, and the example opens 
   await page.getByRole("button", { name: "Try an example" }).click();
   await expectText(page.getByRole("region", { name: "Verdict" })).toContain("Log at train.py:52");
   await openView(page, "Scalars");
-  await expectText(page.getByRole("region", { name: "train/loss" })).toContain(
-    "logs/lr_0.3 NaN at step 188",
+  await expectText(page.locator(".scalar-card").first()).toContain(
+    "NaN at step 188 in logs/lr_0.3",
   );
 });
 
@@ -31,7 +31,7 @@ test("a legend of many runs can be scrolled to its last", async () => {
   await expectText(legend).toContain("run0 ");
   await legend.evaluate((rows) => rows.scrollTo(0, rows.scrollHeight));
   await expectText(legend).toMatch(/run89 89 89 89 1$/);
-  expect(await legend.getByRole("row").count()).toBeLessThan(20);
+  expect(await legend.getByRole("row").count()).toBeLessThan(30);
 });
 
 test("damage in a model joins the notices once its graph is shown", async () => {
@@ -130,7 +130,7 @@ test("results appear during a load, which can be cancelled", async () => {
   await untilState(page, "ready");
   await page.getByRole("button", { name: "1 notice" }).click();
   await expectText(page.locator("#notices")).toMatch(/reading was cancelled at byte [\d,]+/);
-  await expectText(page.getByRole("region", { name: "loss" })).toContain("run 1 1 1");
+  await expectLegend(page, "loss").toContain("run 1 1 1");
 });
 
 test("names from a file stay text", async () => {

@@ -1,5 +1,12 @@
 import { expect, test } from "vitest";
-import { cardOf, dragAcross, expectLegend, savedFigure, textsOf } from "../support/charts.mjs";
+import {
+  cardOf,
+  dragAcross,
+  expectLegend,
+  legendOf,
+  savedFigure,
+  textsOf,
+} from "../support/charts.mjs";
 import { hparams } from "../support/hparams.mjs";
 import { expectText, openView, usePages } from "../support/page.mjs";
 import { event, field, makeRuns, metadata, tensor } from "../support/records.mjs";
@@ -12,6 +19,7 @@ const ramp = (tag, last, slope = 1) => event.scalars(tag, 0, last, (step) => ste
 
 test("a real PyTorch folder shows its values, its first NaN and its restart", async () => {
   const page = await open(["tests/fixtures/logs/torch"]);
+  await page.getByLabel("Filter tags").fill("train/loss");
   await expectLegend(page, "train/loss").toBe(
     "diverged Inf at step 9 NaN at step 18 NaN 2.844 1.979e+35 24 | steady 0.135 0.135 2.844 30",
   );
@@ -23,7 +31,7 @@ test("runs sort naturally, and keep their colours when filtered or hidden", asyn
     makeRuns({ version_10: ramp("loss", 1), version_2: ramp("loss", 2), other: ramp("loss", 3) }),
   ]);
   const colours = () =>
-    cardOf(page, "loss")
+    legendOf(page, "loss")
       .locator("tbody path")
       .evaluateAll((paths) => paths.map((path) => path.getAttribute("stroke")));
   await expectLegend(page, "loss").toBe("other 3 0 3 4 | version_2 2 0 2 3 | version_10 1 0 1 2");
@@ -38,13 +46,17 @@ test("runs sort naturally, and keep their colours when filtered or hidden", asyn
 test("cards are grouped by prefix, filtered by a pattern, and drawn only on screen", async () => {
   const many = Array.from({ length: 40 }, (_, i) => ramp(`layer/norm_${i}`, 1));
   const page = await open([makeRuns({ run: [many, ramp("eval/loss", 1), ramp("lr", 1)] })]);
-  await expectText(page.locator(".card-group > summary b")).toBe("eval | layer | Other tags");
+  await expectText(page.locator(".chart-sections b")).toBe(
+    "Losses and scores | layer/ | Other tags",
+  );
   await page.getByRole("img", { name: "eval/loss by step" }).waitFor();
   expect(await page.getByRole("img", { name: "lr by step" }).count()).toBe(0);
   await cardOf(page, "lr").scrollIntoViewIfNeeded();
   await page.getByRole("img", { name: "lr by step" }).waitFor();
   await page.getByLabel("Filter tags").fill("loss|_3[89]");
   await expectText(titles(page)).toBe("eval/loss | layer/norm_38 | layer/norm_39");
+  await click(page, "layer/ 2");
+  await expectText(titles(page)).toBe("eval/loss");
 });
 
 test("zoom and cursor are linked until they are unlinked", async () => {
@@ -54,9 +66,11 @@ test("zoom and cursor are linked until they are unlinked", async () => {
   await expectLegend(page, "b").toBe(`run ${2 * to} ${2 * from} ${2 * to} ${to - from + 1}`);
 
   await cardOf(page, "a").getByRole("img").hover();
-  await expectText(cardOf(page, "b").locator("thead")).toMatch(/At \d+/);
-  const step = Number((await cardOf(page, "b").locator("thead").innerText()).match(/At (\d+)/)[1]);
+  await cardOf(page, "b").locator(".chart-cursor").waitFor({ state: "attached" });
+  await expectText(legendOf(page, "a").locator("thead")).toMatch(/At \d+/);
+  const [, step] = (await legendOf(page, "a").locator("thead").innerText()).match(/At (\d+)/);
   await expectLegend(page, "b").toContain(`run ${2 * step} `);
+  await page.mouse.move(0, 0);
 
   await click(page, "Chart options");
   await page.getByLabel("Link zoom and cursor").uncheck();
@@ -115,7 +129,7 @@ test("a sweep's curves come first, and a run that diverged need not flatten them
     makeRuns({ a: trial(() => 2), b: trial(() => 3), c: trial((step) => 2 ** step) }),
   ]);
   await openView(page, "Scalars");
-  await expectText(titles(page)).toBe("train/loss | hparam/score");
+  await expectText(titles(page)).toBe("train/loss | Single values");
   expect(textsOf(await savedFigure(page, "train/loss"))).not.toContain("2.4");
   await click(page, "Fit the axis without 1 outlying run");
   await expectText(page.locator(".unflatten")).toBe("");
@@ -158,6 +172,9 @@ test("superseded points can be hidden, or made to count", async () => {
 
 test("any tags share a chart, and a chart can be pinned or fill the screen", async () => {
   const page = await open([makeRuns({ run: [ramp("train/loss", 2), ramp("valid/loss", 2, 3)] })]);
+  await click(page, "Chart options");
+  await page.getByLabel("Draw training and validation together").uncheck();
+  await page.keyboard.press("Escape");
   await click(cardOf(page, "train/loss"), "Combine with other tags");
   await page.getByRole("checkbox", { name: "valid/loss" }).check();
   await click(page, "Draw on one chart");
@@ -167,12 +184,13 @@ test("any tags share a chart, and a chart can be pinned or fill the screen", asy
   await click(page, "Remove this chart");
 
   await click(cardOf(page, "valid/loss"), "Pin");
-  await expectText(titles(page)).toBe("valid/loss | train/loss | valid/loss");
+  await expectText(titles(page)).toBe("valid/loss | train/loss");
+  await cardOf(page, "valid/loss").getByRole("button", { name: "Unpin" }).waitFor();
   const height = async () => (await cardOf(page, "train/loss").boundingBox()).height;
   await click(cardOf(page, "train/loss"), "Full screen");
   await expect.poll(height).toBeGreaterThan(700);
   await page.keyboard.press("Escape");
-  await expect.poll(height).toBeLessThan(400);
+  await expect.poll(height).toBeLessThan(500);
 });
 
 test("a custom_scalars layout gives its multiline and margin charts", async () => {

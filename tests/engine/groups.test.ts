@@ -3,7 +3,7 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { digitsApart, formatNumber } from "../../web/engine/format.ts";
 import { openFolder } from "../support/engine.mjs";
 import { hparams } from "../support/hparams.mjs";
-import { event, field, makeRuns, metadata, tensor } from "../support/records.mjs";
+import { event, field, makeRuns, metadata, START_TIME, tensor } from "../support/records.mjs";
 
 vi.mock("../../web/state/loading.ts", async () => ({
   pageState: (await import("@preact/signals")).signal("ready"),
@@ -29,8 +29,8 @@ async function open(runs, link = "") {
   const { stageUnit, publishUnits, trainings } = await import("../../web/state/units.ts");
   const { newSerial } = await import("../../web/engine/catalog.ts");
   const { configOfTraining } = await import("../../web/state/hparams.ts");
-  const { scalarTags } = await import("../../web/views/scalars/charts.ts");
-  const { fetchScene } = await import("../../web/views/scalars/scene.ts");
+  const { chartOfTag, scalarTags } = await import("../../web/views/scalars/charts.ts");
+  const { fetchScene, planOf } = await import("../../web/views/scalars/scene.ts");
   for (const { unit, summary } of loaded.summarised("run")) {
     const id = newSerial();
     stageUnit(id, { id, revision: id, origin: "logs", unit, summary });
@@ -39,11 +39,7 @@ async function open(runs, link = "") {
   await expect.poll(() => trainings.value.every(configOfTraining)).toBe(true);
   return async (name, { pixels = 400, zoom = null } = {}) => {
     const tag = scalarTags.value.find((one) => one.tag === name);
-    const { entries, notes } = await fetchScene(
-      { key: name, title: tag, members: [{ tag }] },
-      zoom,
-      pixels,
-    );
+    const { entries, notes } = await fetchScene({ ...planOf(chartOfTag(tag)), zoom }, pixels);
     const byLabel = Object.fromEntries(entries.map((entry) => [entry.line.label, entry]));
     return { entries: byLabel, notes: notes.map(({ text }) => text) };
   };
@@ -216,4 +212,26 @@ test("read-outs have the digits that tell doubles apart", async () => {
   const spelled = lasts.map((last) => formatNumber(last, digitsApart(lasts)));
   expect(spelled).toEqual(["1.000000001", "1.000000002"]);
   expect(digitsApart([0.1 + 0.2, 0.3, 0.5, NaN, null])).toBe(4);
+});
+
+test("a validation loss by epoch is paired with a loss by batch only on another axis", async () => {
+  const byEpoch = [0, 1, 2, 3].map((i) =>
+    event.scalar("val/loss", i, 1, START_TIME + 50 * (i + 1)),
+  );
+  await open({ run: [curveOf("train/loss", 0, 200), byEpoch] });
+  const { scalarTags } = await import("../../web/views/scalars/charts.ts");
+  const { chartsOf } = await import("../../web/views/scalars/sections.ts");
+  const tagsOf = (isByStep) =>
+    chartsOf(scalarTags.value, { drawsPairs: true, isByStep }).map(({ tags }) => tags);
+  expect(tagsOf(true)).toEqual([["train/loss"], ["val/loss"]]);
+  expect(tagsOf(false)).toEqual([["train/loss", "val/loss"]]);
+});
+
+test("a chart's own limit bounds its figures, and a bad field in the link loses no other", async () => {
+  const own = JSON.stringify([["tag:loss", { x_max: 10, smoothing: 7, size: {} }]]);
+  const chart = await open(
+    seeded((seed) => ({ [`a_seed${seed}`]: curveOf("loss", seed) })),
+    `${BY_PATTERN}&charts=${own}`,
+  );
+  expect(lastsOf(await chart("loss"))).toEqual({ "a (mean of 3)": near(meanAt(10)) });
 });

@@ -1,11 +1,21 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
-import { expectText } from "./page.mjs";
 
 export const cardOf = (page, title) => page.getByRole("region", { name: title, exact: true });
 
-/** Each row reads: run, any flags, last, min, max, points. */
-export const expectLegend = (page, title) => expectText(cardOf(page, title).locator("tbody tr"));
+export const legendOf = (page, title) =>
+  page.getByRole("region", { name: `Lines of ${title}`, exact: true });
+
+/** Turns the legend to a chart. Each row reads: run, any flags, last, min, max, points. */
+export const expectLegend = (page, title) =>
+  expect.poll(async () => {
+    // An event of its own leaves the real pointer, and any open menu, where they are.
+    await cardOf(page, title).evaluateAll(([card]) =>
+      card?.dispatchEvent(new PointerEvent("pointerdown")),
+    );
+    const rows = await legendOf(page, title).locator("tbody tr").allInnerTexts();
+    return rows.join(" | ").replace(/\s+/g, " ").trim();
+  });
 
 /** Zooms a chart to about its second quarter, and returns the steps that the address then holds. */
 export async function dragAcross(page, title) {
@@ -21,14 +31,17 @@ export async function dragAcross(page, title) {
   return JSON.parse(zoomOf()).at(-1).slice(1);
 }
 
+export const openFigure = (page, title) =>
+  cardOf(page, title).getByRole("button", { name: "Save the chart" }).click();
+
 export async function savedFigure(page, tag, format = "SVG") {
-  await cardOf(page, tag).getByRole("button", { name: "Save the chart" }).click();
+  await openFigure(page, tag);
   const [download] = await Promise.all([
     page.waitForEvent("download"),
-    page.getByRole("button", { name: `Save as ${format}` }).click(),
+    page.getByRole("button", { name: ` as ${format}` }).click(),
   ]);
   await page.keyboard.press("Escape");
-  return readFileSync(await download.path(), format === "SVG" ? "utf8" : null);
+  return readFileSync(await download.path(), format === "PNG" ? null : "utf8");
 }
 
 export const textsOf = (svg) => [...svg.matchAll(/<text[^>]*>([^<]*)/g)].map((match) => match[1]);

@@ -3,13 +3,15 @@
 // only by a rule here, and only if what it says can be found in the saved units.
 import { groupTrials, metricsOf } from "../engine/joining/trials.ts";
 import { wholeView } from "../state/address.ts";
+import { OFF_X_AXIS, soundPartOf } from "../state/chart-arrangement.ts";
 import { chosenCheckpoint } from "../state/checkpoint-link.ts";
 import { ownerKey } from "../state/graph-link.ts";
-import { configOfTraining, trialTrainings } from "../state/hparams.ts";
+import { configOfTraining, hparamsByRun, trialTrainings } from "../state/hparams.ts";
 import { launch } from "../state/launch.ts";
 import { launchedFiles } from "../state/launcher-link.ts";
 import { ownSampling } from "../state/pool.ts";
 import { shownRuns } from "../state/run-choice.ts";
+import { givenColours, givenNames, groupKey, runKey } from "../state/run-looks.ts";
 import { purge } from "../state/settings.ts";
 import { splits } from "../state/splits.ts";
 import { readSettings } from "../state/storage.ts";
@@ -22,6 +24,8 @@ import { sources } from "../views/projector/choices.ts";
 import { chosenTraining, comparedTraining } from "../views/runs/choice.ts";
 import { configRows, matchesSearch } from "../views/runs/config-rows.ts";
 import { layoutGroups } from "../views/scalars/charts.ts";
+import { runGroups } from "../views/scalars/run-groups.ts";
+import { TITLES } from "../views/scalars/sections.ts";
 import { isSpelledFrom, respelled, wordsOf } from "./save-filters.ts";
 import { currentView } from "./views.ts";
 
@@ -31,6 +35,7 @@ import { currentView } from "./views.ts";
  */
 const SETTINGS = [
   ["v", "smoothing", "log", "clip", "replaced", "superseded_media", "centre", "band", "link"],
+  ["pairs", "palette"],
   ["histograms_mode", "histograms_clip", "text_display", "meshes_display", "pr_threshold"],
   ["images_size", "images_brightness", "images_contrast"],
   ["hp_plot", "hp_colour", "hp_differing", "training_pane"],
@@ -143,15 +148,30 @@ function addRunChoice(draft: Draft): void {
   draft.set("runs", respelled(draft.text("runs"), names));
 }
 
-/** Of the charts that the programs of these runs laid out. */
-async function layoutKeysOf(saved: OpenRun[]): Promise<Set<string>> {
+/** The sections of charts that the programs of these runs laid out. */
+async function layoutOf(saved: OpenRun[]) {
   const layouts = saved.flatMap(({ unit, summary }) =>
     summary.tags
       .filter(({ plugin }) => plugin === "custom_scalars")
       .map(({ series }) => unit.ask("run.chart_layout", { series }).catch(() => [])),
   );
-  const groups = layoutGroups((await Promise.all(layouts)).flat());
-  return new Set(groups.flatMap(({ charts }) => charts.map(({ key }) => key)));
+  return layoutGroups((await Promise.all(layouts)).flat());
+}
+
+/** Keeps those of which the saved runs have every metric, and the baseline if it needs one. */
+async function addFormulas(draft: Draft): Promise<string[]> {
+  const known = [
+    ...new Set(draft.runs.flatMap(({ summary }) => summary.tags.map((t) => t.metric))),
+  ];
+  await draft.keepIf("baseline", (name) => draft.runs.some((run) => run.training.name === name));
+  const kept: string[] = [];
+  for (const formula of draft.list("derived").map(String)) {
+    const check = await draft.runs[0]?.unit.ask("formula.check", { formula, known });
+    const lacksBaseline = check?.baseline_metrics.length && !draft.saved.has("baseline");
+    if (known.length > 0 && check && !check.mistake && !lacksBaseline) kept.push(formula);
+  }
+  draft.set("derived", kept);
+  return kept;
 }
 
 async function addCharts(draft: Draft): Promise<void> {
@@ -164,11 +184,16 @@ async function addCharts(draft: Draft): Promise<void> {
   const keptCombinations = combinations.filter((members) => members.length > 0);
   draft.set("combined", keptCombinations);
 
-  const layoutKeys = await layoutKeysOf(draft.runs);
+  const layout = await layoutOf(draft.runs);
+  const ownKeys = new Set([
+    ...layout.flatMap(({ charts }) => charts.map(({ key }) => key)),
+    ...draft.runs.flatMap(({ summary }) => summary.tags.map(({ pair }) => `pair:${pair}`)),
+    ...(await addFormulas(draft)).map((formula) => `derived:${formula}`),
+  ]);
   /** Empty for a chart that the saved page lacks. */
   function savedKey(key: string): string {
     const [kind, name] = partsOf(key);
-    if (kind === "layout") return layoutKeys.has(key) ? key : "";
+    if (ownKeys.has(key)) return key;
     if (kind !== "combined") return (kind === "tag" || kind === "pin") && isTag(name) ? key : "";
     const position = keptCombinations.indexOf(combinations[Number(name)] ?? []);
     return position < 0 ? "" : `combined:${position}`;
@@ -176,15 +201,37 @@ async function addCharts(draft: Draft): Promise<void> {
   const full = savedKey(draft.text("full"));
   draft.set("full", full);
 
-  // Zooms and marks are places on the x axis.
-  const x = draft.text("x");
-  if (!["", "step", "relative", "wall"].includes(x) && !isTag(partsOf(x)[1])) return;
+  const titles = new Set<unknown>([
+    ...Object.values(TITLES),
+    ...layout.map(({ title }) => title),
+    ...[...tags].map((tag) => tag.slice(0, tag.indexOf("/") + 1)),
+  ]);
+  draft.set(
+    "folded",
+    draft.list("folded").filter((title) => titles.has(title)),
+  );
+
+  // Limits, zooms and marks are places on the x axis.
+  const isAxis = (x: string) =>
+    ["", "step", "relative", "wall"].includes(x) || isTag(partsOf(x)[1]);
+  const arrangements = draft.list("charts").flatMap((item) => {
+    const [key, fields] = Array.isArray(item) ? item : [];
+    const own = soundPartOf(fields);
+    const isKept = isAxis(own.x ?? draft.text("x"));
+    return savedKey(key)
+      ? [[savedKey(key), isKept ? own : { ...own, ...OFF_X_AXIS, x: undefined }]]
+      : [];
+  });
+  draft.set("charts", arrangements);
+  if (!isAxis(draft.text("x"))) return;
   draft.keep("x");
   const isFullLost = draft.text("full") !== "" && full === "";
   const zooms = draft.list("zoom").flatMap((zoom) => {
     const [key, from, to] = Array.isArray(zoom) ? zoom : [];
-    const isKept = key === "" ? !isFullLost : savedKey(key) !== "";
-    return isKept ? [[savedKey(key), Number(from), Number(to)]] : [];
+    const [kind, unit = ""] = partsOf(key);
+    const isLinked = key === "" || (kind === "unit" && (unit === "slower" || isAxis(unit)));
+    const isKept = isLinked ? !isFullLost : savedKey(key) !== "";
+    return isKept ? [[isLinked ? key : savedKey(key), Number(from), Number(to)]] : [];
   });
   draft.set("zoom", zooms);
   // A mark points out what happened in one of the drawn runs, and does not say in which.
@@ -247,6 +294,28 @@ function addTrials(draft: Draft): void {
   if (group === "pattern" && isSpelledFrom(draft.text("group_pattern"), names))
     draft.keep("group", "group_pattern");
   if (group === "setting" || hparams.has(partsOf(group)[1] ?? "")) draft.keep("group");
+}
+
+/** After the grouping, since a group's name says what its runs have in common. */
+function addLooks(draft: Draft): void {
+  const groups = draft.saved.has("group") ? runGroups.value : null;
+  const keys = new Set(
+    draft.runs.flatMap(({ id, training }) => {
+      const group = groups?.get(id);
+      return [runKey(training), runKey(training.whole ?? training), group && groupKey(group)];
+    }),
+  );
+  draft.set(
+    "names",
+    [...givenNames.all].filter(([key]) => keys.has(key)),
+  );
+  draft.set(
+    "colours",
+    [...givenColours.all].filter(([key]) => keys.has(key)),
+  );
+  const hparam = draft.text("colour_runs");
+  if (draft.runs.some(({ id }) => hparamsByRun.value.get(id)?.has(hparam)))
+    draft.keep("colour_runs");
 }
 
 function addDump(draft: Draft): void {
@@ -358,7 +427,7 @@ export async function viewOfUnits(units: Named<unknown>[]): Promise<string> {
   );
   if (draft.runs.length > 0) {
     draft.keep(...STEPS);
-    for (const add of [addRunChoice, addCharts, addTrials, addConfigs]) await add(draft);
+    for (const add of [addRunChoice, addCharts, addTrials, addLooks, addConfigs]) await add(draft);
   }
   for (const add of [addDump, addCheckpoint, addGraph, addMemory, addEmbedding]) await add(draft);
   return draft.saved.toString();

@@ -1,7 +1,8 @@
 // Where the user is in the Scalars view.
 import { batch } from "@preact/signals";
-import type { ChartSpot } from "#api";
+import type { ChartSpot, TagSummary } from "#api";
 import { addressed } from "./address.ts";
+import { arrange, arrangementOf, OFF_X_AXIS } from "./chart-arrangement.ts";
 import { runFilter, tagFilter } from "./filters.ts";
 import { listedRuns, shownRuns, showOnlyRuns, showRuns } from "./run-choice.ts";
 import { type OpenTraining, runs } from "./units.ts";
@@ -21,7 +22,10 @@ export const markedStep = addressed<number | null>("mark", null, {
   accepts: (value): value is number => Number.isFinite(value),
 });
 
-/** Of the chart with that key, or with "" of all linked charts. */
+/**
+ * Its key is one from `unitKeyOf()`. With "" it is of all linked charts on the toolbar's x axis,
+ * whatever their unit.
+ */
 type Zoom = [key: string, from: number, to: number];
 
 const isZoom = (value: unknown) =>
@@ -37,6 +41,15 @@ export const zooms = addressed<Zoom[]>("zoom", [], {
 
 export const isLinked = addressed("link", true, { persists: true });
 
+/** Linked charts share a zoom and a cursor if their x has the same unit. They then share this key. */
+export function unitKeyOf(chartKey: string, tags: readonly TagSummary[]): string {
+  const x = arrangementOf(chartKey).x ?? xChoice.value;
+  if (!isLinked.value) return chartKey;
+  if (x !== "step") return `unit:${x}`;
+  if (tags.some(({ counter }) => counter === "positions")) return chartKey;
+  return tags.every(({ counter }) => counter === "slower") ? "unit:slower" : "unit:step";
+}
+
 /** Fills the screen with a tag's chart, with the spot's run or its pieces on it, and marks it. */
 export function showOnChart(whole: OpenTraining, { run, tag, x, around }: ChartSpot): void {
   const key = `tag:${tag}`;
@@ -50,10 +63,13 @@ export function showOnChart(whole: OpenTraining, { run, tag, x, around }: ChartS
     else if (!wanted.every((one) => shownRuns.value.includes(one))) showRuns(wanted, true);
     tagFilter.value = "";
     xChoice.value = "step";
+    if (![undefined, "step"].includes(arrangementOf(key).x))
+      arrange(key, { ...OFF_X_AXIS, x: undefined });
+    const tags = shownRuns.value.flatMap(({ summary }) =>
+      summary.tags.filter((one) => one.is_scalar && one.tag === tag),
+    );
     zooms.value =
-      around && around.from < around.to
-        ? [[isLinked.value ? "" : key, around.from, around.to]]
-        : [];
+      around && around.from < around.to ? [[unitKeyOf(key, tags), around.from, around.to]] : [];
     markedStep.value = x;
     expanded.value = key;
     chosenView.value = "Scalars";

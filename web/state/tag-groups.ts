@@ -1,12 +1,16 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
-import type { TagSummary } from "#api";
+import type { TagSummary, TrackRequest } from "#api";
 import { compareNames } from "../engine/joining/natural-order.ts";
 import { tagFilter } from "./filters.ts";
 import { matcherOf } from "./patterns.ts";
 import { shownRuns } from "./run-choice.ts";
 import type { OpenRun } from "./units.ts";
 
-export type RunSeries = TagSummary & { run: OpenRun };
+/** With `derived` it stands for a formula, and the rest is of a tag that the formula uses. */
+export type RunSeries = TagSummary & {
+  run: OpenRun;
+  derived?: Pick<TrackRequest, "formula" | "baseline">;
+};
 
 /** One tag, in every shown run that has it. */
 export type Tag = { tag: string; display_name: string; description: string; sources: RunSeries[] };
@@ -29,15 +33,8 @@ export function shownTags(isWanted: (tag: TagSummary) => boolean): ReadonlySigna
   });
 }
 
-/** As `add_hparams` logs them. The Hyperparameters view shows these better than a chart does. */
-const isFinalResult = ({ run, plugin, points }: RunSeries) =>
-  plugin === "scalars" && points <= 1 && run.summary.tags.some((tag) => tag.plugin === "hparams");
-
-/** Tags without a prefix are the odds and ends, and only final results come after them. */
-function rankOf({ prefix, tags }: TagGroup): number {
-  if (tags.every((tag) => tag.sources.every(isFinalResult))) return 2;
-  return prefix === "" ? 1 : 0;
-}
+/** Tags without a prefix are the odds and ends. */
+const rankOf = ({ prefix }: TagGroup) => (prefix === "" ? 1 : 0);
 
 /** Those that pass the tag filter, grouped by what comes before their first slash. */
 export function groupTags(tags: readonly Tag[]): TagGroup[] {

@@ -9,36 +9,24 @@ import { shownRuns } from "../state/run-choice.ts";
 import { setter } from "../state/setter.ts";
 import { groupTags, type Tag } from "../state/tag-groups.ts";
 import { EmptyState, SearchBox } from "./controls.tsx";
-import { RunList } from "./run-list.tsx";
+import { type DrawnGroups, RunList } from "./run-list.tsx";
 import { useCardBudget } from "./use-card-budget.ts";
 import "./dashboard.css";
 
-const CARDS_AT_A_TIME = 60;
+export const CARDS_AT_A_TIME = 60;
 
-type GroupProps<Item> = {
+type GroupProps = {
   title: string;
-  items: Item[];
-  keyOf: (item: Item) => string;
-  isClosed?: boolean;
-  /** The key of an item that is rendered however far down it stands. */
-  needed?: string | undefined;
+  tags: Tag[];
   /** How many to render for now. */
-  budget?: number;
-  children: (item: Item) => ComponentChildren;
+  budget: number;
+  children: (tag: Tag) => ComponentChildren;
 };
 
-export function CardGroup<Item>({
-  title,
-  items,
-  keyOf,
-  isClosed,
-  needed,
-  budget = Number.POSITIVE_INFINITY,
-  children,
-}: GroupProps<Item>) {
+function CardGroup({ title, tags, budget, children }: GroupProps) {
   const [limit, setLimit] = useState(CARDS_AT_A_TIME);
-  const rendered = budget < Math.min(items.length, CARDS_AT_A_TIME) ? budget : limit;
-  const [isOpen, setOpen] = useState(!isClosed);
+  const rendered = budget < Math.min(tags.length, CARDS_AT_A_TIME) ? budget : limit;
+  const [isOpen, setOpen] = useState(true);
   return (
     <details
       class="card-group"
@@ -47,17 +35,15 @@ export function CardGroup<Item>({
     >
       <summary>
         <b>{title}</b>
-        <span class="muted">{formatCount(items.length)}</span>
+        <span class="muted">{formatCount(tags.length)}</span>
       </summary>
       <div class="cards">
         {isOpen &&
-          items
-            .filter((item, i) => i < rendered || keyOf(item) === needed)
-            .map((item) => <Fragment key={keyOf(item)}>{children(item)}</Fragment>)}
+          tags.slice(0, rendered).map((tag) => <Fragment key={tag.tag}>{children(tag)}</Fragment>)}
       </div>
-      {items.length > limit && (
+      {tags.length > limit && (
         <button type="button" class="button" onClick={() => setLimit(limit + CARDS_AT_A_TIME)}>
-          Show more ({counted(items.length - limit, "card")} left)
+          Show more ({counted(tags.length - limit, "card")} left)
         </button>
       )}
     </details>
@@ -88,44 +74,30 @@ export function CardHeader({
   );
 }
 
-type Props = {
-  /** What the tags hold, such as "images". */
-  what: string;
-  tags: Tag[];
+/** `what` is what the tags hold, such as "images". */
+export function NoCards({ what, hasTags }: { what: string; hasTags: boolean }) {
+  if (shownRuns.value.length === 0)
+    return <EmptyState>No run is shown. Tick one in the list of runs.</EmptyState>;
+  return (
+    <EmptyState>
+      {hasTags ? "No tag of the shown runs matches the filter." : `The shown runs have no ${what}.`}
+    </EmptyState>
+  );
+}
+
+type FrameProps = {
   /** Go in the toolbar, after the tag filter. */
   controls?: ComponentChildren;
-  /** Groups that come before those of the tags. */
-  lead?: ComponentChildren;
-  /** A tag whose card must be rendered. */
-  neededTag?: string | undefined;
   /** Whether each card takes the whole width. */
-  isWide?: boolean;
-  /** Returns a tag's card, an element of class "card". */
-  children: (tag: Tag) => ComponentChildren;
+  isWide?: boolean | undefined;
+  groups?: DrawnGroups;
+  children: ComponentChildren;
 };
 
-export function Dashboard({ what, tags, controls, lead, neededTag, isWide, children }: Props) {
-  let wanted = 0;
-  const groups = groupTags(tags).map((group) => {
-    const cardsBefore = wanted;
-    wanted += Math.min(group.tags.length, CARDS_AT_A_TIME);
-    return { ...group, cardsBefore };
-  });
-  const end = useRef<HTMLDivElement>(null);
-  const budget = useCardBudget(wanted, end);
-  const begun = groups.filter(
-    (group) => group.cardsBefore < budget || group.tags.some(({ tag }) => tag === neededTag),
-  );
-
-  function whyNoCards(): string {
-    if (shownRuns.value.length === 0) return "No run is shown. Tick one in the list of runs.";
-    return tags.length > 0
-      ? "No tag of the shown runs matches the filter."
-      : `The shown runs have no ${what}.`;
-  }
+export function DashboardFrame({ controls, isWide, groups, children }: FrameProps) {
   return (
     <>
-      <RunList />
+      <RunList groups={groups} />
       <div class={`dashboard stack ${isWide ? "is-wide" : ""}`}>
         <div class="toolbar">
           <SearchBox
@@ -137,26 +109,47 @@ export function Dashboard({ what, tags, controls, lead, neededTag, isWide, child
           />
           {controls}
         </div>
-        <div class="card-area stack">
-          <div class="card-groups" aria-busy={budget < wanted}>
-            {lead}
-            {begun.map(({ prefix, tags: items, cardsBefore }) => (
-              <CardGroup
-                key={prefix}
-                title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
-                items={items}
-                keyOf={(item) => item.tag}
-                needed={neededTag}
-                budget={budget - cardsBefore}
-              >
-                {children}
-              </CardGroup>
-            ))}
-            {groups.length === 0 && <EmptyState>{whyNoCards()}</EmptyState>}
-            <div ref={end} />
-          </div>
-        </div>
+        {children}
       </div>
     </>
+  );
+}
+
+type Props = Pick<FrameProps, "controls" | "isWide"> & {
+  what: string;
+  tags: Tag[];
+  /** Returns a tag's card, an element of class "card". */
+  children: (tag: Tag) => ComponentChildren;
+};
+
+export function Dashboard({ what, tags, controls, isWide, children }: Props) {
+  let wanted = 0;
+  const groups = groupTags(tags).map((group) => {
+    const cardsBefore = wanted;
+    wanted += Math.min(group.tags.length, CARDS_AT_A_TIME);
+    return { ...group, cardsBefore };
+  });
+  const end = useRef<HTMLDivElement>(null);
+  const budget = useCardBudget(wanted, end);
+  const begun = groups.filter((group) => group.cardsBefore < budget);
+  return (
+    <DashboardFrame controls={controls} isWide={isWide}>
+      <div class="card-area stack">
+        <div class="card-groups" aria-busy={budget < wanted}>
+          {begun.map(({ prefix, tags: items, cardsBefore }) => (
+            <CardGroup
+              key={prefix}
+              title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
+              tags={items}
+              budget={budget - cardsBefore}
+            >
+              {children}
+            </CardGroup>
+          ))}
+          {groups.length === 0 && <NoCards what={what} hasTags={tags.length > 0} />}
+          <div ref={end} />
+        </div>
+      </div>
+    </DashboardFrame>
   );
 }

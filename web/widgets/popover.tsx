@@ -3,6 +3,8 @@ import { useId, useRef, useState } from "preact/hooks";
 import "./popover.css";
 
 const MARGIN_PX = 8;
+/** The room that a panel needs in order to keep clear of something. */
+const CLEAR_ROOM_PX = 230;
 
 type Props = {
   label: string;
@@ -11,12 +13,15 @@ type Props = {
   /** Whether the face has words that name the button. `label` is then only a hint. */
   hasWords?: boolean;
   class?: string;
+  /** Selects an ancestor that the panel leaves in view, if there is room below or above it. */
+  clears?: string;
   /** Rendered only while open. */
   children: ComponentChildren;
 };
 
 /** A button that opens a panel below itself. Escape, or a click elsewhere, closes it. */
-export function Popover({ label, face, hasWords, class: className = "button", children }: Props) {
+export function Popover(props: Props) {
+  const { label, face, hasWords, class: className = "button", clears, children } = props;
   const id = useId();
   const button = useRef<HTMLButtonElement>(null);
   const [place, setPlace] = useState<Record<string, string> | null>(null);
@@ -28,11 +33,12 @@ export function Popover({ label, face, hasWords, class: className = "button", ch
       box.left < innerWidth / 2
         ? { left: `${box.left}px` }
         : { right: `${innerWidth - box.right}px` };
-    const isLow = box.bottom > innerHeight * 0.6;
-    const edge = isLow
-      ? { bottom: `${innerHeight - box.top + 4}px` }
-      : { top: `${box.bottom + 4}px` };
-    const room = isLow ? box.top : innerHeight - box.bottom;
+    const wide = clears ? button.current?.closest(clears)?.getBoundingClientRect() : undefined;
+    const canClear = wide && Math.max(wide.top, innerHeight - wide.bottom) >= CLEAR_ROOM_PX;
+    const { top, bottom } = canClear ? wide : box;
+    const isLow = canClear ? innerHeight - bottom < CLEAR_ROOM_PX : bottom > innerHeight * 0.6;
+    const edge = isLow ? { bottom: `${innerHeight - top + 4}px` } : { top: `${bottom + 4}px` };
+    const room = isLow ? top : innerHeight - bottom;
     setPlace({ ...side, ...edge, maxHeight: `${room - MARGIN_PX}px` });
   }
 

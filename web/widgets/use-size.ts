@@ -20,13 +20,16 @@ export function useSize(element: RefObject<HTMLElement | null>): Size {
   return size;
 }
 
-/** Whether an element is on screen, or nearly. */
-export function useOnScreen(element: RefObject<HTMLElement | null>): boolean {
+/** Whether an element is on screen, or nearly. With `share`, whether that much of it is. */
+export function useOnScreen(element: RefObject<HTMLElement | null>, share = 0): boolean {
   const [isOnScreen, setOnScreen] = useState(false);
   useLayoutEffect(() => {
     const observer = new IntersectionObserver(
-      (entries) => setOnScreen(entries.at(-1)?.isIntersecting ?? false),
-      { rootMargin: "200px" },
+      (entries) => {
+        const last = entries.at(-1);
+        setOnScreen(!!last?.isIntersecting && last.intersectionRatio >= share);
+      },
+      { rootMargin: share > 0 ? "0px" : "200px", threshold: share },
     );
     if (element.current) observer.observe(element.current);
     return () => observer.disconnect();

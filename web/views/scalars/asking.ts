@@ -1,11 +1,14 @@
 // What the engines are asked for a line, be it of a run or of a group.
 import { computed } from "@preact/signals";
 import type { Curve, CurveLine, LineOrder, TrackRequest } from "#api";
+import type { Arrangement } from "../../state/chart-arrangement.ts";
+import { xChoice } from "../../state/scalars-link.ts";
 import { purge } from "../../state/settings.ts";
 import type { RunSeries } from "../../state/tag-groups.ts";
 import type { Interval } from "../../widgets/chart/lines.ts";
-import { runGroups } from "./run-groups.ts";
+import { drawnGroups } from "./group-looks.ts";
 import {
+  axisOf,
   bandCentre,
   bandWidth,
   clipsOutliers,
@@ -13,27 +16,40 @@ import {
   showsSuperseded,
   smoothing,
   stopsAtShortest,
-  xAxis,
 } from "./settings.ts";
 
 /** Every setting that changes what is asked. */
 export const drawing = computed(() => ({
-  axis: xAxis.value,
+  axis: axisOf(xChoice.value),
   purge: purge.value,
   smoothing: smoothing.value,
   isLog: isLog.value,
+  isLogX: false,
   clips: clipsOutliers.value,
   showsSuperseded: showsSuperseded.value,
-  groups: runGroups.value,
+  groups: drawnGroups.value,
   centre: bandCentre.value,
   width: bandWidth.value,
   stopsAtShortest: stopsAtShortest.value,
 }));
 
+/** The toolbar's settings, with a chart's own in their place. Dates have no log scale. */
+export function drawingOf(own: Arrangement): typeof drawing.value {
+  const shared = drawing.value;
+  const axis = own.x ? axisOf(own.x) : shared.axis;
+  return {
+    ...shared,
+    axis,
+    smoothing: own.smoothing ?? shared.smoothing,
+    isLog: own.log_y ?? shared.isLog,
+    isLogX: own.log_x === true && axis.kind !== "clock",
+  };
+}
+
 export type Asking = typeof drawing.value & { range: Interval | null; pixels: number };
 export type Look = { label: string; colour: string; dashNumber: number };
 
-export function trackOf({ run, series }: RunSeries, asking: Asking): TrackRequest {
+export function trackOf({ run, series, derived }: RunSeries, asking: Asking): TrackRequest {
   const { axis, purge, smoothing, range, pixels } = asking;
   const x_series =
     run.summary.tags.find((tag) => tag.is_scalar && tag.tag === axis.tag)?.series ?? null;
@@ -45,8 +61,9 @@ export function trackOf({ run, series }: RunSeries, asking: Asking): TrackReques
     smoothing,
     range,
     pixels,
-    formula: "",
-    baseline: [],
+    is_log_x: asking.isLogX,
+    formula: derived?.formula ?? "",
+    baseline: derived?.baseline ?? [],
   };
 }
 

@@ -1,4 +1,4 @@
-// Which charts there are: one for each tag, the user's combinations and the program's own layout.
+// Which charts there are: one for each tag or pair of tags, the user's combinations and the program's own layout.
 import { computed } from "@preact/signals";
 import type { LayoutCategory, LayoutChart } from "#api";
 import { patternOf } from "../../state/patterns.ts";
@@ -12,6 +12,10 @@ export type Chart = {
   key: string;
   title: Omit<Tag, "sources">;
   members: Member[];
+  /** The tags whose own charts it stands in for. */
+  tags: string[];
+  /** For a derived metric: what it must say, and what it depends on beside its members. */
+  derived?: { notes: string[]; revision: string };
 };
 
 export const scalarTags = shownTags((tag) => tag.is_scalar);
@@ -21,14 +25,20 @@ const tagsByName = computed(() => new Map(scalarTags.value.map((tag) => [tag.tag
 
 export const findTag = (name: string): Tag | undefined => tagsByName.value.get(name);
 
-const titled = (tag: string) => ({ tag, display_name: "", description: "" });
+export const titled = (tag: string) => ({ tag, display_name: "", description: "" });
 
 function membersNamed(names: string[]): Member[] {
   return names.flatMap((name) => findTag(name) ?? []).map((tag) => ({ tag }));
 }
 
-export function chartOfTag(tag: Tag, group = "tag"): Chart {
-  return { key: `${group}:${tag.tag}`, title: tag, members: [{ tag }] };
+export function chartOfTag(tag: Tag): Chart {
+  return { key: `tag:${tag.tag}`, title: tag, members: [{ tag }], tags: [tag.tag] };
+}
+
+export function chartOfPair(pair: string, tags: Tag[]): Chart {
+  const names = tags.map(({ tag }) => tag);
+  const members = tags.map((tag) => ({ tag }));
+  return { key: `pair:${pair}`, title: titled(names.join(" + ")), members, tags: names };
 }
 
 export function combinedChart(names: string[], position: number): Chart {
@@ -36,6 +46,7 @@ export function combinedChart(names: string[], position: number): Chart {
     key: `combined:${position}`,
     title: titled(names.join(" + ")),
     members: membersNamed(names),
+    tags: [],
   };
 }
 
@@ -51,6 +62,7 @@ function layoutChart(category: string, { title, patterns, margins }: LayoutChart
     key: `layout:${category}/${title}`,
     title: titled(title),
     members: [...lines, ...bands],
+    tags: [],
   };
 }
 

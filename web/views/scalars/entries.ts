@@ -1,6 +1,14 @@
 import type { CurveLine, CurveStats, LineOrder, Stroke } from "#api";
 import { formatCount } from "../../engine/format.ts";
-import { colourOf, nthColour, partNumberOf } from "../../state/run-choice.ts";
+import { colourOf, nthChosenColour, partNumberOf } from "../../state/run-choice.ts";
+import {
+  colouringHparam,
+  colouringValueOf,
+  givenNames,
+  labelOfRun,
+  labelOfTraining,
+  runKey,
+} from "../../state/run-looks.ts";
 import type { RunSeries, Tag } from "../../state/tag-groups.ts";
 import { lineStyle } from "../../widgets/chart/line-style.tsx";
 import type { Interval, Line, Points } from "../../widgets/chart/lines.ts";
@@ -14,7 +22,7 @@ import { FINAL_RESULT, sideOf } from "./run-groups.ts";
 /** One line of a chart, and its row in the legend. */
 export type Entry = {
   line: Line;
-  /** The line's label, and the file of a writer. */
+  /** Its name in full, or with the file of a writer. */
   title: string;
   /** More than one for a group of runs. */
   sources: RunSeries[];
@@ -94,7 +102,7 @@ async function runEntries(
     const file = isOfWriter(drawn) && writers[Number(name.replace(/\D/g, "")) - 1];
     return {
       line,
-      title: file ? `${label}: ${file}` : label,
+      title: file ? `${label}: ${file}` : source.run.name,
       sources: [source],
       hasWriters: isOfWriter(drawn),
       order,
@@ -109,28 +117,38 @@ async function runEntries(
 /** Series that are drawn as one: those of a run, or of one side of a group of runs. */
 type Bundle = { owner: unknown; name: string; colour: string; part: number; sources: RunSeries[] };
 
+/** A colour by a hyperparameter needs its value in the legend, unless the name is the user's. */
+function colouringKeyOf({ run: { training } }: RunSeries, name: string): string {
+  const value = colouringValueOf(training);
+  if (value === undefined || givenNames.all.has(runKey(training))) return "";
+  const key = `${colouringHparam.value}=${value}`;
+  return name.includes(key) ? "" : ` (${key})`;
+}
+
 function bundlesOf({ tag }: Member, groups: Asking["groups"]): Bundle[] {
   const sides = [...new Set(tag.sources.map(({ run }) => sideOf(run)))].sort();
   const bundles = new Map<string, Bundle>();
   for (const source of tag.sources) {
-    const { run, series } = source;
-    const [group, side] = [groups?.get(run.id), sideOf(run)];
+    const { run, series, derived } = source;
+    // A derived metric is of the whole training.
+    const [group, side] = [groups?.get(run.id), derived && run.part.label ? "" : sideOf(run)];
     const key = JSON.stringify(group ? [group.name, side] : [run.id, series]);
     const isResult = side === FINAL_RESULT;
-    const owner = group ?? run.training;
-    const ownName = !group
-      ? run.name
-      : group.name.includes(side)
-        ? group.name
-        : `${group.name}/${side}`;
+    const ownerName = group?.label ?? labelOfTraining(run.training);
+    const sidedName = (group ?? run.training).name.includes(side)
+      ? ownerName
+      : `${ownerName}/${side}`;
+    const name = isResult
+      ? `${ownerName} · ${side}`
+      : group || derived
+        ? sidedName
+        : labelOfRun(run);
+    const sideNumber = sides.filter((one) => one !== FINAL_RESULT).indexOf(side);
     const bundle = bundles.get(key) ?? {
-      owner,
-      name: isResult ? `${owner.name} · ${side}` : ownName,
+      owner: group ?? run.training,
+      name: group ? name : name + colouringKeyOf(source, name),
       colour: group?.colour ?? colourOf(run),
-      part:
-        group && !isResult
-          ? sides.filter((one) => one !== FINAL_RESULT).indexOf(side)
-          : partNumberOf(run, tag.tag),
+      part: derived ? 0 : group && !isResult ? sideNumber : partNumberOf(run, tag.tag),
       sources: [],
     };
     bundle.sources.push(source);
@@ -140,22 +158,32 @@ function bundlesOf({ tag }: Member, groups: Asking["groups"]): Bundle[] {
 }
 
 /**
- * Trainings differ by colour, their parts and the chart's tags by dashes, and writers by shade. The
- * tags of a single training differ by colour.
+ * Trainings differ by colour, their parts and the chart's tags by dashes, and writers by shade.
+ * Where the user or a layout has combined the tags of a single training, they differ by colour.
  */
-export async function fetchEntries({ members }: Chart, asking: Asking): Promise<Entry[]> {
+export function linesOf({ members, tags }: Chart, groups: Asking["groups"]) {
   const bundles = members.flatMap((member, position) =>
-    bundlesOf(member, asking.groups).map((bundle) => ({ ...bundle, member, position })),
+    bundlesOf(member, groups).map((bundle) => ({ ...bundle, member, position })),
   );
-  const isByTag = members.length > 1 && bundles.every(({ owner }) => owner === bundles[0]?.owner);
+  const isCombined = members.length > 1 && tags.length === 0;
+  const isByTag = isCombined && bundles.every(({ owner }) => owner === bundles[0]?.owner);
   const partCount = bundles.reduce((most, { part }) => Math.max(most, part + 1), 1);
+  return bundles.map(({ name, colour, part, sources, member, position }) => {
+    const look: Look = {
+      label: members.length > 1 ? `${name}: ${member.tag.tag}` : name,
+      colour: isByTag ? nthChosenColour(position) : colour,
+      dashNumber: isByTag ? part : position * partCount + part,
+    };
+    return { look, sources, member, isByTag };
+  });
+}
+
+export async function fetchEntries(
+  lines: ReturnType<typeof linesOf>,
+  asking: Asking,
+): Promise<Entry[]> {
   const entries = await Promise.all(
-    bundles.map(({ name, colour, part, sources, member, position }) => {
-      const look: Look = {
-        label: members.length > 1 ? `${name}: ${member.tag.tag}` : name,
-        colour: isByTag ? nthColour(position) : colour,
-        dashNumber: isByTag ? part : position * partCount + part,
-      };
+    lines.map(({ look, sources, member }) => {
       const [first] = sources;
       if (!first) return [];
       return sources.length > 1

@@ -15,6 +15,8 @@ export type Note = {
   sources: RunSeries[];
   /** What the card offers beside it. */
   offers: ("show" | "attempts" | "writers" | "steps")[];
+  /** The page's legend says it, so a card need not. */
+  isInLegend?: boolean;
 };
 
 type Settings = Pick<typeof drawing.value, "axis" | "purge" | "showsSuperseded" | "centre">;
@@ -71,11 +73,14 @@ export function notesOf(entries: Entry[], { axis, purge, ...settings }: Settings
     noteSuperseded(groups, `left out of the ${settings.centre}`);
   }
 
-  for (const { line, sources } of groups) {
-    if (line.remark) notes.push({ text: `${line.label}: ${line.remark}.`, sources, offers: [] });
+  const thinned = groups.filter(({ line }) => line.remark);
+  for (const { line, sources } of thinned) {
+    const text = `${line.label}: ${line.remark}.`;
+    notes.push({ text, sources, offers: [], isInLegend: thinned.length > 1 });
   }
   const bandName = groups[0]?.line.bandName;
-  if (bandName) notes.push({ text: `Bands: ${bandName}.`, sources: [], offers: [] });
+  if (bandName)
+    notes.push({ text: `Bands: ${bandName}.`, sources: [], offers: [], isInLegend: true });
 
   for (const [some, fate] of [
     [lone, "each has a line"],

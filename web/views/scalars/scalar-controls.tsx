@@ -1,6 +1,7 @@
 import type { Signal } from "@preact/signals";
-import { Settings2 } from "lucide-preact";
+import { Settings2, SquareFunction } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { MOST_SMOOTHING } from "../../state/chart-arrangement.ts";
 import { isLinked, xChoice } from "../../state/scalars-link.ts";
 import { setter } from "../../state/setter.ts";
 import { purge } from "../../state/settings.ts";
@@ -8,36 +9,37 @@ import { Dropdown, Toggle } from "../../widgets/controls.tsx";
 import { ExportMenu } from "../../widgets/export-menu.tsx";
 import { Popover } from "../../widgets/popover.tsx";
 import { scalarTags } from "./charts.ts";
+import { FormulaEditor } from "./formula-editor.tsx";
 import { GroupControls } from "./group-controls.tsx";
 import * as settings from "./settings.ts";
 
 type Option = readonly [string, string];
 
-/** The options, among which the current one always is, since a link may name what is not here. */
-function including(current: string, options: Option[]): Option[] {
-  return options.some(([value]) => value === current) ? options : [...options, [current, current]];
-}
-
-function XAxisChoice() {
+/** `current` is always among them, since a link may name what is not here. */
+export function xAxisOptions(current: string | undefined): Option[] {
   const options: Option[] = [
     ["step", "By step"],
     ["relative", "By time since start"],
     ["wall", "By wall time"],
     ...scalarTags.value.map(({ tag }): Option => [settings.TAG_AXIS + tag, `By ${tag}`]),
   ];
-  const current = xChoice.value;
+  const isListed = !current || options.some(([value]) => value === current);
+  return isListed ? options : [...options, [current, current]];
+}
+
+function XAxisChoice() {
   return (
     <Dropdown
       label="X axis"
-      value={current}
-      options={including(current, options)}
+      value={xChoice.value}
+      options={xAxisOptions(xChoice.value)}
       onChange={settings.setXChoice}
     />
   );
 }
 
 function Smoothing() {
-  const { smoothing, MOST_SMOOTHING } = settings;
+  const { smoothing } = settings;
   const onInput = ({ currentTarget: { valueAsNumber } }: { currentTarget: HTMLInputElement }) => {
     if (!Number.isNaN(valueAsNumber))
       smoothing.value = Math.min(Math.max(valueAsNumber, 0), MOST_SMOOTHING);
@@ -100,10 +102,23 @@ export function ScalarControls() {
         Clip outliers
       </Toggle>
       <GroupControls />
+      <Popover
+        label="Chart a formula of the metrics"
+        hasWords
+        face={
+          <>
+            <SquareFunction size={14} />
+            Derive
+          </>
+        }
+      >
+        <FormulaEditor />
+      </Popover>
       <span class="spacer" />
       <ExportMenu />
       <Popover label="Chart options" class="icon-button" face={<Settings2 size={15} />}>
-        <Check state={isLinked}>Link zoom and cursor across charts</Check>
+        <Check state={isLinked}>Link zoom and cursor across charts of one x unit</Check>
+        <Check state={settings.drawsPairs}>Draw training and validation together</Check>
         <Check state={settings.showsSuperseded}>Draw what a restart superseded, faintly</Check>
         <Check state={purge} isInverted>
           Count superseded points, here and in every tab

@@ -1,19 +1,17 @@
 // How the charts are drawn. All of it lives in the address.
 
-import { batch, computed, signal } from "@preact/signals";
+import { batch, type Signal, signal } from "@preact/signals";
 import type { XAxis } from "#api";
 import { addressed, addressedChoice, addressedList, isTextList } from "../../state/address.ts";
-import { followPattern } from "../../state/renames.ts";
-import { isLinked, markedStep, xChoice, zooms } from "../../state/scalars-link.ts";
+import { arrangementOf, forgetSharedXAxis, isWeight } from "../../state/chart-arrangement.ts";
+import { followName, followPattern } from "../../state/renames.ts";
+import { isLinked, markedStep, unitKeyOf, xChoice, zooms } from "../../state/scalars-link.ts";
 import { runs } from "../../state/units.ts";
 import type { Interval, XKind } from "../../widgets/chart/lines.ts";
+import type { Chart } from "./charts.ts";
 
-export const MOST_SMOOTHING = 0.999;
 export const TAG_AXIS = "tag:";
 export const BY_HPARAM = "hparam:";
-
-const isWeight = (value: unknown): value is number =>
-  typeof value === "number" && value >= 0 && value <= MOST_SMOOTHING;
 
 export const smoothing = addressed("smoothing", 0, { accepts: isWeight, persists: true });
 export const isLog = addressed("log", false);
@@ -39,29 +37,52 @@ export const combined = addressed<string[][]>("combined", [], {
   accepts: (value): value is string[][] => Array.isArray(value) && value.every(isTextList),
 });
 
+/** Whether the training and validation versions of a quantity share a chart. */
+export const drawsPairs = addressed("pairs", true);
+/** The titles of the sections that are folded, or unfolded if they begin folded. */
+export const folded = addressedList("folded");
+export const formulas = addressedList("derived");
+/** The name of the training that `baseline()` in a formula stands for. */
+export const baselineName = addressed("baseline", "");
+followName(baselineName);
+
 export type Axis = { axis: XAxis; tag: string | null; name: string; kind: XKind };
 
-export const xAxis = computed((): Axis => {
-  const choice = xChoice.value;
+/** `choice` is as `xChoice`. */
+export function axisOf(choice: string): Axis {
   if (choice === "relative")
     return { axis: choice, tag: null, name: "time since start", kind: "duration" };
   if (choice === "wall") return { axis: choice, tag: null, name: "wall time", kind: "clock" };
   if (!choice.startsWith(TAG_AXIS)) return { axis: "step", tag: null, name: "step", kind: "count" };
   const tag = choice.slice(TAG_AXIS.length);
   return { axis: "tag", tag, name: tag, kind: "number" };
-});
+}
 
-const zoomKey = (chart: string) => (isLinked.value ? "" : chart);
+export const unitOf = ({ key, members }: Chart): string =>
+  unitKeyOf(
+    key,
+    members.flatMap(({ tag }) => tag.sources),
+  );
 
-export function zoomOf(chart: string): Interval | null {
-  const zoom = zooms.value.find(([key]) => key === zoomKey(chart));
+/** A tag's zoom goes with it to wherever it is drawn. */
+function zoomKeysOf(chart: Chart): string[] {
+  const { key, tags } = chart;
+  if (isLinked.value) return [unitOf(chart), ...(arrangementOf(key).x ? [] : [""])];
+  return [key, ...tags.flatMap((tag) => [`tag:${tag}`, `pin:${tag}`])];
+}
+
+export function zoomOf(chart: Chart): Interval | null {
+  const zoom = zoomKeysOf(chart)
+    .map((key) => zooms.value.find(([other]) => other === key))
+    .find(Boolean);
   return zoom ? { from: zoom[1], to: zoom[2] } : null;
 }
 
-export function setZoom(chart: string, range: Interval | null): void {
-  const others = zooms.value.filter(([key]) => key !== zoomKey(chart));
+export function setZoom(chart: Chart, range: Interval | null): void {
+  const own = zoomKeysOf(chart);
+  const others = zooms.value.filter(([key]) => !own.includes(key));
   zooms.value =
-    range && range.from < range.to ? [...others, [zoomKey(chart), range.from, range.to]] : others;
+    range && range.from < range.to ? [...others, [unitOf(chart), range.from, range.to]] : others;
 }
 
 /** A zoom means nothing on another axis. */
@@ -70,10 +91,18 @@ export function setXChoice(choice: string): void {
     xChoice.value = choice;
     zooms.value = [];
     markedStep.value = null;
+    forgetSharedXAxis();
   });
 }
 
-export const linkedCursor = signal<number | null>(null);
+const cursors = new Map<string, Signal<number | null>>();
+
+/** The x under the pointer, on the chart or on one that is linked to it. */
+export function cursorOf(chart: Chart): Signal<number | null> {
+  const cursor = cursors.get(unitOf(chart)) ?? signal(null);
+  cursors.set(unitOf(chart), cursor);
+  return cursor;
+}
 
 export const toggled = (list: string[], item: string): string[] =>
   list.includes(item) ? list.filter((other) => other !== item) : [...list, item];

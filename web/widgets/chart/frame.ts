@@ -14,6 +14,7 @@ export type Frame = {
   y: Interval;
   xTicks: Tick[];
   yTicks: Tick[];
+  /** NaN for an x that has no place on the axis. */
   leftOf(x: number): number;
   xAt(left: number): number;
   /** NaN for a value that has no place on the axis. It may lie outside the box. */
@@ -78,17 +79,40 @@ function padded({ from, to }: Interval, share: number, width: (size: number) => 
   };
 }
 
-/** Unless the scene clips, the y axis hides nothing that counts and lies within the x axis. */
-export function frameOf(
-  { lines, xKind = "count", isLog, zoom, clip }: Scene,
-  { width, height }: Size,
-): Frame {
+/** What the x axis spans, as it is and in the units that are spread evenly. */
+function xSpanOf(all: Points[], { zoom, isLogX }: Scene): { x: Interval; even: Interval } {
+  const firstOf = ({ x }: Points) => (isLogX ? x.find((at) => at > 0) : x[0]);
+  const ends = all.flatMap((points) => {
+    const first = firstOf(points);
+    return first === undefined ? [] : [first, points.x.at(-1) ?? first];
+  });
+  const whole = extentOf(ends);
+  if (!isLogX) {
+    const x = padded(zoom ?? whole ?? { from: 0, to: 1 }, 0, (size) => Math.max(size * 1e-12, 1));
+    return { x, even: x };
+  }
+  const to = zoom && zoom.to > 0 ? zoom.to : (whole?.to ?? 10);
+  const from = zoom && zoom.from > 0 ? zoom.from : Math.min(whole?.from ?? 1, to);
+  const x = to > from * (1 + 1e-12) ? { from, to } : { from: from / 2, to: to * 2 };
+  return { x, even: { from: Math.log10(x.from), to: Math.log10(x.to) } };
+}
+
+/** `from` and `to` are NaN where there is no limit. One limit keeps the fitted width if it must. */
+function limited(fitted: Interval, from: number, to: number): Interval {
+  const [hasFrom, hasTo] = [!Number.isNaN(from), !Number.isNaN(to)];
+  if (hasFrom && hasTo) return from < to ? { from, to } : fitted;
+  const width = (limit: number) => Math.max(fitted.to - fitted.from, Math.abs(limit) * 0.1);
+  if (hasFrom) return { from, to: from < fitted.to ? fitted.to : from + width(from) };
+  if (hasTo) return { from: fitted.from < to ? fitted.from : to - width(to), to };
+  return fitted;
+}
+
+/** Unless the scene clips or limits it, the y axis hides nothing that counts within the x axis. */
+export function frameOf(scene: Scene, { width, height }: Size): Frame {
+  const { lines, xKind = "count", isLog, isLogX, clip, yLimits } = scene;
   const all = lines.flatMap(countingPoints);
   const ghosts = lines.flatMap((line) => line.ghosts ?? []);
-  const ends = [...all, ...ghosts].flatMap(({ x }) => [x[0] ?? Number.NaN, x.at(-1) ?? Number.NaN]);
-  const x = padded(zoom ?? extentOf(ends) ?? { from: 0, to: 1 }, 0, (size) =>
-    Math.max(size * 1e-12, 1),
-  );
+  const { x, even } = xSpanOf([...all, ...ghosts], scene);
 
   const place = (y: number) =>
     !Number.isFinite(y) || (isLog && y <= 0) ? Number.NaN : isLog ? Math.log10(y) : y;
@@ -107,10 +131,16 @@ export function frameOf(
     const typical = padded({ from: place(clip.from), to: place(clip.to) }, 0.25, yWidth);
     kept = { from: Math.max(whole.from, typical.from), to: Math.min(whole.to, typical.to) };
   }
-  const places = padded(kept.from <= kept.to ? kept : whole, 0.04, yWidth);
+  const [least, most] = [yLimits?.from ?? Number.NaN, yLimits?.to ?? Number.NaN];
+  const fitted = padded(kept.from <= kept.to ? kept : whole, 0.04, yWidth);
+  const places = limited(fitted, place(least), place(most));
   const unplaced = (at: number) =>
     isLog ? Math.min(Math.max(10 ** at, Number.MIN_VALUE), Number.MAX_VALUE) : at;
-  const y = { from: unplaced(places.from), to: unplaced(places.to) };
+  // A logarithm and back would lose the tick at a limit.
+  const y = {
+    from: places.from === place(least) ? least : unplaced(places.from),
+    to: places.to === place(most) ? most : unplaced(places.to),
+  };
 
   const [top, bottom] = [MARKER_LANE_PX + 2, height - 18 - MARKER_LANE_PX / 2];
   const yTicks = (isLog ? logTicks : linearTicks)(y, Math.max((bottom - top) / 26, 2));
@@ -121,10 +151,16 @@ export function frameOf(
     box: { left, top, right, bottom },
     x,
     y,
-    xTicks: xTicks(x, (right - left) / xLabelPx, xKind),
+    xTicks: xTicks(x, (right - left) / xLabelPx, xKind, isLogX),
     yTicks,
-    leftOf: (at) => left + placeIn(x, at) * (right - left),
-    xAt: (at) => x.from + ((at - left) / (right - left)) * (x.to - x.from),
+    leftOf(at) {
+      const evenly = !isLogX ? at : at > 0 ? Math.log10(at) : Number.NaN;
+      return left + placeIn(even, evenly) * (right - left);
+    },
+    xAt(at) {
+      const evenly = even.from + ((at - left) / (right - left)) * (even.to - even.from);
+      return isLogX ? 10 ** evenly : evenly;
+    },
     topOf: (value) => bottom - placeIn(places, place(value)) * (bottom - top),
   };
 }

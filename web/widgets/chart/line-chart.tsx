@@ -72,14 +72,14 @@ function Mark({ frame, mark, xName, xNoun = xName, xKind = "count" }: Props & { 
 
 /** Fills its parent, which must have a height. */
 export function LineChart(props: Props) {
-  const { lines, xKind = "count", isLog, zoom, clip, cursor } = props;
+  const { lines, xKind = "count", isLog, isLogX, yLimits, zoom, clip, cursor } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
   const pointer = useSignal<Pointer | null>(null);
   const keyedX = useRef<number | null>(null);
   const frame = useMemo(
     () => frameOf(size.width > 0 ? props : { ...props, lines: [] }, size),
-    [lines, xKind, isLog, zoom, clip, size],
+    [lines, xKind, isLog, isLogX, yLimits, zoom, clip, size],
   );
 
   function draw(context: CanvasRenderingContext2D) {

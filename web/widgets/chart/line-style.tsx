@@ -8,7 +8,7 @@ const DASHES = [undefined, [6, 3], [2, 2], [8, 3, 2, 3], [12, 3], [2, 5]];
 /** How far towards white, or if negative towards black. More would look superseded. */
 const SHADES = [0, 0.35, -0.35];
 
-/** Takes the two spellings of nthColour(), and gives one that any reader of SVG knows. */
+/** Takes "#rrggbb" or "hsl(…)", and gives one that any reader of SVG knows. */
 function shaded(colour: string, shade: number): string {
   if (shade === 0) return colour;
   const mixed = (value: number, most: number) =>

@@ -36,6 +36,10 @@ export type Scene = {
   xNoun?: string | undefined;
   xKind?: XKind;
   isLog?: boolean;
+  /** Points whose x is not positive then have no place. */
+  isLogX?: boolean;
+  /** An end that is given takes the place of the fitted one, unless a log scale lacks it. */
+  yLimits?: Partial<Record<keyof Interval, number | undefined>> | undefined;
   /** Null shows everything. */
   zoom: Interval | null;
   /** Confines the y axis to about this, and marks the points beyond it at the edge. */

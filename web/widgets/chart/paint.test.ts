@@ -108,3 +108,29 @@ test("ticks are round, and have the digits that tell them apart", () => {
     "1d 1h 1m",
   ]);
 });
+
+test("limits take the place of the fitted ends, and what lies beyond them is marked", () => {
+  const { frame, xsOf } = painted([1, 2, 10, 3], { yLimits: { from: 0, to: 4 } });
+  expect([frame.y, frame.topOf(0), frame.topOf(4)]).toEqual([
+    { from: 0, to: 4 },
+    frame.box.bottom,
+    frame.box.top,
+  ]);
+  expect(xsOf("fill run move")).toEqual([2]);
+  const yOf = (options) => painted([1, 2], options).frame.y;
+  expect(yOf({ yLimits: { from: 0 } })).toEqual({ from: 0, to: yOf({}).to });
+  expect(yOf({ yLimits: { from: 5 } }).to).toBeGreaterThan(5);
+  expect(yOf({ yLimits: { from: 3, to: 3 } })).toEqual(yOf({}));
+  expect(yOf({ isLog: true, yLimits: { from: 0, to: 30 } })).toEqual({
+    from: yOf({ isLog: true }).from,
+    to: 30,
+  });
+});
+
+test("a log scale of x begins at the first positive x, and draws nothing before it", () => {
+  const { frame, xsOf } = painted(Array(1001).fill(1), { isLogX: true });
+  expect(frame.x).toEqual({ from: 1, to: 1000 });
+  expect(frame.leftOf(10) - frame.leftOf(1)).toBeCloseTo(frame.leftOf(1000) - frame.leftOf(100));
+  expect(frame.xAt(frame.leftOf(30))).toBeCloseTo(30);
+  expect(xsOf("stroke run move")).toEqual([1]);
+});

@@ -39,9 +39,9 @@ const reachable = (px: number) => Math.min(Math.max(px, -FARTHEST_PX), FARTHEST_
 function stretchesOf({ x, y }: Points, frame: Frame): [number, number][][] {
   const stretches: [number, number][][] = [[]];
   for (let i = 0; i < y.length; i++) {
-    const top = frame.topOf(y[i] ?? 0);
-    if (!Number.isNaN(top))
-      stretches.at(-1)?.push([reachable(frame.leftOf(x[i] ?? 0)), reachable(top)]);
+    const [left, top] = [frame.leftOf(x[i] ?? 0), frame.topOf(y[i] ?? 0)];
+    if (!Number.isNaN(left) && !Number.isNaN(top))
+      stretches.at(-1)?.push([reachable(left), reachable(top)]);
     else if (stretches.at(-1)?.length) stretches.push([]);
   }
   return stretches;
@@ -110,7 +110,7 @@ function paintMarkers(
     const value = values[i] ?? 0;
     if (value >= frame.y.from && value <= frame.y.to) continue;
     const left = frame.leftOf(line.x[i] ?? 0);
-    if (left < box.left - 1 || left > box.right + 1) continue;
+    if (!(left >= box.left - 1 && left <= box.right + 1)) continue;
     const isBelow = value < frame.y.from;
     const kind = `${isBelow} ${Number.isFinite(value) || value}`;
     if (left - (lastDrawn.get(kind) ?? -FARTHEST_PX) < 2.5 * MARKER_PX) continue;
@@ -177,7 +177,7 @@ export function paintChart(painter: Painter, frame: Frame, lines: Line[], palett
       for (const ghost of line.ghosts ?? [])
         paintStroke(painter, frame, ghost, line, { isCrowded, opacity: GHOSTLY });
       if (line.raw) paintStroke(painter, frame, { x: line.x, y: line.raw }, line, faint);
-      for (const left of [...(line.rules ?? [])].map(frame.leftOf)) {
+      for (const left of [...(line.rules ?? [])].map(frame.leftOf).filter(Number.isFinite)) {
         painter.path({ stroke: line.colour, dash: [3, 3] }, (pen) =>
           trace(pen, [
             [left, box.top],

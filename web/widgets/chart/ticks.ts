@@ -110,7 +110,12 @@ function timeTicks(interval: Interval, most: number, kind: "duration" | "clock")
   );
 }
 
-export function xTicks(interval: Interval, most: number, kind: XKind): Tick[] {
+export function xTicks(interval: Interval, most: number, kind: XKind, isLog = false): Tick[] {
+  if (isLog && interval.to >= 10 * interval.from) {
+    const ticks = logTicks(interval, most);
+    if (kind !== "duration") return ticks;
+    return ticks.map(({ value, label }) => ({ value, label: `${label}s` }));
+  }
   if (kind === "duration" || kind === "clock") return timeTicks(interval, most, kind);
   return linearTicks(interval, most, kind === "count" ? 1 : 0);
 }

@@ -70,6 +70,12 @@ test("a sign-in page or a Git LFS pointer is called so, whatever the address nam
   await untilState(page, "error");
 });
 
+test("a text log opens by its address", async () => {
+  const site = await siteWith({ "run/history.csv": "epoch,loss\n0,3\n1,2\n" });
+  const page = await visit(`${site.address}?url=run/history.csv`);
+  await expectLegend(page, "loss").toMatch(/ 2 .* 2$/);
+});
+
 test("a name that the engine knows is fetched at once, and any other after a look for a list", async () => {
   const weights = safetensors({ bias: f32([1, 2]) });
   const site = await siteWith({ "a.safetensors": weights, "b.bin": weights, "c.bin": weights });

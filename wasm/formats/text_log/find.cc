@@ -37,7 +37,8 @@ constexpr auto kLikelyWords =
     std::to_array<Bytes>({"log", "hist", "loss", "metric", "train", "progress", "result"});
 
 constexpr Bytes kStepsAdvice =
-    "A log needs whole numbers in a column named step, global_step, iteration or epoch.";
+    "A log needs whole numbers in a column named step, global_step, iteration or epoch, in lower "
+    "case.";
 
 std::string PlainNameOf(const std::string& path) {
   std::string name = WithoutDownloadMark(FileNameOf(path));
@@ -148,6 +149,13 @@ bool IsExport(const std::vector<std::string>& header) {
                              [&](Bytes name) { return std::ranges::count(header, name) > 0; });
 }
 
+bool NamesLoss(Bytes text) { return ContainsIgnoringCase(text, "loss"); }
+
+bool NamesStep(Bytes text) {
+  return ContainsIgnoringCase(text, "step") || ContainsIgnoringCase(text, "epoch") ||
+         ContainsIgnoringCase(text, "iteration");
+}
+
 HeadVerdict JudgeRows(const Candidate& candidate, const Sample& sample, bool is_whole) {
   constexpr uint64_t kLastHeaderLine = 20;
   const LogRows& rows = sample.reader->rows();
@@ -159,7 +167,11 @@ HeadVerdict JudgeRows(const Candidate& candidate, const Sample& sample, bool is_
   if (is_table) {
     const auto& table = static_cast<const TableReader&>(*sample.reader);
     if (IsExport(table.header()) || table.header_line() > kLastHeaderLine) return {};
-  } else if (first_line == "{" || first_line.starts_with('[')) {
+  } else if (first_line.starts_with('[')) {
+    const bool is_meant = candidate.has_trainers_name || candidate.path->ends_with(".jsonl");
+    if (!is_meant || !NamesLoss(text) || !NamesStep(text)) return {};
+    return NotRead(candidate, "it is one JSON list. A log has an object on each line.");
+  } else if (first_line == "{") {
     return {};  // One document, over many lines.
   }
 
@@ -175,19 +187,14 @@ HeadVerdict JudgeRows(const Candidate& candidate, const Sample& sample, bool is_
       return NotRead(candidate, faults.back().message);
     return {.needs_more = !is_whole};
   }
-  const auto names_loss = [](Bytes part) { return ContainsIgnoringCase(part, "loss"); };
-  const auto names_step = [](Bytes part) {
-    return ContainsIgnoringCase(part, "step") || ContainsIgnoringCase(part, "epoch") ||
-           ContainsIgnoringCase(part, "iteration");
-  };
   // A log in JSON may begin with a line of settings.
   const auto lines = std::ranges::count(text, '\n');
   if (!is_whole && lines < (is_table ? 1 : 3))
-    return {.needs_more = candidate.has_trainers_name || names_loss(text) || names_step(text)};
+    return {.needs_more = candidate.has_trainers_name || NamesLoss(text) || NamesStep(text)};
   // Prose is no table, whatever words it has.
   const bool has_loss =
-      is_table ? names_loss(first_line) && !candidate.path->ends_with(".log") : rows.has_loss();
-  if (has_loss && lines > 1 && (candidate.has_trainers_name || names_step(first_line))) {
+      is_table ? NamesLoss(first_line) && !candidate.path->ends_with(".log") : rows.has_loss();
+  if (has_loss && lines > 1 && (candidate.has_trainers_name || NamesStep(first_line))) {
     return NotRead(candidate, "it has no step column. " + std::string(kStepsAdvice));
   }
   return {};

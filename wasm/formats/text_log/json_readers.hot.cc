@@ -30,7 +30,11 @@ void JsonLinesReader::TakeLine(Bytes line) {
   if (WithoutPadding(line).empty()) return;
   const Outcome outcome = parser_.Parse(line);
   if (outcome == Outcome::kTooWide) Report(line_, TooWide());
-  if (outcome == Outcome::kRow || outcome == Outcome::kTooWide) return EndRow(line_);
+  if (outcome == Outcome::kRow || outcome == Outcome::kTooWide) {
+    EndRow(line_);
+    if (const std::optional<LineFault> fault = parser_.QuotedNumber()) Report(line_, *fault);
+    return;
+  }
   const bool may_go_on = is_provisional() && outcome == Outcome::kNotObject;
   Report(line_, may_go_on ? CutShort() : JsonRowParser::FaultOf(outcome));
 }
@@ -122,7 +126,11 @@ void TrainerStateReader::EndEntry() {
   if (piece_.size() > kMaxLogLineBytes) return Report(piece_line_, TooLong());
   const Outcome outcome = parser_.Parse(piece_);
   if (outcome == Outcome::kTooWide) Report(piece_line_, TooWide());
-  if (outcome == Outcome::kRow || outcome == Outcome::kTooWide) return EndRow(piece_line_);
+  if (outcome == Outcome::kRow || outcome == Outcome::kTooWide) {
+    EndRow(piece_line_);
+    if (const std::optional<LineFault> fault = parser_.QuotedNumber()) Report(piece_line_, *fault);
+    return;
+  }
   Report(piece_line_, outcome == Outcome::kTooDeep
                           ? JsonRowParser::FaultOf(outcome)
                           : LineFault{"bad_line",

@@ -24,6 +24,9 @@ class JsonRowParser {
   // Whether `text` is one string, number, bool or null.
   bool IsPlainValue(Bytes text);
 
+  // Of the last row, if it has a step or a loss that is a number in quotes, and so is text.
+  std::optional<LineFault> QuotedNumber() const;
+
   // What is wrong with a row, after an outcome that leaves none.
   static LineFault FaultOf(Outcome outcome);
 
@@ -34,6 +37,7 @@ class JsonRowParser {
   bool TakeValue(size_t depth, bool is_cell);
   bool TakeObject(size_t depth, bool has_cells);
   bool TakeList(size_t depth);
+  bool TakeText(bool is_cell);
   void AppendKey(Bytes key);
   uint32_t NextColumn();
 
@@ -41,6 +45,7 @@ class JsonRowParser {
   Bytes rest_;
   std::string name_;
   Outcome outcome_ = Outcome::kRow;
+  uint32_t quoted_column_ = kNone;
 
   // The columns of the last row in its order, which spares the next one most look-ups.
   std::vector<uint32_t> expected_;

@@ -16,6 +16,7 @@ JsonRowParser::Outcome JsonRowParser::Parse(Bytes text) {
   rest_ = text;
   name_.clear();
   cells_ = 0;
+  quoted_column_ = kNone;
   outcome_ = Outcome::kRow;
   rows_.BeginRow();
   const bool is_object = Take('{') && TakeObject(1, /*has_cells=*/true);
@@ -27,6 +28,13 @@ JsonRowParser::Outcome JsonRowParser::Parse(Bytes text) {
 bool JsonRowParser::IsPlainValue(Bytes text) {
   rest_ = text;
   return TakeValue(kMaxLogNesting, /*is_cell=*/false) && rest_.empty();
+}
+
+std::optional<LineFault> JsonRowParser::QuotedNumber() const {
+  if (quoted_column_ == kNone) return std::nullopt;
+  return LineFault{"bad_number", "has a number in quotes under " +
+                                     Quoted(rows_.NameOf(quoted_column_)) +
+                                     ", which is text and was left out. Write it without them."};
 }
 
 LineFault JsonRowParser::FaultOf(Outcome outcome) {
@@ -80,13 +88,22 @@ uint32_t JsonRowParser::NextColumn() {
   return column;
 }
 
+bool JsonRowParser::TakeText(bool is_cell) {
+  const std::optional<Bytes> text = TakeString();
+  if (text && is_cell && ParseDecimal(*text) &&
+      (StepRankOf(name_) != kNoStepRank || ContainsIgnoringCase(name_, "loss"))) {
+    quoted_column_ = NextColumn();
+  }
+  return text.has_value();
+}
+
 bool JsonRowParser::TakeValue(size_t depth, bool is_cell) {
   SkipSpace();
   if (rest_.empty()) return false;
   const char first = rest_.front();
   if (first == '{' || first == '[' || first == '"') {
     rest_.remove_prefix(1);
-    if (first == '"') return TakeString().has_value();
+    if (first == '"') return TakeText(is_cell);
     if (depth >= kMaxLogNesting) {
       outcome_ = Outcome::kTooDeep;
       return false;

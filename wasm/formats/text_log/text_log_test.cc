@@ -181,6 +181,10 @@ const std::vector<LogCase>& LogCases() {
        "{\"log_history\": [\n{\"loss\": 1, \"step\": 1},\n{\"loss\" 2},\n{\"loss\": 3, \"st",
        "train/loss 1:1",
        {"1 bad_line line 3", "1 truncated line 4"}},
+      {json,
+       R"({"step": 1, "a": 2, "id": "7", "loss": "0.5"})",
+       "a 1:2",
+       {"1 bad_number line 1 has a number in quotes under 'loss'"}},
       {state, "{}", "", {"1 no_history"}},
   };
   return kCases;
@@ -319,6 +323,8 @@ TEST(FindTextLogs, SaysWhyWhatSeemsALogIsNone) {
   EXPECT_THAT(why("a.csv", "epoch,loss\n0,1\n0.5,1\n1,1\n"), HasSubstr("fractions"));
   EXPECT_THAT(why("a.csv", "Epoch,Loss\n0,1\n"), HasSubstr("no step column"));
   EXPECT_THAT(why("a.csv", "epoch,loss\n0,1,5\n"), HasSubstr("line 2 has 3 cells"));
+  EXPECT_THAT(why("metrics.json", R"([{"step": 1, "loss": 2}])"), HasSubstr("one JSON list"));
+  EXPECT_THAT(why("a.jsonl", "{\"step\": \"1\", \"loss\": \"2\"}\n"), HasSubstr("in quotes"));
   EXPECT_THAT(why("metrics.csv", ""), HasSubstr("empty"));
   EXPECT_THAT(why("result.json", std::string(2 << 20, '{')), HasSubstr("1,048,576 bytes"));
   EXPECT_THAT(why("trainer_state.json", "version https://git-lfs.github.com/spec/v1\n"),

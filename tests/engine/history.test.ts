@@ -272,9 +272,18 @@ test("a tag that counts epochs finds its x by the clock, and one that counts bat
 });
 
 test("a tag says what its steps count", async () => {
-  const epoch = (n) => [...rows(50 * n, 50 * n + 49, (step) => ({ loss: 1, ...(step < 99 && { early: 1 }) })), [n, { val: 1 }], [0, { stepless: n }]];
+  const epoch = (n) => [
+    ...rows(50 * n, 50 * n + 49, (step) => ({ loss: 1, ...(step < 99 && { early: 1 }) })),
+    [n, { val: 1 }],
+    [0, { stepless: n }],
+  ];
   const { tags } = await only(writer(0, range(0, 9).flatMap(epoch)));
-  expect(tags.map(({ tag, counter }) => `${tag} ${counter}`)).toEqual(["loss steps", "early steps", "val slower", "stepless positions"]);
+  expect(tags.map(({ tag, counter }) => `${tag} ${counter}`)).toEqual([
+    "loss steps",
+    "early steps",
+    "val slower",
+    "stepless positions",
+  ]);
 });
 
 test("the earliest NaN leads, however many losses break later", async () => {
@@ -373,6 +382,17 @@ describe("one training", () => {
     );
     expect(Object.keys(found)).toEqual(["out", "out/runs/Aug24"]);
     expect([found.out.metrics.loss, restartsOf(found.out)]).toEqual([[15, 5, 1, 14], [5]]);
+  });
+
+  test("is not made of two downloads of a text log", async () => {
+    const found = await trainingsOf({
+      "metrics.csv": "step,loss\n1,1\n",
+      "metrics (1).csv": "step,loss\n1,2\n",
+    });
+    expect(Object.values(found).map(({ name, metrics }) => [name, metrics.loss[2]])).toEqual([
+      [".", 1],
+      ["metrics (1).csv", 2],
+    ]);
   });
 
   test("is made of loose files only if they continue each other", async () => {

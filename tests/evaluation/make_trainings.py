@@ -30,7 +30,13 @@ class Language:
         for _ in range(3):
             letters.append(torch.multinomial(chain[letters[-1]], 1)[:, 0])
         self.x, self.y = torch.stack(letters[:-1], 1), letters[-1]
-        layers = nn.Embedding(24, 12), nn.Flatten(), nn.Linear(36, 64), nn.ReLU(), nn.Linear(64, 24)
+        layers = (
+            nn.Embedding(24, 12),
+            nn.Flatten(),
+            nn.Linear(36, 64),
+            nn.ReLU(),
+            nn.Linear(64, 24),
+        )
         self.model = nn.Sequential(*layers)
 
     def loss(self, x, y):
@@ -46,7 +52,13 @@ class Signals(Language):
         self.y = torch.randint(5, (4000,))
         phase = torch.arange(24) * (self.y[:, None] + 1) * 0.4 + 6 * torch.rand(4000, 1)
         self.x = (phase.sin() + 0.8 * torch.randn(4000, 24))[:, None]
-        layers = nn.Conv1d(1, 8, 7), nn.Tanh(), nn.Flatten(), nn.Linear(144, 48), nn.ReLU()
+        layers = (
+            nn.Conv1d(1, 8, 7),
+            nn.Tanh(),
+            nn.Flatten(),
+            nn.Linear(144, 48),
+            nn.ReLU(),
+        )
         self.model = nn.Sequential(*layers, nn.Linear(48, 5))
 
 
@@ -55,8 +67,16 @@ class Regression:
 
     def __init__(self):
         self.x = torch.randn(4000, 6)
-        self.y = (self.x @ torch.randn(6, 3)).tanh().sum(1, keepdim=True) + 0.3 * torch.randn(4000, 1)
-        layers = nn.Linear(6, 64), nn.GELU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 1)
+        self.y = (self.x @ torch.randn(6, 3)).tanh().sum(
+            1, keepdim=True
+        ) + 0.3 * torch.randn(4000, 1)
+        layers = (
+            nn.Linear(6, 64),
+            nn.GELU(),
+            nn.Linear(64, 64),
+            nn.ReLU(),
+            nn.Linear(64, 1),
+        )
         self.model = nn.Sequential(*layers)
 
     def loss(self, x, y):
@@ -97,8 +117,16 @@ def spoil_weights(task, cause):
 
 def train(folder, task, cause, at):
     dice = random.Random(str(folder.name))
-    every, batch, evaluates = dice.choice([1, 4, 10]), dice.choice([16, 64]), dice.choice([20, 50])
-    is_mean, logs_norm, pause = dice.random() < 0.5, dice.random() < 0.6, dice.choice([0, 200])
+    every, batch, evaluates = (
+        dice.choice([1, 4, 10]),
+        dice.choice([16, 64]),
+        dice.choice([20, 50]),
+    )
+    is_mean, logs_norm, pause = (
+        dice.random() < 0.5,
+        dice.random() < 0.6,
+        dice.choice([0, 200]),
+    )
     optimizer = torch.optim.AdamW(task.model.parameters(), 3e-3)
     schedule = SCHEDULES.get(cause, SCHEDULES["constant"])
     writer, clock, losses = SummaryWriter(str(folder)), 1.7e9, []
@@ -121,7 +149,10 @@ def train(folder, task, cause, at):
         clock += 2400 if cause == "hang" and step == at else 0
         logged = {}
         if step % every == 0:
-            logged = {task.tags[0]: sum(losses) / len(losses) if is_mean else losses[-1], "lr": rate}
+            logged = {
+                task.tags[0]: sum(losses) / len(losses) if is_mean else losses[-1],
+                "lr": rate,
+            }
             logged |= {"grad_norm": norm} if logs_norm else {}
             losses = []
         for tag, value in logged.items():
@@ -132,7 +163,12 @@ def train(folder, task, cause, at):
                 x, y = task.x[3500:], task.y[3500:]
                 writer.add_scalar(task.tags[1], task.loss(x, y), step, clock)
                 if task.tags[2]:
-                    writer.add_scalar(task.tags[2], (task.model(x).argmax(1) == y).float().mean(), step, clock)
+                    writer.add_scalar(
+                        task.tags[2],
+                        (task.model(x).argmax(1) == y).float().mean(),
+                        step,
+                        clock,
+                    )
     writer.close()
 
 

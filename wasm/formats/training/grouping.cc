@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/download_mark.h"
 #include "formats/config/config_reader.h"
 #include "formats/text_log/text_log.h"
 #include "formats/tfevents/event_folders.h"
@@ -190,8 +191,10 @@ void FindTrainings(const Paths& paths, Heads& heads, Discovery& found) {
 
   // Event files come last, since a unit can only gain files after those that it has.
   for (const auto& [folder, logs] : ByFolder(FindTextLogs(paths, heads, found))) {
-    const bool are_apart = logs.size() > 1 && !logs[0].has_trainers_name;
     for (const FoundTextLog& log : logs) {
+      // Two downloads of one name, "metrics.csv" and "metrics (1).csv", are seldom of one job.
+      const bool are_apart =
+          logs.size() > 1 && (!logs[0].has_trainers_name || SplitDownloadMark(log.path).copy > 0);
       UnitPlan& plan = plans[are_apart ? log.path : ties.TrainingOf(folder)];
       plan.logs.push_back({log.path, are_apart ? "" : ties.PartOf(folder), /*is_text=*/true});
       plan.files.push_back(log.path);

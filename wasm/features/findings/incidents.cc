@@ -135,7 +135,7 @@ class IncidentSearch {
       if (!CanLead(*sign, showing)) continue;
       const bool is_as_early = lead != nullptr && sign->began.step == lead->began.step;
       const auto merit = [](const Sign& s) {
-        return std::tuple(s.member->role == Role::kLoss, !s.member->is_validation,
+        return std::tuple(!s.member->is_validation, s.member->role == Role::kLoss,
                           s.member->is_whole);
       };
       if (lead == nullptr || rank(*sign) < rank(*lead) ||

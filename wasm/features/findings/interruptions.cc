@@ -15,11 +15,14 @@ namespace {
 Metric ShownLead(const Training& training, const std::vector<CastMetric>& cast) {
   const TrainingPart& part = training.parts[training.lead_part];
   const Series& lead = part.run->series[training.lead_series];
-  const auto loss = std::ranges::find_if(cast, [&lead](const CastMetric& member) {
+  const auto fits = [&lead](const CastMetric& member) {
     const Series& series = member.metric.series;
     return member.role == Role::kLoss && !member.is_validation && 2 * series.size() > lead.size() &&
            std::isnan(series.wall_time(0)) == std::isnan(lead.wall_time(0));
-  });
+  };
+  auto loss = std::ranges::find_if(
+      cast, [&](const CastMetric& member) { return member.is_whole && fits(member); });
+  if (loss == cast.end()) loss = std::ranges::find_if(cast, fits);
   return loss != cast.end() ? loss->metric
                             : Metric{part.metric_names[training.lead_series], part, lead};
 }
@@ -65,7 +68,7 @@ Finding TellStall(const Metric& lead, const Stall& stall, double step) {
   const ChartSpot spot = SpotIn(lead, step);
   const std::string text =
       stall.is_slowdown
-          ? "From " + StepPhrase(step) + " on a step takes about " + Lasting(stall.seconds) +
+          ? "From " + StepPhrase(step) + " on, a step takes about " + Lasting(stall.seconds) +
                 ", where it took " + Lasting(stall.usual) + "."
           : spot.metric + " is not logged for " + Lasting(stall.seconds) + " after " +
                 StepPhrase(step) + ", where " + Lasting(stall.usual) + " is usual.";

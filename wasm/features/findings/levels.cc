@@ -24,6 +24,18 @@ uint32_t CrossingIn(std::span<const double> values, uint32_t begin, uint32_t end
   return std::min<uint32_t>(best, values.size() - 1);
 }
 
+// A noisy curve may leap, and dip again, just before it rises for good. Returns the row of a value
+// shortly before `began` that is as high as `end` and beyond all recent ones, or else `began`.
+uint32_t WithFirstLeap(std::span<const double> values, uint32_t began, double end) {
+  const uint32_t reach = std::max<uint32_t>(values.size() / 20, 2);
+  if (began < 4 * reach) return began;
+  const double bar =
+      std::max(end, std::ranges::max(values.subspan(began - 4 * reach, size_t{3} * reach)));
+  uint32_t row = began - reach;
+  while (row < began && values[row] <= bar) ++row;
+  return row;
+}
+
 // The greatest height above an earlier level, among the bins before `end`, from which the curve
 // came more than halfway down again.
 double HabitOf(const Levels& levels, size_t end) {
@@ -129,7 +141,7 @@ std::optional<Rise> RiseOf(const Levels& levels) {
   rise.began_row =
       CrossingIn(values, levels.FirstRowOf(sound - std::min(sound, bins / 32)),
                  levels.FirstRowOf(std::min(sound + bins / 32 + 1, bins)), crossing_bar);
-  rise.began_row = std::max(rise.began_row, 1U);
+  rise.began_row = WithFirstLeap(values, std::max(rise.began_row, 1U), rise.end);
   size_t arrived = sound;
   while (arrived + 1 < bins && levels[arrived] < rise.low + 0.85 * rise.size()) ++arrived;
   rise.arrived_row = std::max(levels.FirstRowOf(arrived), rise.began_row);

@@ -61,8 +61,8 @@ std::vector<CastMetric> CastOf(const Training& training) {
   }
   for (size_t i = 0; i < cast.size(); ++i) {
     CastMetric& member = cast[i];
-    if (member.role != Role::kLoss && member.role != Role::kGradient) continue;
     member.wanders = (has_rewards && !has_preferences) || has_adversary;
+    if (member.role != Role::kLoss && member.role != Role::kGradient) continue;
     member.is_whole = names[i].HasOnly({"loss", "cost", "grad", "grads", "gradient", "gnorm",
                                         "norm", "gradnorm"}) &&
                       member.metric.name.find_first_of("0123456789") == std::string::npos;

@@ -18,7 +18,7 @@ struct CastMetric {
   // It is the whole loss or the whole gradient, and not one term or layer among others.
   bool is_whole = false;
 
-  // An agent's or a GAN's loss or gradient, which wanders in a healthy run.
+  // It is an agent's or a GAN's, whose curves wander in a healthy run.
   bool wanders = false;
 };
 

@@ -80,6 +80,8 @@ class SignSearch {
     const double noise =
         kErrors * caution_ * std::min(fall->error, std::max(fall->end_error, fall->error / 2));
     const bool had_learned = best - first > std::max(noise, std::abs(best) / 10);
+    // An agent may do worse than chance while it explores.
+    if (curve_.member.wanders && !had_learned) return;
     const bool has_stayed = values_.size() - fall->arrived_row > values_.size() / 5;
     if (fall->size() < noise || end > first + std::max(best - first, 0.0) / 4 ||
         fall->size() < (had_learned ? 0.25 : 0.35) * std::max(std::abs(best), std::abs(end)) ||
@@ -87,8 +89,8 @@ class SignSearch {
       return;
     }
     Add(FindingKind::kCollapsed, fall->began_row, fall->arrived_row,
-        "falls from about " + Rounded(best) + " to " + Rounded(end) + " by " +
-            StepAt(fall->arrived_row) + ", and stays there. It began at " + Rounded(first));
+        "falls from about " + Rounded(best) + " to " + Rounded(end) + ", mostly by " +
+            StepAt(fall->arrived_row) + ", and stays there. Its first value was " + Rounded(first));
   }
 
  private:
@@ -134,7 +136,7 @@ class SignSearch {
     if (value != 0 && !is_worse && (curve_.member.is_validation || values_.size() - *from < 10))
       return false;
     Add(FindingKind::kCollapsed, *from, *from,
-        "is exactly " + Rounded(value) + " from " + StepAt(*from) + " on, after about " +
+        "is exactly " + Rounded(value) + " from " + StepAt(*from) + " on, where it was about " +
             Rounded(level))
         .is_zero = value == 0;
     return true;
@@ -152,8 +154,8 @@ class SignSearch {
     const std::string change = "from about " + Rounded(rise.low) + " to " + Rounded(rise.end);
     if (had_learned && rise.is_flat && (is_at_start || is_dead)) {
       Add(FindingKind::kCollapsed, rise.began_row, rise.arrived_row,
-          "goes back " + change + " by " + StepAt(rise.arrived_row) +
-              ", and rests there. It began at " + Rounded(rise.first));
+          "climbs back " + change + " by " + StepAt(rise.arrived_row) +
+              ", and rests there. Its first value was " + Rounded(rise.first));
     } else {
       const std::string peak =
           rise.peak > 3 * std::abs(rise.end)
@@ -173,7 +175,7 @@ class SignSearch {
     }
     const uint32_t row = std::min_element(values_.begin(), values_.end()) - values_.begin();
     Sign& sign = Add(FindingKind::kOverfitting, row, row,
-                     "is lowest at " + StepAt(row) + ", at " + Rounded(values_[row]) +
+                     "is lowest, " + Rounded(values_[row]) + ", at " + StepAt(row) +
                          ", and ends at " + Rounded(values_.back()));
     sign.after = sign.from;
     sign.sound_step = sign.began.step;

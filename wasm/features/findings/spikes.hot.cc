@@ -95,6 +95,10 @@ class SpikeSearch {
       const uint32_t end = spike.end_row;
       if (!is_high(end) && (end + 1 == count || !is_high(end + 1))) break;
     }
+    // A level that is somewhat higher for a long while is no spike.
+    const bool is_long = (spike.end_row - spike.begin_row) * 4 > count;
+    if (is_long && values_[spike.peak_row] - spike.before < 3 * std::abs(spike.before))
+      return std::nullopt;
     if (!StandsOut(spike, /*with_sequel=*/true)) return std::nullopt;
     spike.peak_row =
         std::max_element(&values_[row], values_.data() + spike.end_row) - values_.data();

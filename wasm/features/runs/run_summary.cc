@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "features/summaries/mesh.h"
 #include "model/series/kept_points.h"
 #include "model/series/lines.h"
 
@@ -62,12 +61,13 @@ RunSummary SummaryOf(const Run& run, const std::vector<std::string>& metric_name
     const std::string& metric = id < metric_names.size() ? metric_names[id] : series.tag();
     const TagMeaning meaning = metadata.is_scalar() ? MeaningOf(metric) : TagMeaning{};
     const PointCounts counts = CountsOf(series);
-    summary.tags.push_back(
-        {id, series.tag(), metric, metadata.plugin, metadata.display_name, metadata.description,
-         metadata.is_scalar(), counts.all, counts.superseded, meaning.goal, meaning.is_result,
-         meaning.is_validation, meaning.section, meaning.merit,
-         metadata.is_scalar() ? CounterOf(series, fastest) : Counter::kSteps,
-         metadata.is_scalar() ? PairOf(series.tag()) : "", HoldsVertices(series)});
+    summary.tags.push_back({id, series.tag(), metric, metadata.plugin, metadata.display_name,
+                            metadata.description, metadata.is_scalar(), counts.all,
+                            counts.superseded, meaning.goal, meaning.is_result,
+                            meaning.is_validation, meaning.section, meaning.merit,
+                            metadata.is_scalar() ? CounterOf(series, fastest) : Counter::kSteps,
+                            metadata.is_scalar() ? PairOf(series.tag()) : "",
+                            run.MeshTagOf(series).part == MeshPart::kVertices});
   }
   return summary;
 }

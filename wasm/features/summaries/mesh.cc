@@ -7,41 +7,16 @@
 
 #include "base/text.h"
 #include "features/summaries/points.h"
-#include "proto/mesh.pb.h"
 
 namespace loupe {
 namespace {
 
 constexpr int64_t kMostRows = 20'000'000;
 
-// As the plugin numbers them.
-enum class MeshPart { kNone, kVertices, kFaces, kColours };
-
-struct MeshTag {
-  MeshPart part = MeshPart::kNone;
-  std::string mesh;  // The same for the parts of one mesh.
-};
-
-// Writers end the tags differently, as "_FACE" or "_2", so those count only without metadata.
-MeshTag MeshTagOf(const Series& series) {
-  if (!series.metadata || series.metadata->plugin != "mesh") return {};
-  const std::string& tag = series.tag();
-  pb::MeshPluginData data;
-  if (data.ParseFromString(series.metadata->plugin_content) && data.content_type() >= 1 &&
-      data.content_type() <= 3) {
-    return {static_cast<MeshPart>(data.content_type()),
-            tag.substr(0, tag.rfind('/') + 1) + data.name()};
-  }
-  const std::string stem = tag.substr(0, tag.rfind('_'));
-  if (tag.ends_with("_FACE")) return {MeshPart::kFaces, stem};
-  if (tag.ends_with("_COLOR")) return {MeshPart::kColours, stem};
-  return {MeshPart::kVertices, tag.ends_with("_VERTEX") ? stem : tag};
-}
-
 const Series* CompanionOf(const Run& run, const Series& vertices, MeshPart part) {
-  const std::string mesh = MeshTagOf(vertices).mesh;
+  const std::string mesh = run.MeshTagOf(vertices).mesh;
   for (uint32_t id = 0; id < run.series.size(); ++id) {
-    const MeshTag tag = MeshTagOf(run.series[id]);
+    const MeshTag tag = run.MeshTagOf(run.series[id]);
     if (tag.part == part && tag.mesh == mesh) return &run.series[id];
   }
   return nullptr;
@@ -176,8 +151,6 @@ void AddColours(const Rows& colours, MeshGeometry& mesh) {
 }
 
 }  // namespace
-
-bool HoldsVertices(const Series& series) { return MeshTagOf(series).part == MeshPart::kVertices; }
 
 Result<MeshGeometry> ReadMesh(const Run& run, const Series& series, uint32_t point,
                               uint64_t member) {

@@ -28,9 +28,6 @@ struct MeshGeometry {
                has_bad_colours, low, high, positions, colours, indices)
 };
 
-// Whether it is the part that stands for a whole mesh.
-bool HoldsVertices(const Series& series);
-
 // `series` holds the vertices. Faces and colours are those that were logged with that point. May be
 // pending, and fails with "bad_summary" if a part is not of shape [batch, n, 3].
 Result<MeshGeometry> ReadMesh(const Run& run, const Series& series, uint32_t point,

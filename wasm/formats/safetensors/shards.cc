@@ -101,7 +101,9 @@ Result<std::unique_ptr<Weights>> OpenSharded(const std::vector<const File*>& fil
   if (!text) return text.problem();
   if (!headers) return Pending();
   const std::optional<WeightMap> map = ParseIndex(index.path(), *text);
-  if (!map) return Problem{"bad_index", index.path(), 0, "it has no weight_map. Copy it again."};
+  if (!map)
+    return Problem{"bad_index", index.path(), 0,
+                   "it is not JSON, or has no weight_map. Copy it again."};
 
   std::set<std::string> named;
   for (const auto& [key, shard] : *map) named.insert(shard);

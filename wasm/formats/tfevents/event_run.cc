@@ -6,6 +6,7 @@
 #include "model/graph/node_attributes.h"
 #include "proto/custom_scalars.pb.h"
 #include "proto/event.pb.h"
+#include "proto/mesh.pb.h"
 #include "proto/run_metadata.pb.h"
 
 namespace loupe {
@@ -53,6 +54,22 @@ Result<RecordedStep> EventRun::ReadStep(const StoredValue& value) const {
     }
   }
   return step;
+}
+
+// Writers end the tags differently, as "_FACE" or "_2", so those count only without metadata.
+MeshTag EventRun::MeshTagOf(const Series& logged) const {
+  if (!logged.metadata || logged.metadata->plugin != "mesh") return {};
+  const std::string& tag = logged.tag();
+  pb::MeshPluginData data;
+  if (data.ParseFromString(logged.metadata->plugin_content) && data.content_type() >= 1 &&
+      data.content_type() <= 3) {
+    return {static_cast<MeshPart>(data.content_type()),
+            tag.substr(0, tag.rfind('/') + 1) + data.name()};
+  }
+  const std::string stem = tag.substr(0, tag.rfind('_'));
+  if (tag.ends_with("_FACE")) return {MeshPart::kFaces, stem};
+  if (tag.ends_with("_COLOR")) return {MeshPart::kColours, stem};
+  return {MeshPart::kVertices, tag.ends_with("_VERTEX") ? stem : tag};
 }
 
 Result<std::string> EventRun::ReadMetaGraph() const {

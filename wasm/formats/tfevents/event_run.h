@@ -17,6 +17,7 @@ class EventRun final : public Run, public GraphSet {
   Result<TracedFunction> ReadFunction(const Series& traced, uint32_t point) const override;
   Result<std::string> ReadMetaGraph() const override;
   Result<std::vector<LayoutCategory>> ReadChartLayout(const Series& layouts) const override;
+  MeshTag MeshTagOf(const Series& logged) const override;
   RunHparams ReadHparams(const SeriesTable& tags) const override;
 
   Result<std::vector<GraphSource>> List() const override;

@@ -52,6 +52,14 @@ struct TracedFunction {
   std::string name;  // As GraphSet::List() gives it.
 };
 
+// As the plugin numbers them.
+enum class MeshPart { kNone, kVertices, kFaces, kColours };
+
+struct MeshTag {
+  MeshPart part = MeshPart::kNone;
+  std::string mesh;  // The same for the parts of one mesh.
+};
+
 // A span of one file, in which nothing says that the job began anew. A history is judged from
 // these.
 struct Session {
@@ -113,6 +121,9 @@ struct Run {
 
   // The records of the "hparams" plugin among `tags`, which are this run's series or views of them.
   virtual RunHparams ReadHparams(const SeriesTable& /*tags*/) const { return {}; }
+
+  // Takes one of this run's series, or a view of one.
+  virtual MeshTag MeshTagOf(const Series& /*series*/) const { return {}; }
 
   bool has_graph() const { return graph || meta_graph; }
 

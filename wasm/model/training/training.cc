@@ -110,6 +110,7 @@ class Trainings::ShownRun final : public Run {
   Result<std::vector<LayoutCategory>> ReadChartLayout(const Series& layouts) const override {
     return events().ReadChartLayout(layouts);
   }
+  MeshTag MeshTagOf(const Series& shown) const override { return events().MeshTagOf(shown); }
   RunHparams ReadHparams(const SeriesTable& tags) const override {
     return events().ReadHparams(tags);
   }

@@ -38,6 +38,24 @@ struct WeightEntry {
   EntryOwner owner;           // The object that it is a value of, if the checkpoint has objects.
   std::string foreign_dtype;  // The format's own name for a dtype that DType lacks.
 
+  // A name for people, if the key is none: "dense_1/kernel" for Keras's "layers/dense_1/vars/0".
+  // Its parts are joined by the checkpoint's separator. No two entries have the same name().
+  std::string readable_name;
+
+  // Of optimizer state, where the file leaves no doubt: the key of the parameter that it belongs
+  // to, which is one of the checkpoint's entries, and what it is called there, such as "exp_avg".
+  std::string parameter_key;
+  std::string slot_name;
+
+  // Of tied weights: the key under which the very same elements were met first.
+  std::string tied_to;
+
+  // Set if it has no values, but is known to hold no floats either, as text and objects do.
+  bool cannot_hold_nan = false;
+
+  // Set if Weights::has_checksums holds, but none covers this tensor.
+  bool lacks_checksum = false;
+
   // From checksums in the index, if it has any. Tensors of one dtype and shape whose fingerprints
   // are equal can be taken to have equal values.
   std::optional<uint32_t> fingerprint;
@@ -53,6 +71,8 @@ struct WeightEntry {
 
   // An unknown dtype may be a kind of float, and so may hide a NaN.
   bool has_unknown_dtype() const { return !foreign_dtype.empty() || InfoOf(dtype).name.empty(); }
+
+  const std::string& name() const { return readable_name.empty() ? key : readable_name; }
 
   std::string dtype_name() const { return foreign_dtype.empty() ? NameOf(dtype) : foreign_dtype; }
 };
@@ -90,6 +110,23 @@ struct SeriesPlace {
   std::optional<uint32_t> position;  // Among those that it lists, oldest first.
   std::optional<double> saved_at;    // Seconds since 1970.
   LOUPE_FIELDS(SeriesPlace, is_latest, position, saved_at)
+};
+
+// A number, text, bool or None that was saved beside the tensors, such as the epoch.
+struct PlainValue {
+  std::string key;               // Made as a tensor's is: "optimizer.param_groups.0.lr".
+  std::string text;              // Valid UTF-8, and cut short if it is long.
+  std::optional<double> number;  // Of an integer or a float. It may be infinite or NaN.
+  LOUPE_FIELDS(PlainValue, key, text, number)
+};
+
+// A class or function that a pickle names. None is ever run.
+struct PickleGlobal {
+  std::string name;  // Such as "torch.nn.modules.linear.Linear".
+
+  // Whether it only describes a tensor or a container, so that the reader knows what it stands for.
+  bool is_understood = false;
+  LOUPE_FIELDS(PickleGlobal, name, is_understood)
 };
 
 // A format derives from this, and fills in the fields from its index alone. Borrows the files.
@@ -132,6 +169,13 @@ class Weights {
   uint32_t shard_count = 0;
   bool has_checksums = false;
   std::map<std::string, std::string> metadata;  // Notes that the writer stored beside the tensors.
+  std::vector<PlainValue> plain_values;         // The shallowest first, and else as stored.
+  uint64_t omitted_plain_values = 0;            // How many more there are, beyond the limit.
+  std::vector<PickleGlobal> globals;            // By name.
+
+  // Set if the arrays seem to be samples, results or a random generator's state, and no model.
+  bool looks_like_data = false;
+
   SeriesPlace place;
   std::vector<Problem> problems;  // Damage to the index, and missing or short files.
 

@@ -1,7 +1,9 @@
-// Opens, scans and extracts a 2 GB checkpoint with the built command line, beside TensorFlow.
+// Opens, scans and extracts a 2 GB checkpoint with the built command line, beside TensorFlow, and
+// scans as much of safetensors beside PyTorch.
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { pythonWithPyTorch } from "../../scripts/setup/pytorch.mjs";
 import { timeCommand, timeProgram } from "./command.mjs";
 import { boundRow, duration, median, medians, megabytes, speedRow } from "./figures.mjs";
 import { generated } from "./inputs.mjs";
@@ -55,13 +57,31 @@ export function checkpoint({ data, rounds }) {
   ];
 }
 
+/** In processor time. PyTorch's is without Python's start and its own import; ours is the whole. */
+export function* safetensors({ data, rounds }) {
+  const script = join(import.meta.dirname, "scan_safetensors.py");
+  for (const [dtype, name] of Object.entries({ F32: "float32", BF16: "bfloat16" })) {
+    const folder = generated(data, process.execPath, "make-safetensors.mjs", (out) => [out, dtype, "2000"]);
+    const file = join(folder, "model.safetensors");
+    const all = Array.from({ length: Math.min(rounds, 3) }, () => {
+      const scan = timeCommand("checkpoint", "verify", file, "--json");
+      const peer = JSON.parse(timeProgram(pythonWithPyTorch(), [script, file]).stdout);
+      assertSameFigures(JSON.parse(scan.stdout).checkpoints[0].tensors, peer.tensors);
+      return { ...scan, peerMs: peer.ms };
+    });
+    const [ours, peer] = ["cpuMs", "peerMs"].map((time) => median(all.map((round) => round[time])));
+    yield speedRow(`Scanning 2 GB of safetensors in ${name}`, ours, "`safetensors` and PyTorch", peer, 1);
+    yield boundRow("… memory for it", Math.max(...all.map((round) => round.peakBytes)), megabytes, 300e6);
+  }
+}
+
 export async function statistics({ data, site, rounds }) {
   const folder = checkpointFolder(data);
   const key = "model/embedding/.ATTRIBUTES/VARIABLE_VALUE";
   async function inViewer(page) {
     await page.setInputFiles("input[webkitdirectory]", folder);
     await page.getByText("Zeros", { exact: true }).waitFor();
-    const calls = (await seenBy(page)).calls.filter(({ name }) => name === "tensor.statistics");
+    const calls = (await seenBy(page)).calls.filter(({ name }) => name === "tensor.figures");
     return { ours: calls.at(-1).asked + calls.at(-1).ms - calls[0].asked };
   }
   const script = join(import.meta.dirname, "tensor_statistics.py");

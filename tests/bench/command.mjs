@@ -6,7 +6,7 @@ export const CLI = join(import.meta.dirname, "../../dist/node/cli.js");
 const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
   import { writeSync } from "node:fs";
   import { isMainThread } from "node:worker_threads";
-  if (isMainThread) process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));
+  if (isMainThread) process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));
 `)}`;
 
 export function timeProgram(program, args) {
@@ -17,7 +17,7 @@ export function timeProgram(program, args) {
   return { ms: performance.now() - start, stdout: done.stdout, reported: done.output[3] };
 }
 
-/** Runs the built command line, and gives its time, its output and its highest resident size. */
+/** Runs the built command line, and gives its times, its output and its highest resident size. */
 export function timeCommand(...args) {
   const { reported, ...done } = timeProgram(process.execPath, [
     "--import",
@@ -25,6 +25,6 @@ export function timeCommand(...args) {
     CLI,
     ...args,
   ]);
-  assert.ok(reported > 0);
-  return { ...done, peakBytes: reported * 1024 };
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(reported);
+  return { ...done, peakBytes: maxRSS * 1024, cpuMs: (userCPUTime + systemCPUTime) / 1000 };
 }

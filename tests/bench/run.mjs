@@ -3,12 +3,12 @@ import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { serveSite } from "../support/site.mjs";
 import { against } from "./against.mjs";
-import { checkpoint, statistics } from "./checkpoint.mjs";
+import { checkpoint, safetensors, statistics } from "./checkpoint.mjs";
 import { LOADING } from "./loading.mjs";
 import { SCALE } from "./scale.mjs";
 import { USING } from "./using.mjs";
 
-const PARTS = { ...LOADING, ...SCALE, ...USING, checkpoint, statistics };
+const PARTS = { ...LOADING, ...SCALE, ...USING, checkpoint, safetensors, statistics };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { FRAMES_TYPE, MOST_REQUEST_BYTES, REQUEST_ID } from "../../web/engine/launcher-wire.ts";
 import { startLauncher } from "../support/launcher.mjs";
 import { EVENT_FILE, event, makeFolder, makeRuns } from "../support/records.mjs";
+import { f32, safetensors } from "../support/safetensors.mjs";
 
 const RUN = [event.version(), event.scalar("loss", 0, 1)];
 const NEWS = { session: "", revision: 0, max_age_s: 0, wait_ms: 0 };
@@ -112,4 +113,21 @@ test("requests are bounded, and a bad one harms no other", async () => {
   const repeated = () => statusOf("ask", "", { [REQUEST_ID]: "same" });
   expect([await repeated(), await repeated()]).toEqual([200, 503]);
   expect((await get("/data/runs")).json()).toEqual(["run"]);
+});
+
+test("a snapshot in Hugging Face's cache is served, but only with the blobs of its repository", async () => {
+  const [blob, weights] = ["ab".repeat(32), safetensors({ w: f32([1]) })];
+  const top = makeFolder({
+    "models--a/snapshots/1/config.json": "{}",
+    [`models--a/blobs/${blob}`]: weights,
+    "models--a/blobs/notes": weights,
+    [`models--b/blobs/${blob}`]: weights,
+  });
+  const snapshot = join(top, "models--a/snapshots/1");
+  symlinkSync(`../../blobs/${blob}`, join(snapshot, "model.safetensors"));
+  symlinkSync("../../blobs/notes", join(snapshot, "notes.safetensors"));
+  symlinkSync(`../../../models--b/blobs/${blob}`, join(snapshot, "other.safetensors"));
+  const { problems, contents } = await (await startLauncher([snapshot])).news();
+  expect(contents.units).toEqual([{ kind: "checkpoint", name: "model.safetensors" }]);
+  expect(problems.map(({ code, path }) => `${code} ${path}`)).toEqual(["outside notes.safetensors", "outside other.safetensors"]);
 });

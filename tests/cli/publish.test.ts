@@ -35,7 +35,7 @@ test("it warns of a dump first, and writes a site that keeps GitHub Pages' rules
   const { status, stdout, stderr } = await publish("public/example", out);
   expect(status).toBe(0);
   expect(stderr).toMatch(/^A dump contains your program's source code and file paths/);
-  expect(stdout).toMatch(/^Published 4 runs, 1 dump, 3 checkpoints \(\d+ kB\)/);
+  expect(stdout).toMatch(/^Published 4 runs, 1 dump \(\d+ kB\)/);
   expect(listIn(out)).toMatchObject({
     format: "tensorloupe-published",
     version: 1,
@@ -153,12 +153,15 @@ test("a projector brings no file that is only named like a checkpoint's", async 
     ...plainCheckpoint("train/ckpt", { w: [[1, 1], Float32Array.of(1)] }),
   };
   const out = makeFolder({});
-  await publish(makeFolder({ ...own, "search.index": "private", checkpoint: "private" }), out);
+  const input = makeFolder({ ...own, "search.index": "private", checkpoint: "private" });
+  await tensorloupe("publish", input, "--out", out, "--checkpoints");
   expect(pathsIn(out).toSorted()).toEqual(Object.keys(own).sort());
 });
 
-test("safetensors are published when they are asked for, or are all there is", async () => {
-  const model = sharded({ a: f32([1]) }, { b: f32([2]) });
+test.each([
+  ["model.safetensors.index.json", sharded({ a: f32([1]) }, { b: f32([2]) })],
+  ["model", plainCheckpoint("model", { a: Float32Array.of(1) })],
+])("the checkpoint %s is published when it is asked for, or is all there is", async (name, model) => {
   const input = makeFolder({ ...model, [`run/${EVENT_FILE}`]: [event.version()] });
   const out = makeFolder({});
   expect((await publish(input, out)).stderr).toMatch(
@@ -167,7 +170,7 @@ test("safetensors are published when they are asked for, or are all there is", a
   expect(pathsIn(out)).toEqual([`run/${EVENT_FILE}`]);
   await tensorloupe("publish", input, "--out", out, "--checkpoints");
   expect(pathsIn(out)).toEqual([`run/${EVENT_FILE}`, ...Object.keys(model)]);
-  await publish(join(input, "model.safetensors.index.json"), out);
+  await publish(join(input, name), out);
   expect(pathsIn(out)).toEqual(Object.keys(model));
 });
 

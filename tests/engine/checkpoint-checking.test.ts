@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { diffCheckpoints } from "../../web/engine/checkpoint-diff.ts";
 import { scanCheckpoint } from "../../web/engine/checkpoint-health.ts";
-import { groupSeries } from "../../web/engine/joining/checkpoint-series.ts";
 import { plainCheckpoint } from "../support/bundles.mjs";
 import { openFolder } from "../support/engine.mjs";
 import { makeFolder } from "../support/records.mjs";
@@ -138,25 +137,4 @@ test("a scan of many steps can be cancelled, and two can run at once", async () 
   for (const { counts } of await Promise.all([scanCheckpoint(unit), scanCheckpoint(unit)])) {
     expect(counts).toMatchObject({ all_zero: 1, healthy: 4499 });
   }
-});
-
-test("series are ordered by their folders, their ranks and the numbers in their names", () => {
-  const checkpoints = [
-    "r1/ckpt-10",
-    "r1/ckpt-9",
-    "r2/ckpt-1",
-    "r1/best",
-    "e12/variables",
-    "e3/variables",
-    "r1/ckpt-2",
-  ].map((name) => ({
-    name,
-    summary: { series: name.replace(/\d+$|(?<=e)\d+/, ""), rank: Number(name === "r1/ckpt-2") },
-  }));
-  expect(groupSeries(checkpoints).map((series) => series.map(({ name }) => name))).toEqual([
-    ["r1/ckpt-9", "r1/ckpt-10", "r1/ckpt-2"],
-    ["r2/ckpt-1"],
-    ["r1/best"],
-    ["e3/variables", "e12/variables"],
-  ]);
 });

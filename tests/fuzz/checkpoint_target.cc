@@ -83,8 +83,8 @@ void ViewTree(Driver& checkpoint, size_t pick) {
       ValuesOf(checkpoint.Ask("tree.rows", "{'filter':{'shows_empty':true},'end':12}"), "id");
   checkpoint.Ask("tree.rows", "{'filter':{'search':'a'},'end':2}");
   checkpoint.Ask("tree.id", "{'item':1}");
-  for (const char* query :
-       {"tree.tiles", "checkpoint.tensors", "library.objects", "embedding.matrices"})
+  for (const char* query : {"tree.tiles", "checkpoint.tensors", "checkpoint.extras",
+                            "library.objects", "embedding.matrices"})
     checkpoint.Ask(query);
   checkpoint.Ask("tree.keys");
   if (!ids.empty()) checkpoint.Ask("tree.item", "{'id':$}", {ids[pick % ids.size()]});

@@ -9,6 +9,7 @@ bool Driver::ViewTensor(const std::string& address, const std::string& slice) {
   if (!whole.starts_with(R"({"reply")")) return false;
   Ask("tensor.layout", "$", {of});
   Run("tensor.statistics", "$", {address});
+  Run("tensor.figures", "$", {address});
   Ask("tensor.window", "{'of':$,'box':{'rows':6,'columns':5}}", {of});
   Ask("tensor.window", "{'of':$,'box':{'row':1,'column':2,'rows':3,'columns':3}}", {of});
   const auto extent = [&whole](Bytes key) { return std::stod(ValuesOf(whole, key).at(0)); };

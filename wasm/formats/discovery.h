@@ -32,6 +32,14 @@ struct LogPlan {
   LOUPE_FIELDS(LogPlan, name, part, is_text, holds_results, assets)
 };
 
+// One of the checkpoints that a trainer's folder is made of.
+struct PartPlan {
+  std::string name;
+  std::string format;  // Empty if it is too damaged to have one.
+  std::vector<std::string> files;
+  LOUPE_FIELDS(PartPlan, name, format, files)
+};
+
 // All that an engine needs to open a unit.
 struct UnitPlan {
   UnitKind kind = UnitKind::kRun;
@@ -39,13 +47,14 @@ struct UnitPlan {
   std::vector<std::string> files;  // In reading order.
   std::vector<LogPlan> logs;       // Only of a run.
   std::vector<Problem> problems;
+  std::vector<PartPlan> parts;  // Only of a trainer's folder. The first is the model.
   // The registry fills these in from the Listing, and from the Format that found it.
   bool are_files_loose = false;
   std::string format;
   bool has_checksummed_records = false;
   bool has_checksummed_tensors = false;
   bool is_shared_unasked = false;
-  LOUPE_FIELDS(UnitPlan, kind, name, files, logs, problems, are_files_loose, format,
+  LOUPE_FIELDS(UnitPlan, kind, name, files, logs, problems, parts, are_files_loose, format,
                has_checksummed_records, has_checksummed_tensors, is_shared_unasked)
 };
 
@@ -69,7 +78,8 @@ struct Listing {
   std::vector<std::string> paths;  // Relative, with '/'. An empty folder's ends in '/'.
   std::vector<FileHead> heads;     // The first bytes of the files that were asked for so far.
   bool is_loose = false;  // The files at its top were picked one by one, and share no folder.
-  LOUPE_FIELDS(Listing, paths, heads, is_loose)
+  bool keeps_files_apart = false;  // Each file of a trainer's folder is a checkpoint of its own.
+  LOUPE_FIELDS(Listing, paths, heads, is_loose, keeps_files_apart)
 };
 
 // If `wanted_heads` is not empty, the rest is provisional: add those heads to the Listing, and ask

@@ -6,6 +6,7 @@
 
 #include "base/mac_sidecar.h"
 #include "base/text.h"
+#include "formats/trainer_folder.h"
 #include "formats/unread_weights.h"
 
 // A line for each format: the Format that its folder defines.
@@ -74,6 +75,7 @@ Discovery Discover(const Listing& listing) {
     }
   }
   ReportUnreadWeights(paths, heads, found);
+  if (!listing.keeps_files_apart) JoinTrainerFolders(paths, found);
   for (const std::string& path : paths) {
     if (auto archive = ArchiveNameOf(path)) found.archives.push_back(*std::move(archive));
   }
@@ -103,7 +105,7 @@ const Format* FindFormat(std::string_view name) {
   for (const Format* format : kFormats) {
     if (format->name == name) return format;
   }
-  return nullptr;
+  return name == kTrainerFolderFormat.name ? &kTrainerFolderFormat : nullptr;
 }
 
 }  // namespace loupe

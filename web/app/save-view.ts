@@ -3,7 +3,7 @@
 // only by a rule here, and only if what it says can be found in the saved units.
 import { groupTrials, metricsOf } from "../engine/joining/trials.ts";
 import { wholeView } from "../state/address.ts";
-import { chosenCheckpoint } from "../state/checkpoint-link.ts";
+import { checkpointNamed, chosenCheckpoint } from "../state/checkpoint-link.ts";
 import { ownerKey } from "../state/graph-link.ts";
 import { trialRuns } from "../state/hparams.ts";
 import { launch } from "../state/launch.ts";
@@ -13,12 +13,12 @@ import { shownRuns } from "../state/run-choice.ts";
 import { purge } from "../state/settings.ts";
 import { splits } from "../state/splits.ts";
 import { readSettings } from "../state/storage.ts";
-import { checkpoints, type Named, type OpenRun, runs, unitIdOf } from "../state/units.ts";
+import { type Named, type OpenRun, runs, unitIdOf } from "../state/units.ts";
 import { currentDump } from "../views/debugger/session.ts";
 import { currentOwner as graphOwner } from "../views/graph/settings.ts";
 import { currentOwner as memoryOwner } from "../views/memory/owners.ts";
 import { stepNameOf } from "../views/memory/settings.ts";
-import { sources } from "../views/projector/choices.ts";
+import { choiceNamed, sources } from "../views/projector/choices.ts";
 import { layoutGroups } from "../views/scalars/charts.ts";
 import { isSpelledFrom, respelled, wordsOf } from "./save-filters.ts";
 import { currentView } from "./views.ts";
@@ -33,6 +33,7 @@ const SETTINGS = [
   ["images_size", "images_brightness", "images_contrast"],
   ["hp_plot", "hp_colour", "hp_differing"],
   ["checkpoint_panel", "empty_objects", "health_show", "compare_show", "compare_sort"],
+  ["layers_figure", "layers_sort"],
   ["graph_colour", "graph_trace", "graph_simplify", "memory_list"],
   ["projection", "components", "unit_length", "point_labels", "sprites", "distance"],
 ].flat();
@@ -248,11 +249,11 @@ async function addCheckpoint(draft: Draft): Promise<void> {
   draft.setSubject("checkpoint", name);
   await draft.keepIf("object", (id) => unit.ask("tree.item", { id }));
   await draft.keepIf("compare_with", (baseline) =>
-    draft.holds(checkpoints.value.find((other) => other.name === baseline)),
+    draft.holds(checkpointNamed(baseline)),
   );
   const finds = async (search: string) =>
     (await unit.ask("tree.rows", { filter: { search, shows_empty: true } })).tensors > 0;
-  for (const search of ["object_search", "health_filter", "compare_filter"])
+  for (const search of ["object_search", "health_filter", "compare_filter", "layers_filter"])
     await draft.keepSearch(search, finds);
 }
 
@@ -315,7 +316,7 @@ async function addEmbedding(draft: Draft): Promise<void> {
   const source = all.find(({ name }) => name === draft.text("embeddings")) ?? all[0];
   if (!source || !draft.holds(source.open) || !draft.setSubject("embeddings", source.name)) return;
   const choices = await source.choices().catch(() => []);
-  const named = choices.find(({ name }) => name === draft.text("embedding"));
+  const named = choiceNamed(choices, draft.text("embedding"));
   const choice = named ?? choices.toSorted((a, b) => b.merit - a.merit)[0];
   if (named) draft.keep("embedding");
   if (choice && "owner" in choice.points && draft.holds(choice.points.owner)) draft.keep("point");

@@ -1,8 +1,8 @@
 // What changed between two checkpoints.
-import type { Problem, SpanDifference, TensorMetadata, TensorPairing } from "#api";
-import { byKey, scanCheckpoint, shortKey, type Watching } from "./checkpoint-health.ts";
+import type { PrefixChange, Problem, SpanDifference, TensorMetadata, TensorPairing, TensorRole } from "#api";
+import { byPath, scanCheckpoint, type Watching } from "./checkpoint-health.ts";
 import { bytesOf, compareValues, type ValuePair } from "./checkpoint-values.ts";
-import { formatCount, formatShape } from "./format.ts";
+import { counted, formatCount, formatShape } from "./format.ts";
 import { makeProblem } from "./problem.ts";
 import type { Unit } from "./unit.ts";
 
@@ -19,12 +19,13 @@ export const CHANGES = [
 ] as const;
 export type Change = (typeof CHANGES)[number];
 
-export type TensorSide = Pick<TensorMetadata, "key" | "dtype" | "shape" | "elements">;
+export type TensorSide = Pick<TensorMetadata, "key" | "path" | "dtype" | "shape" | "elements">;
 
 /** Figures are null where the values could not be set against each other. */
 export type TensorChange = {
-  /** The later key, if it has one. */
+  /** These two are the later ones, if it has any. */
   key: string;
+  path: string;
   status: Change;
   before: TensorSide | null;
   after: TensorSide | null;
@@ -41,11 +42,14 @@ export type CheckpointDiff = {
   /** By kind of change; then those that gained NaN or Inf; then the largest relative change. */
   tensors: TensorChange[];
   counts: Record<Change, number>;
+  /** The prefixes that explain renames, with how many each does. The commonest is first. */
+  prefixes: (PrefixChange & { tensors: number })[];
 };
 
 const sideOf = (tensor: TensorMetadata | null): TensorSide | null =>
   tensor && {
     key: tensor.key,
+    path: tensor.path,
     dtype: tensor.dtype,
     shape: tensor.shape,
     elements: tensor.elements,
@@ -54,7 +58,7 @@ const sideOf = (tensor: TensorMetadata | null): TensorSide | null =>
 function statusOf({ before, after, method }: TensorPairing, values?: SpanDifference): Change {
   if (!before) return "added";
   if (!after) return "removed";
-  if (before.key !== after.key) return "renamed";
+  if (before.path !== after.path) return "renamed";
   if (formatShape(before.shape) !== formatShape(after.shape)) return "reshaped";
   if (before.dtype !== after.dtype) return "retyped";
   const isSame =
@@ -66,14 +70,15 @@ function statusOf({ before, after, method }: TensorPairing, values?: SpanDiffere
 
 function changeOf(pair: TensorPairing, values?: SpanDifference, damage?: Problem): TensorChange {
   const problem = damage ?? values?.problem ?? null;
-  const counted = problem ? undefined : values;
-  const numbers = pair.method === "numbers" ? counted : undefined;
+  const read = problem ? undefined : values;
+  const numbers = pair.method === "numbers" ? read : undefined;
   return {
     key: (pair.after ?? pair.before)?.key ?? "",
+    path: (pair.after ?? pair.before)?.path ?? "",
     status: problem ? "unreadable" : statusOf(pair, values),
     before: sideOf(pair.before),
     after: sideOf(pair.after),
-    changed_elements: counted?.so_far.changed ?? null,
+    changed_elements: read?.so_far.changed ?? null,
     became_non_finite: numbers?.so_far.became_non_finite ?? null,
     became_finite: numbers?.so_far.became_finite ?? null,
     max_abs_diff: numbers?.so_far.largest ?? null,
@@ -86,18 +91,33 @@ const inOrder = (a: TensorChange, b: TensorChange): number =>
   CHANGES.indexOf(a.status) - CHANGES.indexOf(b.status) ||
   Math.sign(b.became_non_finite ?? 0) - Math.sign(a.became_non_finite ?? 0) ||
   (b.relative_change ?? -1) - (a.relative_change ?? -1) ||
-  byKey(a, b);
+  byPath(a, b);
 
-/** Every tensor whose values are compared is also held to its checksum, on each side that has one. */
+function countPrefixes(pairs: TensorPairing[]): CheckpointDiff["prefixes"] {
+  const found = new Map<string, CheckpointDiff["prefixes"][number]>();
+  for (const { prefix } of pairs) {
+    // Paths that differ only in their separators have none.
+    if (!prefix || prefix.from === prefix.to) continue;
+    const id = JSON.stringify(prefix);
+    found.set(id, { ...prefix, tensors: (found.get(id)?.tensors ?? 0) + 1 });
+  }
+  return [...found.values()].sort((a, b) => b.tensors - a.tensors);
+}
+
+/**
+ * Every tensor whose values are compared is also held to its checksum, on each side that has one.
+ * With `role`, other tensors are left out.
+ */
 export async function diffCheckpoints(
   before: Unit,
   after: Unit,
-  { signal, onProgress }: Watching = {},
+  { signal, onProgress, role }: Watching & { role?: TensorRole } = {},
 ): Promise<CheckpointDiff> {
   const units = { before, after };
-  const pairs = await after.ask("compare.pairs", {
+  const all = await after.ask("compare.pairs", {
     before: await before.ask("compare.tensors", {}),
   });
+  const pairs = all.filter((pair) => !role || (pair.after ?? pair.before)?.role === role);
   const comparable = pairs.filter(
     (pair): pair is TensorPairing & ValuePair => pair.method !== "none",
   );
@@ -140,7 +160,7 @@ export async function diffCheckpoints(
   const tensors = pairs.map((pair) => changeOf(pair, values.get(pair), damage.get(pair)));
   const counts = Object.fromEntries(CHANGES.map((change) => [change, 0])) as Record<Change, number>;
   for (const { status } of tensors) counts[status]++;
-  return { tensors: tensors.sort(inOrder), counts };
+  return { tensors: tensors.sort(inOrder), counts, prefixes: countPrefixes(pairs) };
 }
 
 /** "2 added, 14 changed, 3 same" */
@@ -148,6 +168,25 @@ export const describeDiff = ({ counts }: CheckpointDiff): string =>
   CHANGES.flatMap((change) =>
     counts[change] > 0 ? [`${formatCount(counts[change])} ${change}`] : [],
   ).join(", ") || "no tensors";
+
+const WRAPPERS = {
+  "_orig_mod.": "torch.compile",
+  "_fsdp_wrapped_module.": "FSDP",
+  "_checkpoint_wrapped_module.": "activation checkpointing",
+  "module.": "DataParallel or DistributedDataParallel",
+};
+
+/** A sentence or two for each prefix that explains renames. */
+export const describePrefixes = ({ prefixes }: CheckpointDiff): string[] =>
+  prefixes.map(({ from, to, tensors }) => {
+    const [before, after] = [from, to].map((prefix) => prefix.split(/(?<=\.)/));
+    const causes = Object.entries(WRAPPERS)
+      .filter(([part]) => before?.includes(part) !== after?.includes(part))
+      .map(([, cause]) => cause);
+    const change = from && to ? `changed from "${from}" to "${to}"` : from ? `lost "${from}"` : `gained "${to}"`;
+    const cause = causes.length > 0 ? `, which comes from ${causes.join(" and ")}` : "";
+    return `${counted(tensors, "name")} ${change}${cause}. Loading by name, as load_state_dict does, finds ${tensors === 1 ? "it" : "them"} only after the same change.`;
+  });
 
 /** "float32 [4, 8]", with an arrow in each part that changed. */
 export function describeForm({ before, after }: TensorChange): string {
@@ -167,7 +206,7 @@ export function describeChange(change: TensorChange): string {
   const { before, status, became_non_finite, became_finite, changed_elements, problem } = change;
   const isSameByValue = status !== "same" && changed_elements === 0;
   return [
-    before && before.key !== change.key && `was ${shortKey(before.key)}`,
+    before && before.path !== change.path && `was ${before.path}`,
     isSameByValue && "same values",
     became_non_finite && `${formatCount(became_non_finite)} became NaN or Inf`,
     became_finite && `${formatCount(became_finite)} became finite`,

@@ -15,13 +15,12 @@ export type Watching = {
 type VerdictCounts = Record<ScanVerdict, number>;
 
 export type CheckpointHealth = {
-  /** The worst first, and then by key. */
+  /** The worst first, and then in the order of the tree. */
   tensors: TensorFinding[];
   counts: VerdictCounts;
   /** Set if there may be further tensors. A clause, such as "the index is damaged". */
   whyIncomplete: string | null;
-  hasChecksums: boolean;
-  /** All-zero tensors are no fault: biases and optimizer slots begin so. */
+  /** Bookkeeping is no fault, nor is a tensor of zeros: biases and optimizer slots begin so. */
   isFaulty: boolean;
   /** With tensors that could not be checked, it may be neither faulty nor healthy. */
   isHealthy: boolean;
@@ -34,6 +33,7 @@ export const VERDICTS = [
   "nan",
   "inf",
   "unchecked",
+  "bookkeeping",
   "all_zero",
   "healthy",
 ] as const satisfies ScanVerdict[];
@@ -41,8 +41,8 @@ export const VERDICTS = [
 export const isFault = ({ status }: TensorFinding): boolean =>
   VERDICTS.indexOf(status) < VERDICTS.indexOf("unchecked");
 
-export const byKey = (a: { key: string }, b: { key: string }): number =>
-  a.key < b.key ? -1 : Number(a.key > b.key);
+export const byPath = (a: { path: string }, b: { path: string }): number =>
+  a.path < b.path ? -1 : Number(a.path > b.path);
 
 /** A variable's key without the ending that all of them have. */
 export const shortKey = (key: string): string =>
@@ -67,7 +67,7 @@ export async function scanCheckpoint(
       },
     },
   );
-  tensors.sort((a, b) => VERDICTS.indexOf(a.status) - VERDICTS.indexOf(b.status) || byKey(a, b));
+  tensors.sort((a, b) => VERDICTS.indexOf(a.status) - VERDICTS.indexOf(b.status) || a.item - b.item);
   const counts = Object.fromEntries(VERDICTS.map((status) => [status, 0])) as VerdictCounts;
   for (const { status } of tensors) counts[status]++;
   const isFaulty = last.why_incomplete !== null || tensors.some(isFault);
@@ -75,7 +75,6 @@ export async function scanCheckpoint(
     tensors,
     counts,
     whyIncomplete: last.why_incomplete,
-    hasChecksums: last.has_checksums,
     isFaulty,
     isHealthy: !isFaulty && counts.unchecked === 0,
   };
@@ -84,19 +83,27 @@ export async function scanCheckpoint(
 /** "3 NaN, 1 +Inf of 128", "bad checksum", "all zero"; empty for a healthy tensor. */
 export function describeScanned(tensor: TensorFinding): string {
   if (tensor.status === "healthy") return "";
-  if (tensor.status === "unchecked") return "not checked: unknown dtype";
-  if (tensor.status !== "nan" && tensor.status !== "inf") return tensor.status.replace("_", " ");
+  if (tensor.status === "unchecked") return "not checked: its values cannot be read";
+  if (!["nan", "inf", "bookkeeping"].includes(tensor.status)) return tensor.status.replace("_", " ");
   const counts = Object.entries({
     NaN: tensor.nan,
     "+Inf": tensor.pos_inf,
     "-Inf": tensor.neg_inf,
   }).flatMap(([name, count]) => (count > 0 ? [`${formatCount(count)} ${name}`] : []));
-  return `${counts.join(", ")} of ${formatCount(tensor.elements)}`;
+  const found = `${counts.join(", ")} of ${formatCount(tensor.elements)}`;
+  return tensor.status === "bookkeeping" ? `${found}: bookkeeping` : found;
+}
+
+function describeChecksums(tensors: TensorFinding[]): string {
+  const covered = tensors.filter(({ has_checksum }) => has_checksum).length;
+  if (covered === 0) return "";
+  if (covered === tensors.length) return "checksums match, ";
+  return `checksums match in the ${formatCount(covered)} that ${covered === 1 ? "has" : "have"} one, `;
 }
 
 /** One sentence, without its full stop. */
 export function describeHealth(health: CheckpointHealth): string {
-  const { tensors, counts, whyIncomplete, hasChecksums } = health;
+  const { tensors, counts, whyIncomplete } = health;
   const faults = [
     counts.unreadable && `${formatCount(counts.unreadable)} unreadable`,
     counts.bad_checksum && `${formatCount(counts.bad_checksum)} with a bad checksum`,
@@ -104,11 +111,12 @@ export function describeHealth(health: CheckpointHealth): string {
     counts.inf && `${formatCount(counts.inf)} with Inf`,
   ].filter(Boolean);
   const { unchecked } = counts;
-  const clean = hasChecksums ? "checksums match, no NaN or Inf" : "no NaN or Inf";
+  const clean = `${describeChecksums(tensors)}no NaN or Inf`;
+  const excused = counts.bookkeeping > 0 ? ` but in ${formatCount(counts.bookkeeping)} for bookkeeping` : "";
   const found = [
     counted(tensors.length, "tensor"),
-    unchecked && `${formatCount(unchecked)} not checked for NaN (unknown dtype)`,
-    ...(faults.length > 0 ? faults : [unchecked ? `${clean} in the others` : clean]),
+    unchecked && `${formatCount(unchecked)} not checked for NaN`,
+    ...(faults.length > 0 ? faults : [clean + (unchecked ? " in the others" : "") + excused]),
   ]
     .filter(Boolean)
     .join(", ");

@@ -54,6 +54,8 @@ export const noProgress = (): Progress => ({ current: "", bytesRead: 0, bytes: 0
 export type SurveyOptions = {
   /** The folder is files that the user picked one by one. Its archives are wanted, and its event files may be unrelated. */
   isLoose?: boolean;
+  /** Each file of a trainer's folder, such as its optimizer.pt, is a checkpoint of its own. */
+  keepsFilesApart?: boolean;
   /** Hears of the archives that the user pointed at, before they are opened. */
   onChosen?(paths: string[]): void;
   signal?: AbortSignal | undefined;
@@ -194,16 +196,17 @@ export class Pool<Locator> {
     return isInGzippedTar(source) ? this.#engineFor(source.archive) : undefined;
   }
 
-  #plan(folder: Folder<Source<Locator>>, { isLoose = false }: SurveyOptions): Promise<Discovery> {
+  #plan(folder: Folder<Source<Locator>>, options: SurveyOptions): Promise<Discovery> {
+    const { isLoose = false, keepsFilesApart = false } = options;
     return this.#withHeads(folder, (backend, listing) =>
-      backend.ask("discover", 0, { ...listing, is_loose: isLoose }),
+      backend.ask("discover", 0, { ...listing, is_loose: isLoose, keeps_files_apart: keepsFilesApart }),
     );
   }
 
   /** Asks until the reply wants the start of no further file. */
   async #withHeads<Reply extends { wanted_heads: WantedHead[] }>(
     folder: Folder<Source<Locator>>,
-    ask: (backend: Backend<Locator>, listing: Omit<Listing, "is_loose">) => Promise<Reply>,
+    ask: (backend: Backend<Locator>, listing: Pick<Listing, "paths" | "heads">) => Promise<Reply>,
   ): Promise<Reply> {
     const headOf = async ({ path, size }: WantedHead) => {
       const { locator } = await folder.find(path);

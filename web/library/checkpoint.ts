@@ -1,4 +1,4 @@
-import type { WholeTensor } from "#api";
+import type { CheckpointSummary, WholeTensor } from "#api";
 import { diffCheckpoints } from "../engine/checkpoint-diff.ts";
 import { scanCheckpoint } from "../engine/checkpoint-health.ts";
 import { runJob } from "../engine/job.ts";
@@ -6,6 +6,7 @@ import { notFound } from "./errors.ts";
 import type { HeldUnit } from "./held-unit.ts";
 import type {
   Checkpoint,
+  CheckpointExtras,
   CheckpointObject,
   Tensor,
   TensorChange,
@@ -40,7 +41,7 @@ async function gather(info: TensorInfo, pieceFrom: (first: number) => Promise<Wh
 export class OpenCheckpoint implements Checkpoint {
   readonly name: string;
   readonly #held: HeldUnit;
-  #isLatest = false;
+  #summary: CheckpointSummary | undefined;
   #listed: Map<string, TensorInfo> | undefined;
 
   constructor(held: HeldUnit) {
@@ -48,12 +49,20 @@ export class OpenCheckpoint implements Checkpoint {
     this.#held = held;
     held.onRead = async (unit) => {
       this.#listed = undefined;
-      this.#isLatest = (await unit.ask("checkpoint.summary", {})).place.is_latest;
+      this.#summary = await unit.ask("checkpoint.summary", {});
     };
   }
 
   get isLatest(): boolean {
-    return this.#isLatest;
+    return this.#summary?.place.is_latest ?? false;
+  }
+
+  get step(): number | null {
+    return this.#summary?.progress.step ?? null;
+  }
+
+  get epoch(): number | null {
+    return this.#summary?.progress.epoch ?? null;
   }
 
   async tensors(): Promise<TensorInfo[]> {
@@ -65,6 +74,7 @@ export class OpenCheckpoint implements Checkpoint {
     const info =
       listed.get(name) ??
       listed.get(name + VARIABLE_ENDING) ??
+      [...listed.values()].find(({ path }) => path === name) ??
       notFound("tensor", name, listed.keys());
     const { key } = info;
     await this.#held.use((unit) => runJob(unit, "checkpoint.check_tensor", { key }));
@@ -75,12 +85,21 @@ export class OpenCheckpoint implements Checkpoint {
     return camel(await this.#held.ask("library.objects", {}));
   }
 
+  async extras(): Promise<CheckpointExtras> {
+    const { values, metadata, globals } = await this.#held.ask("checkpoint.extras", {});
+    return {
+      values: new Map(values.map(({ key, text, number }) => [key, number ?? text])),
+      metadata: new Map(metadata.map(({ key, text }) => [key, text])),
+      globals: globals.map(({ name }) => name),
+    };
+  }
+
   async verify(): Promise<TensorFault[]> {
     const { tensors, whyIncomplete } = await this.#held.use(scanCheckpoint);
-    const faults = tensors.flatMap(({ key, status: fault }) =>
-      fault === "healthy" || fault === "all_zero" ? [] : [{ key, fault }],
+    const faults = tensors.flatMap(({ key, path, status: fault }) =>
+      fault === "healthy" || fault === "all_zero" || fault === "bookkeeping" ? [] : [{ key, path, fault }],
     );
-    return whyIncomplete === null ? faults : [{ key: "", fault: "unreadable" }, ...faults];
+    return whyIncomplete === null ? faults : [{ key: "", path: "", fault: "unreadable" }, ...faults];
   }
 
   async diff(later: Checkpoint): Promise<TensorChange[]> {
@@ -89,11 +108,11 @@ export class OpenCheckpoint implements Checkpoint {
       later.#held.use((after) => diffCheckpoints(before, after)),
     );
     return tensors.flatMap(
-      ({ key, status, before, changed_elements, max_abs_diff, relative_change }) => {
+      ({ key, path, status, before, changed_elements, max_abs_diff, relative_change }) => {
         const figures = camel({ changed_elements, max_abs_diff, relative_change });
         return status === "same"
           ? []
-          : [{ key, previousKey: before?.key ?? null, status, ...figures }];
+          : [{ key, path, previousKey: before?.key ?? null, previousPath: before?.path ?? null, status, ...figures }];
       },
     );
   }
@@ -104,8 +123,7 @@ export class OpenCheckpoint implements Checkpoint {
     for (let from = 0; ; ) {
       const page = await this.#held.ask("checkpoint.tensors", { from });
       if (page.length === 0) break;
-      for (const { key, dtype, shape, bytes } of page)
-        listed.set(key, { key, dtype, shape, bytes });
+      for (const info of page) listed.set(info.key, info);
       from += page.length;
     }
     this.#listed = listed;

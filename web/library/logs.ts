@@ -222,7 +222,7 @@ class OpenLogs<Locator> implements Logs {
   async #read({ allowEmpty, signal }: OpenOptions, only?: HeldUnit): Promise<void> {
     const { pool, list, isLoose = false, catalog } = this.#open();
     const listing = await list();
-    const surveyed = await pool.survey(listing, { isLoose, signal }).catch((error) => {
+    const surveyed = await pool.survey(listing, { isLoose, signal, keepsFilesApart: true }).catch((error) => {
       if (!allowEmpty || problemOf(error).code !== "nothing_found") throw error;
       listing.problems.push(problemOf(error));
       return { folder: listing, units: [], lost: [] };

@@ -1,6 +1,6 @@
 // Where symbolic links lead a file. A log folder may be a home folder, and may hold any link.
 import { realpath } from "node:fs/promises";
-import { basename, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import type { LinkTarget } from "../engine/share-list.ts";
 import type { DiskPath } from "./disk.ts";
 
@@ -9,6 +9,19 @@ export const realOf = (path: DiskPath | string): Promise<string> => realpath(pat
 
 const isWithin = (folder: string, path: string) =>
   `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+/**
+ * Hugging Face's cache keeps the files of REPO/snapshots/REVISION as links into REPO/blobs. Both
+ * places are real ones, so a link that only imitates this leads nowhere else.
+ */
+function isBlobOfSnapshot(real: string, realFolder: string): boolean {
+  const repository = dirname(dirname(real));
+  return (
+    /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(basename(real)) &&
+    basename(dirname(real)) === "blobs" &&
+    isWithin(join(repository, "snapshots"), realFolder)
+  );
+}
 
 /**
  * `roots` are the real places of what the user named. A file may also lie under the folder that
@@ -35,6 +48,7 @@ export async function linkTargetOf(
     const isLinked = !isInRoots && !roots.some((root) => isWithin(unitFolder, root));
     return isLinked && roots.length > 0 ? "linked_folder" : "inside";
   }
+  if (isBlobOfSnapshot(real, unitFolder)) return "linked_folder";
   if (isInRoots || isWithin(unitFolder, real)) return "hidden";
   return basename(real) === basename(file.toString("latin1")) ? "same_name" : "outside";
 }

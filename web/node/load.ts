@@ -47,17 +47,19 @@ export function localPool(wasmFile: URL | string): Pool<DiskPath> {
 
 /**
  * Reads every unit under `path`, or those of some kinds. The kinds of `checked` are read only for
- * their problems. Rejects if the path holds no unit at all.
+ * their problems. Each file of a trainer's folder is a checkpoint, unless `joinsTrainerFolders`.
+ * Rejects if the path holds no unit at all.
  */
 export async function load(
   pool: Pool<DiskPath>,
   path: string,
   kinds?: UnitKind[],
   checked: UnitKind[] = [],
+  joinsTrainerFolders = false,
 ): Promise<Loaded> {
   const folder = await diskFolder(pool, path);
   const isWanted = (kind: UnitKind) => kinds?.includes(kind) ?? true;
-  const surveyed = await pool.survey(folder);
+  const surveyed = await pool.survey(folder, { keepsFilesApart: !joinsTrainerFolders });
   const found = surveyed.units.filter(
     ({ plan }) => isWanted(plan.kind) || checked.includes(plan.kind),
   );

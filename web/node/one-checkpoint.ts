@@ -1,4 +1,4 @@
-import { counted } from "../engine/format.ts";
+import { baseName, counted } from "../engine/format.ts";
 import { groupSeries } from "../engine/joining/checkpoint-series.ts";
 import type { Unit } from "../engine/unit.ts";
 import { UsageError } from "./command.ts";
@@ -6,8 +6,17 @@ import type { Loaded } from "./load.ts";
 import { warn } from "./terminal.ts";
 import { withUnits } from "./with-units.ts";
 
-function chosenOf(loaded: Loaded, path: string): Unit {
+/** Beside a model, neither data nor what a trainer saves to resume it is meant. */
+function modelsIn(loaded: Loaded) {
   const all = loaded.summarised("checkpoint");
+  const models = all.filter(
+    ({ name, summary }) => !summary.looks_like_data && !/^(optimizer|scheduler|scaler)\.(pt|bin)$/.test(baseName(name)),
+  );
+  return models.length > 0 ? models : all;
+}
+
+function chosenOf(loaded: Loaded, path: string): Unit {
+  const all = modelsIn(loaded);
   const marked = all.filter(({ summary }) => summary.place.is_latest);
   const latest = marked.length > 0 ? marked : groupSeries(all).map((series) => series.at(-1));
   const chosen = latest[0]?.unit;

@@ -9,17 +9,19 @@ import { warn } from "./terminal.ts";
 export const WASM_FILE = join(dirname(fileURLToPath(import.meta.url)), "core.wasm");
 
 /** The kinds of `checked` are read only for their problems. */
-type Wanted = { path: string; kinds: UnitKind[]; checked?: UnitKind[]; ifNone: string };
+type Wanted = { path: string; kinds: UnitKind[]; checked?: UnitKind[]; ifNone: string;
+  /** As for `load()`. */
+ joinsTrainerFolders?: boolean };
 
 /**
  * What most commands do: read the units of some kinds, use them, and list the problems. Returns
  * the exit status, which is 1 if no such unit was read, and else what `use` returns, or 0.
  */
 export async function withUnits(
-  { path, kinds, checked, ifNone }: Wanted,
+  { path, kinds, checked, ifNone, joinsTrainerFolders }: Wanted,
   use: (loaded: Loaded) => Promise<number> | Promise<void>,
 ): Promise<number> {
-  const loaded = await load(localPool(WASM_FILE), path, kinds, checked);
+  const loaded = await load(localPool(WASM_FILE), path, kinds, checked, joinsTrainerFolders);
   const wasRead = loaded.units.length > 0;
   const status = wasRead ? ((await use(loaded)) ?? 0) : 1;
   for (const problem of await loaded.problems()) warn(describeProblem(problem));

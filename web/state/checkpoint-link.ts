@@ -1,14 +1,10 @@
 // Which checkpoint the Checkpoints view shows, and what of it.
 
 import { batch, computed } from "@preact/signals";
-import {
-  folderOfCheckpoint,
-  groupSeries,
-  inOrderOfSaving,
-} from "../engine/joining/checkpoint-series.ts";
+import { folderOfCheckpoint, groupSeries } from "../engine/joining/checkpoint-series.ts";
 import { addressed, addressedChoice } from "./address.ts";
 import { followName } from "./renames.ts";
-import { checkpoints, type OpenCheckpoint } from "./units.ts";
+import { checkpoints, nameOfPath, type OpenCheckpoint } from "./units.ts";
 import { chosenView } from "./view.ts";
 
 export const checkpointName = addressed("checkpoint", "");
@@ -16,23 +12,36 @@ followName(checkpointName);
 export const checkpointPanel = addressedChoice("checkpoint_panel", [
   "objects",
   "health",
+  "layers",
   "compare",
 ]);
-/** A tensor's key, or an object's path as it stands in keys. Empty for the root. */
+/** A tensor's path or key, or an object's path as it stands in keys. Empty for the root. */
 export const checkpointObject = addressed("object", "");
 
-export const checkpointsInOrder = computed(() => inOrderOfSaving(checkpoints.value));
+/** Data, such as a file of evaluations, is among them and comes last. */
+export const checkpointSeries = computed(() => groupSeries(checkpoints.value));
+export const checkpointsInOrder = computed(() => checkpointSeries.value.flat());
 
-/** The one named in the address, or else the latest of the first folder's series. */
+/** A file of a trainer's folder stands for the folder. */
+export const checkpointNamed = (wanted: string): OpenCheckpoint | undefined =>
+  checkpoints.value.find(
+    ({ name, origin, unit }) =>
+      name === wanted || unit.plan.parts.some((part) => nameOfPath(origin, part.name) === wanted),
+  );
+
+/** The one named in the address, or else the latest of the first folder's longest series. */
 export const chosenCheckpoint = computed((): OpenCheckpoint | undefined => {
-  const all = checkpointsInOrder.value;
-  const first = all[0] && folderOfCheckpoint(all[0]);
-  const neighbours = all.filter((open) => folderOfCheckpoint(open) === first);
-  const last = neighbours.at(-1);
+  const [first] = checkpointsInOrder.value;
+  const isNeighbour = (open: OpenCheckpoint) =>
+    !!first && folderOfCheckpoint(open) === folderOfCheckpoint(first) &&
+    open.summary.looks_like_data === first.summary.looks_like_data;
+  const marked = checkpoints.value.find((open) => isNeighbour(open) && open.summary.place.is_latest);
   // The members of a series may each have a folder.
-  const series = groupSeries(all).find((members) => members.some((open) => open === last));
-  const latest = neighbours.find(({ summary }) => summary.place.is_latest) ?? series?.at(-1);
-  return all.find(({ name }) => name === checkpointName.value) ?? latest;
+  const longest = checkpointSeries.value
+    .filter((members) => members.some(isNeighbour))
+    .sort((a, b) => a.length - b.length)
+    .at(-1);
+  return checkpointNamed(checkpointName.value) ?? marked ?? longest?.at(-1);
 });
 
 export function showInCheckpoints(

@@ -7,12 +7,14 @@ import {
   scanCheckpoint,
 } from "../engine/checkpoint-health.ts";
 import {
-  groupSeries,
   judgeSeries,
+  type Milestone,
+  milestonesOf,
   type SeriesHealth,
 } from "../engine/joining/checkpoint-series.ts";
 import { problemOf } from "../engine/problem.ts";
 import type { Unit } from "../engine/unit.ts";
+import { checkpointSeries } from "./checkpoint-link.ts";
 import { refreshNotices } from "./late-notices.ts";
 import { checkpoints, type OpenCheckpoint } from "./units.ts";
 
@@ -85,12 +87,39 @@ export function cancelScans(): void {
   known.value = new Map([...known.peek()].map(([id, entry]) => [id, stopped(entry)]));
 }
 
-export const allSeries = computed(() => groupSeries(checkpoints.value));
+/** A scan reads every byte. Up to these, in all, it is over before anyone could ask for it. */
+const MOST_BYTES_UNASKED = 64e6;
+const MOST_CHECKPOINTS_UNASKED = 200;
+
+export const bytesOfCheckpoints = (list: readonly OpenCheckpoint[]): number =>
+  list.reduce((sum, { summary }) => sum + summary.bytes, 0);
+
+/** Scans those that have had no scan, if they are small and are not data. */
+export function scanIfSmall(list: readonly OpenCheckpoint[]): void {
+  const fresh = list.filter((one) => !scanOf(one) && !one.summary.looks_like_data);
+  if (fresh.length <= MOST_CHECKPOINTS_UNASKED && bytesOfCheckpoints(fresh) <= MOST_BYTES_UNASKED)
+    void startScans(fresh);
+}
+
+/** Undefined unless its scan is done. Reads signals. */
+export function healthOf(checkpoint: OpenCheckpoint): CheckpointHealth | undefined {
+  const scan = scanOf(checkpoint);
+  return scan?.state === "done" ? scan.health : undefined;
+}
+
+/** Without those that look like data, in which a NaN is no fault. */
+export const allSeries = computed(() =>
+  checkpointSeries.value.filter(([first]) => !first?.summary.looks_like_data),
+);
 
 /** The checkpoint among those of the same run, oldest first. */
 export function seriesOf(checkpoint: OpenCheckpoint): OpenCheckpoint[] {
-  return allSeries.value.find((all) => all.some(({ id }) => id === checkpoint.id)) ?? [checkpoint];
+  return checkpointSeries.value.find((all) => all.some(({ id }) => id === checkpoint.id)) ?? [checkpoint];
 }
+
+/** Its series, each with its step and its health as far as those are known. Reads signals. */
+export const milestonesOfSeries = (checkpoint: OpenCheckpoint): Milestone<OpenCheckpoint>[] =>
+  milestonesOf(seriesOf(checkpoint), healthOf);
 
 /** As far as its series has been scanned, which `unscanned` tells. Reads signals. */
 export function healthOfSeries(

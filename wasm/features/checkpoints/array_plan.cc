@@ -13,15 +13,6 @@ namespace {
 constexpr size_t kMaxZipNameBytes = 65'000;
 constexpr size_t kNamesInNote = 3;
 
-std::string ReadableName(Bytes key) {
-  const size_t mark = key.find(kAttributesMark);
-  if (mark == Bytes::npos) return std::string(key);
-  const Bytes path = key.substr(0, mark);
-  const Bytes attribute = key.substr(mark + kAttributesMark.size());
-  if (attribute == "VARIABLE_VALUE") return path.empty() ? "value" : UnescapeName(path);
-  return (path.empty() ? "" : UnescapeName(path) + "/") + UnescapeName(attribute);
-}
-
 // Unpacking the zip must not write outside its folder.
 std::string SafeName(Bytes name) {
   std::string text = ToUtf8(name);
@@ -39,7 +30,7 @@ std::string SafeName(Bytes name) {
 void GiveNames(ArrayFormat format, std::vector<KeptTensor>& arrays) {
   std::map<std::string, uint32_t> uses = {{std::string(safetensors::kMetadataKey), 1}};
   for (KeptTensor& array : arrays) {
-    const std::string name = ReadableName(array.key);
+    const std::string& name = array.path;
     // A program loads a safetensors file by its keys, so one that was given stays as it is.
     const bool is_kept = format == ArrayFormat::kSafetensors && name == array.key;
     const std::string wanted = is_kept ? ToUtf8(name) : SafeName(name);
@@ -53,7 +44,7 @@ void GiveNames(ArrayFormat format, std::vector<KeptTensor>& arrays) {
 std::string Listed(const std::vector<const WeightEntry*>& entries) {
   std::string text;
   for (size_t i = 0; i < std::min(entries.size(), kNamesInNote); ++i) {
-    text.append(i > 0 ? ", " : "").append(Quoted(ReadableName(entries[i]->key)));
+    text.append(i > 0 ? ", " : "").append(Quoted(PlainKey(entries[i]->name())));
     text += " (" + entries[i]->dtype_name() + ")";
   }
   if (entries.size() <= kNamesInNote) return text;
@@ -113,7 +104,7 @@ Result<ArrayPlan> PlanArrays(const Weights& weights, const std::vector<KeptTenso
   plan.arrays = std::move(aligned);
   std::vector<safetensors::NamedTensor> named;
   named.reserve(plan.arrays.size());
-  for (const auto& [entry, name] : plan.arrays) named.push_back({name, entry});
+  for (const KeptTensor& array : plan.arrays) named.push_back({array.key, array.entry});
   plan.header = safetensors::WriteHeader(named, weights.metadata);
   if (plan.header.size() > safetensors::kMaxHeaderBytes) {
     return refuse("the names would pass the 100 MB that safetensors allows. Save fewer tensors.");

@@ -21,8 +21,8 @@ struct ArrayPlan {
   std::string header;              // Of a safetensors file.
 };
 
-// Chooses names and an order, and reads nothing. The key "dense/kernel/.ATTRIBUTES/VARIABLE_VALUE"
-// is named "dense/kernel". Names are distinct, and for NumPy also safe as paths in a zip. Fails if
+// Chooses names and an order, and reads nothing. A tensor is named by its path.
+// Names are distinct, and for NumPy also safe as paths in a zip. Fails if
 // no tensor fits the format, if one that does cannot be read, or if the format cannot hold so many
 // tensors or such long names.
 Result<ArrayPlan> PlanArrays(const Weights& weights, const std::vector<KeptTensor>& tensors,

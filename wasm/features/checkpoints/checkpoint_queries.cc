@@ -19,28 +19,38 @@ struct CheckpointSummary {
   bool has_checksums = false;
   bool can_be_extracted = false;  // As a new checkpoint of its own format.
   SeriesPlace place;
-  std::string series;  // As SeriesKeyOf() and RankInFolder() give them.
-  uint32_t rank = 0;
+  SeriesName series;
+  uint32_t rank = 0;                          // As RankInFolder() gives it.
   std::optional<std::string> model;           // As ModelSignatureOf() gives it.
   std::optional<std::string> why_incomplete;  // As in Weights.
+  TrainingProgress progress;                  // As it is stored.
+  bool looks_like_data = false;
   LOUPE_FIELDS(CheckpointSummary, tensors, bytes, elements, unreadable, matrices, shards, objects,
-               has_checksums, can_be_extracted, place, series, rank, model, why_incomplete)
+               has_checksums, can_be_extracted, place, series, rank, model, why_incomplete,
+               progress, looks_like_data)
 };
 
 Result<CheckpointSummary> Summary(const Scope& scope, const Nothing& /*arguments*/) {
   ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
+  ASSIGN_OR_RETURN(const TrainingProgress progress, StoredProgressOf(*weights));
+  // A trainer's folder goes by its model's file, as one does in which nothing else was saved.
+  const UnitPlan& plan = scope.unit().plan();
+  const std::string& name = plan.parts.empty() ? plan.name : plan.parts[0].name;
   CheckpointSummary summary{.shards = weights->shard_count,
                             .has_checksums = weights->has_checksums,
                             .can_be_extracted = CanCopyAsBundle(*weights),
                             .place = weights->place,
-                            .series = SeriesKeyOf(scope.unit().plan().name),
+                            .series = SeriesNameOf(name),
                             .rank = RankInFolder(weights->place),
                             .model = ModelSignatureOf(*weights),
-                            .why_incomplete = weights->why_incomplete};
+                            .why_incomplete = weights->why_incomplete,
+                            .progress = progress,
+                            .looks_like_data = weights->looks_like_data};
   for (const WeightEntry& entry : weights->entries) {
     ++summary.tensors;
-    summary.bytes += entry.bytes;
-    if (InfoOf(entry.dtype).bytes > 0) summary.elements += entry.elements;
+    const bool is_stored = entry.tied_to.empty();
+    if (is_stored) summary.bytes += entry.bytes;
+    if (is_stored && InfoOf(entry.dtype).bytes > 0) summary.elements += entry.elements;
     if (entry.problem) ++summary.unreadable;
     const bool is_matrix = entry.shape.size() == 2 && entry.shape[0] > 1 && entry.shape[1] > 1;
     if (is_matrix && InfoOf(entry.dtype).kind == DTypeKind::kFloat) ++summary.matrices;
@@ -49,12 +59,30 @@ Result<CheckpointSummary> Summary(const Scope& scope, const Nothing& /*arguments
   return summary;
 }
 
+// What was saved beside the tensors.
+struct CheckpointExtras {
+  std::vector<PlainValue> values;
+  uint64_t omitted_values = 0;
+  std::vector<PlainValue> metadata;
+  std::vector<PickleGlobal> globals;
+  LOUPE_FIELDS(CheckpointExtras, values, omitted_values, metadata, globals)
+};
+
+Result<CheckpointExtras> Extras(const Scope& scope, const Nothing& /*arguments*/) {
+  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
+  CheckpointExtras extras{
+      weights->plain_values, weights->omitted_plain_values, {}, weights->globals};
+  for (const auto& [key, text] : weights->metadata) extras.metadata.push_back({key, text});
+  return extras;
+}
+
 struct ListedTensor {
   std::string key;
+  std::string path;
   std::string dtype;
   Shape shape;
   uint64_t bytes = 0;
-  LOUPE_FIELDS(ListedTensor, key, dtype, shape, bytes)
+  LOUPE_FIELDS(ListedTensor, key, path, dtype, shape, bytes)
 };
 
 struct TensorListRequest {
@@ -65,12 +93,13 @@ struct TensorListRequest {
 // The next few thousand, in order of key. None are left when the reply is empty.
 Result<std::vector<ListedTensor>> Tensors(const Scope& scope, const TensorListRequest& request) {
   constexpr size_t kPage = 4096;
-  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
-  const auto& entries = weights->entries;
+  ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
+  const auto& entries = tree->weights().entries;
   std::vector<ListedTensor> page;
   for (size_t i = request.from; i < entries.size() && page.size() < kPage; ++i) {
     const WeightEntry& entry = entries[i];
-    page.push_back({entry.key, entry.dtype_name(), entry.shape, entry.bytes});
+    page.push_back(
+        {entry.key, tree->LabelOf(entry).path, entry.dtype_name(), entry.shape, entry.bytes});
   }
   return page;
 }
@@ -110,6 +139,7 @@ NewJob<Nothing> BeginCheck(const Scope& scope, const TensorKey& tensor) {
 
 const QueryGroup kCheckpointQueries([](QueryTable& table) {
   table.Add("checkpoint.summary", Summary, kForPages);
+  table.Add("checkpoint.extras", Extras, kForPages);
   table.Add("checkpoint.tensors", Tensors);
   table.AddJob("checkpoint.check_tensor", BeginCheck, kForPages);
 });

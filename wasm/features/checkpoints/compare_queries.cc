@@ -11,8 +11,8 @@ namespace loupe {
 namespace {
 
 Result<std::vector<TensorMetadata>> OwnTensors(const Scope& scope, const Nothing& /*arguments*/) {
-  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
-  return ListTensorMetadata(*weights);
+  ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
+  return ListTensorMetadata(*tree);
 }
 
 struct PairingRequest {

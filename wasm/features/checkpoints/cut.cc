@@ -135,7 +135,20 @@ void AddUnowned(const Weights& weights, const Numbering& numbering, const Drops&
                             (lost.size() > 1 ? ", such as " : ": ") + Quoted(lost[0]) + ".");
 }
 
-Result<Remainder> CutObjects(const Weights& weights, const Cut& cut) {
+// The new key gives the path, unless the tree shows the tensor elsewhere within the new root.
+void GivePaths(const CheckpointTree& tree, uint32_t root, std::vector<KeptTensor>& tensors) {
+  const uint32_t top = tree.ItemOfNode(root);
+  const std::string scope = top == 0 ? "" : ToUtf8(tree.ReadablePath(top)) + "/";
+  for (KeptTensor& tensor : tensors) {
+    const TensorLabel& label = tree.LabelOf(*tensor.entry);
+    const bool is_slot = tensor.key.find(kSlotMark) != Bytes::npos;
+    const bool has_own_path = (label.is_moved || is_slot) && label.path.starts_with(scope);
+    tensor.path = has_own_path ? label.path.substr(scope.size()) : PlainKey(tensor.key);
+  }
+}
+
+Result<Remainder> CutObjects(const CheckpointTree& tree, const Cut& cut) {
+  const Weights& weights = tree.weights();
   Remainder remainder;
   ASSIGN_OR_RETURN(const FoundObject root, FindObject(weights, 0, cut.root));
   ASSIGN_OR_RETURN(const Drops drops, FindDrops(weights, cut, root.node, remainder.notes));
@@ -153,6 +166,7 @@ Result<Remainder> CutObjects(const Weights& weights, const Cut& cut) {
     remainder.tensors.push_back({&entry, graph->nodes[*id].keys[attribute] + rest});
   }
   AddUnowned(weights, *numbering, drops, remainder);
+  GivePaths(tree, root.node, remainder.tensors);
   for (const auto& [path, node] : drops.named) {
     const uint32_t id = numbering->IdOf(node).value_or(0);
     if (id != 0) remainder.survivors.push_back({path, numbering->PathOf(id)});
@@ -163,23 +177,37 @@ Result<Remainder> CutObjects(const Weights& weights, const Cut& cut) {
 }
 
 // For a checkpoint without an object graph, whose paths are name scopes.
-Result<Remainder> CutNames(const Weights& weights, const Cut& cut) {
+Result<Remainder> CutNames(const CheckpointTree& tree, const Cut& cut) {
+  const Weights& weights = tree.weights();
   const auto no_such_name = [&weights](Bytes path) {
     return Problem{"no_such_object", weights.path, 0,
                    "no tensor is named " + Quoted(path) + " or lies in that name scope."};
   };
+  const auto lies_in = [&](const WeightEntry& entry, const std::string& pattern) {
+    return IsInScope(ToUtf8(entry.key), pattern, weights.separator) ||
+           IsInScope(ToUtf8(entry.name()), pattern, weights.separator) ||
+           IsInScope(tree.LabelOf(entry).path, pattern, weights.separator);
+  };
   const std::string root(Trimmed(cut.root));
   const std::string scope = root.empty() ? "" : root + weights.separator;
+  const auto is_inside = [&](Bytes name) { return name == root || name.starts_with(scope); };
   // A root that is itself a tensor keeps its last part, since a key cannot be empty.
-  const size_t stripped =
-      weights.Find(root) == nullptr ? scope.size() : root.rfind(weights.separator) + 1;
+  const bool is_tensor = std::ranges::any_of(weights.entries, [&root](const WeightEntry& entry) {
+    return entry.key == root || entry.name() == root;
+  });
+  const size_t stripped = is_tensor ? root.rfind(weights.separator) + 1 : scope.size();
+  const auto from_root = [&](const std::string& name) {
+    return is_inside(name) ? name.substr(stripped) : name;
+  };
   Remainder remainder;
   for (const WeightEntry& entry : weights.entries) {
-    if (entry.role == TensorRole::kBookkeeping ||
-        (entry.key != root && !entry.key.starts_with(scope))) {
+    // Optimizer state is shown under its parameter, but is no part of the model.
+    if (entry.key == kObjectGraphKey || !(is_inside(entry.key) || is_inside(entry.name())))
       continue;
-    }
-    remainder.tensors.push_back({&entry, entry.key.substr(stripped)});
+    const TensorLabel& label = tree.LabelOf(entry);
+    const std::string key = from_root(entry.key);
+    remainder.tensors.push_back(
+        {&entry, key, label.is_moved ? from_root(label.path) : PlainKey(key)});
   }
   if (remainder.tensors.empty() && !root.empty()) return no_such_name(root);
 
@@ -189,12 +217,10 @@ Result<Remainder> CutNames(const Weights& weights, const Cut& cut) {
       const std::string pattern(Trimmed(path));
       const auto keeps = [&](const std::string& wanted) {
         return std::ranges::any_of(remainder.tensors, [&](const KeptTensor& tensor) {
-          return IsInScope(ToUtf8(tensor.entry->key), wanted, weights.separator);
+          return lies_in(*tensor.entry, wanted);
         });
       };
-      const auto matches = [&](const WeightEntry& entry) {
-        return IsInScope(entry.key, pattern, weights.separator);
-      };
+      const auto matches = [&](const WeightEntry& entry) { return lies_in(entry, pattern); };
       if (keeps(pattern)) {
         patterns.push_back(pattern);
       } else if (keeps(scope + pattern)) {
@@ -207,18 +233,17 @@ Result<Remainder> CutNames(const Weights& weights, const Cut& cut) {
     }
   }
   for (const std::string& pattern : patterns) {
-    std::erase_if(remainder.tensors, [&](const KeptTensor& tensor) {
-      return IsInScope(ToUtf8(tensor.entry->key), pattern, weights.separator);
-    });
+    std::erase_if(remainder.tensors,
+                  [&](const KeptTensor& tensor) { return lies_in(*tensor.entry, pattern); });
   }
   return remainder;
 }
 
 }  // namespace
 
-Result<Remainder> ApplyCut(const Weights& weights, const Cut& cut) {
-  Result<Remainder> remainder =
-      weights.nodes.empty() ? CutNames(weights, cut) : CutObjects(weights, cut);
+Result<Remainder> ApplyCut(const CheckpointTree& tree, const Cut& cut) {
+  const Weights& weights = tree.weights();
+  Result<Remainder> remainder = weights.nodes.empty() ? CutNames(tree, cut) : CutObjects(tree, cut);
   if (!remainder) return remainder;
   const bool is_whole = cut.root.empty() && cut.drop.empty() && cut.drop_everywhere.empty();
   if (remainder->tensors.empty() && !is_whole && !remainder->unsafe) {

@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "base/reflect.h"
-#include "model/weights/weights.h"
+#include "features/checkpoints/tree.h"
 
 namespace loupe {
 
 // Paths are as for FindObject(), from the checkpoint's root. A path to drop that names nothing
-// inside `root` is tried from there. Without an object graph they are name scopes.
+// inside `root` is tried from there. Without an object graph they are name scopes,
+// of the paths in the tree or of the keys.
 struct Cut {
   std::string root;
   std::vector<std::string> drop;             // Removes only the last edge of each path.
@@ -23,7 +24,8 @@ struct Cut {
 
 struct KeptTensor {
   const WeightEntry* entry = nullptr;
-  std::string key;  // Its key in the new checkpoint.
+  std::string key;   // Its key in the new checkpoint.
+  std::string path;  // Its path from the new root, by which a file of arrays names it.
 };
 
 // An object that was dropped, and stays because another route leads to it.
@@ -44,6 +46,6 @@ struct Remainder {
 };
 
 // Reads nothing. Fails if a path names nothing, or if the cut leaves no tensor.
-Result<Remainder> ApplyCut(const Weights& weights, const Cut& cut);
+Result<Remainder> ApplyCut(const CheckpointTree& tree, const Cut& cut);
 
 }  // namespace loupe

@@ -21,6 +21,13 @@ Result<const WeightEntry*> EntryOf(const Weights& weights, const std::string& ke
   return BadRequest("This checkpoint has no tensor " + Quoted(key) + ".");
 }
 
+Result<const CheckpointTree*> TreeOf(const Scope& scope) {
+  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
+  std::optional<CheckpointTree>& tree = scope.Cached<CheckpointTree>();
+  if (!tree) tree.emplace(*weights);
+  return &*tree;
+}
+
 void ReportDamage(Unit& unit, const Weights& weights, const Problem& problem) {
   std::optional<ReportedDamage>& reported = unit.Cached<ReportedDamage>();
   if (!reported) {

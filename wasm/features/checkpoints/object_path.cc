@@ -52,7 +52,7 @@ Result<FoundObject> FindSlot(const Weights& weights, Bytes path) {
 Branches ScopeBranches(const Weights& weights, const std::string& prefix, size_t most) {
   std::map<std::string, bool> parts;
   for (const WeightEntry& entry : weights.entries) {
-    const std::string key = ToUtf8(entry.key);
+    const std::string key = ToUtf8(entry.name());
     if (!key.starts_with(prefix)) continue;
     const size_t end = key.find(weights.separator, prefix.size());
     parts[key.substr(0, end).substr(prefix.size())] |= end != std::string::npos;

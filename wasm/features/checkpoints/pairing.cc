@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "features/checkpoints/renames.h"
 
 namespace loupe {
 namespace {
@@ -20,7 +19,7 @@ PairMethod MethodFor(const TensorMetadata& before, const TensorMetadata& after) 
   return before.fingerprint && after.fingerprint ? PairMethod::kFingerprints : PairMethod::kNumbers;
 }
 
-// The tensors of one dtype and shape that only one side has.
+// Tensors that only one side has.
 struct Leftovers {
   std::vector<const TensorMetadata*> removed;
   std::vector<const TensorMetadata*> added;
@@ -30,22 +29,24 @@ std::vector<RenameSide> SidesOf(const std::vector<const TensorMetadata*>& tensor
   std::vector<RenameSide> sides;
   sides.reserve(tensors.size());
   for (const TensorMetadata* tensor : tensors) {
-    sides.push_back({tensor->key, tensor->fingerprint, tensor->elements,
-                     tensor->role == TensorRole::kOptimizerState});
+    sides.push_back({tensor->path, tensor->fingerprint, tensor->elements,
+                     tensor->role == TensorRole::kOptimizerState, &tensor->shape});
   }
   return sides;
 }
 
 }  // namespace
 
-std::vector<TensorMetadata> ListTensorMetadata(const Weights& weights) {
+std::vector<TensorMetadata> ListTensorMetadata(const CheckpointTree& tree) {
+  const Weights& weights = tree.weights();
   std::vector<TensorMetadata> metadata;
   metadata.reserve(weights.entries.size());
   for (const WeightEntry& entry : weights.entries) {
-    const bool needs_scan = entry.problem || (weights.has_checksums && !entry.has_crc32c);
-    metadata.push_back({ToUtf8(entry.key), entry.dtype_name(), static_cast<int32_t>(entry.dtype),
-                        entry.shape, entry.elements, entry.bytes, entry.role, entry.fingerprint,
-                        needs_scan});
+    const bool needs_scan = entry.problem || (weights.HasChecksum(entry) && !entry.has_crc32c);
+    const TensorLabel& label = tree.LabelOf(entry);
+    metadata.push_back({ToUtf8(entry.key), label.path, entry.dtype_name(),
+                        static_cast<int32_t>(entry.dtype), entry.shape, entry.elements, entry.bytes,
+                        label.role, entry.fingerprint, needs_scan});
   }
   return metadata;
 }
@@ -59,22 +60,32 @@ std::vector<TensorPairing> PairTensors(const std::vector<TensorMetadata>& before
     if (now != nullptr) pair.after = *now;
     if (old != nullptr && now != nullptr) pair.method = MethodFor(*old, *now);
   };
-  std::map<std::string, Leftovers> by_form;
-  const auto leftovers_like = [&by_form](const TensorMetadata& tensor) -> Leftovers& {
-    return by_form[tensor.dtype + FormatShape(tensor.shape)];
-  };
-
   std::map<Bytes, const TensorMetadata*> unpaired;
-  for (const TensorMetadata& tensor : before) unpaired[tensor.key] = &tensor;
+  std::map<Bytes, const TensorMetadata*> added;
+  for (const TensorMetadata& tensor : before) unpaired[tensor.path] = &tensor;
   for (const TensorMetadata& tensor : after) {
-    if (const auto old = unpaired.extract(tensor.key)) {
+    if (const auto old = unpaired.extract(tensor.path)) {
       add(old.mapped(), &tensor);
     } else {
-      leftovers_like(tensor).added.push_back(&tensor);
+      added[tensor.path] = &tensor;
     }
   }
-  for (const auto& [key, tensor] : unpaired) leftovers_like(*tensor).removed.push_back(tensor);
+  Leftovers all;
+  for (const auto& [path, tensor] : unpaired) all.removed.push_back(tensor);
+  for (const auto& [path, tensor] : added) all.added.push_back(tensor);
+  for (const auto& [rename, prefix] : FindPrefixRenames(SidesOf(all.removed), SidesOf(all.added))) {
+    add(std::exchange(all.removed[rename.from], nullptr),
+        std::exchange(all.added[rename.to], nullptr));
+    pairs.back().prefix = prefix;
+  }
 
+  std::map<std::string, Leftovers> by_form;
+  for (const auto side : {&Leftovers::removed, &Leftovers::added}) {
+    for (const TensorMetadata* tensor : all.*side) {
+      if (tensor != nullptr)
+        (by_form[tensor->dtype + FormatShape(tensor->shape)].*side).push_back(tensor);
+    }
+  }
   for (auto& [form, left] : by_form) {
     for (const auto& [from, to] : GuessRenames(SidesOf(left.removed), SidesOf(left.added))) {
       add(std::exchange(left.removed[from], nullptr), std::exchange(left.added[to], nullptr));

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/reflect.h"
-#include "model/weights/weights.h"
+#include "features/checkpoints/renames.h"
+#include "features/checkpoints/tree.h"
 
 namespace loupe {
 
@@ -15,6 +16,7 @@ namespace loupe {
 // all that pairing may use.
 struct TensorMetadata {
   std::string key;
+  std::string path;  // This and the role as in TensorLabel.
   std::string dtype;
   int32_t dtype_number = 0;
   Shape shape;
@@ -23,27 +25,29 @@ struct TensorMetadata {
   TensorRole role = TensorRole::kParameter;
   std::optional<uint32_t> fingerprint;
   bool needs_scan = false;  // Its checksums need a scan, since comparing does not verify them.
-  LOUPE_FIELDS(TensorMetadata, key, dtype, dtype_number, shape, elements, bytes, role, fingerprint,
-               needs_scan)
+  LOUPE_FIELDS(TensorMetadata, key, path, dtype, dtype_number, shape, elements, bytes, role,
+               fingerprint, needs_scan)
 };
 
 // Every tensor, in byte order of key. Reads nothing.
-std::vector<TensorMetadata> ListTensorMetadata(const Weights& weights);
+std::vector<TensorMetadata> ListTensorMetadata(const CheckpointTree& tree);
 
 // How the values of a pair can be compared.
 enum class PairMethod { kNone, kNumbers, kStrings, kFingerprints };
 LOUPE_ENUM(PairMethod, "none, numbers, strings, fingerprints")
 
-// An added or removed tensor has one side. Two sides with different keys are a likely rename.
+// An added or removed tensor has one side. Two sides with different paths are a likely rename.
 struct TensorPairing {
   std::optional<TensorMetadata> before;
   std::optional<TensorMetadata> after;
   PairMethod method = PairMethod::kNone;
-  LOUPE_FIELDS(TensorPairing, before, after, method)
+  std::optional<PrefixChange> prefix;  // If that explains the rename, and others like it.
+  LOUPE_FIELDS(TensorPairing, before, after, method, prefix)
 };
 
-// Pairs tensors by key, and then guesses renames among the rest. Each tensor is in exactly one
-// pairing. A rename needs the same dtype and shape, and either the same values or a similar name.
+// Pairs tensors by path, and then finds renames among the rest. Each tensor is in exactly one
+// pairing. A rename that no prefix explains needs the same dtype and shape, and either the same
+// values or a similar name.
 std::vector<TensorPairing> PairTensors(const std::vector<TensorMetadata>& before,
                                        const std::vector<TensorMetadata>& after);
 

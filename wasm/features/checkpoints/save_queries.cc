@@ -46,27 +46,28 @@ struct PreparedSave {
 
 void List(const std::vector<KeptTensor>& tensors, SavePlan& plan) {
   plan.tensors = static_cast<uint32_t>(tensors.size());
-  for (const auto& [entry, key] : tensors) {
+  for (const auto& [entry, key, path] : tensors) {
     if (key != entry->key) ++plan.renamed;
     if (plan.first.size() < kMostPreviewed) plan.first.push_back({key, entry->key});
   }
 }
 
-Result<Remainder> Choose(const Weights& weights, const OutputRequest& request) {
-  if (request.keys.empty()) return ApplyCut(weights, request.cut);
+Result<Remainder> Choose(const CheckpointTree& tree, const OutputRequest& request) {
+  if (request.keys.empty()) return ApplyCut(tree, request.cut);
   if (!request.format) return BadRequest("A checkpoint is made of objects, not of chosen keys.");
   Remainder remainder;
   for (const std::string& key : request.keys) {
-    ASSIGN_OR_RETURN(const WeightEntry* entry, EntryOf(weights, key));
+    ASSIGN_OR_RETURN(const WeightEntry* entry, EntryOf(tree.weights(), key));
     if (key == kObjectGraphKey && request.keys.size() > 1) continue;
-    remainder.tensors.push_back({entry, entry->key});
+    remainder.tensors.push_back({entry, entry->key, tree.LabelOf(*entry).path});
   }
   return remainder;
 }
 
 Result<PreparedSave> Prepare(const Scope& scope, const OutputRequest& request) {
-  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
-  ASSIGN_OR_RETURN(const Remainder remainder, Choose(*weights, request));
+  ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
+  const Weights* weights = &tree->weights();
+  ASSIGN_OR_RETURN(const Remainder remainder, Choose(*tree, request));
   PreparedSave save{{.survivors = remainder.survivors, .notes = remainder.notes}};
   if (!request.format) {
     ASSIGN_OR_RETURN(BundleLayout layout, LayOutBundle(*weights, remainder));
@@ -85,7 +86,7 @@ Result<PreparedSave> Prepare(const Scope& scope, const OutputRequest& request) {
   List(arrays.arrays, save.plan);
   for (const std::string& note : arrays.notes) save.plan.notes.push_back(note);
   save.plan.bytes = arrays.header.size();
-  for (const auto& [entry, name] : arrays.arrays) {
+  for (const auto& [entry, name, path] : arrays.arrays) {
     const bool is_widened =
         request.format != ArrayFormat::kSafetensors && NumPyLacksFloat(entry->dtype);
     save.plan.bytes += is_widened ? entry->elements * sizeof(float) : entry->bytes;

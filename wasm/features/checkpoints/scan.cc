@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "features/checkpoints/roles.h"
 
 namespace loupe {
 namespace {
@@ -13,25 +14,31 @@ constexpr size_t kBlockBytes = 128 << 10;
 constexpr uint64_t kStepBytes = 32 << 20;
 constexpr size_t kStepTensors = 2000;
 
-ScanVerdict VerdictOf(const WeightEntry& entry, const ValueTally& tally) {
-  if (entry.has_unknown_dtype()) return ScanVerdict::kUnchecked;
-  if (tally.nan > 0) return ScanVerdict::kNan;
-  if (tally.pos_inf + tally.neg_inf > 0) return ScanVerdict::kInf;
+ScanVerdict VerdictOf(const WeightEntry& entry, const TensorLabel& label, const ValueTally& tally) {
+  const bool is_bookkeeping = label.role == TensorRole::kBookkeeping;
+  if (entry.has_unknown_dtype() && !entry.cannot_hold_nan) return ScanVerdict::kUnchecked;
+  if (tally.nan > 0) return is_bookkeeping ? ScanVerdict::kBookkeeping : ScanVerdict::kNan;
+  if (tally.pos_inf + tally.neg_inf > 0) {
+    return is_bookkeeping || IsMask(label.path) ? ScanVerdict::kBookkeeping : ScanVerdict::kInf;
+  }
   const bool is_zero = tally.finite > 0 && tally.zeros == tally.finite;
   return is_zero ? ScanVerdict::kAllZero : ScanVerdict::kHealthy;
 }
 
 }  // namespace
 
-WeightsScan::WeightsScan(const Weights& weights, const std::vector<const WeightEntry*>& entries)
-    : weights_(&weights) {
+WeightsScan::WeightsScan(const CheckpointTree& tree, const std::vector<const WeightEntry*>& entries)
+    : weights_(&tree.weights()) {
   std::vector<std::pair<std::pair<uint32_t, uint64_t>, const WeightEntry*>> by_start;
   for (const WeightEntry* entry : entries) {
-    by_start.emplace_back(weights.StorageOf(*entry).start, entry);
+    by_start.emplace_back(weights_->StorageOf(*entry).start, entry);
     bytes_ += entry->problem ? 0 : entry->bytes;
   }
   std::sort(by_start.begin(), by_start.end());
-  for (const auto& [start, entry] : by_start) entries_.push_back(entry);
+  for (const auto& [start, entry] : by_start) {
+    entries_.push_back(entry);
+    labels_.push_back(tree.LabelOf(*entry));
+  }
 }
 
 Result<std::vector<TensorFinding>> WeightsScan::Step() {
@@ -59,15 +66,20 @@ std::optional<Problem> WeightsScan::ReadBlock(const WeightEntry& entry) {
 }
 
 void WeightsScan::FinishEntry(std::optional<Problem> unreadable) {
+  const TensorLabel& label = labels_[next_entry_];
   const WeightEntry& entry = *entries_[next_entry_++];
   TensorFinding& tensor = of_step_.emplace_back(TensorFinding{
       ToUtf8(entry.key), entry.dtype_name(), entry.shape, entry.elements, entry.bytes});
+  tensor.path = label.path;
+  tensor.item = label.item;
+  tensor.role = label.role;
+  tensor.has_checksum = weights_->HasChecksum(entry);
   if (unreadable) {
     tensor.status = ScanVerdict::kUnreadable;
     tensor.problem = std::move(unreadable);
   } else {
     tensor.problem = stream_->damage();
-    tensor.status = tensor.problem ? ScanVerdict::kBadChecksum : VerdictOf(entry, tally_);
+    tensor.status = tensor.problem ? ScanVerdict::kBadChecksum : VerdictOf(entry, label, tally_);
     tensor.nan = tally_.nan;
     tensor.pos_inf = tally_.pos_inf;
     tensor.neg_inf = tally_.neg_inf;
@@ -76,6 +88,7 @@ void WeightsScan::FinishEntry(std::optional<Problem> unreadable) {
       tensor.min = tally_.min;
       tensor.max = tally_.max;
       tensor.mean = tally_.Mean();
+      tensor.norm = tally_.Norm();
       tensor.digits = integers_.Digits();
     }
   }

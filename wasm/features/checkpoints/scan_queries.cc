@@ -15,24 +15,23 @@ struct ScanStep {
   uint64_t bytes_done = 0;
   uint64_t bytes = 0;
   std::optional<std::string> why_incomplete;
-  bool has_checksums = false;
-  LOUPE_FIELDS(ScanStep, tensors, bytes_done, bytes, why_incomplete, has_checksums)
+  LOUPE_FIELDS(ScanStep, tensors, bytes_done, bytes, why_incomplete)
 };
 
 class ScanJob final : public Job<ScanStep> {
  public:
-  ScanJob(Unit& unit, const Weights& weights, const std::vector<const WeightEntry*>& entries)
-      : unit_(unit), weights_(weights), scan_(weights, entries) {}
+  ScanJob(Unit& unit, const CheckpointTree& tree, const std::vector<const WeightEntry*>& entries)
+      : unit_(unit), weights_(tree.weights()), scan_(tree, entries) {}
 
   Result<JobStep<ScanStep>> Step() override {
     ASSIGN_OR_RETURN(std::vector<TensorFinding> tensors, scan_.Step());
     for (const TensorFinding& tensor : tensors) {
       if (tensor.problem) ReportDamage(unit_, weights_, *tensor.problem);
     }
-    return JobStep<ScanStep>{{std::move(tensors), scan_.bytes_done(), scan_.bytes(),
-                              weights_.why_incomplete, weights_.has_checksums},
-                             ShareOf(scan_.bytes_done(), scan_.bytes()),
-                             scan_.is_done()};
+    return JobStep<ScanStep>{
+        {std::move(tensors), scan_.bytes_done(), scan_.bytes(), weights_.why_incomplete},
+        ShareOf(scan_.bytes_done(), scan_.bytes()),
+        scan_.is_done()};
   }
 
  private:
@@ -42,7 +41,8 @@ class ScanJob final : public Job<ScanStep> {
 };
 
 NewJob<ScanStep> BeginScan(const Scope& scope, const ScanRequest& request) {
-  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
+  ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
+  const Weights* weights = &tree->weights();
   std::vector<const WeightEntry*> entries;
   if (request.keys) {
     for (const std::string& key : *request.keys) {
@@ -51,7 +51,7 @@ NewJob<ScanStep> BeginScan(const Scope& scope, const ScanRequest& request) {
   } else {
     for (const WeightEntry& entry : weights->entries) entries.push_back(&entry);
   }
-  return {std::make_unique<ScanJob>(scope.unit(), *weights, entries)};
+  return {std::make_unique<ScanJob>(scope.unit(), *tree, entries)};
 }
 
 const QueryGroup kScanQueries([](QueryTable& table) {

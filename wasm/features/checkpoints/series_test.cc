@@ -6,15 +6,16 @@ namespace loupe {
 namespace {
 
 bool AreOfOneSeries(std::string_view a, std::string_view b) {
-  return SeriesKeyOf(a) == SeriesKeyOf(b);
+  return SeriesNameOf(a).key == SeriesNameOf(b).key;
 }
 
-TEST(CheckpointSeries, NamesDifferOnlyInTheirLastNumberedPart) {
+TEST(CheckpointSeries, NamesDifferOnlyInCountersAndMetrics) {
   EXPECT_TRUE(AreOfOneSeries("r1/ckpt-10", "r1/ckpt-9"));
   EXPECT_TRUE(AreOfOneSeries("e12/variables", "e3/variables"));
-  EXPECT_TRUE(AreOfOneSeries("weights.01-0.91", "weights.02-12"));
+  EXPECT_TRUE(AreOfOneSeries("weights.01-0.91", "weights.02-nan"));
   EXPECT_FALSE(AreOfOneSeries("r1/ckpt-1", "r2/ckpt-1"));
   EXPECT_FALSE(AreOfOneSeries("r1/ckpt-1", "r1/best"));
+  EXPECT_FALSE(AreOfOneSeries("seed1/final", "seed2/final"));
 }
 
 TEST(CheckpointSeries, ShardsAreNoSteps) {

@@ -10,7 +10,7 @@
 
 namespace loupe {
 
-// The counts, range and mean of a tensor, accumulated a block of elements at a time.
+// The counts, range, mean and norm of a tensor, accumulated a block of elements at a time.
 struct ValueTally {
   // `elements` holds whole elements of a dtype of fixed width. A complex number is counted as its
   // NaN part, or else its larger part, so for those only the counts are meaningful.
@@ -18,6 +18,9 @@ struct ValueTally {
 
   // The mean of the finite elements, of which there must be one.
   double Mean() const;
+
+  // The Euclidean norm of the finite elements.
+  double Norm() const;
 
   uint64_t nan = 0;
   uint64_t pos_inf = 0;
@@ -30,6 +33,8 @@ struct ValueTally {
   double max = -std::numeric_limits<double>::infinity();
   double sum = 0;
   double huge_sum = 0;  // The scaled-down sum of elements that could make `sum` overflow.
+  double squares = 0;
+  double huge_squares = 0;  // Likewise for `squares`.
   LOUPE_FIELDS(ValueTally, nan, pos_inf, neg_inf, finite, zeros, min, max, sum, huge_sum)
 };
 

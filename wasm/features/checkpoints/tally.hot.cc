@@ -1,5 +1,5 @@
 // Elements are taken a chunk at a time, in vectors, on the guess that all are finite. The chunk's
-// sum shows whether that held, and if not the chunk is counted again one by one.
+// sum of squares shows whether that held, and if not the chunk is counted again one by one.
 #include "features/checkpoints/tally.h"
 
 #include <algorithm>
@@ -17,6 +17,8 @@ constexpr size_t kTallyChunk = 1024;
 constexpr size_t kStride = 8;
 constexpr double kHuge = 0x1p900;
 constexpr double kHugeScale = 0x1p100;
+constexpr double kHugeRoot = 0x1p450;
+constexpr double kHugeRootScale = 0x1p600;
 
 void AddEach(std::span<const double> numbers, ValueTally& total) {
   ValueTally tally = total;  // A copy can stay in registers.
@@ -35,6 +37,11 @@ void AddEach(std::span<const double> numbers, ValueTally& total) {
       } else {
         tally.sum += number;
       }
+      if (std::abs(number) > kHugeRoot) {
+        tally.huge_squares += (number / kHugeRootScale) * (number / kHugeRootScale);
+      } else {
+        tally.squares += number * number;
+      }
     }
   }
   total = tally;
@@ -51,6 +58,7 @@ bool AddFinite(const void* elements, size_t count, ValueTally& tally) {
   decltype(low == high) zeros{};
   Doubles2 first_sum{};
   Doubles2 second_sum{};
+  Doubles2 squares{};
   for (size_t i = 0; i < count; i += 2 * kLanes, at += 2 * sizeof(Vector)) {
     const auto a = LoadLanes<Vector>(at);
     const auto b = LoadLanes<Vector>(at + sizeof(Vector));
@@ -58,15 +66,21 @@ bool AddFinite(const void* elements, size_t count, ValueTally& tally) {
     high = Higher(high, Higher(a, b));
     zeros -= (a == 0) + (b == 0);
     if constexpr (kLanes == 4) {
-      first_sum += FirstPair(a) + SecondPair(a);
-      second_sum += FirstPair(b) + SecondPair(b);
+      const Doubles2 a0 = FirstPair(a);
+      const Doubles2 a1 = SecondPair(a);
+      const Doubles2 b0 = FirstPair(b);
+      const Doubles2 b1 = SecondPair(b);
+      first_sum += a0 + a1;
+      second_sum += b0 + b1;
+      squares += (a0 * a0 + a1 * a1) + (b0 * b0 + b1 * b1);
     } else {
       first_sum += a;
       second_sum += b;
+      squares += a * a + b * b;
     }
   }
   const double sum = first_sum[0] + first_sum[1] + second_sum[0] + second_sum[1];
-  if (!(std::abs(sum) <= kHuge)) return false;
+  if (!(squares[0] + squares[1] <= kHuge)) return false;
   for (size_t lane = 0; lane < kLanes; ++lane) {
     tally.min = std::min<double>(tally.min, low[lane]);
     tally.max = std::max<double>(tally.max, high[lane]);
@@ -74,6 +88,7 @@ bool AddFinite(const void* elements, size_t count, ValueTally& tally) {
   }
   tally.finite += count;
   tally.sum += sum;
+  tally.squares += squares[0] + squares[1];
   return true;
 }
 
@@ -117,6 +132,10 @@ void ValueTally::Add(DType dtype, Bytes elements) {
     at += count * info.bytes;
     left -= count;
   }
+}
+
+double ValueTally::Norm() const {
+  return std::hypot(std::sqrt(squares), std::sqrt(huge_squares) * kHugeRootScale);
 }
 
 double ValueTally::Mean() const {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "features/checkpoints/keras_layout.h"
+#include "features/checkpoints/roles.h"
 
 namespace loupe {
 namespace {
@@ -31,12 +32,19 @@ class ItemLister {
       if (node != kNoNode && item_of_node_[node] != kNoItem) {
         AddOwned(item_of_node_[node], entry);
       } else if (entry.key != kObjectGraphKey) {
-        by_name.emplace_back(NaturalKey(entry.key, weights_.separator), &entry);
+        by_name.emplace_back(NaturalKey(entry.name(), weights_.separator), &entry);
       }
     }
     std::sort(by_name.begin(), by_name.end());
     if (!by_name.empty()) IndexNames();
-    for (const auto& [order, entry] : by_name) AddByName(*entry);
+    for (const auto& [order, entry] : by_name) {
+      if (ParameterOf(*entry) == nullptr) AddByName(*entry);
+    }
+    for (const auto& [order, entry] : by_name) {
+      const WeightEntry* parameter = ParameterOf(*entry);
+      if (parameter == nullptr) continue;
+      Add({entry->slot_name, ItemKind::kSlot, item_of_entry_[parameter], kNoNode, entry});
+    }
     if (const WeightEntry* graph = weights_.Find(kObjectGraphKey)) {
       Add({graph->key, ItemKind::kTensor, 0, kNoNode, graph});
     }
@@ -47,6 +55,13 @@ class ItemLister {
   uint32_t Add(TreeItem item) {
     items_.push_back(std::move(item));
     return static_cast<uint32_t>(items_.size() - 1);
+  }
+
+  // The parameter under which optimizer state is shown, if any.
+  const WeightEntry* ParameterOf(const WeightEntry& state) const {
+    if (state.parameter_key.empty()) return nullptr;
+    const WeightEntry* parameter = weights_.Find(state.parameter_key);
+    return parameter != nullptr && parameter->parameter_key.empty() ? parameter : nullptr;
   }
 
   void AddObjects() {
@@ -89,6 +104,7 @@ class ItemLister {
 
   void Attach(uint32_t item, const WeightEntry& entry) {
     items_[item].entry = &entry;
+    item_of_entry_[&entry] = item;
     if (items_[item].kind == ItemKind::kObject) items_[item].kind = ItemKind::kTensor;
   }
 
@@ -120,7 +136,7 @@ class ItemLister {
   }
 
   void AddByName(const WeightEntry& entry) {
-    Bytes path = entry.key;
+    Bytes path = entry.name();
     const size_t attribute = is_escaped_ ? path.rfind(kAttributesMark) : Bytes::npos;
     path = path.substr(0, attribute);
     const size_t slot = is_escaped_ ? path.find(kSlotMark) : Bytes::npos;
@@ -132,7 +148,7 @@ class ItemLister {
     Attach(item, entry);
     // TF1 names a slot after its variable, as in "dense/kernel/Adam".
     const WeightEntry* above = items_[items_[item].parent].entry;
-    if (!is_escaped_ && above != nullptr && above->shape == entry.shape)
+    if (!is_escaped_ && item != 0 && above != nullptr && above->shape == entry.shape)
       items_[item].kind = ItemKind::kSlot;
   }
 
@@ -140,6 +156,7 @@ class ItemLister {
   bool is_escaped_;
   std::vector<TreeItem> items_;
   std::vector<uint32_t> item_of_node_;
+  std::map<const WeightEntry*, uint32_t> item_of_entry_;
   std::map<std::pair<uint32_t, std::string>, uint32_t> named_;
 };
 
@@ -181,22 +198,6 @@ void Add(const SubtreeTotals& more, SubtreeTotals& totals) {
   totals.slot_bytes += more.slot_bytes;
 }
 
-void AddUp(std::vector<TreeItem>& items) {
-  for (size_t i = items.size(); i-- > 0;) {
-    TreeItem& item = items[i];
-    if (const WeightEntry* entry = item.entry) {
-      const bool has_numbers = InfoOf(entry->dtype).bytes > 0 || entry->has_unknown_dtype();
-      const uint64_t numbers = has_numbers ? entry->elements : 0;
-      Add({1, entry->problem ? 1U : 0U, numbers, entry->bytes}, item.totals);
-    }
-    if (item.kind == ItemKind::kSlot) {
-      item.totals.parameters = 0;
-      item.totals.slot_bytes = item.totals.bytes;
-    }
-    if (i > 0) Add(item.totals, items[item.parent].totals);
-  }
-}
-
 // Spreads from the tensors to their parents, and from objects to the links that name them.
 void MarkSharedAndEmpty(const std::vector<uint32_t>& item_of_node, std::vector<TreeItem>& items) {
   std::vector<uint32_t> first_link(items.size(), kNoItem);
@@ -204,8 +205,7 @@ void MarkSharedAndEmpty(const std::vector<uint32_t>& item_of_node, std::vector<T
   std::vector<uint32_t> waiting;
   for (uint32_t i = 0; i < items.size(); ++i) {
     items[i].is_empty = true;
-    if (items[i].entry != nullptr && items[i].entry->role != TensorRole::kBookkeeping)
-      waiting.push_back(i);
+    if (items[i].entry != nullptr && items[i].entry->key != kObjectGraphKey) waiting.push_back(i);
     if (items[i].kind != ItemKind::kLink) continue;
     const uint32_t target = item_of_node[items[i].node];
     items[target].is_shared = true;
@@ -224,6 +224,15 @@ void MarkSharedAndEmpty(const std::vector<uint32_t>& item_of_node, std::vector<T
 
 }  // namespace
 
+std::string PlainKey(Bytes key) {
+  const size_t mark = key.find(kAttributesMark);
+  if (mark == Bytes::npos) return key.empty() ? "value" : std::string(key);
+  const Bytes path = key.substr(0, mark);
+  const Bytes attribute = key.substr(mark + kAttributesMark.size());
+  if (attribute == "VARIABLE_VALUE") return path.empty() ? "value" : UnescapeName(path);
+  return (path.empty() ? "" : UnescapeName(path) + "/") + UnescapeName(attribute);
+}
+
 CheckpointTree::CheckpointTree(const Weights& weights)
     : weights_(&weights),
       are_names_escaped_(HasObjectKeys(weights)),
@@ -233,8 +242,56 @@ CheckpointTree::CheckpointTree(const Weights& weights)
     if (items_[i].node != kNoNode && items_[i].kind != ItemKind::kLink)
       item_of_node_[items_[i].node] = i;
   }
-  AddUp(items_);
+  LabelTensors();
+  AddUp();
   MarkSharedAndEmpty(item_of_node_, items_);
+}
+
+void CheckpointTree::LabelTensors() {
+  for (uint32_t i = 0; i < items_.size(); ++i) {
+    const WeightEntry* entry = items_[i].entry;
+    if (entry == nullptr) continue;
+    const std::string plain_key = ToUtf8(PlainKey(entry->key));
+    const bool is_spelled = i > 0 && items_[i].depth <= kDeepestSpelled;
+    const std::string path = is_spelled ? ToUtf8(ReadablePath(i)) : plain_key;
+    const bool is_slot = items_[i].kind == ItemKind::kSlot;
+    const bool is_moved = path != plain_key && entry->key.find(kSlotMark) == Bytes::npos;
+    labels_[entry] = {path, i, is_slot ? TensorRole::kOptimizerState : RoleOf(*entry, path),
+                      is_moved};
+  }
+  // Of two tensors with one path, that which is in the place of its key keeps it.
+  std::map<std::string, uint32_t> uses;
+  for (const bool is_moved : {false, true}) {
+    for (const WeightEntry& entry : weights_->entries) {
+      TensorLabel& label = labels_[&entry];
+      if (label.is_moved != is_moved) continue;
+      const std::string wanted = label.path;
+      while (!uses.try_emplace(label.path, 1).second) {
+        label.path = wanted + "~" + std::to_string(++uses[wanted]);
+      }
+    }
+  }
+}
+
+void CheckpointTree::AddUp() {
+  for (size_t i = items_.size(); i-- > 0;) {
+    TreeItem& item = items_[i];
+    if (const WeightEntry* entry = item.entry) {
+      const TensorRole role = LabelOf(*entry).role;
+      const bool has_numbers = InfoOf(entry->dtype).bytes > 0 || entry->has_unknown_dtype();
+      const bool is_stored = entry->tied_to.empty();
+      const bool counts = has_numbers && is_stored && role == TensorRole::kParameter;
+      const uint64_t bytes = is_stored ? entry->bytes : 0;
+      Add({1, entry->problem ? 1U : 0U, counts ? entry->elements : 0, bytes,
+           role == TensorRole::kOptimizerState ? bytes : 0},
+          item.totals);
+    }
+    if (item.kind == ItemKind::kSlot) {
+      item.totals.parameters = 0;
+      item.totals.slot_bytes = item.totals.bytes;
+    }
+    if (i > 0) Add(item.totals, items_[item.parent].totals);
+  }
 }
 
 std::string CheckpointTree::Spelled(const TreeItem& item) const {
@@ -257,7 +314,7 @@ std::string CheckpointTree::KeyPath(uint32_t item) const {
     return PathOf(weights_->nodes, weights_->routes, own.node);
   }
   if (own.entry != nullptr) {
-    const Bytes key = own.entry->key;
+    const Bytes key = own.entry->name();
     return std::string(
         key.substr(0, key.size() - (key.ends_with(kVariableSuffix) ? kVariableSuffix.size() : 0)));
   }
@@ -271,20 +328,31 @@ std::string CheckpointTree::KeyPath(uint32_t item) const {
 
 std::string CheckpointTree::IdOf(uint32_t item) const {
   const TreeItem& own = items_[item];
-  if (own.entry != nullptr) return ToUtf8(own.entry->key);
+  if (own.entry != nullptr) {
+    const TensorLabel& label = LabelOf(*own.entry);
+    const bool goes_by_path = label.is_moved && weights_->Find(label.path) == nullptr;
+    return goes_by_path ? label.path : ToUtf8(own.entry->key);
+  }
   const bool has_path = item == 0 || (own.depth <= kDeepestSpelled && own.kind != ItemKind::kSlot &&
                                       !own.name.empty());
   return has_path ? ToUtf8(KeyPath(item)) : "#" + std::to_string(item);
 }
 
+std::optional<uint32_t> CheckpointTree::FindTensor(const std::string& id) const {
+  if (const WeightEntry* entry = weights_->Find(id)) return LabelOf(*entry).item;
+  const bool may_be_respelled = id.find("\\x") != std::string::npos;
+  const std::string path = PlainKey(id);
+  std::optional<uint32_t> by_path;
+  for (const auto& [entry, label] : labels_) {
+    if (may_be_respelled && ToUtf8(entry->key) == id) return label.item;
+    if (label.path == path) by_path = label.item;
+  }
+  return by_path;
+}
+
 std::optional<uint32_t> CheckpointTree::Find(const std::string& id) const {
   if (id.empty()) return 0;
-  const WeightEntry* entry = weights_->Find(id);
-  const bool may_be_respelled = entry == nullptr && id.find("\\x") != std::string::npos;
-  for (uint32_t i = 0; (entry != nullptr || may_be_respelled) && i < items_.size(); ++i) {
-    const WeightEntry* own = items_[i].entry;
-    if (own != nullptr && (own == entry || (may_be_respelled && ToUtf8(own->key) == id))) return i;
-  }
+  if (const std::optional<uint32_t> tensor = FindTensor(id)) return tensor;
   Bytes rest = id;
   for (uint32_t child = 1, end = items_[0].end; child < end;) {
     const std::string part = ToUtf8(Spelled(items_[child]));

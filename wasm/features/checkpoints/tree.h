@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,9 +23,9 @@ LOUPE_ENUM(ItemKind, "object, tensor, slot, link")
 struct SubtreeTotals {
   uint32_t tensors = 0;
   uint32_t unreadable = 0;
-  uint64_t parameters = 0;  // The elements of the tensors that hold numbers and are not slots.
+  uint64_t parameters = 0;  // The elements of the model's tensors that hold numbers.
   uint64_t bytes = 0;
-  uint64_t slot_bytes = 0;  // Part of `bytes`.
+  uint64_t slot_bytes = 0;  // The part of `bytes` that is optimizer state.
   LOUPE_FIELDS(SubtreeTotals, tensors, unreadable, parameters, bytes, slot_bytes)
 };
 
@@ -41,6 +42,19 @@ struct TreeItem {
   SubtreeTotals totals;
 };
 
+// How a person knows a tensor.
+struct TensorLabel {
+  // Its place in the tree, such as "model/dense/kernel". Unlike a key it stays the same when a
+  // layer is frozen or the optimizer is dropped. It is valid UTF-8, and no other tensor has it.
+  std::string path;
+  uint32_t item = 0;
+  TensorRole role = TensorRole::kParameter;  // As the format, the tree or the name tells.
+  bool is_moved = false;                     // The tree shows it elsewhere than its key says.
+};
+
+// A key without TensorFlow's escapes and endings: "a/b.c" for "a/b..c/.ATTRIBUTES/VARIABLE_VALUE".
+std::string PlainKey(Bytes key);
+
 // Borrows `weights`. Items are numbered in depth-first order, with the root as 0. So the first
 // child of item i is i + 1, and each child's `end` is the index of the next child.
 class CheckpointTree {
@@ -49,6 +63,9 @@ class CheckpointTree {
 
   const Weights& weights() const { return *weights_; }
   const std::vector<TreeItem>& items() const { return items_; }
+
+  // Requires one of the checkpoint's entries.
+  const TensorLabel& LabelOf(const WeightEntry& entry) const { return labels_.at(&entry); }
 
   // The item of a node of the object graph, or kNoItem if nothing leads to that node.
   uint32_t ItemOfNode(uint32_t node) const { return item_of_node_[node]; }
@@ -61,8 +78,10 @@ class CheckpointTree {
   // keys under it share.
   std::string KeyPath(uint32_t item) const;
 
-  // The name by which Find() and the page's address refer to an item: a tensor's key, or else its
-  // KeyPath(). An item without a usable path, such as a very deep one, gets "#" and its number.
+  // The name by which Find() and the page's address refer to an item: a tensor's key, or its path
+  // if it is moved, or else the item's KeyPath(). An item without a usable path, such as a very
+  // deep one, gets "#" and its number. Find() also takes the id that a tensor of the same path has
+  // in another checkpoint.
   std::string IdOf(uint32_t item) const;
   std::optional<uint32_t> Find(const std::string& id) const;
 
@@ -75,11 +94,15 @@ class CheckpointTree {
 
  private:
   std::string Spelled(const TreeItem& item) const;
+  void LabelTensors();
+  void AddUp();
+  std::optional<uint32_t> FindTensor(const std::string& id) const;
 
   const Weights* weights_;
   bool are_names_escaped_;
   std::vector<TreeItem> items_;
   std::vector<uint32_t> item_of_node_;
+  std::map<const WeightEntry*, TensorLabel> labels_;
 };
 
 }  // namespace loupe

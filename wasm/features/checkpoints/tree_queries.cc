@@ -11,13 +11,6 @@ namespace {
 constexpr uint32_t kMostRows = 500;
 constexpr size_t kMostListed = 50;
 
-Result<const CheckpointTree*> TreeOf(const Scope& scope) {
-  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
-  std::optional<CheckpointTree>& tree = scope.Cached<CheckpointTree>();
-  if (!tree) tree.emplace(*weights);
-  return &*tree;
-}
-
 struct TreeRow {
   uint32_t item = 0;
   std::string id;
@@ -30,7 +23,11 @@ struct TreeRow {
   std::string dtype;
   std::optional<Shape> shape;
   SubtreeTotals totals;
-  LOUPE_FIELDS(TreeRow, item, id, name, kind, depth, is_open, is_shared, note, dtype, shape, totals)
+  uint32_t end = 0;  // As in TreeItem.
+  std::optional<std::string> tensor_path;
+  std::optional<std::string> tied_to;  // The path of the tensor whose elements it shares.
+  LOUPE_FIELDS(TreeRow, item, id, name, kind, depth, is_open, is_shared, note, dtype, shape, totals,
+               end, tensor_path, tied_to)
 };
 
 // The item that a link names, or a slot's optimizer.
@@ -48,12 +45,17 @@ TreeRow RowOf(const CheckpointTree& tree, uint32_t index) {
   TreeRow row{index, tree.IdOf(index), item.name, item.kind, item.depth};
   row.is_shared = item.is_shared;
   row.totals = item.totals;
+  row.end = item.end;
   const std::optional<uint32_t> relative = RelativeOf(tree, item);
   row.note = relative ? tree.ReadablePath(*relative) : tree.FullName(index);
   if (row.note.empty() && !relative) row.note = tree.ScopeName(index);
   if (item.entry != nullptr) {
     row.dtype = item.entry->dtype_name();
     row.shape = item.entry->shape;
+    row.tensor_path = tree.LabelOf(*item.entry).path;
+    const std::string& tie = item.entry->tied_to;
+    const WeightEntry* first = tie.empty() ? nullptr : tree.weights().Find(tie);
+    if (first != nullptr) row.tied_to = tree.LabelOf(*first).path;
   }
   return row;
 }
@@ -137,12 +139,16 @@ struct ItemDetails {
   uint32_t slot_count = 0;  // That it has as an optimizer, and which stand with their variables.
   uint64_t slot_bytes = 0;
   // These are of its own tensor.
+  std::string key;
   uint64_t bytes = 0;
   bool has_values = false;
+  bool is_real = false;
+  bool has_checksum = false;
   uint32_t slices = 0;
   std::vector<std::string> files;
   LOUPE_FIELDS(ItemDetails, row, path, key_path, full_name, saver, ancestors, relative, links,
-               link_count, slot_count, slot_bytes, bytes, has_values, slices, files)
+               link_count, slot_count, slot_bytes, key, bytes, has_values, is_real, has_checksum,
+               slices, files)
 };
 
 void DescribeObject(const CheckpointTree& tree, uint32_t node, ItemDetails& details) {
@@ -162,7 +168,10 @@ void DescribeObject(const CheckpointTree& tree, uint32_t node, ItemDetails& deta
 }
 
 void DescribeTensor(const Weights& weights, const WeightEntry& entry, ItemDetails& details) {
+  details.key = entry.key;
   details.bytes = entry.bytes;
+  details.is_real = InfoOf(entry.dtype).is_real();
+  details.has_checksum = weights.HasChecksum(entry);
   details.has_values = entry.has_values() && !entry.problem;
   const TensorStorage storage = weights.StorageOf(entry);
   details.slices = storage.slices;

@@ -17,6 +17,7 @@ std::string SearchedText(const CheckpointTree& tree, uint32_t index) {
   Bytes key = item.entry->key;
   if (key.ends_with(kVariableSuffix)) key.remove_suffix(kVariableSuffix.size());
   std::string text = UnescapeName(key).append(" ").append(key).append(" ");
+  text.append(tree.LabelOf(*item.entry).path).append(" ");
   text.append(tree.FullName(index)).append(" ").append(item.entry->dtype_name());
   return text + FormatShape(item.entry->shape);
 }
@@ -113,7 +114,8 @@ std::vector<ByteTile> ByteTiles(const CheckpointTree& tree, uint32_t top) {
     if (children.empty() ||
         (own == nullptr && at > 0 && items[children[0]].totals.bytes < smallest))
       continue;
-    if (own != nullptr) tiles.push_back({item, at, items[item].name, items[item].kind, own->bytes});
+    if (own != nullptr && own->tied_to.empty())
+      tiles.push_back({item, at, items[item].name, items[item].kind, own->bytes});
     ByteTile rest{std::nullopt, at};
     size_t small = 0;
     for (const uint32_t child : children) {

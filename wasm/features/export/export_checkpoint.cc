@@ -28,8 +28,9 @@ bool WriteBlock(Unit& unit, const Weights& weights, const WeightEntry& entry, ui
 }
 
 // The checksums come first, in a pass of their own, since what has been printed cannot be undone.
-bool WriteEntry(Unit& unit, const Weights& weights, const WeightEntry& entry,
+bool WriteEntry(Unit& unit, const CheckpointTree& tree, const WeightEntry& entry,
                 std::optional<TensorCheck>& check, JsonStream& out) {
+  const Weights& weights = tree.weights();
   if (!check) check.emplace(weights, entry);
   const Result<bool> sound = check->Advance();
   if (!sound && IsPending(sound.problem())) return false;
@@ -40,7 +41,7 @@ bool WriteEntry(Unit& unit, const Weights& weights, const WeightEntry& entry,
     out.Raw("null");
     return true;
   }
-  out.Raw("{").Key("dtype").Text(entry.dtype_name());
+  out.Raw("{").Key("dtype").Text(entry.dtype_name()).Key("path").Text(tree.LabelOf(entry).path);
   out.Key("shape").Array(entry.shape, [&out](int64_t extent) { out.Int(extent); });
   out.Key("values").ArrayLater((entry.elements + kElementsPerBlock - 1) / kElementsPerBlock,
                                [&unit, &weights, &entry](JsonStream& item, uint64_t i) {
@@ -81,8 +82,9 @@ void ExportCheckpoint(Unit& unit, const Weights& weights, JsonStream& out) {
   out.Raw("{").Key("name").Text(unit.plan().name).Key("format").Text(unit.format().name);
   out.Key("tensors").Raw("{");
   const auto check = std::make_shared<std::optional<TensorCheck>>();
-  out.Later(weights.entries.size(), [&unit, &weights, check](JsonStream& item, uint64_t i) {
-    return WriteEntry(unit, weights, weights.entries[static_cast<size_t>(i)], *check, item);
+  const auto tree = std::make_shared<CheckpointTree>(weights);
+  out.Later(weights.entries.size(), [&unit, &weights, tree, check](JsonStream& item, uint64_t i) {
+    return WriteEntry(unit, *tree, weights.entries[static_cast<size_t>(i)], *check, item);
   });
   out.Raw("}").Key("object_graph");
   if (weights.nodes.empty()) {

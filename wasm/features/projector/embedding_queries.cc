@@ -22,16 +22,21 @@ constexpr size_t kMostNeighbours = 1000;
 struct MatrixEntry {
   std::string key;
   Shape shape;
-  LOUPE_FIELDS(MatrixEntry, key, shape)
+  std::string id;  // As CheckpointTree::IdOf() gives it.
+  std::string path;
+  TensorRole role = TensorRole::kParameter;
+  LOUPE_FIELDS(MatrixEntry, key, shape, id, path, role)
 };
 
 Result<std::vector<MatrixEntry>> Matrices(const Scope& scope, const Nothing& /*arguments*/) {
-  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
+  ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
   std::vector<MatrixEntry> matrices;
-  for (const WeightEntry& entry : weights->entries) {
+  for (const WeightEntry& entry : tree->weights().entries) {
     if (entry.shape.size() == 2 && std::min(entry.shape[0], entry.shape[1]) >= 2 &&
         InfoOf(entry.dtype).kind == DTypeKind::kFloat) {
-      matrices.push_back({ToUtf8(entry.key), entry.shape});
+      const TensorLabel& label = tree->LabelOf(entry);
+      matrices.push_back(
+          {ToUtf8(entry.key), entry.shape, tree->IdOf(label.item), label.path, label.role});
     }
   }
   return matrices;

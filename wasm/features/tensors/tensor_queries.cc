@@ -116,6 +116,73 @@ NewJob<TensorStatistics> BeginStatistics(const Scope& scope, const TensorAddress
   return {std::make_unique<StatisticsJob>(std::move(all))};
 }
 
+struct TensorFigures {
+  TensorStatistics statistics;    // As in StatisticsJob, but it may lack the histogram.
+  bool is_verified = false;       // A checksum covers the tensor, and matches.
+  std::optional<Problem> damage;  // It does not match. The figures are of the bytes as they are.
+  LOUPE_FIELDS(TensorFigures, statistics, is_verified, damage)
+};
+
+// Streams a checkpoint's tensor once, for both its checksum and its figures.
+class FiguresJob final : public Job<TensorFigures> {
+ public:
+  FiguresJob(Unit& unit, const Weights& weights, const WeightEntry& entry)
+      : unit_(unit), weights_(weights), entry_(entry), stream_(weights.Stream(entry)) {}
+
+  Result<JobStep<TensorFigures>> Step() override {
+    if (!stream_->is_done()) {
+      ASSIGN_OR_RETURN(SharedBytes bytes, stream_->Next(kStreamBlockBytes));
+      const Shape flat{static_cast<int64_t>(bytes.bytes.size() / InfoOf(entry_.dtype).bytes)};
+      ASSIGN_OR_RETURN(const Tensor block,
+                       Tensor::OfFixedWidth(entry_.dtype, flat, std::move(bytes)));
+      is_second_ ? passes_.AddToSecond(block) : passes_.AddOnce(block);
+      seen_ += block.size();
+    }
+    if (stream_->is_done()) {
+      if (const auto statistics = is_second_ ? passes_.Finish() : passes_.FinishOnce()) {
+        const std::optional<Problem> damage = stream_->damage();
+        if (damage) ReportDamage(unit_, weights_, *damage);
+        return JobStep<TensorFigures>{
+            {*statistics, weights_.HasChecksum(entry_) && !damage, damage}, 1, true};
+      }
+      is_second_ = true;
+      stream_ = weights_.Stream(entry_);
+      seen_ = 0;
+    }
+    return JobStep<TensorFigures>{{{passes_.counts()}}, ShareOf(seen_, entry_.elements)};
+  }
+
+ private:
+  Unit& unit_;
+  const Weights& weights_;
+  const WeightEntry& entry_;
+  std::unique_ptr<TensorStream> stream_;
+  StatisticsPasses passes_{kHistogramBuckets};
+  bool is_second_ = false;
+  uint64_t seen_ = 0;
+};
+
+class FiguresInMemory final : public Job<TensorFigures> {
+ public:
+  explicit FiguresInMemory(Tensor tensor) : tensor_(std::move(tensor)) {}
+
+  Result<JobStep<TensorFigures>> Step() override {
+    return JobStep<TensorFigures>{{ComputeStatistics(tensor_, kHistogramBuckets)}, 1, true};
+  }
+
+ private:
+  Tensor tensor_;
+};
+
+NewJob<TensorFigures> BeginFigures(const Scope& scope, const TensorAddress& address) {
+  ASSIGN_OR_RETURN(const OpenSlice all, SliceOf(scope, {address}, Needs::kNumbers));
+  if (const Tensor* whole = all.source->whole()) return {std::make_unique<FiguresInMemory>(*whole)};
+  ASSIGN_OR_RETURN(const Weights* weights, scope.weights());
+  ASSIGN_OR_RETURN(const WeightEntry* entry,
+                   EntryOf(*weights, address.checkpoint_key.value_or("")));
+  return {std::make_unique<FiguresJob>(scope.unit(), *weights, *entry)};
+}
+
 struct WindowRequest {
   SliceAddress of;
   GridBox box;
@@ -188,6 +255,7 @@ Result<FilePiece> Save(const Scope& scope, const SaveRequest& request) {
 const QueryGroup kTensorQueries([](QueryTable& table) {
   table.Add("tensor.layout", Layout, kForPages);
   table.AddJob("tensor.statistics", BeginStatistics, kForPages);
+  table.AddJob("tensor.figures", BeginFigures, kForPages);
   table.Add("tensor.window", Window, kForPages);
   table.AddJob("tensor.heat_map", BeginHeatMap, kForPages);
   table.Add("tensor.find", FindQuery, kForPages);

@@ -155,7 +155,6 @@ extern const Format kBundleFormat = {.name = "tensorflow",
                                      .find = FindCheckpoints,
                                      .add_companions = AddRestOfCheckpoint,
                                      .open = MakeReader<WeightsReader<OpenCheckpoint>>,
-                                     .has_checksummed_tensors = true,
-                                     .is_shared_unasked = true};
+                                     .has_checksummed_tensors = true};
 
 }  // namespace loupe

@@ -86,9 +86,19 @@ class Resolver {
       embedding.problem = config_.problems.back();
     }
     if (embedding.name.empty()) embedding.name = ToUtf8(vectors);
+    if (vectors.empty() && config_.checkpoint.value_or("").ends_with(".h5")) {
+      embedding.name = KerasKeyOf(embedding.name);
+    }
     embedding.labels = Find(block.Text("metadata_path"), "The points have no labels.");
     if (const TextField* sprite = block.Find("sprite")) embedding.sprite = Sprite(*sprite);
     return embedding;
+  }
+
+  // Keras 3 lists its Embedding layers in order, all under one name that no file of its has.
+  std::string KerasKeyOf(const std::string& name) {
+    if (!name.starts_with("layer_with_weights-")) return name;
+    const size_t number = keras_layers_++;
+    return "layers/embedding" + (number > 0 ? "_" + std::to_string(number) : "") + "/vars/0";
   }
 
   std::optional<SpriteSheet> Sprite(const TextField& block) {
@@ -125,7 +135,7 @@ class Resolver {
   std::optional<std::string> HighestIndexIn(const std::string& folder) const {
     std::optional<std::string> highest;
     for (const std::string& path : paths_) {
-      if (!path.ends_with(".index") || ParentOf(path) != folder) continue;
+      if (!IsProjectorCheckpoint(path) || ParentOf(path) != folder) continue;
       if (!highest || NaturalKey(path) > NaturalKey(*highest)) highest = path;
     }
     return highest;
@@ -136,6 +146,7 @@ class Resolver {
   const FilesByPath& files_;
   std::set<std::string> paths_;
   ProjectorConfig config_;
+  size_t keras_layers_ = 0;
 };
 
 }  // namespace

@@ -79,6 +79,12 @@ std::optional<FoundPath> FindConfigPath(std::string_view written, std::string_vi
   return std::nullopt;
 }
 
+bool IsProjectorCheckpoint(std::string_view path) {
+  return path.ends_with(".index") ||
+         (path.ends_with(".weights.h5") &&
+          path.substr(ParentOf(path).size()).starts_with("keras_embedding."));
+}
+
 std::vector<std::string> CheckpointFoldersOf(std::string_view folder) {
   // TensorFlow 1 could also write the config among a run's plugin assets.
   const std::string_view parent = ParentOf(folder);

@@ -29,4 +29,8 @@ std::optional<FoundPath> FindConfigPath(std::string_view written, std::string_vi
 // The folders in which to look for the checkpoint if the config names none, the likeliest first.
 std::vector<std::string> CheckpointFoldersOf(std::string_view folder);
 
+// Whether a projector may take its points from the checkpoint that this file lists: TensorFlow's
+// index, or what the TensorBoard callback of Keras 3 saves for `embeddings_freq`.
+bool IsProjectorCheckpoint(std::string_view path);
+
 }  // namespace loupe

@@ -44,7 +44,7 @@ NamedFiles FilesNamedIn(Bytes config) {
 Paths CheckpointListsIn(const Paths& paths, const Discovery& found, Heads& heads) {
   Paths lists;
   for (const UnitPlan& unit : found.units) {
-    if (unit.kind == UnitKind::kCheckpoint && unit.files[0].ends_with(".index")) {
+    if (unit.kind == UnitKind::kCheckpoint && IsProjectorCheckpoint(unit.files[0])) {
       lists.insert(unit.files[0]);
     }
   }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
+#include <utility>
 
 #include "base/reflect.h"
 #include "model/tensor/integer_range.h"
@@ -43,6 +45,8 @@ TensorStatistics ComputeStatistics(const Tensor& tensor, size_t buckets);
 // ComputeStatistics() for a tensor that is read in blocks. Give every block to AddToFirst(). Then,
 // if needs_second(), give every block to AddToSecond(), since the histogram's range and the mean
 // are known only after the first pass. Then call Finish().
+//
+// Without a histogram one pass does: give every block to AddOnce(), and call FinishOnce().
 class StatisticsPasses {
  public:
   explicit StatisticsPasses(size_t buckets) : histogram_(buckets) {}
@@ -57,7 +61,16 @@ class StatisticsPasses {
   const ValueCounts& counts() const { return counts_; }
   TensorStatistics Finish() const;
 
+  // As AddToFirst(), and keeps track of the deviation too.
+  void AddOnce(const Tensor& block);
+
+  // None for integers beyond 2^53, whose deviation needs the second pass.
+  std::optional<TensorStatistics> FinishOnce() const;
+
  private:
+  // Returns the counts of the block, and the sum of its finite elements.
+  std::pair<ValueCounts, long double> AddCounts(const Tensor& block);
+
   double mean() const { return static_cast<double>(sum_ / counts_.finite()); }
 
   // Doubles cannot tell neighbouring integers apart beyond 2^53. The second pass then works on how
@@ -73,6 +86,7 @@ class StatisticsPasses {
   WrappingSum integer_sum_ = 0;
   long double sum_ = 0;  // Its exponent has room for any number of doubles.
   double scaled_squares_ = 0;
+  long double squares_ = 0;  // About the mean so far. Only AddOnce() keeps it.
   Float64Array histogram_;
 };
 

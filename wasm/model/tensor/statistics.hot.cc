@@ -111,7 +111,7 @@ ValueCounts ValueCountsOf(const Tensor& tensor) {
   return counts;
 }
 
-void StatisticsPasses::AddToFirst(const Tensor& block) {
+std::pair<ValueCounts, long double> StatisticsPasses::AddCounts(const Tensor& block) {
   const ValueCounts more = ValueCountsOf(block);
   counts_ = {counts_.nan + more.nan,          counts_.pos_inf + more.pos_inf,
              counts_.neg_inf + more.neg_inf,  counts_.negative + more.negative,
@@ -126,10 +126,40 @@ void StatisticsPasses::AddToFirst(const Tensor& block) {
       integer_sum_ += static_cast<WrappingSum>(value) * repeats;
     }
   }
-  if (more.finite() == more.zero) return;
+  if (more.finite() == more.zero) return {more, 0};
   const double scale = ScaleFor(more);
   const long double sum = SumOverFinite(block, scale, [](Pair scaled) { return scaled; });
   sum_ += sum / scale;
+  return {more, sum / scale};
+}
+
+void StatisticsPasses::AddToFirst(const Tensor& block) { AddCounts(block); }
+
+// The squares about the block's own mean, and then Chan's term for the distance between the means.
+void StatisticsPasses::AddOnce(const Tensor& block) {
+  const long double earlier = counts_.finite();
+  const long double earlier_sum = sum_;
+  const auto [more, sum] = AddCounts(block);
+  const long double count = more.finite();
+  if (count == 0) return;
+  if (more.min < more.max) {
+    const double scale = ScaleFor(more);
+    const auto centre = static_cast<double>(sum * scale / count);
+    const long double squares = SumOverFinite(
+        block, scale, [centre](Pair scaled) { return (scaled - centre) * (scaled - centre); });
+    squares_ += squares / scale / scale;
+  }
+  if (earlier == 0) return;
+  const long double distance = sum / count - earlier_sum / earlier;
+  squares_ += distance * distance * earlier * count / (earlier + count);
+}
+
+std::optional<TensorStatistics> StatisticsPasses::FinishOnce() const {
+  if (!needs_second()) return Finish();
+  if (has_rounded_integers()) return std::nullopt;
+  const double scale = ScaleFor(counts_);
+  const auto variance = static_cast<double>(squares_ * scale * scale / counts_.finite());
+  return TensorStatistics{counts_, mean(), std::sqrt(variance) / scale, {}, integers_.Digits()};
 }
 
 bool StatisticsPasses::has_rounded_integers() const {

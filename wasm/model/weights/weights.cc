@@ -107,7 +107,7 @@ std::optional<Problem> Weights::WhyNoValues(const WeightEntry& entry) const {
 
 TensorCheck::TensorCheck(const Weights& weights, const WeightEntry& entry)
     : entry_(&entry),
-      stream_(weights.has_checksums && !entry.problem ? weights.Stream(entry) : nullptr) {}
+      stream_(weights.HasChecksum(entry) && !entry.problem ? weights.Stream(entry) : nullptr) {}
 
 Result<bool> TensorCheck::Advance(uint64_t budget) {
   if (entry_->problem) return *entry_->problem;

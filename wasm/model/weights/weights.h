@@ -141,6 +141,10 @@ class Weights {
   // Null if there is none.
   const WeightEntry* Find(Bytes key) const;
 
+  bool HasChecksum(const WeightEntry& entry) const {
+    return has_checksums && !entry.lacks_checksum;
+  }
+
   // The elements [first, first + count) in row-major order, as a tensor of shape [count]. The range
   // is cut to the tensor. Checksums are NOT verified, since they cover whole tensors: see
   // TensorCheck. Fails for an entry that has a problem or no values.

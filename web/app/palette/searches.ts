@@ -5,7 +5,6 @@ import { chosenCheckpoint, showInCheckpoints } from "../../state/checkpoint-link
 import { allSeries } from "../../state/checkpoint-scans.ts";
 import { showInDebugger, shownDump } from "../../state/debugger-link.ts";
 import { graphOwner, ownerKey, showInGraph } from "../../state/graph-link.ts";
-import { namerOf } from "../../state/tensor-names.ts";
 import { dumps, type OpenCheckpoint, type OpenDump } from "../../state/units.ts";
 import { NO_CONDITIONS } from "../../views/debugger/session.ts";
 import { type Owner, owners } from "../../views/graph/owners.ts";
@@ -55,13 +54,8 @@ async function tensors(checkpoint: OpenCheckpoint, search: string): Promise<Entr
     begin: 0,
     end: MOST_ROWS,
   });
-  const nameOf = await namerOf(
-    checkpoint,
-    rows.map(({ id }) => id),
-  );
-  return rows.flatMap(({ id, note, shape, dtype }) => {
-    if (!shape) return [];
-    const title = nameOf(id);
+  return rows.flatMap(({ id, note, shape, dtype, tensor_path: title }) => {
+    if (!shape || title === null) return [];
     const detail = `${note.includes("/") && note !== title ? `${note} ` : ""}${dtype} ${formatShape(shape)}`;
     return [{ kind: "Tensor", title, detail, go: () => showInCheckpoints(name, id) }];
   });

@@ -4,19 +4,44 @@ import type { CheckpointSummary, TensorFinding } from "#api";
 import { type CheckpointHealth, isFault } from "../checkpoint-health.ts";
 import { compareNames } from "./natural-order.ts";
 
-type Placed = { name: string; summary: Pick<CheckpointSummary, "series" | "rank" | "model"> };
+export type Placed = {
+  name: string;
+  summary: Pick<CheckpointSummary, "series" | "rank" | "model" | "progress" | "looks_like_data">;
+  /** The dropped folder that it lies in, where there may be several. */
+  origin?: string;
+};
 
-export const folderOfCheckpoint = ({ name }: Placed): string =>
+export const folderOfCheckpoint = ({ name }: { name: string }): string =>
   name.slice(0, name.lastIndexOf("/") + 1);
 
-/** Folder by folder, oldest first. */
-export const inOrderOfSaving = <T extends Placed>(checkpoints: readonly T[]): T[] =>
-  checkpoints.toSorted(
-    (a, b) =>
-      compareNames(folderOfCheckpoint(a), folderOfCheckpoint(b)) ||
-      a.summary.rank - b.summary.rank ||
-      compareNames(a.name, b.name),
-  );
+const storedOrNamed = ({ summary }: Placed, count: "step" | "epoch") =>
+  summary.progress[count] ?? summary.series[count];
+
+function groupBy<T>(all: readonly T[], keyOf: (one: T) => unknown): T[][] {
+  const groups = new Map<string, T[]>();
+  for (const one of all) {
+    const key = JSON.stringify(keyOf(one));
+    if (!groups.get(key)?.push(one)) groups.set(key, [one]);
+  }
+  return [...groups.values()];
+}
+
+/** By the state file, and then by the first count in which they differ, of those that all have. */
+function oldestFirst<T extends Placed>(members: readonly T[]): T[] {
+  const most = Math.min(...members.map(({ summary }) => summary.series.counters.length));
+  const counts: ((one: Placed) => number | null | undefined)[] = [
+    ({ summary }) => summary.rank,
+    // Some trainers count steps within each epoch.
+    (one) => storedOrNamed(one, "epoch"),
+    ({ summary }) => summary.series.step,
+    ...Array.from({ length: most }, (_, i) => (one: Placed) => one.summary.series.counters[i]),
+    ({ summary }) => summary.progress.step,
+  ];
+  const known = counts.filter((countOf) => members.every((one) => countOf(one) !== null));
+  const compare = (a: T, b: T) =>
+    known.reduce((order, countOf) => order || (countOf(a) ?? 0) - (countOf(b) ?? 0), 0);
+  return members.toSorted((a, b) => compare(a, b) || compareNames(a.name, b.name));
+}
 
 /** One whose model is unknown, as after damage, stays with the checkpoint before it. */
 function byModel<T extends Placed>(namesakes: T[]): T[][] {
@@ -29,11 +54,95 @@ function byModel<T extends Placed>(namesakes: T[]): T[][] {
   return [...groups.values()];
 }
 
-/** Every checkpoint is in one series, which may have no other. Each is oldest first. */
+/** Words after the counter part a family only if two members have the same counters. */
+function byName<T extends Placed>(family: T[]): T[][] {
+  const isRepeated = groupBy(family, ({ summary }) => summary.series.counters).length < family.length;
+  return isRepeated ? groupBy(family, ({ summary }) => summary.series.key) : [family];
+}
+
+/** What a state file lists was saved by one manager, whatever the names are. */
+function joinListed<T extends Placed>(groups: T[][]): T[][] {
+  return groupBy(groups, (members) => {
+    const listed = members.find(({ summary }) => summary.rank > 0);
+    return listed ? [listed.origin, folderOfCheckpoint(listed)] : members[0]?.name;
+  }).map((joined) => joined.flat());
+}
+
+/**
+ * A "last" or a "best" joins the only series of its model in its folder, if a count that all of
+ * them store gives it a place there.
+ */
+function joinAliases<T extends Placed>(groups: T[][]): T[][] {
+  const isAlias = ([first, second]: T[]) => !second && !!first?.summary.series.is_alias;
+  const joined = groups.filter((members) => !isAlias(members));
+  for (const alias of groups.filter(isAlias).flat()) {
+    const isKin = (one: T) =>
+      folderOfCheckpoint(one) === folderOfCheckpoint(alias) &&
+      one.summary.model === alias.summary.model &&
+      (one.summary.series.counters.length > 0 || one.summary.series.is_alias);
+    const [home, rival] = joined.filter((members) => members.every(isKin));
+    const hasPlace = (["step", "epoch"] as const).some((count) =>
+      [alias, ...(home ?? [])].every(({ summary }) => summary.progress[count] !== null),
+    );
+    if (home && !rival && hasPlace) home.push(alias);
+    else joined.push([alias]);
+  }
+  return joined;
+}
+
+/**
+ * Every checkpoint is in one series, which may have no other. Each is oldest first. The series go
+ * folder by folder, but those that look like data come last.
+ */
 export function groupSeries<T extends Placed>(checkpoints: readonly T[]): T[][] {
-  const groups = new Map<string, T[]>(checkpoints.map(({ summary }) => [summary.series, []]));
-  for (const one of inOrderOfSaving(checkpoints)) groups.get(one.summary.series)?.push(one);
-  return [...groups.values()].flatMap(byModel);
+  const families = groupBy(checkpoints, ({ origin, summary }) => [origin, summary.series.family, summary.looks_like_data]);
+  const named = families.flatMap(byName).map(oldestFirst).flatMap(byModel);
+  const compare = ([a]: T[], [b]: T[]) =>
+    a && b
+      ? Number(a.summary.looks_like_data) - Number(b.summary.looks_like_data) ||
+        compareNames(folderOfCheckpoint(a), folderOfCheckpoint(b)) ||
+        compareNames(a.name, b.name)
+      : 0;
+  return joinAliases(joinListed(named)).map(oldestFirst).sort(compare);
+}
+
+/** Series by series, oldest first. */
+export const inOrderOfSaving = <T extends Placed>(checkpoints: readonly T[]): T[] =>
+  groupSeries(checkpoints).flat();
+
+export type Condition = "healthy" | "bad" | "unchecked" | "unscanned";
+
+export function conditionOf(health: CheckpointHealth | undefined): Condition {
+  if (!health) return "unscanned";
+  return health.isFaulty ? "bad" : health.isHealthy ? "healthy" : "unchecked";
+}
+
+/** A checkpoint's place in its training. A count is null where nothing tells it. */
+export type Milestone<T> = {
+  checkpoint: T;
+  /** The optimizer's steps so far. */
+  step: number | null;
+  /** As it was saved: some trainers count from 0 and others from 1. */
+  epoch: number | null;
+  /** The number in its name, which may count steps, epochs or saves. */
+  counter: number | null;
+  condition: Condition;
+};
+
+/** `series` is one of `groupSeries()`. `healthOf` gives the scans that are at hand. */
+export function milestonesOf<T extends Placed>(
+  series: readonly T[],
+  healthOf: (checkpoint: T) => CheckpointHealth | undefined = () => undefined,
+): Milestone<T>[] {
+  const counters = series.map(({ summary }) => summary.series.counters);
+  const varying = counters[0]?.findIndex((first, i) => counters.some((all) => all[i] !== first));
+  return series.map((checkpoint, i) => ({
+    checkpoint,
+    step: storedOrNamed(checkpoint, "step"),
+    epoch: storedOrNamed(checkpoint, "epoch"),
+    counter: counters[i]?.at(varying ?? -1) ?? null,
+    condition: conditionOf(healthOf(checkpoint)),
+  }));
 }
 
 export type Scanned<T> = { checkpoint: T; health: CheckpointHealth };
@@ -71,11 +180,11 @@ export function judgeSeries<T>(series: readonly Scanned<T>[]): SeriesHealth<T> {
     if (health.isFaulty) judged.firstBad ??= checkpoint;
     judged.hasUnchecked ||= !health.isHealthy && !health.isFaulty;
     for (const tensor of health.tensors) {
-      const { key } = tensor;
+      const { path } = tensor;
       if (tensor.status === "unchecked") continue;
-      if (!isFault(tensor)) lastGood.set(key, checkpoint);
-      else if (!faults.has(key))
-        faults.set(key, { checkpoint, tensor, lastGood: lastGood.get(key) ?? null });
+      if (!isFault(tensor)) lastGood.set(path, checkpoint);
+      else if (!faults.has(path))
+        faults.set(path, { checkpoint, tensor, lastGood: lastGood.get(path) ?? null });
     }
   }
   return { ...judged, faults: [...faults.values()] };

@@ -3,6 +3,7 @@ import {
   describeChange,
   describeDiff,
   describeForm,
+  describePrefixes,
   diffCheckpoints,
   formatShare,
 } from "../../engine/checkpoint-diff.ts";
@@ -17,7 +18,7 @@ function diffLines(diff: CheckpointDiff, listsAll: boolean): string[] {
     .filter(({ status }) => listsAll || status !== "same")
     .map((change) => [
       change.status,
-      change.key,
+      change.path,
       describeForm(change),
       formatShare(change.relative_change),
       change.max_abs_diff === null ? "" : formatNumber(change.max_abs_diff),
@@ -49,7 +50,7 @@ export const command: Command = {
           });
         } else {
           const headline = `${a} → ${b}: ${describeDiff(diff)}`;
-          await writeLines([headline, ...diffLines(diff, call.flag("all"))]);
+          await writeLines([headline, ...describePrefixes(diff), ...diffLines(diff, call.flag("all"))]);
         }
       }),
     );

@@ -4,13 +4,14 @@ import {
   isFault,
   scanCheckpoint,
 } from "../../engine/checkpoint-health.ts";
-import { counted, exactRange, formatNumber, formatShape } from "../../engine/format.ts";
+import { capitalised, counted, exactRange, formatNumber, formatShape } from "../../engine/format.ts";
 import {
   groupSeries,
   judgeSeries,
   noneHealthy,
   type Scanned,
 } from "../../engine/joining/checkpoint-series.ts";
+import { describeGrowth, FLAG_NAMES, firstToGrow, LAYER_FLAGS, layerTrends } from "../../engine/joining/layer-trends.ts";
 import type { Call, Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import { withProgressLine } from "../progress.ts";
@@ -20,9 +21,9 @@ import { withUnits } from "../with-units.ts";
 function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: boolean): string[] {
   const spell = (value: number | null) => (value === null ? "" : formatNumber(value));
   const rows = health.tensors
-    .filter((tensor) => listsAll || isFault(tensor) || tensor.status === "unchecked")
+    .filter((tensor) => listsAll || isFault(tensor) || ["unchecked", "bookkeeping"].includes(tensor.status))
     .map((tensor) => [
-      tensor.key,
+      tensor.path,
       `${tensor.dtype} ${formatShape(tensor.shape)}`,
       tensor.digits?.min ?? spell(tensor.min),
       tensor.digits?.max ?? spell(tensor.max),
@@ -38,12 +39,23 @@ function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: bool
   ];
 }
 
+function layerLines(series: Scanned<string>[]): string[] {
+  const trends = layerTrends(series.map(({ health }) => health));
+  const growth = describeGrowth(trends, series.map(({ checkpoint }) => checkpoint));
+  const flagged = LAYER_FLAGS.flatMap((flag) => {
+    const [first, ...others] = trends.filter(({ flags }) => flags.includes(flag));
+    const more = others.length > 0 ? `, and ${counted(others.length, "more tensor")}` : "";
+    return first ? `${capitalised(FLAG_NAMES[flag])}: ${first.path}${more}.` : [];
+  });
+  return growth ? [growth, ...flagged] : flagged;
+}
+
 function seriesLines(series: Scanned<string>[]): string[] {
   const judged = judgeSeries(series);
   const { firstBad, lastHealthy, faults } = judged;
   if (firstBad === null) return [];
   const rows = faults.map(({ tensor, checkpoint, lastGood }) => [
-    tensor.key,
+    tensor.path,
     checkpoint,
     lastGood ?? "none",
     describeScanned(tensor),
@@ -61,22 +73,31 @@ function seriesLines(series: Scanned<string>[]): string[] {
 
 function seriesJson(series: Scanned<string>[]) {
   const { firstBad, lastHealthy, faults } = judgeSeries(series);
+  const trends = layerTrends(series.map(({ health }) => health));
+  const grown = firstToGrow(trends);
   return {
     checkpoints: series.map(({ checkpoint }) => checkpoint),
     first_bad: firstBad,
     last_healthy: lastHealthy,
-    tensors: faults.map(({ tensor: { key, status }, checkpoint, lastGood }) => ({
+    tensors: faults.map(({ tensor: { key, path, status }, checkpoint, lastGood }) => ({
       key,
+      path,
       status,
       first_bad: checkpoint,
       last_good: lastGood,
     })),
+    first_to_grow: grown ? { path: grown.path, checkpoint: series[grown.grewAt ?? 0]?.checkpoint } : null,
+    flagged: trends.flatMap(({ path, flags }) => (flags.length > 0 ? { path, flags } : [])),
   };
 }
 
 async function verify(loaded: Loaded, call: Call): Promise<number> {
   const all: Scanned<string>[][] = [];
-  for (const members of groupSeries(loaded.summarised("checkpoint"))) {
+  const found = loaded.summarised("checkpoint");
+  // NaN is common in data. To name an input that holds nothing else is to ask about it.
+  const hasModel = found.some(({ summary }) => !summary.looks_like_data);
+  const skipped = found.filter(({ summary }) => hasModel && summary.looks_like_data);
+  for (const members of groupSeries(found.filter((one) => !skipped.includes(one)))) {
     const series: Scanned<string>[] = [];
     for (const { unit, name: checkpoint } of members) {
       const health = await withProgressLine(checkpoint, (onProgress) =>
@@ -86,8 +107,11 @@ async function verify(loaded: Loaded, call: Call): Promise<number> {
       if (!call.flag("json"))
         await writeLines(checkpointLines({ checkpoint, health }, call.flag("all")));
     }
-    if (!call.flag("json") && series.length > 1) await writeLines(seriesLines(series));
+    if (!call.flag("json") && series.length > 1) await writeLines([...seriesLines(series), ...layerLines(series)]);
     all.push(series);
+  }
+  if (!call.flag("json")) {
+    await writeLines(skipped.map(({ name }) => `${name}: NOT CHECKED: it looks like data. Name it to check it.`));
   }
   const diagnostics = await loaded.problems();
   // A checkpoint whose index is lost or beyond repair has no scan that could fail.
@@ -100,12 +124,13 @@ async function verify(loaded: Loaded, call: Call): Promise<number> {
         name: checkpoint,
         ok: health.isHealthy,
         counts: health.counts,
-        tensors: health.tensors.map(({ digits, ...tensor }) => ({
+        tensors: health.tensors.map(({ digits, item, ...tensor }) => ({
           ...tensor,
           ...exactRange(tensor.min, tensor.max, digits),
         })),
       })),
       series: all.filter((series) => series.length > 1).map(seriesJson),
+      skipped: skipped.map(({ name }) => name),
       diagnostics,
     });
   }
@@ -125,6 +150,6 @@ export const command: Command = {
   run(call) {
     const [path = ""] = call.operands;
     const ifNone = "no checkpoint was read.";
-    return withUnits({ path, kinds: ["checkpoint"], ifNone }, (loaded) => verify(loaded, call));
+    return withUnits({ path, kinds: ["checkpoint"], ifNone, joinsTrainerFolders: true }, (loaded) => verify(loaded, call));
   },
 };

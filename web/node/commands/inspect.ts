@@ -36,9 +36,14 @@ function inspectDump({ name, summary }: Summarised<"dump">) {
   return { name, executions, graph_execution_traces: traces, alerts, mode, tensorflow_version };
 }
 
-function inspectCheckpoint({ name, summary }: Summarised<"checkpoint">) {
-  const { tensors, bytes, elements, unreadable, shards, objects, place } = summary;
-  return { name, tensors, bytes, elements, unreadable, shards, objects, latest: place.is_latest };
+async function inspectCheckpoint({ name, summary, unit }: Summarised<"checkpoint">) {
+  const { globals, ...extras } = await unit.ask("checkpoint.extras", {});
+  const [values = {}, metadata = {}] = [extras.values, extras.metadata].map((list) =>
+    Object.fromEntries(list.map(({ key, text }) => [key, text])),
+  );
+  const { tensors, bytes, elements, unreadable, shards, objects, place, progress } = summary;
+  const latest = place.is_latest;
+  return { name, format: unit.plan.format, tensors, bytes, elements, unreadable, shards, objects, latest, ...progress, looks_like_data: summary.looks_like_data, values, metadata, globals };
 }
 
 function runLines({ name, is_text, tags }: Awaited<ReturnType<typeof inspectRun>>): string[] {
@@ -64,36 +69,51 @@ function dumpLines(dump: ReturnType<typeof inspectDump>): string[] {
   return [`Dump ${dump.name}: ${facts.filter(Boolean).join(", ")}`, ""];
 }
 
-type CheckpointReport = ReturnType<typeof inspectCheckpoint>;
+type CheckpointReport = Awaited<ReturnType<typeof inspectCheckpoint>>;
 
 function checkpointLine(checkpoint: CheckpointReport): string {
   const facts = [
+    checkpoint.epoch !== null && `epoch ${formatNumber(checkpoint.epoch)}`,
+    checkpoint.step !== null && `step ${formatCount(checkpoint.step)}`,
     counted(checkpoint.tensors, "tensor"),
     counted(checkpoint.elements, "number"),
     `${formatBytes(checkpoint.bytes)} in ${counted(checkpoint.shards, "data file")}`,
     checkpoint.objects !== null && counted(checkpoint.objects, "object"),
     checkpoint.unreadable > 0 && `${formatCount(checkpoint.unreadable)} unreadable`,
+    checkpoint.looks_like_data && "looks like data",
   ];
   const name = checkpoint.name + (checkpoint.latest ? " (latest)" : "");
   return `Checkpoint ${name}: ${facts.filter(Boolean).join(", ")}`;
 }
 
 async function tensorLines(checkpoint: Unit): Promise<string[]> {
-  const rows = [["key", "dtype", "shape", "size"]];
+  const rows = [["tensor", "dtype", "shape", "size"]];
   for (;;) {
     const page = await checkpoint.ask("checkpoint.tensors", { from: rows.length - 1 });
     if (page.length === 0) return table(rows, "lllr");
-    for (const { key, dtype, shape, bytes } of page) {
-      rows.push([key, dtype, formatShape(shape), formatBytes(bytes)]);
+    for (const { path, dtype, shape, bytes } of page) {
+      rows.push([path, dtype, formatShape(shape), formatBytes(bytes)]);
     }
   }
 }
 
-/** A checkpoint on its own has its tensors listed. */
+function extraLines({ values, metadata, globals }: CheckpointReport): string[] {
+  const pairs = (title: string, all: Record<string, string>) =>
+    Object.keys(all).length > 0 ? [title, ...table(Object.entries(all), "ll")] : [];
+  const foreign = globals.filter(({ is_understood }) => !is_understood);
+  return [
+    ...pairs("Values", values),
+    ...pairs("Metadata", metadata),
+    ...(foreign.length > 0 ? ["Its pickle also names these, which were not run"] : []),
+    ...foreign.map(({ name }) => `  ${name}`),
+  ];
+}
+
+/** A checkpoint on its own has its tensors and values listed. */
 async function checkpointLines(units: Unit[], reports: CheckpointReport[]): Promise<string[]> {
   const [only, second] = units;
   if (!only) return [];
-  const tensors = second ? [] : await tensorLines(only);
+  const tensors = second ? [] : [...(await tensorLines(only)), ...reports.flatMap(extraLines)];
   const caveat = "The tensors' bytes were not read. tensorloupe checkpoint verify checks them.";
   return [...reports.map(checkpointLine), ...tensors, caveat, ""];
 }
@@ -102,7 +122,7 @@ async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<v
   const runs: Awaited<ReturnType<typeof inspectRun>>[] = [];
   for (const log of loaded.logs) runs.push(await inspectRun(log, purge));
   const dumps = loaded.summarised("dump").map(inspectDump);
-  const checkpoints = loaded.summarised("checkpoint").map(inspectCheckpoint);
+  const checkpoints = await Promise.all(loaded.summarised("checkpoint").map(inspectCheckpoint));
   if (!json) {
     const last = await checkpointLines(loaded.checkpoints, checkpoints);
     return writeLines(

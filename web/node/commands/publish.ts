@@ -198,7 +198,7 @@ export const command: Command = {
   usage: [
     ["publish PATH --out DIR", "Write a static site that opens on this data."],
     ["publish PATH --dry-run", "List the files that the site would hold, and write nothing."],
-    ["publish ... --checkpoints", "Include the checkpoints that are left out unless asked for."],
+    ["publish ... --checkpoints", "Include the checkpoints, which are left out unless asked for."],
   ],
   async run(call) {
     const [out, isDry] = [call.text("out"), call.flag("dry-run")];

@@ -1,10 +1,9 @@
-// What the Health and Compare panels share.
+// What the Health, Layers and Compare panels share.
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ByteProgress } from "../../engine/checkpoint-health.ts";
 import { formatBytes } from "../../engine/format.ts";
-import type { TensorNamer } from "../../state/tensor-names.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
 import { EmptyState } from "../../widgets/controls.tsx";
 import { Cell, VirtualList } from "../../widgets/virtual-list.tsx";
@@ -12,8 +11,16 @@ import "./checking.css";
 
 export type CheckingProps = {
   checkpoint: OpenCheckpoint;
-  onShowTensor: (checkpoint: OpenCheckpoint, key: string) => void;
+  onShowTensor: (checkpoint: OpenCheckpoint, path: string) => void;
 };
+
+/** What tells the members of a series apart: their names without the folders that all share. */
+export function shortNamesOf(series: readonly OpenCheckpoint[]): string[] {
+  const paths = series.map(({ name }) => name.split("/"));
+  const differs = (part: string, i: number, all: string[]) =>
+    paths.some((other) => other.length !== all.length || other[i] !== part);
+  return paths.map((parts) => parts.filter(differs).join("/") || parts.join("/"));
+}
 
 type WorkingProps = { label: string; progress: ByteProgress | undefined; onCancel: () => void };
 
@@ -44,26 +51,25 @@ type TableProps<Row> = {
   rows: Row[];
   /** They follow the tensor's name. */
   columns: Column<Row>[];
-  nameOf: TensorNamer;
   onOpen: (row: Row) => void;
 };
 
 /** A click on a name, or Enter, opens a tensor. */
-export function TensorTable<Row extends { key: string }>(props: TableProps<Row>) {
-  const { label, rows, columns, nameOf, onOpen } = props;
-  const [chosenKey, setChosenKey] = useState<string | undefined>(undefined);
-  const chosen = chosenKey === undefined ? -1 : rows.findIndex(({ key }) => key === chosenKey);
+export function TensorTable<Row extends { key: string; path: string }>(props: TableProps<Row>) {
+  const { label, rows, columns, onOpen } = props;
+  const [chosenPath, setChosenPath] = useState<string | undefined>(undefined);
+  const chosen = rows.findIndex(({ path }) => path === chosenPath);
   const cellsOf = (row: Row | undefined) =>
     row && (
       <>
-        <Cell class="checking-name" title={row.key}>
+        <Cell class="checking-name" title={row.key === row.path ? row.key : `${row.path}, stored as ${row.key}`}>
           <button
             type="button"
             class="clipped at-start mono"
             tabIndex={-1}
             onClick={() => onOpen(row)}
           >
-            <bdi>{nameOf(row.key)}</bdi>
+            <bdi>{row.path}</bdi>
           </button>
         </Cell>
         {columns.map((column) => (
@@ -92,7 +98,7 @@ export function TensorTable<Row extends { key: string }>(props: TableProps<Row>)
         label={label}
         count={rows.length}
         selected={chosen < 0 ? null : chosen}
-        onSelect={(i) => setChosenKey(rows[i]?.key)}
+        onSelect={(i) => setChosenPath(rows[i]?.path)}
       >
         {(i) => cellsOf(rows[i])}
       </VirtualList>

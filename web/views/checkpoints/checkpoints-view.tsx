@@ -1,6 +1,8 @@
+import { batch } from "@preact/signals";
 import { ChevronLeft, ChevronRight } from "lucide-preact";
 import {
   checkpointName,
+  checkpointObject,
   checkpointPanel,
   checkpointsInOrder,
   chosenCheckpoint,
@@ -18,35 +20,43 @@ import {
 import { useQuery } from "../../widgets/use-query.ts";
 import { Compare } from "./compare.tsx";
 import { Health } from "./health.tsx";
+import { Layers } from "./layers.tsx";
 import { ObjectDetails } from "./object-details.tsx";
 import { ObjectTree } from "./object-tree.tsx";
 import { SaveMenu } from "./save-menu.tsx";
-import { type Selection, useSelection } from "./selection.ts";
+import { type Selection, select, useSelection } from "./selection.ts";
 import "./checkpoints.css";
 
 const PANELS = [
   ["objects", "Objects"],
   ["health", "Health"],
+  ["layers", "Layers"],
   ["compare", "Compare"],
 ] as const;
 
-const showTensor = ({ name }: OpenCheckpoint, key: string) => showInCheckpoints(name, key);
+const showTensor = ({ name }: OpenCheckpoint, path: string) => showInCheckpoints(name, path);
 
-function CheckpointChoice({ chosen }: { chosen: OpenCheckpoint }) {
+type ChoiceProps = { chosen: OpenCheckpoint; selection: Selection | undefined };
+
+function CheckpointChoice({ chosen, selection }: ChoiceProps) {
   const all = checkpointsInOrder.value;
-  const choose = (name: string | undefined) => {
-    checkpointName.value = name ?? chosen.name;
+  const titleOf = ({ name, summary }: OpenCheckpoint) => {
+    if (summary.looks_like_data) return `${name} (data)`;
+    return summary.place.is_latest && all.length > 1 ? `${name} (latest)` : name;
   };
+  const choose = (name: string | undefined) =>
+    batch(() => {
+      // The address may hold a key, which in another checkpoint is that of another layer.
+      if (selection?.found === checkpointObject.value) select(selection.details.row.id);
+      checkpointName.value = name ?? chosen.name;
+    });
   const [before, after] = [-1, 1].map((step) => all[all.indexOf(chosen) + step]?.name);
   return (
     <div class="checkpoint-choice">
       <Subject
         label="Checkpoint"
         value={chosen.name}
-        options={all.map(
-          ({ name, summary }) =>
-            [name, summary.place.is_latest && all.length > 1 ? `${name} (latest)` : name] as const,
-        )}
+        options={all.map((one) => [one.name, titleOf(one)] as const)}
         onChange={choose}
       />
       {all.length > 1 && (
@@ -85,6 +95,7 @@ function OneCheckpoint({ checkpoint }: { checkpoint: OpenCheckpoint }) {
 
   function renderPanel() {
     if (panel === "health") return <Health checkpoint={checkpoint} onShowTensor={showTensor} />;
+    if (panel === "layers") return <Layers checkpoint={checkpoint} onShowTensor={showTensor} />;
     if (panel === "compare") return <Compare checkpoint={checkpoint} onShowTensor={showTensor} />;
     if (!selection)
       return problem ? (
@@ -105,7 +116,7 @@ function OneCheckpoint({ checkpoint }: { checkpoint: OpenCheckpoint }) {
   return (
     <div class="checkpoints stack">
       <div class="toolbar">
-        <CheckpointChoice chosen={checkpoint} />
+        <CheckpointChoice chosen={checkpoint} selection={selection} />
         <Segments
           label="Panel"
           value={panel}

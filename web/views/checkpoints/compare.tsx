@@ -6,10 +6,11 @@ import {
   describeChange,
   describeDiff,
   describeForm,
+  describePrefixes,
   formatShare,
   type TensorChange,
 } from "../../engine/checkpoint-diff.ts";
-import { byKey } from "../../engine/checkpoint-health.ts";
+import { byPath } from "../../engine/checkpoint-health.ts";
 import { capitalised, formatCount, formatNumber } from "../../engine/format.ts";
 import { describeProblem } from "../../engine/problem.ts";
 import { addressed, addressedChoice } from "../../state/address.ts";
@@ -18,7 +19,7 @@ import {
   comparisonOf,
   startComparison,
 } from "../../state/checkpoint-comparison.ts";
-import { checkpointName, checkpointsInOrder } from "../../state/checkpoint-link.ts";
+import { checkpointName, checkpointNamed, checkpointsInOrder } from "../../state/checkpoint-link.ts";
 import { seriesOf } from "../../state/checkpoint-scans.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { followName } from "../../state/renames.ts";
@@ -31,7 +32,6 @@ import {
   ProblemNote,
   SearchBox,
 } from "../../widgets/controls.tsx";
-import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import { type CheckingProps, type Column, TensorTable, Working } from "./checking.tsx";
 
 const baselineName = addressed("compare_with", "");
@@ -43,7 +43,7 @@ const order = addressedChoice("compare_sort", ["relative", "largest", "name"]);
 const ORDERS = {
   relative: () => 0, // As they come.
   largest: (a: TensorChange, b: TensorChange) => (b.max_abs_diff ?? -1) - (a.max_abs_diff ?? -1),
-  name: byKey,
+  name: byPath,
 };
 
 /** Powers of ten from 0.001% to 100% take equal lengths. */
@@ -95,7 +95,6 @@ type Sides = { before: OpenCheckpoint; after: OpenCheckpoint } & Pick<
 
 function Changes({ diff, before, after, onShowTensor }: Sides & { diff: CheckpointDiff }) {
   const { tensors, counts } = diff;
-  const nameOf = useTensorNames(after, tensors);
   const rows = useMemo(() => {
     const matches = matcherOf(filter.value);
     const isShown = ({ status }: TensorChange) =>
@@ -105,11 +104,11 @@ function Changes({ diff, before, after, onShowTensor }: Sides & { diff: Checkpoi
         (change) =>
           isShown(change) &&
           (matches(change.key) ||
-            matches(nameOf(change.key)) ||
-            matches(change.before?.key ?? change.key)),
+            matches(change.path) ||
+            matches(change.before?.path ?? change.path)),
       )
       .sort(ORDERS[order.value]);
-  }, [tensors, nameOf, filter.value, shown.value, order.value]);
+  }, [tensors, filter.value, shown.value, order.value]);
   const kinds = CHANGES.filter((change) => counts[change] > 0 || change === shown.value).map(
     (change) => [change, `${capitalised(change)} (${formatCount(counts[change])})`] as const,
   );
@@ -143,6 +142,9 @@ function Changes({ diff, before, after, onShowTensor }: Sides & { diff: Checkpoi
           onChange={setter(order)}
         />
       </div>
+      {describePrefixes(diff).map((sentence) => (
+        <p key={sentence} class="checking-note">{sentence}</p>
+      ))}
       {counts.same === tensors.length && shown.value === "differing" ? (
         <EmptyState>The two checkpoints hold the same tensors with the same values.</EmptyState>
       ) : (
@@ -150,8 +152,7 @@ function Changes({ diff, before, after, onShowTensor }: Sides & { diff: Checkpoi
           label="Changes of the tensors"
           rows={rows}
           columns={COLUMNS}
-          nameOf={nameOf}
-          onOpen={(change) => onShowTensor(change.after ? after : before, change.key)}
+          onOpen={(change) => onShowTensor(change.after ? after : before, change.path)}
         />
       )}
     </>
@@ -188,7 +189,8 @@ export function Compare({ checkpoint, onShowTensor }: CheckingProps) {
   const others = checkpointsInOrder.value.filter(({ id }) => id !== checkpoint.id);
   const series = seriesOf(checkpoint);
   const place = series.findIndex(({ id }) => id === checkpoint.id);
-  const named = others.find(({ name }) => name === baselineName.value);
+  const wanted = checkpointNamed(baselineName.value);
+  const named = others.find((other) => other === wanted);
   const baseline = named ?? series[place - 1] ?? series[place + 1] ?? others[0];
   if (!baseline) {
     return (

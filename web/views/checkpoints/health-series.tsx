@@ -1,6 +1,6 @@
 import type { ScanVerdict } from "#api";
 import { describeScanned, isFault } from "../../engine/checkpoint-health.ts";
-import { baseName, counted, formatBytes, formatCount } from "../../engine/format.ts";
+import { counted, formatBytes, formatCount } from "../../engine/format.ts";
 import { noneHealthy } from "../../engine/joining/checkpoint-series.ts";
 import { checkpointName } from "../../state/checkpoint-link.ts";
 import {
@@ -13,13 +13,12 @@ import {
   startScans,
 } from "../../state/checkpoint-scans.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
-import { useTensorNames } from "../../widgets/use-tensor-names.ts";
-import type { CheckingProps } from "./checking.tsx";
+import { type CheckingProps, shortNamesOf } from "./checking.tsx";
 
 const MOST_FAULTS_LISTED = 200;
 
 export function toneOfVerdict(verdict: ScanVerdict): string {
-  if (["healthy", "all_zero", "unchecked"].includes(verdict)) return "muted";
+  if (["healthy", "all_zero", "bookkeeping", "unchecked"].includes(verdict)) return "muted";
   return verdict === "inf" ? "is-inf" : "is-bad";
 }
 
@@ -44,12 +43,8 @@ function stateOf(scan: Scan | undefined): [string, string] {
 export function SeriesHealthPane({ checkpoint, onShowTensor }: CheckingProps) {
   const series = seriesOf(checkpoint);
   const { firstBad, lastHealthy, hasUnchecked, faults, unscanned } = healthOfSeries(checkpoint);
-  const tensorName = useTensorNames(
-    checkpoint,
-    faults.slice(0, MOST_FAULTS_LISTED).map(({ tensor }) => tensor),
-  );
-  const hasOwnNames = new Set(series.map(({ name }) => baseName(name))).size === series.length;
-  const nameOf = ({ name }: OpenCheckpoint) => (hasOwnNames ? baseName(name) : name);
+  const names = shortNamesOf(series);
+  const nameOf = (member: OpenCheckpoint) => names[series.indexOf(member)];
   const idle = unscanned.filter((member) => !isUnderWay(scanOf(member)));
   const idleBytes = idle.reduce((sum, { summary }) => sum + summary.bytes, 0);
 
@@ -102,13 +97,13 @@ export function SeriesHealthPane({ checkpoint, onShowTensor }: CheckingProps) {
       {unscanned.length === 0 && faults.length > 0 && (
         <ul class="series-faults" aria-label="Where each tensor went bad">
           {faults.slice(0, MOST_FAULTS_LISTED).map(({ tensor, checkpoint: first, lastGood }) => (
-            <li key={tensor.key}>
+            <li key={tensor.path}>
               <button
                 type="button"
                 class="link mono"
-                onClick={() => onShowTensor(first, tensor.key)}
+                onClick={() => onShowTensor(first, tensor.path)}
               >
-                {tensorName(tensor.key)}
+                {tensor.path}
               </button>{" "}
               <span class={`flag ${toneOfVerdict(tensor.status)}`}>{describeScanned(tensor)}</span>{" "}
               in {nameOf(first)}

@@ -20,7 +20,6 @@ import { pageState } from "../../state/loading.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { setter } from "../../state/setter.ts";
 import { Dropdown, EmptyState, ProblemNote, SearchBox, Waiting } from "../../widgets/controls.tsx";
-import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import { type CheckingProps, type Column, TensorTable, Working } from "./checking.tsx";
 import { SeriesHealthPane, toneOfVerdict } from "./health-series.tsx";
 
@@ -33,6 +32,7 @@ const VERDICT_NAMES = {
   nan: "With NaN",
   inf: "With Inf",
   unchecked: "Not checked",
+  bookkeeping: "Bookkeeping with NaN or Inf",
   all_zero: "All zero",
   healthy: "Healthy",
 };
@@ -75,15 +75,15 @@ function Findings({
   onShowTensor,
 }: CheckingProps & { health: CheckpointHealth }) {
   const { tensors, counts } = health;
-  const [verdict, tone] = verdictOf(health);
-  const nameOf = useTensorNames(checkpoint, tensors);
+  const isData = checkpoint.summary.looks_like_data && !tensors.some(({ problem }) => problem);
+  const [verdict, tone] = isData && !health.whyIncomplete ? ["Looks like data", "muted"] : verdictOf(health);
   const rows = useMemo(() => {
     const matches = matcherOf(filter.value);
     return tensors.filter(
-      ({ key, status }) =>
-        [status, "all"].includes(shown.value) && (matches(key) || matches(nameOf(key))),
+      ({ key, path, status }) =>
+        [status, "all"].includes(shown.value) && (matches(key) || matches(path)),
     );
-  }, [tensors, nameOf, filter.value, shown.value]);
+  }, [tensors, filter.value, shown.value]);
   const options = VERDICTS.filter((verdict) => counts[verdict] > 0 || verdict === shown.value).map(
     (verdict) => [verdict, `${VERDICT_NAMES[verdict]} (${formatCount(counts[verdict])})`] as const,
   );
@@ -114,8 +114,7 @@ function Findings({
         label="Health of the tensors"
         rows={rows}
         columns={COLUMNS}
-        nameOf={nameOf}
-        onOpen={({ key }) => onShowTensor(checkpoint, key)}
+        onOpen={({ path }) => onShowTensor(checkpoint, path)}
       />
     </>
   );
@@ -154,9 +153,10 @@ function OwnScan(props: CheckingProps) {
 
 /** Scans the checkpoint when it is first shown. */
 export function Health(props: CheckingProps) {
+  const { checkpoint } = props;
   return (
     <div class="checking stack">
-      {seriesOf(props.checkpoint).length > 1 && <SeriesHealthPane {...props} />}
+      {seriesOf(checkpoint).length > 1 && !checkpoint.summary.looks_like_data && <SeriesHealthPane {...props} />}
       <OwnScan {...props} />
     </div>
   );

@@ -5,6 +5,7 @@ import {
   counted,
   formatBytes,
   formatCount,
+  formatNumber,
   formatShape,
   formatTime,
 } from "../../engine/format.ts";
@@ -14,13 +15,14 @@ import { TensorViewer } from "../../widgets/tensor/tensor-viewer.tsx";
 import { Working } from "../../widgets/tensor/working.tsx";
 import { useJob } from "../../widgets/use-job.ts";
 import { ByteMap } from "./byte-map.tsx";
+import { Extras } from "./extras.tsx";
 import { ROOT_NAME } from "./object-row.tsx";
 import { type Selection, select } from "./selection.ts";
 
 /** More than any screen has, so that the viewer fills the pane. */
 const VIEWER_ROWS = 200;
 
-function ItemLink({ to }: { to: ItemName }) {
+function ItemLink({ to }: { to: Pick<ItemName, "id" | "name"> }) {
   return (
     <button type="button" class="link mono" onClick={() => select(to.id)}>
       {to.name || ROOT_NAME}
@@ -45,8 +47,10 @@ function sharedFacts({ details: { links, link_count } }: Selection) {
 function TensorDetails({ selection }: { selection: Selection }) {
   const { checkpoint, details } = selection;
   const { unit } = checkpoint;
-  const { id: key, dtype, shape } = details.row;
-  const check = useJob(unit, "checkpoint.check_tensor", { key }, [details]);
+  const { key, row: { dtype, shape, tied_to } } = details;
+  // The viewer verifies a tensor of real numbers in the pass that it makes for its figures.
+  const isLeftToViewer = details.is_real && details.has_values;
+  const check = useJob(isLeftToViewer ? undefined : unit, "checkpoint.check_tensor", { key }, [details]);
   const { step, problem } = check.isStale ? {} : check;
   useEffect(() => {
     if (problem) void refreshNotices(unit);
@@ -64,12 +68,13 @@ function TensorDetails({ selection }: { selection: Selection }) {
           Key: <span class="mono">{key}</span>,
           Variable: details.full_name && <span class="mono">{details.full_name}</span>,
           "Slot of": details.relative && <ItemLink to={details.relative} />,
+          "Tied to": tied_to !== null && <ItemLink to={{ id: tied_to, name: tied_to }} />,
           ...sharedFacts(selection),
           Stored: (
             <span title={details.files.join("\n")}>
               {formatBytes(details.bytes)}
               {slices}
-              {!problem && checkpoint.summary.has_checksums && <>, {verdict}</>}
+              {!problem && details.has_checksum && !isLeftToViewer && <>, {verdict}</>}
             </span>
           ),
         }}
@@ -95,12 +100,14 @@ function TensorDetails({ selection }: { selection: Selection }) {
   );
 }
 
-function rootFacts({ checkpoint: { summary } }: Selection) {
-  const { objects, shards, place } = summary;
+function rootFacts({ checkpoint: { summary, unit } }: Selection) {
+  const { objects, shards, place, progress } = summary;
+  const parts = unit.plan.parts.map(({ name }) => baseName(name)).join(", ");
   return {
-    Objects:
-      objects === null ? "no object graph: the tree is made from the keys" : formatCount(objects),
-    "Data files": formatCount(shards),
+    Epoch: progress.epoch !== null && formatNumber(progress.epoch),
+    Step: progress.step !== null && formatCount(progress.step),
+    Objects: objects !== null && formatCount(objects),
+    ...(parts ? { "Made of": parts } : { "Data files": formatCount(shards) }),
     Saved: place.saved_at !== null && formatTime(place.saved_at),
   };
 }
@@ -109,7 +116,7 @@ function SubtreeDetails({ selection }: { selection: Selection }) {
   const { checkpoint, details } = selection;
   const { totals, item } = details.row;
   const ofSlots =
-    totals.slot_bytes > 0 ? `, of which optimizer slots ${formatBytes(totals.slot_bytes)}` : "";
+    totals.slot_bytes > 0 ? `, of which optimizer state ${formatBytes(totals.slot_bytes)}` : "";
   return (
     <>
       <Facts
@@ -125,6 +132,7 @@ function SubtreeDetails({ selection }: { selection: Selection }) {
           ...(item === 0 && rootFacts(selection)),
         }}
       />
+      {item === 0 && <Extras checkpoint={checkpoint} />}
       {totals.bytes > 0 ? (
         <ByteMap unit={checkpoint.unit} item={item} />
       ) : (
@@ -166,7 +174,7 @@ export function ObjectDetails({ selection }: { selection: Selection }) {
         {row.item > 0 && (
           <CopyButton
             label={row.shape ? "Copy the key" : "Copy the path"}
-            text={() => (row.shape ? row.id : details.key_path)}
+            text={() => (row.shape ? details.key : details.key_path)}
           />
         )}
       </nav>

@@ -1,23 +1,45 @@
 import { ChevronDown, ChevronRight } from "lucide-preact";
-import type { TreeRow } from "#api";
+import type { TensorFinding, TreeRow } from "#api";
 import { formatBytes, formatCount, formatShape } from "../../engine/format.ts";
 import { Cell } from "../../widgets/virtual-list.tsx";
+import { toneOfVerdict } from "./health-series.tsx";
 
 const INDENT_PX = 14;
 const DEEPEST_INDENT = 14;
 
 export const ROOT_NAME = "(root)";
 
-function noteOf({ kind, note, name, id }: TreeRow): string {
+function noteOf({ kind, note, name, id, tied_to }: TreeRow): string {
+  if (tied_to !== null) return `tied to ${tied_to}`;
   if (kind === "link") return `→ ${note || ROOT_NAME}`;
   if (kind === "slot") return note && `of ${note}`;
   // TensorFlow's name for a variable that was given none says nothing.
   return note === name || note === "Variable" || note === id ? "" : note;
 }
 
-type Props = { row: TreeRow; allBytes: number; onToggle: () => void };
+/** `marked` are the tensors that a scan found bad or could not check. */
+type Props = { row: TreeRow; allBytes: number; marked: TensorFinding[]; onToggle: () => void };
 
-function Figures({ row: { dtype, shape, totals }, allBytes }: Omit<Props, "onToggle">) {
+const MARKS = { bad_checksum: "bad checksum", nan: "NaN", inf: "Inf", unchecked: "not checked" } as const;
+
+/** What the scan found in the row's tensor, and in how many under it. */
+function Marks({ row: { item, end, totals }, marked }: Pick<Props, "row" | "marked">) {
+  const own = marked.filter((tensor) => tensor.item >= item && tensor.item < end);
+  const flags = (Object.keys(MARKS) as (keyof typeof MARKS)[]).map((verdict) => {
+    const found = own.filter(({ status }) => status === verdict);
+    if (found.length === 0) return null;
+    const isOwn = totals.tensors === 1 || (found.length === 1 && found[0]?.item === item);
+    return (
+      <span key={verdict} class={`flag ${toneOfVerdict(verdict)}`}>
+        {MARKS[verdict]}
+        {!isOwn && ` in ${formatCount(found.length)}`}
+      </span>
+    );
+  });
+  return <>{flags}</>;
+}
+
+function Figures({ row: { dtype, shape, totals, tied_to }, allBytes }: Pick<Props, "row" | "allBytes">) {
   const share = (bytes: number) => ({ width: `${(bytes / Math.max(allBytes, 1)) * 100}%` });
   const form = shape ? `${dtype} ${formatShape(shape)}` : undefined;
   return (
@@ -26,7 +48,7 @@ function Figures({ row: { dtype, shape, totals }, allBytes }: Omit<Props, "onTog
         {form}
       </Cell>
       <Cell class="object-count">{totals.parameters > 0 && formatCount(totals.parameters)}</Cell>
-      <Cell class="object-size">{totals.tensors > 0 && formatBytes(totals.bytes)}</Cell>
+      <Cell class="object-size">{totals.tensors > 0 && tied_to === null && formatBytes(totals.bytes)}</Cell>
       <span class="object-share" aria-hidden="true">
         <i style={share(totals.bytes - totals.slot_bytes)} />
         <i class="is-slot" style={share(totals.slot_bytes)} />
@@ -35,7 +57,7 @@ function Figures({ row: { dtype, shape, totals }, allBytes }: Omit<Props, "onTog
   );
 }
 
-export function ObjectRow({ row, allBytes, onToggle }: Props) {
+export function ObjectRow({ row, allBytes, marked, onToggle }: Props) {
   const { name, kind, depth, is_open, is_shared, totals } = row;
   const Chevron = is_open ? ChevronDown : ChevronRight;
   const note = noteOf(row);
@@ -75,6 +97,7 @@ export function ObjectRow({ row, allBytes, onToggle }: Props) {
             {totals.tensors > 1 && `${formatCount(totals.unreadable)} `}unreadable
           </span>
         )}
+        <Marks row={row} marked={marked} />
         {note && <span class="object-note muted clipped">{note}</span>}
       </Cell>
       {kind !== "link" && <Figures row={row} allBytes={allBytes} />}

@@ -1,9 +1,13 @@
 import { signal } from "@preact/signals";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { TreeRow } from "#api";
-import { counted, formatCount } from "../../engine/format.ts";
+import { isFault } from "../../engine/checkpoint-health.ts";
+import { counted, formatBytes, formatCount } from "../../engine/format.ts";
 import { addressed } from "../../state/address.ts";
 import { checkpointObject } from "../../state/checkpoint-link.ts";
+import { cancelScans, healthOf, isUnderWay, scanIfSmall, scanOf, startScans } from "../../state/checkpoint-scans.ts";
+import { pageState } from "../../state/loading.ts";
+import type { OpenCheckpoint } from "../../state/units.ts";
 import { EmptyState, ProblemNote, SearchBox } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import { VirtualList } from "../../widgets/virtual-list.tsx";
@@ -40,9 +44,36 @@ function useFolds({ checkpoint: { summary }, details }: Selection) {
   return { open, setOpen };
 }
 
+/** The tree can mark bad tensors only once the checkpoint has been scanned. */
+function ScanButton({ checkpoint }: { checkpoint: OpenCheckpoint }) {
+  const scan = scanOf(checkpoint);
+  // While a folder is read, one checkpoint after another is the latest.
+  const isLoading = pageState.value === "loading";
+  useEffect(() => void (isLoading || scanIfSmall([checkpoint])), [checkpoint, isLoading]);
+  if (scan?.state === "done") return null;
+  if (isUnderWay(scan)) {
+    const { bytesDone = 0, bytes = 0 } = scan?.state === "running" ? scan.progress : {};
+    return (
+      <button type="button" class="button" onClick={cancelScans}>
+        Stop scanning ({Math.floor((100 * bytesDone) / Math.max(bytes, 1))}%)
+      </button>
+    );
+  }
+  return (
+    <button type="button" class="button" onClick={() => startScans([checkpoint])}>
+      Mark bad tensors ({formatBytes(checkpoint.summary.bytes)})
+    </button>
+  );
+}
+
 export function ObjectTree({ selection }: { selection: Selection }) {
   const { checkpoint, details } = selection;
   const { open, setOpen } = useFolds(selection);
+  const health = healthOf(checkpoint);
+  const marked = useMemo(
+    () => health?.tensors.filter((one) => isFault(one) || one.status === "unchecked") ?? [],
+    [health],
+  );
   const [range, setRange] = useState({ begin: 0, end: 0 });
   const itemsThatAre = (isOpen: boolean) =>
     [...open.keys()].filter((item) => open.get(item) === isOpen);
@@ -109,6 +140,7 @@ export function ObjectTree({ selection }: { selection: Selection }) {
           {page && isSearching && `${formatCount(page.tensors)} of `}
           {counted(checkpoint.summary.tensors, "tensor")}
         </span>
+        <ScanButton checkpoint={checkpoint} />
         {!!page?.empty && (
           <label class="object-option" title="Also list the objects that hold no tensor">
             <input
@@ -149,6 +181,7 @@ export function ObjectTree({ selection }: { selection: Selection }) {
                 <ObjectRow
                   row={row}
                   allBytes={checkpoint.summary.bytes}
+                  marked={marked}
                   onToggle={() => toggle(row)}
                 />
               )

@@ -14,7 +14,7 @@ type Props = { checkpoint: OpenCheckpoint; selected: { path: string; keys: strin
 
 const WHOLE: Cut = { root: "", drop: [], drop_everywhere: [] };
 
-function TensorsPanel({ checkpoint, selected }: Props) {
+function TensorsPanel({ checkpoint, selected, cut, onCut }: Props & { cut: Cut; onCut: (cut: Cut) => void }) {
   const chosen = selected && selected.keys.length > 0 ? selected : null;
   const [wantsAll, setWantsAll] = useState(false);
   const [wanted, setFormat] = useState<ArrayFormat>("npy");
@@ -48,9 +48,17 @@ function TensorsPanel({ checkpoint, selected }: Props) {
         />
       </div>
       {!chosen && <p class="muted">Select a tensor or an object to save only that.</p>}
+      {!part && (
+        <details open={cut !== WHOLE}>
+          <summary>Leave parts out</summary>
+          <div class="save-panel">
+            <CutEditor checkpoint={checkpoint} selectedPath={selected?.path ?? ""} cut={cut} onChange={onCut} />
+          </div>
+        </details>
+      )}
       <SavePreview
         checkpoint={checkpoint}
-        request={{ cut: WHOLE, keys: part?.keys ?? [], format }}
+        request={{ cut: part ? WHOLE : cut, keys: part?.keys ?? [], format }}
         suggestedName={[baseName(checkpoint.name), part?.path].filter(Boolean).join("-")}
       />
     </div>
@@ -79,7 +87,7 @@ export function SaveMenu({ checkpoint, selected }: Props) {
   return (
     <>
       <Popover label="Save tensors" face={faceOf(false, "Save tensors")}>
-        <TensorsPanel checkpoint={checkpoint} selected={selected} />
+        <TensorsPanel checkpoint={checkpoint} selected={selected} cut={cut} onCut={setCut} />
       </Popover>
       {checkpoint.summary.can_be_extracted && (
         <Popover label="Save as checkpoint" face={faceOf(true, "Save as checkpoint")}>

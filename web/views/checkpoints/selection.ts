@@ -8,7 +8,8 @@ export type Selection = {
   checkpoint: OpenCheckpoint;
   /** Of the root, if nothing is selected or this checkpoint lacks it. */
   details: ItemDetails;
-  /** What the address names and this checkpoint lacks. */
+  /** What the address names, if this checkpoint has it, and if it lacks it. */
+  found: string | null;
   missing: string | null;
 };
 
@@ -22,6 +23,6 @@ export function useSelection(checkpoint: OpenCheckpoint): QueryState<Selection> 
     const found = await checkpoint.unit.ask("tree.item", { id });
     const details = found ?? (await checkpoint.unit.ask("tree.item", { id: "" }));
     if (!details) throw new Error("This checkpoint has no root.");
-    return { checkpoint, details, missing: found ? null : id };
+    return { checkpoint, details, found: found && id, missing: found ? null : id };
   }, [checkpoint, id]);
 }

@@ -3,10 +3,14 @@ import { useEffect } from "preact/hooks";
 import { describeScanned } from "../../engine/checkpoint-health.ts";
 import { capitalised, counted, formatBytes, formatCount } from "../../engine/format.ts";
 import { noneHealthy } from "../../engine/joining/checkpoint-series.ts";
+import { describeGrowth, layerTrends } from "../../engine/joining/layer-trends.ts";
 import { showInCheckpoints } from "../../state/checkpoint-link.ts";
 import {
   allSeries,
+  bytesOfCheckpoints,
   cancelScans,
+  healthOf,
+  scanIfSmall,
   healthOfSeries,
   isUnderWay,
   scanOf,
@@ -15,26 +19,17 @@ import {
 } from "../../state/checkpoint-scans.ts";
 import { checkpoints, type OpenCheckpoint } from "../../state/units.ts";
 import { ProblemNote } from "../../widgets/controls.tsx";
-import { useTensorNames } from "../../widgets/use-tensor-names.ts";
 import { Finding, Findings, Link } from "./finding.tsx";
-
-/** A scan reads every byte. Up to these, in all, it is over before anyone could ask for it. */
-const MOST_BYTES_UNASKED = 64e6;
-const MOST_CHECKPOINTS_UNASKED = 200;
 
 /** Any member stands for its series. */
 type Props = { member: OpenCheckpoint };
-
-const bytesOf = (list: readonly OpenCheckpoint[]) =>
-  list.reduce((sum, { summary }) => sum + summary.bytes, 0);
 
 function CheckpointLink({ to }: { to: OpenCheckpoint }) {
   return <Link onClick={() => showInCheckpoints(to.name, "", "health")}>{to.name}</Link>;
 }
 
-function TensorLink({ of, tensor }: { of: OpenCheckpoint; tensor: { key: string } }) {
-  const nameOf = useTensorNames(of, [tensor]);
-  return <Link onClick={() => showInCheckpoints(of.name, tensor.key)}>{nameOf(tensor.key)}</Link>;
+function TensorLink({ of, tensor }: { of: OpenCheckpoint; tensor: { path: string } }) {
+  return <Link onClick={() => showInCheckpoints(of.name, tensor.path)}>{tensor.path}</Link>;
 }
 
 function ScanOffer({ member }: Props) {
@@ -52,7 +47,7 @@ function ScanOffer({ member }: Props) {
   return (
     <>
       <Link onClick={() => startScans(unscanned)}>
-        Scan {counted(unscanned.length, "checkpoint")} ({formatBytes(bytesOf(unscanned))})
+        Scan {counted(unscanned.length, "checkpoint")} ({formatBytes(bytesOfCheckpoints(unscanned))})
       </Link>{" "}
       <span class="muted">for NaN, Inf and damage</span>
       <ProblemNote problem={failed?.problem} />
@@ -68,9 +63,19 @@ export function LastHealthy({ member }: Props) {
     <>
       <CheckpointLink to={lastHealthy} />
       {!firstBad && !hasUnchecked && (
-        <span class="muted"> (the latest: none holds a NaN or Inf)</span>
+        <span class="muted"> (the latest: all are healthy)</span>
       )}
     </>
+  );
+}
+
+function FirstToGrow({ series, of }: { series: OpenCheckpoint[]; of: OpenCheckpoint }) {
+  const growth = describeGrowth(layerTrends(series.map(healthOf)), series.map(({ name }) => name));
+  if (!growth) return null;
+  return (
+    <p class="muted">
+      {growth} <Link onClick={() => showInCheckpoints(of.name, "", "layers")}>See the layers</Link>
+    </p>
   );
 }
 
@@ -129,18 +134,15 @@ function SeriesFinding({ member }: Props) {
           scan?.state === "done" && capitalised(scan.health.whyIncomplete ?? "")
         )}
       </p>
+      <FirstToGrow series={series} of={firstBad} />
     </Finding>
   );
 }
 
 export function CheckpointFindings() {
   const all = checkpoints.value;
-  useEffect(() => {
-    const fresh = all.filter((one) => !scanOf(one));
-    if (fresh.length <= MOST_CHECKPOINTS_UNASKED && bytesOf(fresh) <= MOST_BYTES_UNASKED)
-      void startScans(fresh);
-  }, [all]);
-  if (all.length === 0) return null;
+  useEffect(() => scanIfSmall(all), [all]);
+  if (allSeries.value.length === 0) return null;
   const isBad = (series: OpenCheckpoint[]) =>
     series.map(scanOf).some((scan) => scan?.state === "done" && scan.health.isFaulty);
   const items = allSeries.value.toSorted((a, b) => Number(isBad(b)) - Number(isBad(a)));

@@ -6,7 +6,6 @@ import { shortKey } from "../../engine/checkpoint-health.ts";
 import { formatShape } from "../../engine/format.ts";
 import { makeProblem } from "../../engine/problem.ts";
 import { checkpointsInOrder } from "../../state/checkpoint-link.ts";
-import { namerOf } from "../../state/tensor-names.ts";
 import { checkpoints, type Named, type OpenCheckpoint, projectors } from "../../state/units.ts";
 import { CONFIG_SUFFIX } from "./settings.ts";
 
@@ -34,22 +33,22 @@ const checkpointOf = (projector: OpenProjector): OpenCheckpoint | undefined =>
 
 async function matricesOf(owner: OpenCheckpoint, config?: Choice["config"]): Promise<Choice[]> {
   const matrices = await owner.unit.ask("embedding.matrices", {});
-  const nameOf = await namerOf(
-    owner,
-    matrices.map(({ key }) => key),
-  );
-  const isSlot = (key: string) =>
-    /\.OPTIMIZER_SLOT|^optimizer\/|\/(Adam(_1)?|momentum|velocity)$/.test(nameOf(key));
+  const isSlot = ({ role }: { role: string }) => role !== "parameter";
   return matrices
-    .toSorted((a, b) => Number(isSlot(a.key)) - Number(isSlot(b.key)))
-    .map(({ key, shape }) => ({
-      name: key,
-      title: `${nameOf(key)} ${formatShape(shape)}`,
+    .toSorted((a, b) => Number(isSlot(a)) - Number(isSlot(b)))
+    .map(({ id, key, path, shape, role }) => ({
+      name: id,
+      title: `${path} ${formatShape(shape)}`,
       points: { owner, source: { name: key, shape: [] } },
       config,
-      merit: isSlot(key) ? 0 : (shape[0] ?? 0) * (/embed/i.test(nameOf(key)) ? 1e9 : 1),
+      merit: isSlot({ role }) ? 0 : (shape[0] ?? 0) * (/embed|wte/i.test(path) ? 1e9 : 1),
     }));
 }
+
+/** A link may name a checkpoint's matrix by its key, where the choice goes by its path. */
+export const choiceNamed = (choices: readonly Choice[], wanted: string): Choice | undefined =>
+  choices.find(({ name }) => name === wanted) ??
+  choices.find(({ points }) => "source" in points && points.source.name === wanted);
 
 async function configuredIn(projector: OpenProjector): Promise<Choice[]> {
   const checkpoint = checkpointOf(projector);
@@ -57,8 +56,12 @@ async function configuredIn(projector: OpenProjector): Promise<Choice[]> {
   for (const [i, embedding] of projector.summary.embeddings.entries()) {
     const { name, vectors, shape } = embedding;
     const config = { projector, embedding };
-    if (!name && checkpoint) {
-      for (const choice of await matricesOf(checkpoint, config)) {
+    // Keras does not say which tensor it means, and the guess fails for a subclassed model.
+    const isOfKeras = !vectors && checkpoint?.unit.plan.format === "keras";
+    if ((!name || isOfKeras) && checkpoint) {
+      const all = await matricesOf(checkpoint, config);
+      const meant = choiceNamed(all, name);
+      for (const choice of meant ? [meant] : all) {
         if (!choices.has(choice.name)) choices.set(choice.name, choice);
       }
       continue;
@@ -87,7 +90,7 @@ async function configuredIn(projector: OpenProjector): Promise<Choice[]> {
 const isOfUse = ({ summary }: OpenProjector) =>
   summary.embeddings.length > 0 || !checkpoints.value.some((open) => open.summary.matrices > 0);
 
-/** Configs come first, and then checkpoints from the latest back. */
+/** Configs come first, and then checkpoints from the latest back, and then data. */
 export const sources = computed((): Source[] => [
   ...projectors.value.filter(isOfUse).map((open) => ({
     name: open.name + CONFIG_SUFFIX,
@@ -97,5 +100,6 @@ export const sources = computed((): Source[] => [
   ...checkpointsInOrder.value
     .filter(({ summary }) => summary.matrices > 0)
     .reverse()
+    .sort((a, b) => Number(a.summary.looks_like_data) - Number(b.summary.looks_like_data))
     .map((open) => ({ name: open.name, open, choices: () => matricesOf(open) })),
 ]);

@@ -4,7 +4,7 @@ import type { EmbeddingSource } from "#api";
 import { checkpoints, type Named } from "../../state/units.ts";
 import { EmptyState, ProblemNote, Subject } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
-import { type Choice, sources } from "./choices.ts";
+import { type Choice, choiceNamed, sources } from "./choices.ts";
 import { ProjectionPane } from "./projection.tsx";
 import { chosenPoint, embeddingName, normalises, sourceName } from "./settings.ts";
 import { useProjection } from "./use-projection.ts";
@@ -77,7 +77,7 @@ export function ProjectorView() {
     [source?.open, checkpoints.value],
   );
   const choice =
-    choices?.find(({ name }) => name === embeddingName.value) ??
+    choiceNamed(choices ?? [], embeddingName.value) ??
     choices?.reduce<Choice | undefined>(
       (best, next) => (best && best.merit >= next.merit ? best : next),
       undefined,

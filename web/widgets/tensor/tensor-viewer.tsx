@@ -1,6 +1,6 @@
 import { Maximize2, Minimize2 } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Problem, SliceLayout, TensorStatistics } from "#api";
+import type { Problem, SliceLayout, TensorFigures, TensorStatistics } from "#api";
 import {
   counted,
   formatCount,
@@ -10,6 +10,7 @@ import {
 } from "../../engine/format.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
+import { refreshNoticesAbout } from "../../state/late-notices.ts";
 import { CopyButton, EmptyState, Facts, IconButton, ProblemNote, Segments } from "../controls.tsx";
 import { useHotkeys } from "../use-hotkeys.ts";
 import { useJob } from "../use-job.ts";
@@ -33,10 +34,10 @@ const DISPLAYS = [
 type Slice = { unit: Unit; address: SliceRequest; layout: SliceLayout };
 
 function Statistics({
-  statistics: { counts, digits, mean, deviation },
+  figures: { statistics: { counts, digits, mean, deviation }, is_verified },
   layout: { dtype, shape, rows, columns },
 }: {
-  statistics: TensorStatistics;
+  figures: TensorFigures;
   layout: SliceLayout;
 }) {
   const size = shape.reduce((product, extent) => product * extent, 1);
@@ -58,8 +59,23 @@ function Statistics({
         ...Object.fromEntries(
           Object.entries(byKind).map(([name, count]) => [name, count > 0 && formatCount(count)]),
         ),
+        Checksum: is_verified && "verified",
       }}
     />
+  );
+}
+
+/** A tensor that is not in memory has its histogram made only now, since that takes more passes. */
+function WholeHistogram({ unit, address: { tensor }, statistics }: Slice & { statistics: TensorStatistics }) {
+  const { counts, histogram } = statistics;
+  const isAtHand = histogram.length > 0 || counts.min > counts.max;
+  const { step, problem, isStale } = useJob(isAtHand ? undefined : unit, "tensor.statistics", tensor, [tensor]);
+  if (isAtHand) return <Histogram statistics={statistics} />;
+  if (step?.is_done && !isStale) return <Histogram statistics={step.value} />;
+  return (
+    <EmptyState>
+      {problem ? <ProblemNote problem={problem} /> : <Working label="Counting" share={isStale ? 0 : (step?.progress ?? 0)} />}
+    </EmptyState>
   );
 }
 
@@ -133,11 +149,15 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
   const isReal = slice?.layout.is_real ?? false;
   const { step: soFar, problem: unread } = useJob(
     isReal ? slice?.unit : undefined,
-    "tensor.statistics",
+    "tensor.figures",
     slice?.address.tensor ?? {},
     [slice?.address.tensor],
   );
-  const statistics = soFar?.is_done ? soFar.value : undefined;
+  const figures = soFar?.is_done ? soFar.value : undefined;
+  const statistics = figures?.statistics;
+  useEffect(() => {
+    if (figures?.damage) refreshNoticesAbout(figures.damage.path);
+  }, [figures]);
   const working = soFar && !statistics && (
     <Working label="Reading every element" share={soFar.progress} />
   );
@@ -145,7 +165,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
     return asked.problem ? <ProblemNote problem={asked.problem} /> : <p class="muted">Reading…</p>;
 
   const { layout } = slice;
-  const counts = soFar?.value.counts;
+  const counts = soFar?.value.statistics.counts;
   const largest = Math.max(-(counts?.min ?? 0), counts?.max ?? 0, 0);
   const showCell = (cell: GridCell) => {
     setChosen(cell);
@@ -158,7 +178,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
       return <HeatMap {...shown} largest={largest} onChoose={showCell} />;
     if (isReal && display === "histogram")
       return statistics ? (
-        <Histogram statistics={statistics} />
+        <WholeHistogram {...shown} statistics={statistics} />
       ) : (
         <EmptyState>{working}</EmptyState>
       );
@@ -180,7 +200,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
         />
       </div>
       <SliceControls notation={notation} layout={layout} onChange={setNotation} />
-      <ProblemNote problem={asked.value?.problem ?? note ?? unread} />
+      <ProblemNote problem={asked.value?.problem ?? note ?? unread ?? figures?.damage ?? undefined} />
       <div class="tensor-display stack" style={{ "--rows": Math.max(rowsInView, 2.6) }}>
         {renderDisplay(slice)}
       </div>
@@ -199,7 +219,7 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
         </div>
       )}
       {working}
-      {statistics && <Statistics statistics={statistics} layout={layout} />}
+      {figures && <Statistics figures={figures} layout={layout} />}
     </section>
   );
 }

@@ -7,6 +7,7 @@
 #include "base/mac_sidecar.h"
 #include "base/text.h"
 #include "formats/unread_weights.h"
+#include "formats/weight_files/kind.h"
 
 // A line for each format: the Format that its folder defines.
 #define LOUPE_FORMATS(X) \
@@ -14,6 +15,9 @@
   X(kDumpFormat)         \
   X(kBundleFormat)       \
   X(kSafetensorsFormat)  \
+  X(kPyTorchFormat)      \
+  X(kKerasFormat)        \
+  X(kNumPyFormat)        \
   X(kGraphFormat)        \
   X(kProjectorFormat)
 
@@ -31,6 +35,17 @@ Paths PathsIn(const Listing& listing) {
   Paths paths;
   for (const std::string& path : listing.paths) {
     if (!IsMacSidecar(path)) paths.insert(path);
+  }
+  return paths;
+}
+
+// A .pth.tar is seldom a tar. The formats have asked for the heads of such files.
+Paths TarsOfWeights(const Listing& listing) {
+  Paths paths;
+  for (const FileHead& head : listing.heads) {
+    if (WeightEndingOf(head.path) == ".tar" && KindOfWeightFile(head.path, head.bytes.bytes)) {
+      paths.insert(head.path);
+    }
   }
   return paths;
 }
@@ -74,8 +89,11 @@ Discovery Discover(const Listing& listing) {
     }
   }
   ReportUnreadWeights(paths, heads, found);
+  const Paths tars_of_weights = TarsOfWeights(listing);
   for (const std::string& path : paths) {
-    if (auto archive = ArchiveNameOf(path)) found.archives.push_back(*std::move(archive));
+    if (auto archive = ArchiveNameOf(path); archive && !tars_of_weights.contains(path)) {
+      found.archives.push_back(*std::move(archive));
+    }
   }
   std::sort(found.units.begin(), found.units.end(), [](const UnitPlan& a, const UnitPlan& b) {
     return std::tie(a.kind, a.name) < std::tie(b.kind, b.name);

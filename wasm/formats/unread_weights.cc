@@ -1,27 +1,47 @@
 #include "formats/unread_weights.h"
 
+#include "formats/weight_files/candidates.h"
+#include "formats/weight_files/kind.h"
+#include "io/stub_file.h"
+
 namespace loupe {
 namespace {
 
-constexpr const char* kKeras = "a Keras file";
-constexpr const char* kHdf5 = "an HDF5 file, as Keras writes,";
-constexpr const char* kPyTorch = "a PyTorch file";
-
-// Null if it is none of them.
-const char* UnreadFormatOf(const std::string& path, const Paths& paths, Heads& heads) {
+// "model.ckpt" or "model.ckpt-100", or any name that has a meta graph beside it.
+bool IsNamedAsOldCheckpoint(const std::string& path, const Paths& paths) {
   const std::string_view name = FileNameOf(path);
-  if (name.ends_with(".keras")) return kKeras;
-  if (name.ends_with(".h5") || name.ends_with(".hdf5")) return kHdf5;
-  if (name.ends_with(".pt") || name.ends_with(".pth")) return kPyTorch;
   const size_t mark = name.rfind(".ckpt");
-  const bool has_its_name = mark != Bytes::npos && name.find('.', mark + 1) == Bytes::npos;
-  if (name.empty() || (!has_its_name && !paths.contains(path + ".meta"))) return nullptr;
-  const Bytes head = heads.Of(path).value_or("");
-  if (head.starts_with("PK") || head.starts_with("\x80\x02")) return kPyTorch;
-  if (head.starts_with("\x89HDF")) return kHdf5;
-  // It is a table that begins with the empty key, perhaps after a few bytes of Snappy's.
-  const bool is_table = head.substr(0, 10).find(Bytes("\0\0", 2)) != Bytes::npos;
-  return is_table ? "a single-file checkpoint of TensorFlow 0.x" : nullptr;
+  return (mark != Bytes::npos && name.find('.', mark + 1) == Bytes::npos) ||
+         (!name.empty() && paths.contains(path + ".meta"));
+}
+
+// It is a table that begins with the empty key, perhaps after a few bytes of Snappy's.
+bool IsTable(Bytes head) {
+  return !head.starts_with("PK") && head.substr(0, 10).find(Bytes("\0\0", 2)) != Bytes::npos;
+}
+
+// None if it has none of the names of weights, or is in a format that is read and has no tensor.
+std::optional<Problem> WhyUnread(const std::string& path, const Paths& paths, Bytes head) {
+  const auto notice = [&path](const char* message) {
+    return Problem{"unsupported_format", path, 0, message};
+  };
+  const Bytes ending = WeightEndingOf(path);
+  if (KindOfWeightFile(path, head)) {
+    if (!ending.empty()) return std::nullopt;
+    return notice("seems to hold weights, but is read only if its name ends in .ckpt or the like.");
+  }
+  if (IsNamedAsOldCheckpoint(path, paths) && IsTable(head)) {
+    return notice("a single-file checkpoint of TensorFlow 0.x is not supported.");
+  }
+  if (auto stub = StubFileProblem(path, head); stub && !ending.empty()) return stub;
+  // An .npz without arrays is the last.
+  if (ending.empty() || ending == ".bin" || ending == ".tar" || head.starts_with("PK\5\6")) {
+    return std::nullopt;
+  }
+  if (head.empty()) return notice("is empty or cannot be read, as when a job dies while it saves.");
+  return notice(
+      "is named like a checkpoint, but was not written by torch.save, Keras, NumPy or safetensors, "
+      "or its start is damaged.");
 }
 
 }  // namespace
@@ -30,14 +50,20 @@ void ReportUnreadWeights(const Paths& paths, Heads& heads, Discovery& found) {
   Paths known;
   for (const UnitPlan& unit : found.units) known.insert(unit.files.begin(), unit.files.end());
   for (const Problem& problem : found.problems) known.insert(problem.path);
-  FolderNotices notices(found);
+  WeightCandidates candidates = FindWeightCandidates(paths, heads);
   for (const std::string& path : paths) {
-    const char* format = known.contains(path) ? nullptr : UnreadFormatOf(path, paths, heads);
-    if (format == nullptr) continue;
-    notices.Add({"unsupported_format", path, 0,
-                 std::string(format) +
-                     " is not supported. The checkpoints that can be read are safetensors files, "
-                     "and TensorFlow's with an .index file and .data files."});
+    if (WeightEndingOf(path).empty() && IsNamedAsOldCheckpoint(path, paths)) {
+      candidates.paths.push_back(path);
+    }
+  }
+  FolderNotices notices(found);
+  for (const std::string& path : candidates.paths) {
+    const std::optional<Bytes> head = known.contains(path) ? std::nullopt : heads.Of(path);
+    if (!head) continue;
+    if (std::optional<Problem> problem = WhyUnread(path, paths, *head)) notices.Add(*problem);
+  }
+  for (Problem& problem : candidates.passed_over) {
+    if (!known.contains(problem.path)) found.problems.push_back(std::move(problem));
   }
 }
 

@@ -1,4 +1,4 @@
-// Files of weights in formats that have no reader.
+// Files that are named like weights, and were not read.
 #pragma once
 
 #include "formats/finding.h"

@@ -1,4 +1,13 @@
-import type { Discovery, FileHead, Listing, Problem, UnitKind, UnitPlan, WantedHead } from "#api";
+import type {
+  ArchiveName,
+  Discovery,
+  FileHead,
+  Listing,
+  Problem,
+  UnitKind,
+  UnitPlan,
+  WantedHead,
+} from "#api";
 import {
   candidateOf,
   chosenPaths,
@@ -105,7 +114,7 @@ export class Pool<Locator> {
   async survey(listing: Folder<Locator>, options: SurveyOptions = {}): Promise<Surveyed<Locator>> {
     const list = this.#lister(options);
     const pointedAt = chosenPaths(listing.paths, options.isLoose ?? false);
-    const named = pointedAt.length > 0 ? (await this.discoverByName(pointedAt)).archives : [];
+    const named = pointedAt.length > 0 ? await this.#archivesAmong(pointedAt, listing) : [];
     const chosen = named.map(candidateOf);
     options.onChosen?.(chosen.map(({ path }) => path));
     let { folder, problems } = await withArchivesOpen(
@@ -168,6 +177,13 @@ export class Pool<Locator> {
       at += piece.length;
       yield piece;
     }
+  }
+
+  /** Only its start tells whether "model.pth.tar" is an archive or a checkpoint. */
+  async #archivesAmong(paths: string[], folder: Folder<Locator>): Promise<ArchiveName[]> {
+    const { archives } = await this.discoverByName(paths);
+    if (archives.every(({ is_zip }) => is_zip)) return archives;
+    return (await this.#plan({ ...folder, paths: archives.map(({ path }) => path) }, {})).archives;
   }
 
   #lister({ signal, progress = noProgress() }: SurveyOptions): ListArchive<Locator> {

@@ -115,7 +115,7 @@ Result<ArrayPlan> PlanArrays(const Weights& weights, const std::vector<KeptTenso
   named.reserve(plan.arrays.size());
   for (const auto& [entry, name] : plan.arrays) named.push_back({name, entry});
   plan.header = safetensors::WriteHeader(named, weights.metadata);
-  if (plan.header.size() > safetensors::kMaxHeaderBytes) {
+  if (plan.header.size() > kMaxSafetensorsHeaderBytes) {
     return refuse("the names would pass the 100 MB that safetensors allows. Save fewer tensors.");
   }
   return plan;

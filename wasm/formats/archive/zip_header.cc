@@ -7,9 +7,6 @@
 namespace loupe {
 namespace {
 
-constexpr uint16_t kStoredMethod = 0;
-constexpr uint16_t kDeflateMethod = 8;
-constexpr uint16_t kEncryptedFlag = 1;
 constexpr uint16_t kZip64Extra = 1;
 constexpr uint16_t kUnicodeNameExtra = 0x7075;
 constexpr char kUnixHost = 3;
@@ -54,7 +51,9 @@ ZipHeader Parse(Bytes fields, Bytes variable_part, uint64_t offset) {
 
 void UseSlashes(std::string& name) { std::replace(name.begin(), name.end(), '\\', '/'); }
 
-std::string NameOfMethod(uint16_t method) {
+}  // namespace
+
+std::string NameOfZipMethod(uint16_t method) {
   switch (method) {
     case 9:
       return "Deflate64";
@@ -70,8 +69,6 @@ std::string NameOfMethod(uint16_t method) {
       return "method " + std::to_string(method);
   }
 }
-
-}  // namespace
 
 uint32_t LocalHeaderBytes(Bytes bytes) {
   if (bytes.size() < kLocalFixedBytes || !bytes.starts_with(kLocalSignature)) return 0;
@@ -104,18 +101,18 @@ void AddZipEntry(const ZipHeader& header, EntryList& list) {
   const std::string& name = header.name;
   if (name.ends_with('/')) return list.Add(name, {.stream = {.size = 0}});
   if (header.is_link) return list.AddSymbolicLink(name);
-  if ((header.flags & kEncryptedFlag) != 0) {
+  if (header.is_encrypted()) {
     return list.Refuse(name, "encrypted",
                        "is encrypted. Unpack the archive with its password, and open the folder.");
   }
-  if (header.method == kDeflateMethod) {
+  if (header.is_deflated()) {
     return list.Add(
         name,
         {header.offset, header.packed_size, {Compression::kDeflate, header.size, header.crc}});
   }
-  if (header.method != kStoredMethod) {
+  if (!header.is_stored()) {
     return list.Refuse(name, "unsupported",
-                       "is compressed with " + NameOfMethod(header.method) +
+                       "is compressed with " + NameOfZipMethod(header.method) +
                            ", and only deflate is read. Unpack it and drop the folder.");
   }
   list.Add(

@@ -30,6 +30,10 @@ struct ZipHeader {
 
   // Its sizes and checksum follow its bytes, since the writer could not seek back.
   bool has_descriptor() const { return (flags & 8) != 0; }
+
+  bool is_encrypted() const { return (flags & 1) != 0; }
+  bool is_stored() const { return method == 0; }
+  bool is_deflated() const { return method == 8; }
 };
 
 // The full size of the header at the start of `bytes`, of which only the fixed part is needed.
@@ -40,6 +44,9 @@ uint32_t CentralHeaderBytes(Bytes bytes);
 // These require the whole header.
 ZipHeader ParseLocalHeader(Bytes header, uint64_t offset);
 ZipHeader ParseCentralHeader(Bytes header);
+
+// Such as "bzip2".
+std::string NameOfZipMethod(uint16_t method);
 
 // Adds the entry, or says why it cannot be read.
 void AddZipEntry(const ZipHeader& header, EntryList& list);

@@ -30,7 +30,8 @@ T Get(Bytes bytes, size_t offset) {
 
 }  // namespace
 
-ZipLister::ZipLister(uint64_t size) : Lister(TailStart(size), kTailBytes), size_(size) {}
+ZipLister::ZipLister(uint64_t size, bool checks_names)
+    : Lister(TailStart(size), kTailBytes), size_(size), checks_names_(checks_names) {}
 
 bool ZipLister::Step() {
   switch (stage_) {
@@ -97,7 +98,7 @@ bool ZipLister::BeginDirectory(uint64_t offset, uint64_t size, uint64_t limit) {
 bool ZipLister::ReadCentralHeader() {
   if (at_ == directory_end_) {
     stage_ = Stage::kNames;
-    return headers_.size() <= kMostCheckedNames;
+    return checks_names_ && headers_.size() <= kMostCheckedNames;
   }
   const std::optional<Bytes> fixed = At(at_, kCentralFixedBytes);
   if (!fixed) return false;

@@ -12,8 +12,12 @@ namespace loupe {
 // cut short, it walks the local headers from the start instead.
 class ZipLister final : public Lister {
  public:
-  // `size` is that of the zip file, in bytes.
-  explicit ZipLister(uint64_t size);
+  // `size` is that of the zip file, in bytes. Checking names costs a read of each local header.
+  explicit ZipLister(uint64_t size, bool checks_names = true);
+
+  // For a caller that wants the entries as they are stored, and not as a folder.
+  const std::vector<ZipHeader>& headers() const { return headers_; }
+  bool lacks_directory() const { return stage_ >= Stage::kLocalHeader; }
 
   ArchiveListing Finish(uint64_t archive_size) override;
 
@@ -33,6 +37,7 @@ class ZipLister final : public Lister {
   bool Keep(ZipHeader header);
 
   uint64_t size_;
+  bool checks_names_;
   Stage stage_ = Stage::kEnd;
   uint64_t at_ = 0;
   uint64_t directory_end_ = 0;

@@ -7,7 +7,6 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "io/stub_file.h"
 #include "rpc/json.h"
 
 namespace loupe::safetensors {
@@ -39,13 +38,13 @@ std::vector<int64_t> CountsIn(JsonIn list, size_t most) {
   return counts;
 }
 
-Problem BadEntry(const Entry& entry, const std::string& what) {
-  return {"bad_entry", entry.file->path(), 0,
+Problem BadEntry(const StoredTensor& entry, const std::string& what) {
+  return {"bad_entry", entry.source->path(), 0,
           "tensor " + Quoted(entry.key) + " " + what + ". It is listed without values."};
 }
 
 // `data_start` is where the header ends.
-std::optional<Problem> Describe(JsonIn description, uint64_t data_start, Entry& entry) {
+std::optional<Problem> Describe(JsonIn description, uint64_t data_start, StoredTensor& entry) {
   try {
     const JsonIn dtype = description.Member("dtype");
     if (dtype.is_absent()) return BadEntry(entry, "has no dtype");
@@ -75,23 +74,24 @@ std::optional<Problem> Describe(JsonIn description, uint64_t data_start, Entry& 
 
 // Writers put the tensors end to end, from the header to the end of the file. Without checksums,
 // this is the only sign that bytes were lost or gained.
-void CheckPlaces(const File& file, uint64_t data_start, Header& header) {
-  std::vector<std::pair<uint64_t, Entry*>> by_offset;
+void CheckPlaces(const File& file, uint64_t data_start, TensorListing& header) {
+  std::vector<std::pair<uint64_t, StoredTensor*>> by_offset;
   bool is_all_described = true;
-  for (Entry& entry : header.entries) {
+  for (StoredTensor& entry : header.tensors) {
     is_all_described &= !entry.problem;
     if (!entry.problem && entry.bytes > 0) by_offset.emplace_back(entry.offset, &entry);
   }
   std::sort(by_offset.begin(), by_offset.end());
   uint64_t end = data_start;
-  Entry* furthest = nullptr;
+  StoredTensor* furthest = nullptr;
   const auto note_gap = [&](uint64_t next) {
-    if (next <= end || !is_all_described || header.stray_bytes) return;
-    header.stray_bytes = {"stray_bytes", file.path(), end,
-                          "no tensor owns the " + Counted(next - end, "byte") + " from byte " +
-                              WithCommas(end) +
-                              ", so the file was changed after it was saved, and its values may "
-                              "be wrong. Copy it again, and not as text."};
+    if (next <= end || !is_all_described || header.why_incomplete) return;
+    header.Lack(
+        "the header does not match the file",
+        {"stray_bytes", file.path(), end,
+         "no tensor owns the " + Counted(next - end, "byte") + " from byte " + WithCommas(end) +
+             ", so the file was changed after it was saved, and its values may "
+             "be wrong. Copy it again, and not as text."});
   };
   for (const auto& [offset, entry] : by_offset) {
     note_gap(std::min(offset, file.size()));
@@ -111,11 +111,11 @@ void CheckPlaces(const File& file, uint64_t data_start, Header& header) {
   note_gap(file.size());
 }
 
-void ReadMembers(JsonIn root, const File& file, uint64_t data_start, Header& header) {
+void ReadMembers(JsonIn root, const File& file, uint64_t data_start, TensorListing& header) {
   for (std::string& key : root.Keys()) {
     const JsonIn member = root.Member(key);
     if (key != kMetadataKey) {
-      Entry& entry = header.entries.emplace_back(Entry{{std::move(key)}, &file});
+      StoredTensor& entry = header.tensors.emplace_back(StoredTensor{{std::move(key)}, &file});
       entry.problem = Describe(member, data_start, entry);
     } else if (member.is_object()) {
       for (const std::string& name : member.Keys()) {
@@ -127,22 +127,13 @@ void ReadMembers(JsonIn root, const File& file, uint64_t data_start, Header& hea
 
 }  // namespace
 
-std::optional<uint32_t> HeaderSize(Bytes head) {
-  if (head.size() <= kPrefixBytes || head[kPrefixBytes] != '{') return std::nullopt;
-  const auto length = Load<uint64_t>(head.data());
-  if (length < 2 || length > kMaxHeaderBytes) return std::nullopt;
-  return static_cast<uint32_t>(kPrefixBytes + length);
-}
-
-Result<Header> ReadHeader(const File& file) {
+Result<TensorListing> HeaderLister::List() {
+  const File& file = file_;
   const auto refusal = [&file](const std::string& why) {
     return Problem{"bad_header", file.path(), 0, why + " Copy or save it again."};
   };
-  if (file.size() == 0) return refusal("the file is empty, as when a job dies while it saves.");
-  ASSIGN_OR_RETURN(const SharedBytes head,
-                   file.Read(0, std::min<uint64_t>(file.size(), kStubFileHeadBytes)));
-  if (auto stub = StubFileProblem(file.path(), head.bytes)) return *stub;
-  const std::optional<uint32_t> size = HeaderSize(head.bytes);
+  ASSIGN_OR_RETURN(const SharedBytes head, ReadFileHead(file));
+  const std::optional<uint32_t> size = SafetensorsHeaderSize(head.bytes);
   if (!size)
     return refusal(
         "it does not begin as a safetensors file does, with a header of at most 100 MB.");
@@ -150,8 +141,9 @@ Result<Header> ReadHeader(const File& file) {
     return refusal("it ends after " + Counted(file.size(), "byte") + ", within its header of " +
                    WithCommas(*size) + ".");
   }
-  ASSIGN_OR_RETURN(const SharedBytes json, file.Read(kPrefixBytes, *size - kPrefixBytes));
-  Header header;
+  ASSIGN_OR_RETURN(const SharedBytes json,
+                   file.Read(kSafetensorsPrefixBytes, *size - kSafetensorsPrefixBytes));
+  TensorListing header;
   const auto read = [&](JsonIn root) { ReadMembers(root, file, *size, header); };
   if (!JsonIn::Parse(json.bytes, read)) return refusal("its header is not JSON, so it is damaged.");
   CheckPlaces(file, *size, header);

@@ -4,42 +4,26 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "model/weights/weights.h"
+#include "formats/weight_files/kind.h"
+#include "formats/weight_files/tensor_listing.h"
 
 namespace loupe::safetensors {
-
-constexpr size_t kPrefixBytes = 8;
-constexpr uint32_t kMaxHeaderBytes = 100'000'000;  // The format's own limit.
 
 // The key of the JSON that holds notes, and so cannot name a tensor.
 constexpr Bytes kMetadataKey = "__metadata__";
 
-// The size of the length and the JSON together, or nullopt unless `head` begins like a safetensors
-// file.
-std::optional<uint32_t> HeaderSize(Bytes head);
+class HeaderLister final : public TensorLister {
+ public:
+  explicit HeaderLister(const File& file) : file_(file) {}
 
-struct Entry : WeightEntry {
-  const File* file = nullptr;
-  uint32_t shard = 0;
-  uint64_t offset = 0;  // In the file.
+  Result<TensorListing> List() override;
+
+ private:
+  const File& file_;
 };
-
-struct Header {
-  std::vector<Entry> entries;  // In byte order of key.
-  std::map<std::string, std::string> metadata;
-
-  // Set if some of the file's bytes belong to no tensor, which no writer leaves.
-  std::optional<Problem> stray_bytes;
-};
-
-// Reads only the header, and may be pending. Fails if no tensor can be listed. A tensor that is
-// wrongly described or cut off gets a problem, and costs the others nothing. The entries borrow
-// `file`.
-Result<Header> ReadHeader(const File& file);
 
 // Such as "BF16". Empty for a dtype that the format lacks.
 std::string TypeName(DType dtype);

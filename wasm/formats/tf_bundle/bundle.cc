@@ -150,7 +150,7 @@ class BundleBuilder {
   Bundle& bundle_;
   std::string prefix_;
   std::map<std::string, const File*> files_;
-  std::map<std::string, Bytes> slices_;
+  std::map<std::string, std::string> slices_;
   pb::BundleEntry stored_;
   bool has_header_ = false;
   std::optional<Problem> refusal_;

@@ -16,7 +16,10 @@ constexpr std::string_view kIndexSuffix = ".index";
 
 // An index begins with the empty key, whose value begins with the number of shards.
 bool BeginsLikeIndex(Bytes head) {
-  return head.size() > 3 && head[0] == 0 && head[1] == 0 && head[2] > 0 && head[3] == 8;
+  // Snappy puts the block's length and that of a literal first.
+  constexpr size_t kMostSnappyBytes = 8;
+  const size_t at = head.substr(0, kMostSnappyBytes + 2).find(Bytes("\0\0", 2));
+  return at != Bytes::npos && head.size() > at + 3 && head[at + 2] > 0 && head[at + 3] == 8;
 }
 
 std::string PrefixOf(const std::string& index) { return index.substr(0, index.rfind('.')); }

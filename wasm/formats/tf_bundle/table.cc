@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/tf_bundle/checksum.h"
+#include "formats/tf_bundle/snappy.h"
 #include "io/wire.h"
 
 namespace loupe {
@@ -11,6 +12,10 @@ namespace {
 
 // One byte that names the compression, and a checksum.
 constexpr size_t kTrailerBytes = 5;
+constexpr char kSnappyBlock = 1;
+
+// Writers end a block after 256 kB, or after the one entry that passes that.
+constexpr size_t kMostUnpackedBytes = 64 << 20;
 
 // Writers spell out every 16th key. Without a bound, a few bytes could repeat a long key for ever.
 constexpr uint64_t kMostKeyGrowth = 64;
@@ -41,8 +46,16 @@ const char* VisitBlock(Bytes table, Handle at, const std::function<bool(Bytes, B
   if (MaskedCrc32c(checked) != Load<uint32_t>(checked.data() + checked.size())) {
     return "fails its checksum";
   }
-  if (checked.back() != 0) return "is compressed, which is not supported";
-  const std::optional<Bytes> entries = EntriesOf(checked.substr(0, at.size));
+  Bytes block = checked.substr(0, at.size);
+  std::optional<std::string> unpacked;
+  if (checked.back() == kSnappyBlock) {
+    unpacked = Unsnap(block, kMostUnpackedBytes);
+    if (!unpacked) return "is not sound Snappy of at most 64 MiB";
+    block = *unpacked;
+  } else if (checked.back() != 0) {
+    return "is compressed, and not with Snappy";
+  }
+  const std::optional<Bytes> entries = EntriesOf(block);
   if (!entries) return "is malformed";
   std::string key;
   uint64_t key_bytes = 0;
@@ -56,7 +69,7 @@ const char* VisitBlock(Bytes table, Handle at, const std::function<bool(Bytes, B
     key.resize(shared);
     key += suffix;
     key_bytes += key.size();
-    if (key_bytes > kMostKeyGrowth * at.size || !visit(key, value)) return "is malformed";
+    if (key_bytes > kMostKeyGrowth * block.size() || !visit(key, value)) return "is malformed";
   }
   return nullptr;
 }
@@ -89,13 +102,15 @@ bool FindBlocks(Bytes table, std::vector<Handle>& blocks) {
   size_t summed = 0;
   Checksum sum;
   for (size_t end = 0; end + kTrailerBytes <= table.size(); ++end) {
-    if (end < start || table[end] != 0) continue;
+    if (end < start || (table[end] != 0 && table[end] != kSnappyBlock)) continue;
+    // The empty block is too short to gain from Snappy.
+    const bool is_plain = table[end] == 0;
     const std::optional<Bytes> entries = EntriesOf(table.substr(start, end - start));
-    if (!entries || end - start < entries->size() + 2 * sizeof(uint32_t)) continue;
+    if (is_plain && (!entries || end - start < entries->size() + 2 * sizeof(uint32_t))) continue;
     sum.Add(table.substr(summed, end + 1 - summed));
     summed = end + 1;
     if (sum.masked() != Load<uint32_t>(table.data() + summed)) continue;
-    if (entries->empty()) return true;
+    if (is_plain && entries->empty()) return true;
     blocks.push_back({start, end - start});
     start = summed = end + kTrailerBytes;
     sum = {};

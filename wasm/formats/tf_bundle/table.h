@@ -14,7 +14,7 @@ namespace loupe {
 constexpr uint64_t kTableMagic = 0xDB4775248B80FB57;
 constexpr size_t kTableFooterBytes = 48;
 
-// `key` is valid only during the call; `value` lies in the table.
+// Both are valid only during the call.
 using TableVisitor = std::function<void(Bytes key, Bytes value)>;
 
 // Visits the entries of every sound block, in strictly rising order of key, and returns what was

@@ -111,12 +111,13 @@ TensorCheck::TensorCheck(const Weights& weights, const WeightEntry& entry)
 
 Result<bool> TensorCheck::Advance(uint64_t budget) {
   if (entry_->problem) return *entry_->problem;
-  for (const uint64_t start = checked_bytes_; stream_;) {
+  for (uint64_t spent = 0; stream_;) {
     if (auto damage = stream_->damage()) return *damage;
-    if (stream_->is_done()) break;
-    if (checked_bytes_ - start >= budget) return false;
+    if (stream_->is_done() || stream_->has_verdict()) break;
+    if (spent >= budget) return false;
     ASSIGN_OR_RETURN(const SharedBytes block, stream_->Next(kStreamBlockBytes));
     checked_bytes_ += block.bytes.size();
+    spent += block.bytes.empty() ? kStreamBlockBytes : block.bytes.size();
   }
   return true;
 }

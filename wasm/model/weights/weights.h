@@ -50,7 +50,7 @@ struct WeightEntry {
   // Of tied weights: the key under which the very same elements were met first.
   std::string tied_to;
 
-  // Set if it has no values, but is known to hold no floats either, as text and objects do.
+  // Set if it has no values, but is known to hold no floats either, as text does.
   bool cannot_hold_nan = false;
 
   // Set if Weights::has_checksums holds, but none covers this tensor.
@@ -97,8 +97,12 @@ class TensorStream {
   virtual bool is_done() const = 0;
 
   // Up to `most` further bytes. For a dtype of fixed width they are whole little-endian elements,
-  // in no particular order. A read that is pending changes nothing, so call again.
+  // in no particular order. A read that is pending changes nothing, so call again. There are none
+  // while it verifies `most` bytes that lie outside the tensor, under the same checksum.
   virtual Result<SharedBytes> Next(size_t most) = 0;
+
+  // Whether damage() is final before the end, since the checksum was verified for another tensor.
+  virtual bool has_verdict() const { return false; }
 
   // Set, with the code "bad_checksum", once it is known that the bytes are not those saved.
   virtual std::optional<Problem> damage() const { return std::nullopt; }

@@ -106,7 +106,7 @@ Result<ArrayPlan> PlanArrays(const Weights& weights, const std::vector<KeptTenso
   named.reserve(plan.arrays.size());
   for (const KeptTensor& array : plan.arrays) named.push_back({array.key, array.entry});
   plan.header = safetensors::WriteHeader(named, weights.metadata);
-  if (plan.header.size() > safetensors::kMaxHeaderBytes) {
+  if (plan.header.size() > kMaxSafetensorsHeaderBytes) {
     return refuse("the names would pass the 100 MB that safetensors allows. Save fewer tensors.");
   }
   return plan;

@@ -61,7 +61,11 @@ export function checkpoint({ data, rounds }) {
 export function* safetensors({ data, rounds }) {
   const script = join(import.meta.dirname, "scan_safetensors.py");
   for (const [dtype, name] of Object.entries({ F32: "float32", BF16: "bfloat16" })) {
-    const folder = generated(data, process.execPath, "make-safetensors.mjs", (out) => [out, dtype, "2000"]);
+    const folder = generated(data, process.execPath, "make-safetensors.mjs", (out) => [
+      out,
+      dtype,
+      "2000",
+    ]);
     const file = join(folder, "model.safetensors");
     const all = Array.from({ length: Math.min(rounds, 3) }, () => {
       const scan = timeCommand("checkpoint", "verify", file, "--json");
@@ -70,8 +74,19 @@ export function* safetensors({ data, rounds }) {
       return { ...scan, peerMs: peer.ms };
     });
     const [ours, peer] = ["cpuMs", "peerMs"].map((time) => median(all.map((round) => round[time])));
-    yield speedRow(`Scanning 2 GB of safetensors in ${name}`, ours, "`safetensors` and PyTorch", peer, 1);
-    yield boundRow("… memory for it", Math.max(...all.map((round) => round.peakBytes)), megabytes, 300e6);
+    yield speedRow(
+      `Scanning 2 GB of safetensors in ${name}`,
+      ours,
+      "`safetensors` and PyTorch",
+      peer,
+      1,
+    );
+    yield boundRow(
+      "… memory for it",
+      Math.max(...all.map((round) => round.peakBytes)),
+      megabytes,
+      300e6,
+    );
   }
 }
 

@@ -12,7 +12,9 @@ const floats = Float32Array.from({ length: SHAPE[0] * SHAPE[1] }, () => {
   return (state / 2 ** 31) * 0.05;
 });
 const elements =
-  dtype === "F32" ? floats : Uint16Array.from(new Uint32Array(floats.buffer), (bits) => bits >>> 16);
+  dtype === "F32"
+    ? floats
+    : Uint16Array.from(new Uint32Array(floats.buffer), (bits) => bits >>> 16);
 
 const size = elements.byteLength;
 const count = Math.ceil((Number(megabytes) * 1e6) / size);

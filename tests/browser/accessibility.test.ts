@@ -92,9 +92,9 @@ test("axe-core finds no serious fault in any view or dialog, in light or dark", 
     faults.push(...(await faultsOf(page, view)));
   }
   await openView(page, "Checkpoints");
-  for (const panel of ["Health", "Compare"]) {
+  for (const panel of ["Health", "Layers", "Compare"]) {
     await page.getByRole("button", { name: panel, exact: true }).click();
-    await page.getByRole("grid", { name: /of the tensors/ }).waitFor();
+    await page.getByRole("grid", { name: /of the tensors|across the series/ }).waitFor();
     faults.push(...(await faultsOf(page, panel)));
   }
   for (const key of ["Control+k", "?"]) {

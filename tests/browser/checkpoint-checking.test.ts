@@ -1,6 +1,6 @@
 import { test } from "vitest";
 import { expectText, usePages } from "../support/page.mjs";
-import { makeFolder } from "../support/records.mjs";
+import { EVENT_FILE, event, makeFolder } from "../support/records.mjs";
 import { f32, safetensors } from "../support/safetensors.mjs";
 
 const open = usePages();
@@ -41,4 +41,24 @@ test("safetensors are browsed, scanned and compared like any checkpoint", async 
   await expectText(rowsOf(page, "Changes of the tensors").first()).toMatch(
     /^fc\.weight.*became NaN/,
   );
+});
+
+test("a chart marks its checkpoints, a click opens one, and Layers shows which grew first", async () => {
+  const saved = (size) => safetensors({ "a.weight": f32([3, 4], [1, 2]), "b.weight": f32([0, size], [1, 2]) });
+  const losses = Array.from({ length: 15 }, (_, i) => event.scalar("loss", i + 1, 1 / (i + 1)));
+  const folder = makeFolder({
+    [`logs/${EVENT_FILE}`]: [event.version(), ...losses],
+    "step_5.safetensors": saved(5),
+    "step_10.safetensors": saved(50),
+    "step_15.safetensors": saved(Number.NaN),
+  });
+  const page = await open([folder], { fragment: "#v=1&view=Scalars" });
+  await page.getByRole("button", { name: "step_10.safetensors, at step 10: healthy" }).waitFor();
+  await page.getByRole("button", { name: "step_15.safetensors, at step 15: not healthy" }).click();
+  await expectText(rowsOf(page, "Health of the tensors").first()).toMatch(/^b\.weight 1 NaN of 2/);
+  await page.getByRole("button", { name: "Layers", exact: true }).click();
+  const first = rowsOf(page, "Layers across the series").first();
+  await expectText(first).toBe("b.weight 5 50 NaN");
+  await page.getByRole("button", { name: "Change", exact: true }).click();
+  await expectText(first).toBe("b.weight 900% NaN");
 });

@@ -15,12 +15,12 @@ test("a link opens the latest checkpoint at a tensor, which stays when stepping 
   const page = await openPage([SERIES], {
     fragment: `#object=model/encoder/layers/1/kernel${VALUE}`,
   });
-  await expectSelected(page).toBe("kernel float32 [8, 4] 32 384 B");
+  await expectSelected(page).toBe("kernel NaN float32 [8, 4] 32 384 B");
   await press(page, "Next NaN");
   await expectText(page.getByLabel("Chosen element")).toBe("[2, 3] = NaN");
   await press(page, "Previous checkpoint");
   await expectText(details(page)).not.toContain("NaN");
-  await expectText(details(page)).toMatch(/layers\/1\/kernel.*checksum verified/);
+  await expectText(details(page)).toMatch(/layers\/1\/kernel.*Checksum verified/);
   await expect.poll(() => page.url()).toContain("checkpoint=ckpt-10");
 });
 
@@ -64,5 +64,5 @@ test("a tensor that fails its checksum says so, in place and in the notices", as
   );
   await page.getByRole("button", { name: "1 notice" }).waitFor();
   await tree(page).press("ArrowDown");
-  await expectText(details(page)).toContain("checksum verified");
+  await expectText(details(page)).toContain("Checksum verified");
 });

@@ -129,5 +129,8 @@ test("a snapshot in Hugging Face's cache is served, but only with the blobs of i
   symlinkSync(`../../../models--b/blobs/${blob}`, join(snapshot, "other.safetensors"));
   const { problems, contents } = await (await startLauncher([snapshot])).news();
   expect(contents.units).toEqual([{ kind: "checkpoint", name: "model.safetensors" }]);
-  expect(problems.map(({ code, path }) => `${code} ${path}`)).toEqual(["outside notes.safetensors", "outside other.safetensors"]);
+  expect(problems.map(({ code, path }) => `${code} ${path}`)).toEqual([
+    "outside notes.safetensors",
+    "outside other.safetensors",
+  ]);
 });

@@ -161,18 +161,21 @@ test("a projector brings no file that is only named like a checkpoint's", async 
 test.each([
   ["model.safetensors.index.json", sharded({ a: f32([1]) }, { b: f32([2]) })],
   ["model", plainCheckpoint("model", { a: Float32Array.of(1) })],
-])("the checkpoint %s is published when it is asked for, or is all there is", async (name, model) => {
-  const input = makeFolder({ ...model, [`run/${EVENT_FILE}`]: [event.version()] });
-  const out = makeFolder({});
-  expect((await publish(input, out)).stderr).toMatch(
-    /Left out: the checkpoint model.* is published only with --checkpoints/,
-  );
-  expect(pathsIn(out)).toEqual([`run/${EVENT_FILE}`]);
-  await tensorloupe("publish", input, "--out", out, "--checkpoints");
-  expect(pathsIn(out)).toEqual([`run/${EVENT_FILE}`, ...Object.keys(model)]);
-  await publish(join(input, name), out);
-  expect(pathsIn(out)).toEqual(Object.keys(model));
-});
+])(
+  "the checkpoint %s is published when it is asked for, or is all there is",
+  async (name, model) => {
+    const input = makeFolder({ ...model, [`run/${EVENT_FILE}`]: [event.version()] });
+    const out = makeFolder({});
+    expect((await publish(input, out)).stderr).toMatch(
+      /Left out: the checkpoint model.* is published only with --checkpoints/,
+    );
+    expect(pathsIn(out)).toEqual([`run/${EVENT_FILE}`]);
+    await tensorloupe("publish", input, "--out", out, "--checkpoints");
+    expect(pathsIn(out)).toEqual([`run/${EVENT_FILE}`, ...Object.keys(model)]);
+    await publish(join(input, name), out);
+    expect(pathsIn(out)).toEqual(Object.keys(model));
+  },
+);
 
 test("a site that lacks a listed file says so, with status 1", async () => {
   const files = { [EVENT_FILE]: event.version(), "plugins/p/a.txt": Buffer.alloc(99) };

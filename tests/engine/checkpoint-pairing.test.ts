@@ -14,7 +14,9 @@ const open = async (files) => (await load(pool, makeFolder(files))).checkpoints[
 function keras(kernels, trainable) {
   const names = Object.keys(kernels);
   const keyOf = (name) =>
-    (trainable.includes(name) ? `optimizer/_trainable_variables/${trainable.indexOf(name)}` : `model/layers/${name}/kernel`) + VALUE;
+    (trainable.includes(name)
+      ? `optimizer/_trainable_variables/${trainable.indexOf(name)}`
+      : `model/layers/${name}/kernel`) + VALUE;
   const layerOf = (name) => 6 + 2 * names.indexOf(name);
   const nodes = [
     { children: trainable.length > 0 ? { model: 1, optimizer: 2 } : { model: 1 } },
@@ -23,7 +25,10 @@ function keras(kernels, trainable) {
     { children: Object.fromEntries(names.map((name) => [name, layerOf(name)])) },
     { children: Object.fromEntries(trainable.map((name, i) => [i, layerOf(name) + 1])) },
     {},
-    ...names.flatMap((name) => [{ children: { kernel: layerOf(name) + 1 } }, { key: keyOf(name), name: `${name}/kernel` }]),
+    ...names.flatMap((name) => [
+      { children: { kernel: layerOf(name) + 1 } },
+      { key: keyOf(name), name: `${name}/kernel` },
+    ]),
   ];
   const tensors = names.map((name) => [keyOf(name), floats(kernels[name])]);
   return open(bundle({ [GRAPH_KEY]: graph(nodes), ...Object.fromEntries(tensors) }));
@@ -31,7 +36,9 @@ function keras(kernels, trainable) {
 
 const KERNELS = { d1: [1, 0], d2: [3, 4] };
 const changesOf = async (before, after) =>
-  (await diffCheckpoints(before, after)).tensors.filter(({ key }) => key !== GRAPH_KEY).map(({ path, status, relative_change }) => [path, status, relative_change]);
+  (await diffCheckpoints(before, after)).tensors
+    .filter(({ key }) => key !== GRAPH_KEY)
+    .map(({ path, status, relative_change }) => [path, status, relative_change]);
 
 test("freezing a layer shifts the keys, and neither the pairs nor the selection", async () => {
   const before = await keras(KERNELS, ["d1", "d2"]);
@@ -40,7 +47,10 @@ test("freezing a layer shifts the keys, and neither the pairs nor the selection"
     ["model/layers/d2/kernel", "changed", 0.2],
     ["model/layers/d1/kernel", "same", 0],
   ]);
-  for (const [from, to] of [[before, after], [after, before]]) {
+  for (const [from, to] of [
+    [before, after],
+    [after, before],
+  ]) {
     const { row } = await from.ask("tree.item", { id: "model/layers/d1/kernel" });
     expect((await to.ask("tree.item", { id: row.id })).path).toBe("model/layers/d1/kernel");
   }
@@ -51,9 +61,13 @@ test("a copy without the optimizer has the same weights, and files of arrays nam
   const same = Object.keys(KERNELS).map((name) => [`model/layers/${name}/kernel`, "same", 0]);
   expect(await changesOf(whole, await keras(KERNELS, []))).toEqual(same);
   const namesOf = async (request) =>
-    (await whole.ask("checkpoint.plan_save", { ...request, format: "safetensors" })).first.map(({ key }) => key);
+    (await whole.ask("checkpoint.plan_save", { ...request, format: "safetensors" })).first.map(
+      ({ key }) => key,
+    );
   expect(await namesOf({})).toEqual(same.map(([path]) => path));
-  expect(await namesOf({ keys: [`optimizer/_trainable_variables/1${VALUE}`] })).toEqual(["model/layers/d2/kernel"]);
+  expect(await namesOf({ keys: [`optimizer/_trainable_variables/1${VALUE}`] })).toEqual([
+    "model/layers/d2/kernel",
+  ]);
   expect(await namesOf({ cut: { root: "model/layers" } })).toEqual(["d1/kernel", "d2/kernel"]);
 });
 
@@ -61,13 +75,22 @@ test.each([
   ["", "module.", 'gained "module.", which comes from DataParallel or DistributedDataParallel.'],
   ["model._orig_mod.", "model.", 'lost "_orig_mod.", which comes from torch.compile.'],
   ["state_dict.net.", "backbone.", 'changed from "state_dict.net." to "backbone.".'],
-])("the prefix %j for %j is explained, and pairs layers that look alike", async (from, to, words) => {
-  const saved = (prefix) =>
-    open({ "m.safetensors": safetensors(Object.fromEntries([0, 1, 2].map((i) => [`${prefix}h.${i}.weight`, f32([i, 1])]))) });
-  const diff = await diffCheckpoints(await saved(from), await saved(to));
-  expect(diff.tensors.map(({ status, changed_elements }) => [status, changed_elements])).toEqual(Array(3).fill(["renamed", 0]));
-  expect(describePrefixes(diff)).toEqual([expect.stringContaining(`3 names ${words}`)]);
-});
+])(
+  "the prefix %j for %j is explained, and pairs layers that look alike",
+  async (from, to, words) => {
+    const saved = (prefix) =>
+      open({
+        "m.safetensors": safetensors(
+          Object.fromEntries([0, 1, 2].map((i) => [`${prefix}h.${i}.weight`, f32([i, 1])])),
+        ),
+      });
+    const diff = await diffCheckpoints(await saved(from), await saved(to));
+    expect(diff.tensors.map(({ status, changed_elements }) => [status, changed_elements])).toEqual(
+      Array(3).fill(["renamed", 0]),
+    );
+    expect(describePrefixes(diff)).toEqual([expect.stringContaining(`3 names ${words}`)]);
+  },
+);
 
 test("one pass gives a tensor's figures and the verdict of its checksum", async () => {
   const size = 2_500_000;
@@ -76,7 +99,10 @@ test("one pass gives a tensor's figures and the verdict of its checksum", async 
   const figuresOf = async () =>
     runJob(await open(files), "tensor.figures", { checkpoint_key: "w" }, { onStep: () => steps++ });
   const { statistics, ...verdict } = await figuresOf();
-  expect([steps, verdict]).toEqual([Math.ceil((4 * size) / 2 ** 22), { is_verified: true, damage: null }]);
+  expect([steps, verdict]).toEqual([
+    Math.ceil((4 * size) / 2 ** 22),
+    { is_verified: true, damage: null },
+  ]);
   expect(statistics.mean).toBe(1e6 + (size - 1) / 2);
   expect(statistics.deviation).toBeCloseTo(Math.sqrt((size ** 2 - 1) / 12), 5);
 

@@ -1,8 +1,16 @@
 // Which checkpoints make a series, in which order, and what their scans say together.
 import { expect, test } from "vitest";
 import { describeHealth, scanCheckpoint } from "../../web/engine/checkpoint-health.ts";
-import { groupSeries, judgeSeries, milestonesOf } from "../../web/engine/joining/checkpoint-series.ts";
-import { byFirstTrouble, describeGrowth, layerTrends } from "../../web/engine/joining/layer-trends.ts";
+import {
+  groupSeries,
+  judgeSeries,
+  milestonesOf,
+} from "../../web/engine/joining/checkpoint-series.ts";
+import {
+  byFirstTrouble,
+  describeGrowth,
+  layerTrends,
+} from "../../web/engine/joining/layer-trends.ts";
 import { load, localPool } from "../../web/node/load.ts";
 import { plainCheckpoint } from "../support/bundles.mjs";
 import { makeFolder } from "../support/records.mjs";
@@ -10,7 +18,9 @@ import { f32, safetensors } from "../support/safetensors.mjs";
 
 const pool = localPool("build/wasm/core.wasm");
 const seriesIn = async (files) =>
-  groupSeries((await load(pool, makeFolder(files), ["checkpoint"], [], true)).summarised("checkpoint"));
+  groupSeries(
+    (await load(pool, makeFolder(files), ["checkpoint"], [], true)).summarised("checkpoint"),
+  );
 const namesOf = (all) => all.map((series) => series.map(({ name }) => name));
 const scalar = (value) => f32([value], []);
 const model = (more = {}) => safetensors({ w: f32([1, 2, 3, 4], [2, 2]), ...more });
@@ -20,7 +30,8 @@ async function judged(files) {
   const [series, ...others] = await seriesIn(files);
   expect(others).toEqual([]);
   const scanned = [];
-  for (const { name, unit } of series) scanned.push({ checkpoint: name, health: await scanCheckpoint(unit) });
+  for (const { name, unit } of series)
+    scanned.push({ checkpoint: name, health: await scanCheckpoint(unit) });
   return { ...judgeSeries(scanned), scans: scanned.map(({ health }) => health) };
 }
 
@@ -57,19 +68,32 @@ test.each([
 
 test("a stored step gives the last and the best their places", async () => {
   const at = (step) => model({ global_step: scalar(step) });
-  const [series, ...others] = await seriesIn({ "ckpt-1.pt": at(100), "ckpt-2.pt": at(200), "best.pt": at(150), "last.pt": at(230) });
+  const [series, ...others] = await seriesIn({
+    "ckpt-1.pt": at(100),
+    "ckpt-2.pt": at(200),
+    "best.pt": at(150),
+    "last.pt": at(230),
+  });
   expect(others).toEqual([]);
   expect(milestonesOf(series).map(({ checkpoint, step }) => [checkpoint.name, step])).toEqual([
-    ["ckpt-1.pt", 100], ["best.pt", 150], ["ckpt-2.pt", 200], ["last.pt", 230],
+    ["ckpt-1.pt", 100],
+    ["best.pt", 150],
+    ["ckpt-2.pt", 200],
+    ["last.pt", 230],
   ]);
 });
 
 test("the state file orders a series whose steps began again, and whose names differ", async () => {
   const names = ["ckpt-900", "ckpt-1000", "warm-100", "warm-200"];
-  const files = names.map((name) => plainCheckpoint(name, { w: Float32Array.of(name === "warm-200" ? Number.NaN : 1) }));
+  const files = names.map((name) =>
+    plainCheckpoint(name, { w: Float32Array.of(name === "warm-200" ? Number.NaN : 1) }),
+  );
   const listed = names.map((name) => `all_model_checkpoint_paths: "${name}"\n`).join("");
   const checkpoint = `model_checkpoint_path: "warm-200"\n${listed}`;
-  expect(await judged(Object.assign({ checkpoint }, ...files))).toMatchObject({ firstBad: "warm-200", lastHealthy: "warm-100" });
+  expect(await judged(Object.assign({ checkpoint }, ...files))).toMatchObject({
+    firstBad: "warm-200",
+    lastHealthy: "warm-100",
+  });
 });
 
 test.each([
@@ -110,14 +134,22 @@ test("the layer that grew first leads, though a small bias grew by more and othe
       "dead.weight": matrix(0),
       "optimizer.moment": matrix(10 ** (3 * i)),
     });
-  const { scans } = await judged(Object.fromEntries([0, 1, 2, 3].map((i) => [`s-${i}.pt`, saved(i)])));
+  const { scans } = await judged(
+    Object.fromEntries([0, 1, 2, 3].map((i) => [`s-${i}.pt`, saved(i)])),
+  );
   const trends = layerTrends(scans);
-  expect(trends.toSorted(byFirstTrouble).map(({ path, grewAt, badAt, flags }) => [path, grewAt, badAt, flags])).toEqual([
+  expect(
+    trends
+      .toSorted(byFirstTrouble)
+      .map(({ path, grewAt, badAt, flags }) => [path, grewAt, badAt, flags]),
+  ).toEqual([
     ["b.weight", 1, 3, ["overflows_float16"]],
     ["a.weight", 2, 3, []],
     ["dead.weight", null, null, ["all_zero"]],
     ["frozen.weight", null, null, ["never_changes"]],
     ["a.bias", null, null, []],
   ]);
-  expect(describeGrowth(trends, ["s0", "s1", "s2", "s3"])).toBe("b.weight grew first: its norm went from 2 in s0 to 10 in s1.");
+  expect(describeGrowth(trends, ["s0", "s1", "s2", "s3"])).toBe(
+    "b.weight grew first: its norm went from 2 in s0 to 10 in s1.",
+  );
 });

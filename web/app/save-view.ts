@@ -248,9 +248,7 @@ async function addCheckpoint(draft: Draft): Promise<void> {
   const { name, unit } = checkpoint;
   draft.setSubject("checkpoint", name);
   await draft.keepIf("object", (id) => unit.ask("tree.item", { id }));
-  await draft.keepIf("compare_with", (baseline) =>
-    draft.holds(checkpointNamed(baseline)),
-  );
+  await draft.keepIf("compare_with", (baseline) => draft.holds(checkpointNamed(baseline)));
   const finds = async (search: string) =>
     (await unit.ask("tree.rows", { filter: { search, shows_empty: true } })).tensors > 0;
   for (const search of ["object_search", "health_filter", "compare_filter", "layers_filter"])

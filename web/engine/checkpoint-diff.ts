@@ -1,5 +1,12 @@
 // What changed between two checkpoints.
-import type { PrefixChange, Problem, SpanDifference, TensorMetadata, TensorPairing, TensorRole } from "#api";
+import type {
+  PrefixChange,
+  Problem,
+  SpanDifference,
+  TensorMetadata,
+  TensorPairing,
+  TensorRole,
+} from "#api";
 import { byPath, scanCheckpoint, type Watching } from "./checkpoint-health.ts";
 import { bytesOf, compareValues, type ValuePair } from "./checkpoint-values.ts";
 import { counted, formatCount, formatShape } from "./format.ts";
@@ -183,7 +190,8 @@ export const describePrefixes = ({ prefixes }: CheckpointDiff): string[] =>
     const causes = Object.entries(WRAPPERS)
       .filter(([part]) => before?.includes(part) !== after?.includes(part))
       .map(([, cause]) => cause);
-    const change = from && to ? `changed from "${from}" to "${to}"` : from ? `lost "${from}"` : `gained "${to}"`;
+    const change =
+      from && to ? `changed from "${from}" to "${to}"` : from ? `lost "${from}"` : `gained "${to}"`;
     const cause = causes.length > 0 ? `, which comes from ${causes.join(" and ")}` : "";
     return `${counted(tensors, "name")} ${change}${cause}. Loading by name, as load_state_dict does, finds ${tensors === 1 ? "it" : "them"} only after the same change.`;
   });

@@ -67,7 +67,9 @@ export async function scanCheckpoint(
       },
     },
   );
-  tensors.sort((a, b) => VERDICTS.indexOf(a.status) - VERDICTS.indexOf(b.status) || a.item - b.item);
+  tensors.sort(
+    (a, b) => VERDICTS.indexOf(a.status) - VERDICTS.indexOf(b.status) || a.item - b.item,
+  );
   const counts = Object.fromEntries(VERDICTS.map((status) => [status, 0])) as VerdictCounts;
   for (const { status } of tensors) counts[status]++;
   const isFaulty = last.why_incomplete !== null || tensors.some(isFault);
@@ -84,7 +86,8 @@ export async function scanCheckpoint(
 export function describeScanned(tensor: TensorFinding): string {
   if (tensor.status === "healthy") return "";
   if (tensor.status === "unchecked") return "not checked: its values cannot be read";
-  if (!["nan", "inf", "bookkeeping"].includes(tensor.status)) return tensor.status.replace("_", " ");
+  if (!["nan", "inf", "bookkeeping"].includes(tensor.status))
+    return tensor.status.replace("_", " ");
   const counts = Object.entries({
     NaN: tensor.nan,
     "+Inf": tensor.pos_inf,
@@ -112,7 +115,8 @@ export function describeHealth(health: CheckpointHealth): string {
   ].filter(Boolean);
   const { unchecked } = counts;
   const clean = `${describeChecksums(tensors)}no NaN or Inf`;
-  const excused = counts.bookkeeping > 0 ? ` but in ${formatCount(counts.bookkeeping)} for bookkeeping` : "";
+  const excused =
+    counts.bookkeeping > 0 ? ` but in ${formatCount(counts.bookkeeping)} for bookkeeping` : "";
   const found = [
     counted(tensors.length, "tensor"),
     unchecked && `${formatCount(unchecked)} not checked for NaN`,

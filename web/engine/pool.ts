@@ -215,7 +215,11 @@ export class Pool<Locator> {
   #plan(folder: Folder<Source<Locator>>, options: SurveyOptions): Promise<Discovery> {
     const { isLoose = false, keepsFilesApart = false } = options;
     return this.#withHeads(folder, (backend, listing) =>
-      backend.ask("discover", 0, { ...listing, is_loose: isLoose, keeps_files_apart: keepsFilesApart }),
+      backend.ask("discover", 0, {
+        ...listing,
+        is_loose: isLoose,
+        keeps_files_apart: keepsFilesApart,
+      }),
     );
   }
 

@@ -97,9 +97,13 @@ export class OpenCheckpoint implements Checkpoint {
   async verify(): Promise<TensorFault[]> {
     const { tensors, whyIncomplete } = await this.#held.use(scanCheckpoint);
     const faults = tensors.flatMap(({ key, path, status: fault }) =>
-      fault === "healthy" || fault === "all_zero" || fault === "bookkeeping" ? [] : [{ key, path, fault }],
+      fault === "healthy" || fault === "all_zero" || fault === "bookkeeping"
+        ? []
+        : [{ key, path, fault }],
     );
-    return whyIncomplete === null ? faults : [{ key: "", path: "", fault: "unreadable" }, ...faults];
+    return whyIncomplete === null
+      ? faults
+      : [{ key: "", path: "", fault: "unreadable" }, ...faults];
   }
 
   async diff(later: Checkpoint): Promise<TensorChange[]> {
@@ -112,7 +116,16 @@ export class OpenCheckpoint implements Checkpoint {
         const figures = camel({ changed_elements, max_abs_diff, relative_change });
         return status === "same"
           ? []
-          : [{ key, path, previousKey: before?.key ?? null, previousPath: before?.path ?? null, status, ...figures }];
+          : [
+              {
+                key,
+                path,
+                previousKey: before?.key ?? null,
+                previousPath: before?.path ?? null,
+                status,
+                ...figures,
+              },
+            ];
       },
     );
   }

@@ -222,11 +222,13 @@ class OpenLogs<Locator> implements Logs {
   async #read({ allowEmpty, signal }: OpenOptions, only?: HeldUnit): Promise<void> {
     const { pool, list, isLoose = false, catalog } = this.#open();
     const listing = await list();
-    const surveyed = await pool.survey(listing, { isLoose, signal, keepsFilesApart: true }).catch((error) => {
-      if (!allowEmpty || problemOf(error).code !== "nothing_found") throw error;
-      listing.problems.push(problemOf(error));
-      return { folder: listing, units: [], lost: [] };
-    });
+    const surveyed = await pool
+      .survey(listing, { isLoose, signal, keepsFilesApart: true })
+      .catch((error) => {
+        if (!allowEmpty || problemOf(error).code !== "nothing_found") throw error;
+        listing.problems.push(problemOf(error));
+        return { folder: listing, units: [], lost: [] };
+      });
     const fresh = surveyed.units.filter(({ plan }) => plan.kind in CLASSES);
     const own = only?.entry?.found.plan;
     const successors = fresh.filter(({ plan }) => own && overlap(plan, own));

@@ -10,7 +10,8 @@ import { withUnits } from "./with-units.ts";
 function modelsIn(loaded: Loaded) {
   const all = loaded.summarised("checkpoint");
   const models = all.filter(
-    ({ name, summary }) => !summary.looks_like_data && !/^(optimizer|scheduler|scaler)\.(pt|bin)$/.test(baseName(name)),
+    ({ name, summary }) =>
+      !summary.looks_like_data && !/^(optimizer|scheduler|scaler)\.(pt|bin)$/.test(baseName(name)),
   );
   return models.length > 0 ? models : all;
 }

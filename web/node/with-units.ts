@@ -9,9 +9,14 @@ import { warn } from "./terminal.ts";
 export const WASM_FILE = join(dirname(fileURLToPath(import.meta.url)), "core.wasm");
 
 /** The kinds of `checked` are read only for their problems. */
-type Wanted = { path: string; kinds: UnitKind[]; checked?: UnitKind[]; ifNone: string;
+type Wanted = {
+  path: string;
+  kinds: UnitKind[];
+  checked?: UnitKind[];
+  ifNone: string;
   /** As for `load()`. */
- joinsTrainerFolders?: boolean };
+  joinsTrainerFolders?: boolean;
+};
 
 /**
  * What most commands do: read the units of some kinds, use them, and list the problems. Returns

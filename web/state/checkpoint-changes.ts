@@ -11,7 +11,8 @@ export type Changes = ReadonlyMap<string, number>;
 const known = signal<ReadonlyMap<string, Changes>>(new Map());
 export const changesProblem = signal<Problem | undefined>(undefined);
 
-const keyOf = (before: OpenCheckpoint, after: OpenCheckpoint) => `${before.revision} ${after.revision}`;
+const keyOf = (before: OpenCheckpoint, after: OpenCheckpoint) =>
+  `${before.revision} ${after.revision}`;
 
 effect(() => {
   const open = new Set(checkpoints.value.map(({ revision }) => String(revision)));
@@ -33,7 +34,10 @@ export async function measureChanges(series: readonly OpenCheckpoint[], signal: 
     for (const [i, after] of series.entries()) {
       const before = series[i - 1];
       if (!before || known.peek().has(keyOf(before, after))) continue;
-      const { tensors } = await diffCheckpoints(before.unit, after.unit, { signal, role: "parameter" });
+      const { tensors } = await diffCheckpoints(before.unit, after.unit, {
+        signal,
+        role: "parameter",
+      });
       const changes = new Map<string, number>();
       for (const { path, before: old, relative_change } of tensors) {
         if (old?.path === path && relative_change !== null) changes.set(path, relative_change);

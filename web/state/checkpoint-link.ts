@@ -33,9 +33,12 @@ export const checkpointNamed = (wanted: string): OpenCheckpoint | undefined =>
 export const chosenCheckpoint = computed((): OpenCheckpoint | undefined => {
   const [first] = checkpointsInOrder.value;
   const isNeighbour = (open: OpenCheckpoint) =>
-    !!first && folderOfCheckpoint(open) === folderOfCheckpoint(first) &&
+    !!first &&
+    folderOfCheckpoint(open) === folderOfCheckpoint(first) &&
     open.summary.looks_like_data === first.summary.looks_like_data;
-  const marked = checkpoints.value.find((open) => isNeighbour(open) && open.summary.place.is_latest);
+  const marked = checkpoints.value.find(
+    (open) => isNeighbour(open) && open.summary.place.is_latest,
+  );
   // The members of a series may each have a folder.
   const longest = checkpointSeries.value
     .filter((members) => members.some(isNeighbour))

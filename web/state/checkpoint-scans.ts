@@ -6,12 +6,7 @@ import {
   type CheckpointHealth,
   scanCheckpoint,
 } from "../engine/checkpoint-health.ts";
-import {
-  judgeSeries,
-  type Milestone,
-  milestonesOf,
-  type SeriesHealth,
-} from "../engine/joining/checkpoint-series.ts";
+import { judgeSeries, type SeriesHealth } from "../engine/joining/checkpoint-series.ts";
 import { problemOf } from "../engine/problem.ts";
 import type { Unit } from "../engine/unit.ts";
 import { checkpointSeries } from "./checkpoint-link.ts";
@@ -114,12 +109,10 @@ export const allSeries = computed(() =>
 
 /** The checkpoint among those of the same run, oldest first. */
 export function seriesOf(checkpoint: OpenCheckpoint): OpenCheckpoint[] {
-  return checkpointSeries.value.find((all) => all.some(({ id }) => id === checkpoint.id)) ?? [checkpoint];
+  return (
+    checkpointSeries.value.find((all) => all.some(({ id }) => id === checkpoint.id)) ?? [checkpoint]
+  );
 }
-
-/** Its series, each with its step and its health as far as those are known. Reads signals. */
-export const milestonesOfSeries = (checkpoint: OpenCheckpoint): Milestone<OpenCheckpoint>[] =>
-  milestonesOf(seriesOf(checkpoint), healthOf);
 
 /** As far as its series has been scanned, which `unscanned` tells. Reads signals. */
 export function healthOfSeries(

@@ -6,14 +6,9 @@
 namespace loupe {
 namespace {
 
-// `list` has a space at either end of each word.
-bool IsListed(std::string_view word, std::string_view list) {
-  return list.find(" " + std::string(word) + " ") != std::string_view::npos;
-}
-
 bool HasListed(const std::vector<std::string>& words, std::string_view list) {
   return std::ranges::any_of(words,
-                             [list](const std::string& word) { return IsListed(word, list); });
+                             [list](const std::string& word) { return IsAmong(word, list); });
 }
 
 std::vector<std::string> LeafWordsOf(std::string_view path) {
@@ -53,10 +48,18 @@ std::vector<std::string> WordsOf(std::string_view name) {
   return words;
 }
 
+bool IsAmong(std::string_view word, std::string_view list) {
+  return list.find(" " + std::string(word) + " ") != std::string_view::npos;
+}
+
+bool HasWordAmong(std::string_view name, std::string_view list) {
+  return HasListed(WordsOf(name), list);
+}
+
 bool IsMetricWord(std::string_view word) {
-  return IsListed(word,
-                  " loss losses acc accuracy metric score error err reward return ppl perplexity "
-                  "psnr ssim auc iou miou dice bleu wer cer fid mse mae rmse prec ");
+  return IsAmong(word,
+                 " loss losses acc accuracy metric score error err reward return ppl perplexity "
+                 "psnr ssim auc iou miou dice bleu wer cer fid mse mae rmse prec ");
 }
 
 TensorRole RoleOf(const WeightEntry& entry, std::string_view path) {
@@ -65,8 +68,8 @@ TensorRole RoleOf(const WeightEntry& entry, std::string_view path) {
   if (is_small && (entry.role == TensorRole::kBookkeeping || IsBookkeeping(entry, path))) {
     return TensorRole::kBookkeeping;
   }
-  return HasListed(WordsOf(path), " optimizer optimizers optim ") ? TensorRole::kOptimizerState
-                                                                  : TensorRole::kParameter;
+  return HasWordAmong(path, " optimizer optimizers optim ") ? TensorRole::kOptimizerState
+                                                            : TensorRole::kParameter;
 }
 
 bool IsMask(std::string_view path) {

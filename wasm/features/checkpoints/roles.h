@@ -12,6 +12,10 @@ namespace loupe {
 // The runs of ASCII letters in `name`, in lower case. A capital after a small letter begins a word.
 std::vector<std::string> WordsOf(std::string_view name);
 
+// `list` has a space at either end of each of its words.
+bool IsAmong(std::string_view word, std::string_view list);
+bool HasWordAmong(std::string_view name, std::string_view list);
+
 // Whether a word is the name of a metric, such as "loss" or "acc".
 bool IsMetricWord(std::string_view word);
 

@@ -12,7 +12,6 @@
 namespace loupe {
 namespace {
 
-// Each list has a space at either end of each word.
 constexpr std::string_view kStepWords =
     " step steps iter iters iteration iterations it update updates ";
 constexpr std::string_view kEpochWords = " epoch epochs ep e ";
@@ -22,10 +21,6 @@ constexpr std::string_view kIdentityWords =
     " seed fold rank run trial version v exp experiment job task split shard part worker tp pp "
     "layer expert consolidated lr wd bs dim ";
 constexpr std::string_view kAliasWords = " last latest best final ";
-
-bool IsAmong(std::string_view word, std::string_view list) {
-  return list.find(" " + std::string(word) + " ") != std::string_view::npos;
-}
 
 // `name` with its shard's numbers spelled in letters, which keeps them out of the series.
 std::string WithShardNumbersHidden(std::string_view name) {
@@ -94,11 +89,6 @@ NameTokens TokensOf(std::string_view name) {
   return tokens;
 }
 
-bool HasWordAmong(std::string_view name, std::string_view list) {
-  return std::ranges::any_of(WordsOf(name),
-                             [list](const std::string& word) { return IsAmong(word, list); });
-}
-
 // A folder that has only a number may as well be a seed's or a job's.
 bool IsFolderOfOneSave(const NameTokens& tokens, std::string_view parent) {
   if (std::ranges::any_of(tokens, &NameToken::is_labelled)) return true;
@@ -154,8 +144,10 @@ size_t DistanceOf(std::string_view key, std::string_view names) {
   const size_t rank = names.find(" " + leaf + " ");
   const auto depth =
       static_cast<size_t>(std::ranges::count_if(key, [](char c) { return c == '/' || c == '.'; }));
-  // A scheduler's last_epoch counts its own calls.
-  if (rank == std::string_view::npos || depth > 2 || key.find("sched") != std::string_view::npos)
+  // A scheduler counts its own calls, and a config says how far training is to go.
+  constexpr std::string_view kOthers =
+      " scheduler schedulers args arg config cfg conf hyper hparams params opt opts options ";
+  if (rank == std::string_view::npos || depth > 2 || HasWordAmong(key.substr(0, cut), kOthers))
     return 0;
   return 1 + depth * names.size() + rank;
 }
@@ -184,7 +176,10 @@ Result<std::optional<double>> StoredCount(const Weights& weights, std::string_vi
     const Result<Tensor> read = weights.ReadElements(*scalar, 0, 1);
     if (!read && IsPending(read.problem())) return Pending();
     if (!read) return {std::nullopt};
-    InfoOf(scalar->dtype).widen(read->Element(0).data(), {&count.emplace(), 1});
+    double number = 0;
+    InfoOf(scalar->dtype).widen(read->Element(0).data(), {&number, 1});
+    // The step of a quantizer is a weight.
+    if (number == std::floor(number)) count = number;
   }
   if (count && !(std::isfinite(*count) && *count >= 0)) count.reset();
   return count;

@@ -56,7 +56,8 @@ function byModel<T extends Placed>(namesakes: T[]): T[][] {
 
 /** Words after the counter part a family only if two members have the same counters. */
 function byName<T extends Placed>(family: T[]): T[][] {
-  const isRepeated = groupBy(family, ({ summary }) => summary.series.counters).length < family.length;
+  const isRepeated =
+    groupBy(family, ({ summary }) => summary.series.counters).length < family.length;
   return isRepeated ? groupBy(family, ({ summary }) => summary.series.key) : [family];
 }
 
@@ -95,7 +96,11 @@ function joinAliases<T extends Placed>(groups: T[][]): T[][] {
  * folder by folder, but those that look like data come last.
  */
 export function groupSeries<T extends Placed>(checkpoints: readonly T[]): T[][] {
-  const families = groupBy(checkpoints, ({ origin, summary }) => [origin, summary.series.family, summary.looks_like_data]);
+  const families = groupBy(checkpoints, ({ origin, summary }) => [
+    origin,
+    summary.series.family,
+    summary.looks_like_data,
+  ]);
   const named = families.flatMap(byName).map(oldestFirst).flatMap(byModel);
   const compare = ([a]: T[], [b]: T[]) =>
     a && b

@@ -56,9 +56,14 @@ function growthOf(firsts: TensorFinding[], sizeOf: (tensor: TensorFinding) => nu
 }
 
 function flagsOf(present: TensorFinding[], isWhole: boolean): LayerFlag[] {
-  const figures = present.map(({ min, max, mean, norm, zeros }) => [min, max, mean, norm, zeros].join());
+  const figures = present.map(({ min, max, mean, norm, zeros }) =>
+    [min, max, mean, norm, zeros].join(),
+  );
   const isZero = present.at(-1)?.status === "all_zero";
-  const isConstant = present.length > 1 && present.every((one) => hasFigures(one) && !isFault(one)) && new Set(figures).size === 1;
+  const isConstant =
+    present.length > 1 &&
+    present.every((one) => hasFigures(one) && !isFault(one)) &&
+    new Set(figures).size === 1;
   const applies: Record<LayerFlag, boolean> = {
     overflows_float16: present.some((one) => hasFigures(one) && largestOf(one) > FLOAT16_MAX),
     all_zero: isZero,
@@ -87,7 +92,12 @@ export function layerTrends(scans: readonly (CheckpointHealth | undefined)[]): L
     const first = firstOf(row);
     const cells = row.map((tensor) =>
       tensor
-        ? { tensor, largest: largestOf(tensor), normGrowth: normGrowth(tensor, first), largestGrowth: largestGrowth(tensor, first) }
+        ? {
+            tensor,
+            largest: largestOf(tensor),
+            normGrowth: normGrowth(tensor, first),
+            largestGrowth: largestGrowth(tensor, first),
+          }
         : null,
     );
     return {
@@ -95,7 +105,10 @@ export function layerTrends(scans: readonly (CheckpointHealth | undefined)[]): L
       cells,
       grewAt: positionOf(cells, (cell) => (cell?.normGrowth ?? 1) >= NOTABLE_GROWTH),
       badAt: positionOf(row, (tensor) => !!tensor && isFault(tensor)),
-      flags: flagsOf(row.filter((one) => one !== undefined), !scans.includes(undefined)),
+      flags: flagsOf(
+        row.filter((one) => one !== undefined),
+        !scans.includes(undefined),
+      ),
     };
   });
 }
@@ -116,13 +129,19 @@ export function firstToGrow(trends: readonly LayerTrend[]): LayerTrend | undefin
 }
 
 /** A sentence on `firstToGrow()`, if there is one. `names` are those of the checkpoints. */
-export function describeGrowth(trends: readonly LayerTrend[], names: readonly string[]): string | undefined {
+export function describeGrowth(
+  trends: readonly LayerTrend[],
+  names: readonly string[],
+): string | undefined {
   const first = firstToGrow(trends);
   if (!first || first.grewAt === null) return undefined;
   const { path, cells, grewAt } = first;
   const start = cells.findIndex((cell) => cell && hasFigures(cell.tensor));
   const normIn = (i: number) => `${formatNumber(cells[i]?.tensor.norm ?? 0, 3)} in ${names[i]}`;
   const others = trends.filter((trend) => trend.grewAt === grewAt).length - 1;
-  const lead = others > 0 ? `${counted(others + 1, "tensor")} grew first, and ${path} the most` : `${path} grew first`;
+  const lead =
+    others > 0
+      ? `${counted(others + 1, "tensor")} grew first, and ${path} the most`
+      : `${path} grew first`;
   return `${lead}: its norm went from ${normIn(start)} to ${normIn(grewAt)}.`;
 }

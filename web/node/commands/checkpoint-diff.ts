@@ -50,7 +50,11 @@ export const command: Command = {
           });
         } else {
           const headline = `${a} → ${b}: ${describeDiff(diff)}`;
-          await writeLines([headline, ...describePrefixes(diff), ...diffLines(diff, call.flag("all"))]);
+          await writeLines([
+            headline,
+            ...describePrefixes(diff),
+            ...diffLines(diff, call.flag("all")),
+          ]);
         }
       }),
     );

@@ -4,14 +4,26 @@ import {
   isFault,
   scanCheckpoint,
 } from "../../engine/checkpoint-health.ts";
-import { capitalised, counted, exactRange, formatNumber, formatShape } from "../../engine/format.ts";
+import {
+  capitalised,
+  counted,
+  exactRange,
+  formatNumber,
+  formatShape,
+} from "../../engine/format.ts";
 import {
   groupSeries,
   judgeSeries,
   noneHealthy,
   type Scanned,
 } from "../../engine/joining/checkpoint-series.ts";
-import { describeGrowth, FLAG_NAMES, firstToGrow, LAYER_FLAGS, layerTrends } from "../../engine/joining/layer-trends.ts";
+import {
+  describeGrowth,
+  FLAG_NAMES,
+  firstToGrow,
+  LAYER_FLAGS,
+  layerTrends,
+} from "../../engine/joining/layer-trends.ts";
 import type { Call, Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import { withProgressLine } from "../progress.ts";
@@ -21,7 +33,10 @@ import { withUnits } from "../with-units.ts";
 function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: boolean): string[] {
   const spell = (value: number | null) => (value === null ? "" : formatNumber(value));
   const rows = health.tensors
-    .filter((tensor) => listsAll || isFault(tensor) || ["unchecked", "bookkeeping"].includes(tensor.status))
+    .filter(
+      (tensor) =>
+        listsAll || isFault(tensor) || ["unchecked", "bookkeeping"].includes(tensor.status),
+    )
     .map((tensor) => [
       tensor.path,
       `${tensor.dtype} ${formatShape(tensor.shape)}`,
@@ -41,7 +56,10 @@ function checkpointLines({ checkpoint, health }: Scanned<string>, listsAll: bool
 
 function layerLines(series: Scanned<string>[]): string[] {
   const trends = layerTrends(series.map(({ health }) => health));
-  const growth = describeGrowth(trends, series.map(({ checkpoint }) => checkpoint));
+  const growth = describeGrowth(
+    trends,
+    series.map(({ checkpoint }) => checkpoint),
+  );
   const flagged = LAYER_FLAGS.flatMap((flag) => {
     const [first, ...others] = trends.filter(({ flags }) => flags.includes(flag));
     const more = others.length > 0 ? `, and ${counted(others.length, "more tensor")}` : "";
@@ -86,7 +104,9 @@ function seriesJson(series: Scanned<string>[]) {
       first_bad: checkpoint,
       last_good: lastGood,
     })),
-    first_to_grow: grown ? { path: grown.path, checkpoint: series[grown.grewAt ?? 0]?.checkpoint } : null,
+    first_to_grow: grown
+      ? { path: grown.path, checkpoint: series[grown.grewAt ?? 0]?.checkpoint }
+      : null,
     flagged: trends.flatMap(({ path, flags }) => (flags.length > 0 ? { path, flags } : [])),
   };
 }
@@ -107,11 +127,14 @@ async function verify(loaded: Loaded, call: Call): Promise<number> {
       if (!call.flag("json"))
         await writeLines(checkpointLines({ checkpoint, health }, call.flag("all")));
     }
-    if (!call.flag("json") && series.length > 1) await writeLines([...seriesLines(series), ...layerLines(series)]);
+    if (!call.flag("json") && series.length > 1)
+      await writeLines([...seriesLines(series), ...layerLines(series)]);
     all.push(series);
   }
   if (!call.flag("json")) {
-    await writeLines(skipped.map(({ name }) => `${name}: NOT CHECKED: it looks like data. Name it to check it.`));
+    await writeLines(
+      skipped.map(({ name }) => `${name}: NOT CHECKED: it looks like data. Name it to check it.`),
+    );
   }
   const diagnostics = await loaded.problems();
   // A checkpoint whose index is lost or beyond repair has no scan that could fail.
@@ -150,6 +173,8 @@ export const command: Command = {
   run(call) {
     const [path = ""] = call.operands;
     const ifNone = "no checkpoint was read.";
-    return withUnits({ path, kinds: ["checkpoint"], ifNone, joinsTrainerFolders: true }, (loaded) => verify(loaded, call));
+    return withUnits({ path, kinds: ["checkpoint"], ifNone, joinsTrainerFolders: true }, (loaded) =>
+      verify(loaded, call),
+    );
   },
 };

@@ -43,7 +43,22 @@ async function inspectCheckpoint({ name, summary, unit }: Summarised<"checkpoint
   );
   const { tensors, bytes, elements, unreadable, shards, objects, place, progress } = summary;
   const latest = place.is_latest;
-  return { name, format: unit.plan.format, tensors, bytes, elements, unreadable, shards, objects, latest, ...progress, looks_like_data: summary.looks_like_data, values, metadata, globals };
+  return {
+    name,
+    format: unit.plan.format,
+    tensors,
+    bytes,
+    elements,
+    unreadable,
+    shards,
+    objects,
+    latest,
+    ...progress,
+    looks_like_data: summary.looks_like_data,
+    values,
+    metadata,
+    globals,
+  };
 }
 
 function runLines({ name, is_text, tags }: Awaited<ReturnType<typeof inspectRun>>): string[] {

@@ -62,7 +62,10 @@ export function TensorTable<Row extends { key: string; path: string }>(props: Ta
   const cellsOf = (row: Row | undefined) =>
     row && (
       <>
-        <Cell class="checking-name" title={row.key === row.path ? row.key : `${row.path}, stored as ${row.key}`}>
+        <Cell
+          class="checking-name"
+          title={row.key === row.path ? row.key : `${row.path}, stored as ${row.key}`}
+        >
           <button
             type="button"
             class="clipped at-start mono"

@@ -19,7 +19,11 @@ import {
   comparisonOf,
   startComparison,
 } from "../../state/checkpoint-comparison.ts";
-import { checkpointName, checkpointNamed, checkpointsInOrder } from "../../state/checkpoint-link.ts";
+import {
+  checkpointName,
+  checkpointNamed,
+  checkpointsInOrder,
+} from "../../state/checkpoint-link.ts";
 import { seriesOf } from "../../state/checkpoint-scans.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { followName } from "../../state/renames.ts";
@@ -143,7 +147,9 @@ function Changes({ diff, before, after, onShowTensor }: Sides & { diff: Checkpoi
         />
       </div>
       {describePrefixes(diff).map((sentence) => (
-        <p key={sentence} class="checking-note">{sentence}</p>
+        <p key={sentence} class="checking-note">
+          {sentence}
+        </p>
       ))}
       {counts.same === tensors.length && shown.value === "differing" ? (
         <EmptyState>The two checkpoints hold the same tensors with the same values.</EmptyState>

@@ -24,9 +24,21 @@ function FoldedList({ title, count, isOpen, children }: ListProps) {
   );
 }
 
-function Values({ title, values, omitted = 0 }: { title: string; values: PlainValue[]; omitted?: number }) {
+function Values({
+  title,
+  values,
+  omitted = 0,
+}: {
+  title: string;
+  values: PlainValue[];
+  omitted?: number;
+}) {
   return (
-    <FoldedList title={title} count={values.length + omitted} isOpen={values.length <= MOST_UNFOLDED}>
+    <FoldedList
+      title={title}
+      count={values.length + omitted}
+      isOpen={values.length <= MOST_UNFOLDED}
+    >
       <dl>
         {values.map(({ key, text }) => (
           <div key={key}>
@@ -44,12 +56,18 @@ function Values({ title, values, omitted = 0 }: { title: string; values: PlainVa
 export function Extras({ checkpoint }: { checkpoint: OpenCheckpoint }) {
   const { value } = useQuery(() => checkpoint.unit.ask("checkpoint.extras", {}), [checkpoint]);
   if (!value) return null;
-  const globals = value.globals.toSorted((a, b) => Number(a.is_understood) - Number(b.is_understood));
+  const globals = value.globals.toSorted(
+    (a, b) => Number(a.is_understood) - Number(b.is_understood),
+  );
   return (
     <>
       <Values title="Values" values={value.values} omitted={value.omitted_values} />
       <Values title="Metadata" values={value.metadata} />
-      <FoldedList title="Named by its pickle, and not run" count={globals.length} isOpen={globals[0]?.is_understood === false}>
+      <FoldedList
+        title="Named by its pickle, and not run"
+        count={globals.length}
+        isOpen={globals[0]?.is_understood === false}
+      >
         <ul>
           {globals.map(({ name, is_understood }) => (
             <li key={name} class={is_understood ? "muted" : ""}>

@@ -76,7 +76,8 @@ function Findings({
 }: CheckingProps & { health: CheckpointHealth }) {
   const { tensors, counts } = health;
   const isData = checkpoint.summary.looks_like_data && !tensors.some(({ problem }) => problem);
-  const [verdict, tone] = isData && !health.whyIncomplete ? ["Looks like data", "muted"] : verdictOf(health);
+  const [verdict, tone] =
+    isData && !health.whyIncomplete ? ["Looks like data", "muted"] : verdictOf(health);
   const rows = useMemo(() => {
     const matches = matcherOf(filter.value);
     return tensors.filter(
@@ -156,7 +157,9 @@ export function Health(props: CheckingProps) {
   const { checkpoint } = props;
   return (
     <div class="checking stack">
-      {seriesOf(checkpoint).length > 1 && !checkpoint.summary.looks_like_data && <SeriesHealthPane {...props} />}
+      {seriesOf(checkpoint).length > 1 && !checkpoint.summary.looks_like_data && (
+        <SeriesHealthPane {...props} />
+      )}
       <OwnScan {...props} />
     </div>
   );

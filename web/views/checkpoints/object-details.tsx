@@ -47,10 +47,15 @@ function sharedFacts({ details: { links, link_count } }: Selection) {
 function TensorDetails({ selection }: { selection: Selection }) {
   const { checkpoint, details } = selection;
   const { unit } = checkpoint;
-  const { key, row: { dtype, shape, tied_to } } = details;
+  const {
+    key,
+    row: { dtype, shape, tied_to },
+  } = details;
   // The viewer verifies a tensor of real numbers in the pass that it makes for its figures.
   const isLeftToViewer = details.is_real && details.has_values;
-  const check = useJob(isLeftToViewer ? undefined : unit, "checkpoint.check_tensor", { key }, [details]);
+  const check = useJob(isLeftToViewer ? undefined : unit, "checkpoint.check_tensor", { key }, [
+    details,
+  ]);
   const { step, problem } = check.isStale ? {} : check;
   useEffect(() => {
     if (problem) void refreshNotices(unit);

@@ -20,7 +20,12 @@ function noteOf({ kind, note, name, id, tied_to }: TreeRow): string {
 /** `marked` are the tensors that a scan found bad or could not check. */
 type Props = { row: TreeRow; allBytes: number; marked: TensorFinding[]; onToggle: () => void };
 
-const MARKS = { bad_checksum: "bad checksum", nan: "NaN", inf: "Inf", unchecked: "not checked" } as const;
+const MARKS = {
+  bad_checksum: "bad checksum",
+  nan: "NaN",
+  inf: "Inf",
+  unchecked: "not checked",
+} as const;
 
 /** What the scan found in the row's tensor, and in how many under it. */
 function Marks({ row: { item, end, totals }, marked }: Pick<Props, "row" | "marked">) {
@@ -39,7 +44,10 @@ function Marks({ row: { item, end, totals }, marked }: Pick<Props, "row" | "mark
   return <>{flags}</>;
 }
 
-function Figures({ row: { dtype, shape, totals, tied_to }, allBytes }: Pick<Props, "row" | "allBytes">) {
+function Figures({
+  row: { dtype, shape, totals, tied_to },
+  allBytes,
+}: Pick<Props, "row" | "allBytes">) {
   const share = (bytes: number) => ({ width: `${(bytes / Math.max(allBytes, 1)) * 100}%` });
   const form = shape ? `${dtype} ${formatShape(shape)}` : undefined;
   return (
@@ -48,7 +56,9 @@ function Figures({ row: { dtype, shape, totals, tied_to }, allBytes }: Pick<Prop
         {form}
       </Cell>
       <Cell class="object-count">{totals.parameters > 0 && formatCount(totals.parameters)}</Cell>
-      <Cell class="object-size">{totals.tensors > 0 && tied_to === null && formatBytes(totals.bytes)}</Cell>
+      <Cell class="object-size">
+        {totals.tensors > 0 && tied_to === null && formatBytes(totals.bytes)}
+      </Cell>
       <span class="object-share" aria-hidden="true">
         <i style={share(totals.bytes - totals.slot_bytes)} />
         <i class="is-slot" style={share(totals.slot_bytes)} />

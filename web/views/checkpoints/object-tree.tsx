@@ -5,7 +5,14 @@ import { isFault } from "../../engine/checkpoint-health.ts";
 import { counted, formatBytes, formatCount } from "../../engine/format.ts";
 import { addressed } from "../../state/address.ts";
 import { checkpointObject } from "../../state/checkpoint-link.ts";
-import { cancelScans, healthOf, isUnderWay, scanIfSmall, scanOf, startScans } from "../../state/checkpoint-scans.ts";
+import {
+  cancelScans,
+  healthOf,
+  isUnderWay,
+  scanIfSmall,
+  scanOf,
+  startScans,
+} from "../../state/checkpoint-scans.ts";
 import { pageState } from "../../state/loading.ts";
 import type { OpenCheckpoint } from "../../state/units.ts";
 import { EmptyState, ProblemNote, SearchBox } from "../../widgets/controls.tsx";

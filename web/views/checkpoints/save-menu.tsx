@@ -14,7 +14,12 @@ type Props = { checkpoint: OpenCheckpoint; selected: { path: string; keys: strin
 
 const WHOLE: Cut = { root: "", drop: [], drop_everywhere: [] };
 
-function TensorsPanel({ checkpoint, selected, cut, onCut }: Props & { cut: Cut; onCut: (cut: Cut) => void }) {
+function TensorsPanel({
+  checkpoint,
+  selected,
+  cut,
+  onCut,
+}: Props & { cut: Cut; onCut: (cut: Cut) => void }) {
   const chosen = selected && selected.keys.length > 0 ? selected : null;
   const [wantsAll, setWantsAll] = useState(false);
   const [wanted, setFormat] = useState<ArrayFormat>("npy");
@@ -52,7 +57,12 @@ function TensorsPanel({ checkpoint, selected, cut, onCut }: Props & { cut: Cut; 
         <details open={cut !== WHOLE}>
           <summary>Leave parts out</summary>
           <div class="save-panel">
-            <CutEditor checkpoint={checkpoint} selectedPath={selected?.path ?? ""} cut={cut} onChange={onCut} />
+            <CutEditor
+              checkpoint={checkpoint}
+              selectedPath={selected?.path ?? ""}
+              cut={cut}
+              onChange={onCut}
+            />
           </div>
         </details>
       )}

@@ -10,9 +10,9 @@ import {
   bytesOfCheckpoints,
   cancelScans,
   healthOf,
-  scanIfSmall,
   healthOfSeries,
   isUnderWay,
+  scanIfSmall,
   scanOf,
   seriesOf,
   startScans,
@@ -47,7 +47,8 @@ function ScanOffer({ member }: Props) {
   return (
     <>
       <Link onClick={() => startScans(unscanned)}>
-        Scan {counted(unscanned.length, "checkpoint")} ({formatBytes(bytesOfCheckpoints(unscanned))})
+        Scan {counted(unscanned.length, "checkpoint")} ({formatBytes(bytesOfCheckpoints(unscanned))}
+        )
       </Link>{" "}
       <span class="muted">for NaN, Inf and damage</span>
       <ProblemNote problem={failed?.problem} />
@@ -62,15 +63,16 @@ export function LastHealthy({ member }: Props) {
   return (
     <>
       <CheckpointLink to={lastHealthy} />
-      {!firstBad && !hasUnchecked && (
-        <span class="muted"> (the latest: all are healthy)</span>
-      )}
+      {!firstBad && !hasUnchecked && <span class="muted"> (the latest: all are healthy)</span>}
     </>
   );
 }
 
 function FirstToGrow({ series, of }: { series: OpenCheckpoint[]; of: OpenCheckpoint }) {
-  const growth = describeGrowth(layerTrends(series.map(healthOf)), series.map(({ name }) => name));
+  const growth = describeGrowth(
+    layerTrends(series.map(healthOf)),
+    series.map(({ name }) => name),
+  );
   if (!growth) return null;
   return (
     <p class="muted">

@@ -19,6 +19,7 @@ import { useHotkeys } from "../../widgets/use-hotkeys.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { useOnScreen, useSize } from "../../widgets/use-size.ts";
 import type { Chart } from "./charts.ts";
+import { CheckpointPins } from "./checkpoint-pins.tsx";
 import { drawing } from "./entries.ts";
 import { Legend } from "./legend.tsx";
 import type { Note } from "./notes.ts";
@@ -131,6 +132,11 @@ export function ScalarCard({ chart, children }: { chart: Chart; children?: Compo
             label={`${chart.title.tag} by ${drawn.scene.xName}`}
             cursor={cursor}
             mark={markedStep.value}
+            over={(frame) =>
+              drawn.settings.axis.axis === "step" && (
+                <CheckpointPins entries={drawn.entries} frame={frame} />
+              )
+            }
             onZoom={(range) => setZoom(chart.key, range)}
           />
         )}

@@ -1,4 +1,5 @@
 import { type Signal, useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { cssValue, useCanvas } from "../canvas.ts";
 import { useSize } from "../use-size.ts";
@@ -22,6 +23,8 @@ type Props = Scene & {
   mark?: number | null;
   /** The x under the pointer. Charts that share this show each other's cursor. */
   cursor?: Signal<number | null> | undefined;
+  /** Elements to lay over the plot. */
+  over?: (frame: Frame) => ComponentChildren;
 };
 
 type Pointer = { left: number; top: number; dragFrom: number | null };
@@ -163,6 +166,7 @@ export function LineChart(props: Props) {
         onDblClick={() => props.onZoom(null)}
       />
       <Mark {...props} frame={frame} />
+      {props.over?.(frame)}
       <Overlay {...props} frame={frame} pointer={pointer} />
     </div>
   );

@@ -34,7 +34,10 @@ const DISPLAYS = [
 type Slice = { unit: Unit; address: SliceRequest; layout: SliceLayout };
 
 function Statistics({
-  figures: { statistics: { counts, digits, mean, deviation }, is_verified },
+  figures: {
+    statistics: { counts, digits, mean, deviation },
+    is_verified,
+  },
   layout: { dtype, shape, rows, columns },
 }: {
   figures: TensorFigures;
@@ -66,15 +69,28 @@ function Statistics({
 }
 
 /** A tensor that is not in memory has its histogram made only now, since that takes more passes. */
-function WholeHistogram({ unit, address: { tensor }, statistics }: Slice & { statistics: TensorStatistics }) {
+function WholeHistogram({
+  unit,
+  address: { tensor },
+  statistics,
+}: Slice & { statistics: TensorStatistics }) {
   const { counts, histogram } = statistics;
   const isAtHand = histogram.length > 0 || counts.min > counts.max;
-  const { step, problem, isStale } = useJob(isAtHand ? undefined : unit, "tensor.statistics", tensor, [tensor]);
+  const { step, problem, isStale } = useJob(
+    isAtHand ? undefined : unit,
+    "tensor.statistics",
+    tensor,
+    [tensor],
+  );
   if (isAtHand) return <Histogram statistics={statistics} />;
   if (step?.is_done && !isStale) return <Histogram statistics={step.value} />;
   return (
     <EmptyState>
-      {problem ? <ProblemNote problem={problem} /> : <Working label="Counting" share={isStale ? 0 : (step?.progress ?? 0)} />}
+      {problem ? (
+        <ProblemNote problem={problem} />
+      ) : (
+        <Working label="Counting" share={isStale ? 0 : (step?.progress ?? 0)} />
+      )}
     </EmptyState>
   );
 }
@@ -200,7 +216,9 @@ export function TensorViewer({ unit, tensor, name, mostRows = 12 }: Props) {
         />
       </div>
       <SliceControls notation={notation} layout={layout} onChange={setNotation} />
-      <ProblemNote problem={asked.value?.problem ?? note ?? unread ?? figures?.damage ?? undefined} />
+      <ProblemNote
+        problem={asked.value?.problem ?? note ?? unread ?? figures?.damage ?? undefined}
+      />
       <div class="tensor-display stack" style={{ "--rows": Math.max(rowsInView, 2.6) }}>
         {renderDisplay(slice)}
       </div>

@@ -1,0 +1,108 @@
+// The checkpoints of a chart's trainings, along its lower edge and coloured by their health.
+import { useEffect } from "preact/hooks";
+import { formatCount } from "../../engine/format.ts";
+import { type ChartSteps, placesOnChart } from "../../engine/joining/checkpoint-places.ts";
+import type { Condition } from "../../engine/joining/checkpoint-series.ts";
+import { showInCheckpoints } from "../../state/checkpoint-link.ts";
+import { scanIfSmall } from "../../state/checkpoint-scans.ts";
+import type { RunSeries } from "../../state/tag-groups.ts";
+import { milestonesOfTraining } from "../../state/training-checkpoints.ts";
+import type { Frame } from "../../widgets/chart/frame.ts";
+import { useQuery } from "../../widgets/use-query.ts";
+import type { Entry } from "./entries.ts";
+import "./checkpoint-pins.css";
+
+/** Each training has a row of pins. On a chart of many, nobody could tell whose they are. */
+const MOST_TRAININGS = 6;
+const MOST_ROWS = 3;
+const ROW_PX = 13;
+
+const CONDITIONS: Record<Condition, string> = {
+  healthy: "healthy",
+  bad: "not healthy",
+  unchecked: "not fully checked",
+  unscanned: "not scanned",
+};
+
+/** Of the whole line, whatever the zoom is. Null unless it is one line, in the order of its steps. */
+async function stepsOf({ run, series }: RunSeries): Promise<ChartSteps | null> {
+  const track = { series, purge: true, x_axis: "step", pixels: 8 } as const;
+  const [line, other] = (await run.unit.ask("run.curve", { track })).lines;
+  const [first, last] = [line?.stroke.steps[0], line?.stroke.steps.at(-1)];
+  if (other || line?.order !== "steps" || first === undefined || last === undefined) return null;
+  return { first, last, interval: (last - first) / Math.max(line.stats.count - 1, 1) };
+}
+
+type RowProps = { source: RunSeries; colour: string | undefined; frame: Frame; row: number };
+
+function PinRow({ source, colour, frame, row }: RowProps) {
+  const { run, series } = source;
+  const milestones = milestonesOfTraining(run.training);
+  const { value: steps } = useQuery(() => stepsOf(source), [run.id, run.revision, series]);
+  const places = steps ? placesOnChart(milestones, steps) : [];
+  const isPlaced = places.some((place) => place !== null);
+  useEffect(() => {
+    if (isPlaced) scanIfSmall(milestones.map(({ checkpoint }) => checkpoint));
+  }, [isPlaced, milestones.at(-1)?.checkpoint]);
+  const pins = milestones.map(({ checkpoint: { id, name }, condition }, i) => {
+    const step = places[i] ?? null;
+    if (!steps || step === null) return null;
+    // The last checkpoint may come a little after the last point.
+    const x = Math.min(step, steps.last);
+    if (x < frame.x.from || x > frame.x.to) return null;
+    const title = `${name}, at step ${formatCount(step)}: ${CONDITIONS[condition]}`;
+    return (
+      <button
+        key={id}
+        type="button"
+        tabIndex={-1}
+        class={`checkpoint-pin has-${condition}`}
+        style={{
+          left: `${frame.leftOf(x)}px`,
+          top: `${frame.box.bottom - row * ROW_PX}px`,
+          "--run": colour,
+        }}
+        title={title}
+        aria-label={title}
+        onClick={() => showInCheckpoints(name, "", condition === "bad" ? "health" : "objects")}
+      />
+    );
+  });
+  return <>{pins}</>;
+}
+
+/** For a chart whose x is the step. */
+export function CheckpointPins({ entries, frame }: { entries: Entry[]; frame: Frame }) {
+  const lines = new Map<number, { source: RunSeries; colour: string }>();
+  for (const {
+    sources: [source, other],
+    line,
+    order,
+  } of entries) {
+    if (!source || other || order !== "steps" || lines.has(source.run.training.id)) continue;
+    lines.set(source.run.training.id, { source, colour: line.colour });
+  }
+  if (lines.size > MOST_TRAININGS) return null;
+  // Which attempt of a split training saved a checkpoint is not known.
+  const rows = [...lines.values()].filter(
+    ({
+      source: {
+        run: { training },
+      },
+    }) => !training.whole && milestonesOfTraining(training).length > 0,
+  );
+  if (rows.length > MOST_ROWS) return null;
+  return (
+    <>
+      {rows.map(({ source, colour }, row) => (
+        <PinRow
+          key={source.run.id}
+          source={source}
+          colour={lines.size > 1 ? colour : undefined}
+          frame={frame}
+          row={row}
+        />
+      ))}
+    </>
+  );
+}

@@ -203,7 +203,10 @@ describe("archives within a folder", () => {
       "old/y.tgz": gzipSync(tar(one)),
       "arrays.npz": zip(one),
     });
-    expect(await outline(folder)).toEqual([{ "old/y": 50, x: 50, "x.zip": 50 }, []]);
+    expect(await outline(folder)).toEqual([
+      { "old/y": 50, x: 50, "x.zip": 50 },
+      ["unsupported_format arrays.npz"],
+    ]);
     await expect(exported(fileOf("model.pt", zip(one)))).rejects.toThrow("nothing to open");
   });
 

@@ -42,8 +42,7 @@ WeightsScan::WeightsScan(const CheckpointTree& tree, const std::vector<const Wei
 }
 
 Result<std::vector<TensorFinding>> WeightsScan::Step() {
-  while (!is_done() && bytes_done() - bytes_before_step_ < kStepBytes &&
-         of_step_.size() < kStepTensors) {
+  while (!is_done() && bytes_of_step_ < kStepBytes && of_step_.size() < kStepTensors) {
     const WeightEntry& entry = *entries_[next_entry_];
     if (!stream_ && !entry.problem) stream_ = weights_->Stream(entry);
     if (entry.problem || stream_->is_done()) {
@@ -53,13 +52,14 @@ Result<std::vector<TensorFinding>> WeightsScan::Step() {
       FinishEntry(std::move(problem));
     }
   }
-  bytes_before_step_ = bytes_done();
+  bytes_of_step_ = 0;
   return std::exchange(of_step_, {});
 }
 
 std::optional<Problem> WeightsScan::ReadBlock(const WeightEntry& entry) {
   ASSIGN_OR_RETURN(const SharedBytes block, stream_->Next(kBlockBytes));
   bytes_of_entry_ += block.bytes.size();
+  bytes_of_step_ += block.bytes.empty() ? kBlockBytes : block.bytes.size();
   if (InfoOf(entry.dtype).bytes > 0) tally_.Add(entry.dtype, block.bytes);
   integers_.AddElements(entry.dtype, block.bytes);
   return std::nullopt;

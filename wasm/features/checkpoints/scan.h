@@ -80,7 +80,7 @@ class WeightsScan {
   std::vector<TensorLabel> labels_;  // Of each of them.
   uint64_t bytes_ = 0;
   uint64_t bytes_before_entry_ = 0;
-  uint64_t bytes_before_step_ = 0;
+  uint64_t bytes_of_step_ = 0;  // With those that were read only for a shared checksum.
   size_t next_entry_ = 0;
   std::vector<TensorFinding> of_step_;
 

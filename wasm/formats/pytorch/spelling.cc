@@ -9,7 +9,7 @@
 namespace loupe::pytorch {
 namespace {
 
-constexpr size_t kMostSpelledDigitBytes = 64;
+constexpr size_t kMostSpelledDigitBytes = 32;
 constexpr size_t kMostSpelledTextBytes = 300;
 constexpr size_t kMostSpelledItems = 8;
 

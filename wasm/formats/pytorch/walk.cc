@@ -16,6 +16,9 @@ namespace {
 // So that a vocabulary leaves room for the learning rate.
 constexpr size_t kMostPlainValuesOfOne = 200;
 
+// Each may be long, and may give way to a shallower one.
+constexpr size_t kMostSpelledPlainKeys = 20 * kMaxPlainValues;
+
 bool IsModuleStep(const Value& key) {
   return key.is_text() &&
          (key.text == "_modules" || key.text == "_parameters" || key.text == "_buffers");
@@ -129,8 +132,9 @@ class Walker {
     const bool is_full = plain_.size() == kMaxPlainValues;
     listing_.omitted_plain_values += is_full || !has_room;
     if (!has_room || (is_full && plain_.rbegin()->first <= depth)) return;
-    const std::optional<std::string> key = Key();
-    if (!key) return;
+    const std::optional<std::string> key =
+        ++spelled_keys_ < kMostSpelledPlainKeys ? Key() : std::nullopt;
+    if (!key) return void(listing_.omitted_plain_values += !is_full);
     if (is_full) plain_.erase(std::prev(plain_.end()));
     PlainValue plain{ToUtf8(*key), Spelled(value)};
     if (value.kind == ValueKind::kInteger) plain.number = static_cast<double>(value.integer);
@@ -212,6 +216,7 @@ class Walker {
   std::vector<const Value*> optimizers_;
   std::vector<MetTensor> met_;
   size_t key_bytes_ = 0;
+  size_t spelled_keys_ = 0;
   bool has_lost_ = false;
 };
 

@@ -4,6 +4,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Embedding } from "../../web/engine/embedding.ts";
 import { filesOf, tar, zip } from "../support/archives.mjs";
+import { bundle, floats } from "../support/bundles.mjs";
 import { bytesOf, cappedPool, exportOf, readFiles, seeded } from "../support/damage.mjs";
 import { graphDef, node } from "../support/graphs.mjs";
 import { EVENT_FILE, event } from "../support/records.mjs";
@@ -52,6 +53,12 @@ const FROZEN = graphDef([
 
 const SAFETENSORS = sharded({ "a.w": f32([1, 2, 3, 4], [2, 2]) }, { "a.b": f32([5]), c: f32([]) });
 
+const SNAPPY = bundle(
+  { aaaaaaaa: floats([1, 2]), b: floats([3]) },
+  { perBlock: 2, isSnappy: true },
+);
+const weights = (writer, name) => ({ [name]: fixture(`weights/${writer}`)[name] });
+
 /** What is left then is a sound file, as it was while the job wrote it. */
 function isBetweenRecords(bytes, { at, isCut }) {
   let end = 0;
@@ -74,7 +81,14 @@ const INPUTS = [
   ["a dump", fixture("dumps/inf-only"), isBetweenRecords],
   ["a sharded checkpoint", fixture("checkpoints/sharded"), never],
   ["a sliced checkpoint", fixture("checkpoints/sliced"), never],
+  ["an index in Snappy", SNAPPY, never],
   ["sharded safetensors", SAFETENSORS, always],
+  ["PyTorch's zip", weights("torch", "views.pt"), never],
+  ["PyTorch's older form", weights("torch", "legacy.pth.tar"), always],
+  ["a stored .npz", weights("torch", "stored.npz"), never],
+  ["a deflated .npz", weights("torch", "deflated.npz"), never],
+  ["a .keras file", weights("keras", "model.keras"), never],
+  ["an HDF5 file", weights("keras", "whole.h5"), always],
   ["a zip", { "x.zip": zip(RUNS) }, never],
   [
     "a stored Zip64",

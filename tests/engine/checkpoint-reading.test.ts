@@ -171,20 +171,15 @@ describe("other files", () => {
   test("other formats, and data without its index, are named", async () => {
     const { problems } = await read({
       ...bundle(THREE),
-      "a.keras": "PK",
-      "b.h5": "",
-      "c.pt": "PK",
       "lost.data-00000-of-00001": "",
       "model.ckpt-100": Buffer.of(0, 0, 40, 10),
       "notes.ckpt": "just text",
     });
     expect(problems.map(({ path, message }) => `${path}: ${message}`)).toEqual(
       [
-        /^a.keras: a Keras/,
-        /^b.h5: an HDF5/,
-        /^c.pt: a PyTorch/,
         /^lost.index: .*missing/,
         /^model.ckpt-100: .*TensorFlow 0.x/,
+        /^notes.ckpt: is named like a checkpoint, but/,
       ].map((pattern) => expect.stringMatching(pattern)),
     );
   });

@@ -5,6 +5,7 @@
 #include "formats/tf_bundle/table.h"
 #include "formats/tf_bundle/table_writer.h"
 #include "targets.h"
+#include "testing/weight_files.h"
 
 namespace loupe::fuzz {
 namespace {
@@ -38,19 +39,19 @@ std::string PlacedEntry(Bytes entry, Bytes stored, size_t offset) {
 }
 
 // Appends a block with its trailer, and returns its handle.
-std::string AddBlock(std::string block, std::string& table) {
+std::string AddBlock(std::string block, std::string& table, bool is_snappy = false) {
   std::string handle;
   AppendVarint(handle, table.size());
   AppendVarint(handle, block.size());
-  block += '\0';
+  block += static_cast<char>(is_snappy);
   AppendRaw(table += block, MaskedCrc32c(block));
   return handle;
 }
 
-std::string TableOfBlock(const std::string& block) {
+std::string TableOfBlock(const std::string& block, bool is_snappy = false) {
   const std::string restarts("\0\0\0\0\1\0\0\0", 8);
   std::string table;
-  const std::string data = AddBlock(block, table);
+  const std::string data = AddBlock(block, table, is_snappy);
   std::string footer = AddBlock(restarts, table);
   footer +=
       AddBlock(std::string{'\0', '\0', static_cast<char>(data.size())} + data + restarts, table);
@@ -62,6 +63,7 @@ std::string TableOfBlock(const std::string& block) {
 std::string IndexOf(const Fields& input, std::string& data) {
   if (std::string index = PartOf(input, 3); !index.empty()) return index;
   if (const std::string block = PartOf(input, 2); !block.empty()) return TableOfBlock(block);
+  if (const std::string block = PartOf(input, 6); !block.empty()) return TableOfBlock(block, true);
   std::map<std::string, std::string> entries;
   for (const Field& field : input) {
     if (field.number != 1) continue;
@@ -140,7 +142,25 @@ void ViewWeights(Driver& checkpoint, size_t pick) {
   checkpoint.ViewEmbedding(R"({"name":)" + key + "}");
 }
 
+void FuzzWeightFile(Bytes format, const std::string& path, const Fields& input) {
+  std::map<std::string, std::string> members;
+  for (const Field& field : input) {
+    if (field.number != 2) continue;
+    const Fields member = ParseFields(field.bytes).value_or(Fields{});
+    members[PartOf(member, 1)] = PartOf(member, 2);
+  }
+  std::string file = PartOf(input, 1);
+  if (file.empty()) file = ZipOf(members, !PartOf(input, 3).empty());
+  Driver checkpoint(format, {{path, file}});
+  checkpoint.Discover();
+  ViewWeights(checkpoint, MaskedCrc32c(file));
+}
+
 }  // namespace
+
+void FuzzPyTorch(const Fields& input) { FuzzWeightFile("pytorch", "a.pt", input); }
+void FuzzKeras(const Fields& input) { FuzzWeightFile("keras", "a.keras", input); }
+void FuzzNumPy(const Fields& input) { FuzzWeightFile("numpy", "a.npz", input); }
 
 void FuzzCheckpoint(const Fields& input) {
   std::string data = PartOf(input, 4);

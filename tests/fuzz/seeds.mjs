@@ -5,10 +5,12 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
 import { paxEntry, TAR_END, tar, tarEntry, zip } from "../support/archives.mjs";
+import { snappy } from "../support/bundles.mjs";
 import { hparams } from "../support/hparams.mjs";
 import { event, field, metadata, raw, tensor } from "../support/records.mjs";
 import { safetensors } from "../support/safetensors.mjs";
 import { png, summary, wav } from "../support/summaries.mjs";
+import { membersOf } from "../support/weight-files.mjs";
 import { graphSeeds, memorySeeds } from "./seeds-of-graphs.mjs";
 import { fieldsOf, fixtures, partAt, payloadsOf, varintsOf, without } from "./wire.mjs";
 
@@ -111,6 +113,7 @@ function checkpointSeeds() {
       tensors.slice(0, 4),
       ...few.slice(0, 12),
       [part(2, block), part(4, data)],
+      [part(6, snappy(block)), part(4, data)],
       [part(3, index), part(4, data)],
     ];
   });
@@ -133,6 +136,16 @@ function safetensorsSeeds() {
     const end = 8 + file.readUInt32LE(0);
     const parts = [part(1, file.subarray(8, end)), part(2, file.subarray(end))];
     return [parts, [...parts, index], [part(3, file)]];
+  });
+}
+
+function weightFileSeeds(pattern) {
+  return fixtures("weights", pattern).flatMap((file) => {
+    if (!file.subarray(0, 2).equals(Buffer.from("PK"))) return [[part(1, file)]];
+    const members = Object.entries(membersOf(file))
+      .filter(([name]) => !name.endsWith(".json"))
+      .map(([name, content]) => part(2, part(1, name), part(2, content)));
+    return [[part(1, file)], members, [...members, part(3, "deflated")]];
   });
 }
 
@@ -181,8 +194,11 @@ const SEEDS = {
   dump: dumpSeeds,
   events: eventSeeds,
   graph: graphSeeds,
+  keras: () => weightFileSeeds(/\.(keras|h5)$/),
   memory: memorySeeds,
+  numpy: () => weightFileSeeds(/\.npz$/),
   projector: projectorSeeds,
+  pytorch: () => weightFileSeeds(/\.(pt|tar|ckpt)$/),
   safetensors: safetensorsSeeds,
   tensor: tensorSeeds,
 };

@@ -22,7 +22,7 @@ void FuzzDump(const Fields& input);
 
 // 1: a tensor {1: key, 2: entry, 3: stored bytes, 4: its one string}, which gets its place and
 // checksums. 2: a block of the index, which gets its checksum. 3: the index as it is. 4: the start
-// of the data file. 5: the state file.
+// of the data file. 5: the state file. 6: a block of the index in Snappy, which gets its checksum.
 void FuzzCheckpoint(const Fields& input);
 
 // 1: the config. 2: the vectors. 3: the labels.
@@ -35,6 +35,12 @@ void FuzzArchive(const Fields& input);
 // 4: an index, whose shards may be a.safetensors, b.safetensors and c.safetensors.
 void FuzzSafetensors(const Fields& input);
 
+// These three take the file as it is in 1. Else it is a zip of the members in 2 {1: name,
+// 2: content}, which get their checksums, and are deflated if there is a 3.
+void FuzzPyTorch(const Fields& input);
+void FuzzKeras(const Fields& input);
+void FuzzNumPy(const Fields& input);
+
 using Target = void (*)(const Fields&);
 
 constexpr std::pair<Bytes, Target> kTargets[] = {
@@ -42,6 +48,7 @@ constexpr std::pair<Bytes, Target> kTargets[] = {
     {"dump", FuzzDump},           {"events", FuzzEvents},
     {"graph", FuzzGraph},         {"memory", FuzzMemory},
     {"projector", FuzzProjector}, {"safetensors", FuzzSafetensors},
-    {"tensor", FuzzTensor}};
+    {"tensor", FuzzTensor},       {"pytorch", FuzzPyTorch},
+    {"keras", FuzzKeras},         {"numpy", FuzzNumPy}};
 
 }  // namespace loupe::fuzz

@@ -9,8 +9,16 @@ export const GRAPH_KEY = "_CHECKPOINTABLE_OBJECT_GRAPH";
 export const VALUE = "/.ATTRIBUTES/VARIABLE_VALUE";
 export const DATA = "ckpt.data-00000-of-00001";
 
+/** Raw Snappy in which each run of one byte is a literal and a copy of it. */
+export function snappy(bytes) {
+  const elements = bytes.toString("latin1").match(/(.)\1{0,64}/gs) ?? [];
+  const elementsOf = (run) =>
+    Buffer.of(0, run.charCodeAt(0), ...(run.length > 1 ? [((run.length - 2) << 2) | 2, 1, 0] : []));
+  return Buffer.concat([varint(bytes.length), ...elements.map(elementsOf)]);
+}
+
 /** A LevelDB table of [key, value] pairs, with `perBlock` of them in each block. */
-function table(pairs, perBlock) {
+function table(pairs, perBlock, isSnappy) {
   const parts = [];
   let offset = 0;
   function block(entries) {
@@ -21,7 +29,9 @@ function table(pairs, perBlock) {
       key,
       value,
     ]);
-    const body = Buffer.concat([...stored, words(0, 1), Buffer.of(0)]);
+    const plain = Buffer.concat([...stored, words(0, 1)]);
+    const isPacked = isSnappy && entries.length > 0;
+    const body = Buffer.concat(isPacked ? [snappy(plain), Buffer.of(1)] : [plain, Buffer.of(0)]);
     const handle = Buffer.concat([varint(offset), varint(body.length - 1)]);
     parts.push(body, checksum(body));
     offset += body.length + 4;
@@ -74,7 +84,10 @@ export function graph(nodes) {
  * The files of the checkpoint `prefix`, from keys to tensors. A tensor may claim an `offset` and a
  * `size` of its own and have more `fields`, and `header` adds fields to the header.
  */
-export function bundle(tensors, { perBlock = 100, header = [], prefix = "ckpt" } = {}) {
+export function bundle(
+  tensors,
+  { perBlock = 100, header = [], prefix = "ckpt", isSnappy = false } = {},
+) {
   const data = [];
   let end = 0;
   const pairs = Object.entries(tensors).map(([key, tensor]) => {
@@ -95,7 +108,7 @@ export function bundle(tensors, { perBlock = 100, header = [], prefix = "ckpt" }
   pairs.sort(([a], [b]) => Buffer.compare(a, b));
   pairs.unshift([Buffer.of(), Buffer.concat([field.int(1, 1), ...header])]);
   return {
-    [`${prefix}.index`]: table(pairs, perBlock),
+    [`${prefix}.index`]: table(pairs, perBlock, isSnappy),
     [DATA.replace("ckpt", prefix)]: Buffer.concat(data),
   };
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 
+#include "formats/pytorch/rebuilding.h"
 #include "formats/weight_files/limits.h"
 
 namespace loupe::pytorch {

@@ -1,4 +1,13 @@
-import type { Discovery, FileHead, Listing, Problem, UnitKind, UnitPlan, WantedHead } from "#api";
+import type {
+  ArchiveName,
+  Discovery,
+  FileHead,
+  Listing,
+  Problem,
+  UnitKind,
+  UnitPlan,
+  WantedHead,
+} from "#api";
 import {
   candidateOf,
   chosenPaths,
@@ -54,6 +63,8 @@ export const noProgress = (): Progress => ({ current: "", bytesRead: 0, bytes: 0
 export type SurveyOptions = {
   /** The folder is files that the user picked one by one. Its archives are wanted, and its event files may be unrelated. */
   isLoose?: boolean;
+  /** Each file of a trainer's folder, such as its optimizer.pt, is a checkpoint of its own. */
+  keepsFilesApart?: boolean;
   /** Hears of the archives that the user pointed at, before they are opened. */
   onChosen?(paths: string[]): void;
   signal?: AbortSignal | undefined;
@@ -105,7 +116,7 @@ export class Pool<Locator> {
   async survey(listing: Folder<Locator>, options: SurveyOptions = {}): Promise<Surveyed<Locator>> {
     const list = this.#lister(options);
     const pointedAt = chosenPaths(listing.paths, options.isLoose ?? false);
-    const named = pointedAt.length > 0 ? (await this.discoverByName(pointedAt)).archives : [];
+    const named = pointedAt.length > 0 ? await this.#archivesAmong(pointedAt, listing) : [];
     const chosen = named.map(candidateOf);
     options.onChosen?.(chosen.map(({ path }) => path));
     let { folder, problems } = await withArchivesOpen(
@@ -170,6 +181,13 @@ export class Pool<Locator> {
     }
   }
 
+  /** Only its start tells whether "model.pth.tar" is an archive or a checkpoint. */
+  async #archivesAmong(paths: string[], folder: Folder<Locator>): Promise<ArchiveName[]> {
+    const { archives } = await this.discoverByName(paths);
+    if (archives.every(({ is_zip }) => is_zip)) return archives;
+    return (await this.#plan({ ...folder, paths: archives.map(({ path }) => path) }, {})).archives;
+  }
+
   #lister({ signal, progress = noProgress() }: SurveyOptions): ListArchive<Locator> {
     return async (archive, ending, path) => {
       const backend = await this.#backend(ending === "zip" ? 0 : this.#engineFor(archive));
@@ -194,16 +212,21 @@ export class Pool<Locator> {
     return isInGzippedTar(source) ? this.#engineFor(source.archive) : undefined;
   }
 
-  #plan(folder: Folder<Source<Locator>>, { isLoose = false }: SurveyOptions): Promise<Discovery> {
+  #plan(folder: Folder<Source<Locator>>, options: SurveyOptions): Promise<Discovery> {
+    const { isLoose = false, keepsFilesApart = false } = options;
     return this.#withHeads(folder, (backend, listing) =>
-      backend.ask("discover", 0, { ...listing, is_loose: isLoose }),
+      backend.ask("discover", 0, {
+        ...listing,
+        is_loose: isLoose,
+        keeps_files_apart: keepsFilesApart,
+      }),
     );
   }
 
   /** Asks until the reply wants the start of no further file. */
   async #withHeads<Reply extends { wanted_heads: WantedHead[] }>(
     folder: Folder<Source<Locator>>,
-    ask: (backend: Backend<Locator>, listing: Omit<Listing, "is_loose">) => Promise<Reply>,
+    ask: (backend: Backend<Locator>, listing: Pick<Listing, "paths" | "heads">) => Promise<Reply>,
   ): Promise<Reply> {
     const headOf = async ({ path, size }: WantedHead) => {
       const { locator } = await folder.find(path);

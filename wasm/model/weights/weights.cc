@@ -107,16 +107,17 @@ std::optional<Problem> Weights::WhyNoValues(const WeightEntry& entry) const {
 
 TensorCheck::TensorCheck(const Weights& weights, const WeightEntry& entry)
     : entry_(&entry),
-      stream_(weights.has_checksums && !entry.problem ? weights.Stream(entry) : nullptr) {}
+      stream_(weights.HasChecksum(entry) && !entry.problem ? weights.Stream(entry) : nullptr) {}
 
 Result<bool> TensorCheck::Advance(uint64_t budget) {
   if (entry_->problem) return *entry_->problem;
-  for (const uint64_t start = checked_bytes_; stream_;) {
+  for (uint64_t spent = 0; stream_;) {
     if (auto damage = stream_->damage()) return *damage;
-    if (stream_->is_done()) break;
-    if (checked_bytes_ - start >= budget) return false;
+    if (stream_->is_done() || stream_->has_verdict()) break;
+    if (spent >= budget) return false;
     ASSIGN_OR_RETURN(const SharedBytes block, stream_->Next(kStreamBlockBytes));
     checked_bytes_ += block.bytes.size();
+    spent += block.bytes.empty() ? kStreamBlockBytes : block.bytes.size();
   }
   return true;
 }

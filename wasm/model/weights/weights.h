@@ -38,6 +38,24 @@ struct WeightEntry {
   EntryOwner owner;           // The object that it is a value of, if the checkpoint has objects.
   std::string foreign_dtype;  // The format's own name for a dtype that DType lacks.
 
+  // A name for people, if the key is none: "dense_1/kernel" for Keras's "layers/dense_1/vars/0".
+  // Its parts are joined by the checkpoint's separator. No two entries have the same name().
+  std::string readable_name;
+
+  // Of optimizer state, where the file leaves no doubt: the key of the parameter that it belongs
+  // to, which is one of the checkpoint's entries, and what it is called there, such as "exp_avg".
+  std::string parameter_key;
+  std::string slot_name;
+
+  // Of tied weights: the key under which the very same elements were met first.
+  std::string tied_to;
+
+  // Set if it has no values, but is known to hold no floats either, as text does.
+  bool cannot_hold_nan = false;
+
+  // Set if Weights::has_checksums holds, but none covers this tensor.
+  bool lacks_checksum = false;
+
   // From checksums in the index, if it has any. Tensors of one dtype and shape whose fingerprints
   // are equal can be taken to have equal values.
   std::optional<uint32_t> fingerprint;
@@ -53,6 +71,8 @@ struct WeightEntry {
 
   // An unknown dtype may be a kind of float, and so may hide a NaN.
   bool has_unknown_dtype() const { return !foreign_dtype.empty() || InfoOf(dtype).name.empty(); }
+
+  const std::string& name() const { return readable_name.empty() ? key : readable_name; }
 
   std::string dtype_name() const { return foreign_dtype.empty() ? NameOf(dtype) : foreign_dtype; }
 };
@@ -77,8 +97,12 @@ class TensorStream {
   virtual bool is_done() const = 0;
 
   // Up to `most` further bytes. For a dtype of fixed width they are whole little-endian elements,
-  // in no particular order. A read that is pending changes nothing, so call again.
+  // in no particular order. A read that is pending changes nothing, so call again. There are none
+  // while it verifies `most` bytes that lie outside the tensor, under the same checksum.
   virtual Result<SharedBytes> Next(size_t most) = 0;
+
+  // Whether damage() is final before the end, since the checksum was verified for another tensor.
+  virtual bool has_verdict() const { return false; }
 
   // Set, with the code "bad_checksum", once it is known that the bytes are not those saved.
   virtual std::optional<Problem> damage() const { return std::nullopt; }
@@ -92,6 +116,23 @@ struct SeriesPlace {
   LOUPE_FIELDS(SeriesPlace, is_latest, position, saved_at)
 };
 
+// A number, text, bool or None that was saved beside the tensors, such as the epoch.
+struct PlainValue {
+  std::string key;               // Made as a tensor's is: "optimizer.param_groups.0.lr".
+  std::string text;              // Valid UTF-8, and cut short if it is long.
+  std::optional<double> number;  // Of an integer or a float. It may be infinite or NaN.
+  LOUPE_FIELDS(PlainValue, key, text, number)
+};
+
+// A class or function that a pickle names. None is ever run.
+struct PickleGlobal {
+  std::string name;  // Such as "torch.nn.modules.linear.Linear".
+
+  // Whether it only describes a tensor or a container, so that the reader knows what it stands for.
+  bool is_understood = false;
+  LOUPE_FIELDS(PickleGlobal, name, is_understood)
+};
+
 // A format derives from this, and fills in the fields from its index alone. Borrows the files.
 // Every `entry` below is one of `entries`, and every read may be pending.
 class Weights {
@@ -103,6 +144,10 @@ class Weights {
 
   // Null if there is none.
   const WeightEntry* Find(Bytes key) const;
+
+  bool HasChecksum(const WeightEntry& entry) const {
+    return has_checksums && !entry.lacks_checksum;
+  }
 
   // The elements [first, first + count) in row-major order, as a tensor of shape [count]. The range
   // is cut to the tensor. Checksums are NOT verified, since they cover whole tensors: see
@@ -132,6 +177,13 @@ class Weights {
   uint32_t shard_count = 0;
   bool has_checksums = false;
   std::map<std::string, std::string> metadata;  // Notes that the writer stored beside the tensors.
+  std::vector<PlainValue> plain_values;         // The shallowest first, and else as stored.
+  uint64_t omitted_plain_values = 0;            // How many more there are, beyond the limit.
+  std::vector<PickleGlobal> globals;            // By name.
+
+  // Set if the arrays seem to be samples, results or a random generator's state, and no model.
+  bool looks_like_data = false;
+
   SeriesPlace place;
   std::vector<Problem> problems;  // Damage to the index, and missing or short files.
 

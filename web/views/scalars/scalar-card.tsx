@@ -21,6 +21,7 @@ import { useQuery } from "../../widgets/use-query.ts";
 import { useOnScreen, useSize } from "../../widgets/use-size.ts";
 import { ArrangeMenu } from "./arrange-menu.tsx";
 import type { Chart } from "./charts.ts";
+import { CheckpointPins } from "./checkpoint-pins.tsx";
 import { bringIntoView, currentKey, pointedKey } from "./current-chart.ts";
 import type { Entry } from "./entries.ts";
 import { FigureDialog } from "./figure-dialog.tsx";
@@ -184,6 +185,9 @@ export function ScalarCard({
             label={`${title} by ${drawn.scene.xName}`}
             cursor={cursor}
             mark={isMarked ? markedStep.value : null}
+            over={(frame) =>
+              drawn.settings.axis.axis === "step" && !chart.derived && <CheckpointPins entries={drawn.entries} frame={frame} />
+            }
             onZoom={(range) => setZoom(chart, range)}
           />
         )}

@@ -1,4 +1,5 @@
 import { type Signal, useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { cssValue, useCanvas } from "../canvas.ts";
 import { useSize } from "../use-size.ts";
@@ -24,6 +25,8 @@ type Props = Scene & {
   marks?: ChartMark[] | undefined;
   /** The x under the pointer. Charts that share this show each other's cursor. */
   cursor?: Signal<number | null> | undefined;
+  /** Elements to lay over the plot. */
+  over?: (frame: Frame) => ComponentChildren;
 };
 
 type Pointer = { left: number; top: number; dragFrom: number | null };
@@ -166,6 +169,7 @@ export function LineChart(props: Props) {
       />
       {props.marks && <Marks marks={props.marks} frame={frame} />}
       <Mark {...props} frame={frame} />
+      {props.over?.(frame)}
       <Overlay {...props} frame={frame} pointer={pointer} />
     </div>
   );

@@ -12,6 +12,7 @@ const USAGE = `Usage: node make-events.mjs --out DIR [options]
   --steps N       points in each tag, at least 10 (default 1000)
   --style NAME    "simple" for simple_value, as PyTorch writes (default), or "tensor", as TF 2 writes
   --images SHARE  the share of all records that are 50 KB images, from 0 to 0.5 (default 0)
+  --noun WORD     what the tags are called, such as "loss" (default "metric")
   --seed N        (default 1)`;
 
 const START_TIME = 1_700_000_000;
@@ -171,8 +172,8 @@ class EventFile {
 }
 
 /** Encodes a tag's summary once, so that each point only has to overwrite the float in it. */
-function makeSeries(index, { style, steps }, random) {
-  const tag = `group_${Math.floor(index / 10)}/metric_${index}`;
+function makeSeries(index, { style, noun, steps }, random) {
+  const tag = `group_${Math.floor(index / 10)}/${noun}_${index}`;
   const placeholder = Buffer.alloc(4, 0xff);
   const content = STYLES[style].scalar(tag, placeholder);
   const half = Math.floor(steps / 2);
@@ -217,6 +218,7 @@ function readOptions() {
       steps: text("1000"),
       style: text("simple"),
       images: text("0"),
+      noun: text("metric"),
       seed: text("1"),
     },
   });

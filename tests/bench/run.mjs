@@ -4,12 +4,22 @@ import { parseArgs } from "node:util";
 import { serveSite } from "../support/site.mjs";
 import { against } from "./against.mjs";
 import { checkpoint, safetensors, statistics } from "./checkpoint.mjs";
+import { findings } from "./findings.mjs";
 import { LOADING } from "./loading.mjs";
 import { SCALE } from "./scale.mjs";
 import { table } from "./table.mjs";
 import { USING } from "./using.mjs";
 
-const PARTS = { ...LOADING, table, ...SCALE, ...USING, checkpoint, safetensors, statistics };
+const PARTS = {
+  ...LOADING,
+  table,
+  findings,
+  ...SCALE,
+  ...USING,
+  checkpoint,
+  safetensors,
+  statistics,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

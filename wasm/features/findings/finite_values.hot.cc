@@ -7,6 +7,8 @@
 namespace loupe {
 namespace {
 
+constexpr uint32_t kRowsAtOnce = 256;
+
 void ReadRows(const Series& series, const ShownPoints& shown, uint32_t row,
               std::span<double> values) {
   if (shown.are_all()) return series.numbers().Read(row, values);
@@ -22,20 +24,25 @@ bool IsFiniteThroughout(std::span<const double> values) {
 
 }  // namespace
 
-FiniteValues::FiniteValues(const Series& series, const ShownPoints& shown) : values(shown.size()) {
-  ReadRows(series, shown, 0, values);
-  if (IsFiniteThroughout(values)) return;
-  ends_finite = std::isfinite(values.back());
-  for (uint32_t row = 0; row < values.size(); ++row) {
-    if (!std::isfinite(values[row])) continue;
-    values[rows.size()] = values[row];
-    rows.push_back(row);
+FiniteValues::FiniteValues(const Series& series, const ShownPoints& shown) {
+  values.reserve(shown.size());
+  std::array<double, kRowsAtOnce> buffer{};
+  for (uint32_t row = 0; row < shown.size(); row += kRowsAtOnce) {
+    const std::span some(buffer.data(), std::min(kRowsAtOnce, shown.size() - row));
+    ReadRows(series, shown, row, some);
+    ends_finite = std::isfinite(some.back());
+    if (IsFiniteThroughout(some)) {
+      values.insert(values.end(), some.begin(), some.end());
+      continue;
+    }
+    for (const double value : some) {
+      std::isfinite(value) ? values.push_back(value) : gaps.push_back(values.size());
+    }
   }
-  values.resize(rows.size());
 }
 
 bool AreAllFinite(const Series& series, const ShownPoints& shown) {
-  std::array<double, 512> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init): it is filled.
+  std::array<double, kRowsAtOnce> buffer{};
   for (uint32_t row = 0; row < shown.size(); row += buffer.size()) {
     const std::span values(buffer.data(), std::min<size_t>(buffer.size(), shown.size() - row));
     ReadRows(series, shown, row, values);

@@ -244,10 +244,8 @@ void AddNonFinite(const LineOfMetric& curve, const FiniteValues& finite, std::ve
   const auto step = [&](uint32_t row) { return StepPhrase(curve.MomentAt(row).step); };
   const uint32_t lasting = finite.values.empty() ? 0 : finite.RowOf(finite.values.size() - 1) + 1;
   if (const auto passing = static_cast<uint32_t>(lasting - finite.values.size()); passing > 0) {
-    uint32_t first = 0;
-    while (std::isfinite(curve.value(first))) ++first;
-    uint32_t last = lasting - 1;
-    while (std::isfinite(curve.value(last))) --last;
+    const uint32_t first = finite.gaps[0];
+    const uint32_t last = finite.gaps[passing - 1] + passing - 1;
     add(first,
         " at " + step(first) +
             (passing == 1 ? ""

@@ -16,7 +16,7 @@ struct Spike {
 };
 
 // `values` must be finite. A positive curve is also judged by ratios, so that a heavy tail is
-// quiet. Means of 4, 16, ... points are judged too, in which a low, wide spike stands out.
+// quiet. Medians of 4, 16, ... points are judged too, in which a low, wide spike stands out.
 // `caution`, from 1, widens every margin. Bumps that come at regular steps, or very often, are the
 // curve's habit, and are left out. The result is in order.
 std::vector<Spike> FindSpikes(std::span<const double> values, double caution);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <optional>
 
+#include "features/findings/small_medians.h"
+
 namespace loupe {
 namespace {
 
@@ -29,13 +31,22 @@ class SpikeSearch {
       : values_(values),
         block_(values.size() < kLongCurve ? kShortBlock : kLongBlock),
         caution_(caution) {
-    spans_.reserve(values.size() / block_ + 1);
-    for (size_t begin = 0; begin < values.size(); begin += block_) {
-      Span span{values[begin], values[begin]};
-      for (size_t row = begin + 1; row < std::min(begin + block_, values.size()); ++row) {
-        span = {std::min(span.low, values[row]), std::max(span.high, values[row])};
+    spans_.resize((values.size() + block_ - 1) / block_);
+    const size_t whole = values.size() / block_;
+    for (size_t block = 0; block < whole; ++block) {
+      auto low = LoadLanes<Doubles2>(&values[block * block_]);
+      Doubles2 high = low;
+      for (size_t row = 2; row < block_; row += 2) {
+        const auto pair = LoadLanes<Doubles2>(&values[block * block_ + row]);
+        low = Lower(low, pair);
+        high = Higher(high, pair);
       }
-      spans_.push_back(span);
+      spans_[block] = {Lower(low, Doubles2{low[1], low[0]})[0],
+                       Higher(high, Doubles2{high[1], high[0]})[0]};
+    }
+    if (whole < spans_.size()) {
+      const auto [low, high] = std::ranges::minmax(values.subspan(whole * block_));
+      spans_.back() = {low, high};
     }
   }
 
@@ -43,13 +54,15 @@ class SpikeSearch {
     std::vector<Spike> spikes;
     uint32_t free_row = 0;
     for (uint32_t block = 2; block < spans_.size(); ++block) {
-      // This is all that most blocks cost. The quieter of two counts, since a leap may begin in
-      // one.
-      const Span& calm =
-          spans_[block - 1].high < spans_[block - 2].high ? spans_[block - 1] : spans_[block - 2];
-      if (!(spans_[block].high - calm.high > calm.high - calm.low) || block * block_ < free_row)
+      // This is all that most blocks cost. The calmer of two counts, since a leap may begin in one.
+      const double high = spans_[block].high;
+      const auto leaps_from = [high](const Span& calm) {
+        return static_cast<int>(high - calm.high > calm.high - calm.low) &
+               static_cast<int>(high - calm.low > kLeastRise * std::abs(calm.low));
+      };
+      if ((leaps_from(spans_[block - 1]) | leaps_from(spans_[block - 2])) == 0 ||
+          block * block_ < free_row)
         continue;
-      if (!(spans_[block].high - calm.low > kLeastRise * std::abs(calm.low))) continue;
       if (const std::optional<Spike> spike = SpikeIn(block)) {
         spikes.push_back(*spike);
         free_row = spike->end_row;
@@ -59,19 +72,16 @@ class SpikeSearch {
   }
 
  private:
-  double MedianOfRows(uint32_t begin, uint32_t end) const {
-    std::array<double, kLongBlock> rows{};
-    std::copy(&values_[begin], &values_[begin] + (end - begin), rows.begin());
-    const uint32_t count = end - begin;
-    std::sort(rows.begin(), rows.begin() + count);
-    return rows[(count - 1) / 2] / 2 + rows[count / 2] / 2;
+  // Of a block's worth of rows.
+  double MedianFrom(uint32_t row) const {
+    return block_ == kLongBlock ? MedianOfEight(&values_[row]) : MedianOfFour(&values_[row]);
   }
 
   std::optional<Spike> SpikeIn(uint32_t block) const {
     const auto count = static_cast<uint32_t>(values_.size());
     uint32_t row = block * block_;
     while (values_[row] != spans_[block].high) ++row;
-    Spike spike{row, row, row + 1, MedianOfRows((block - 1) * block_, block * block_)};
+    Spike spike{row, row, row + 1, MedianFrom((block - 1) * block_)};
     const auto is_raised = [&](uint32_t at) {
       return values_[at] - spike.before > (values_[spike.peak_row] - spike.before) / 4;
     };
@@ -79,7 +89,7 @@ class SpikeSearch {
     while (is_raised(spike.begin_row - 1)) {
       if (row - --spike.begin_row >= block_) return std::nullopt;
     }
-    spike.before = MedianOfRows(spike.begin_row - block_, spike.begin_row);
+    spike.before = MedianFrom(spike.begin_row - block_);
     const double rise = values_[row] - spike.before;
     if (spike.before == 0 || !(rise > kLeastRise * std::abs(spike.before))) return std::nullopt;
     if (!StandsOut(spike, /*with_sequel=*/false)) return std::nullopt;
@@ -112,7 +122,7 @@ class SpikeSearch {
     uint32_t count = 0;
     bool is_positive = spike.before > 0;
     const auto add = [&](uint32_t block) {
-      const double median = MedianOfRows(block * block_, (block + 1) * block_);
+      const double median = MedianFrom(block * block_);
       is_positive &= median > 0;
       lifts[count] = spans_[block].high - median;
       ratios[count++] = spans_[block].high / median;
@@ -218,10 +228,7 @@ std::vector<Spike> FindSpikes(std::span<const double> values, double caution) {
   for (uint32_t width = kWidening; finer.size() / kWidening >= kLeastMeans; width *= kWidening) {
     std::vector<double> coarser(finer.size() / kWidening);
     for (size_t i = 0; i < coarser.size(); ++i) {
-      // The middle two of four, so that one tall point does not make a wide spike.
-      const double* four = &finer[i * kWidening];
-      coarser[i] = std::max(std::min(four[0], four[1]), std::min(four[2], four[3])) / 2 +
-                   std::min(std::max(four[0], four[1]), std::max(four[2], four[3])) / 2;
+      coarser[i] = MedianOfFour(&finer[i * kWidening]);
     }
     finer = means = std::move(coarser);
     const auto known = std::ssize(spikes);

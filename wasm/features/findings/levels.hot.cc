@@ -1,14 +1,30 @@
 #include "features/findings/levels.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+
+#include "features/findings/small_medians.h"
 
 namespace loupe {
 namespace {
 
 constexpr size_t kMostBins = 200;
-constexpr size_t kMostSampled = 31;  // Of a bin's points, for its median.
 constexpr size_t kLeastBins = 6;
+
+// The median of a few values, and of more that of up to 32 that are evenly spaced.
+double TypicalOf(std::span<const double> values) {
+  const size_t count = values.size();
+  if (count <= 2) return values[0] / 2 + values[count - 1] / 2;
+  if (count == 3)
+    return std::clamp(values[2], std::min(values[0], values[1]), std::max(values[0], values[1]));
+  if (count < 8) return MedianOfFour(values.data());
+  if (count < 32) return MedianOfEight(values.data(), count / 8);
+  std::array<double, 4> quarters{};
+  for (size_t i = 0; i < quarters.size(); ++i)
+    quarters[i] = MedianOfEight(&values[i * (count / 4)], count / 32);
+  return MedianOfFour(quarters.data());
+}
 
 // The row in [begin, end] that best parts values below `bar` from values above it.
 uint32_t CrossingIn(std::span<const double> values, uint32_t begin, uint32_t end, double bar) {
@@ -62,21 +78,27 @@ double MedianOf(std::vector<double> values) {
 
 Levels::Levels(std::span<const double> values)
     : values_(values), bins_(std::min(values.size(), kMostBins)) {
-  std::vector<double> sample;
   for (size_t bin = 0; bin < bins_.size(); ++bin) {
-    const uint64_t begin = FirstRowOf(bin);
-    const uint64_t rows = FirstRowOf(bin + 1) - begin;
-    sample.resize(std::min<uint64_t>(rows, kMostSampled));
-    for (size_t i = 0; i < sample.size(); ++i) sample[i] = values[begin + i * rows / sample.size()];
-    bins_[bin] = rows == 1 ? sample[0] : loupe::MedianOf(sample);
+    bins_[bin] = TypicalOf(values.subspan(FirstRowOf(bin), FirstRowOf(bin + 1) - FirstRowOf(bin)));
   }
   reach_ = std::max<size_t>(bins_.size() / 32, bins_.size() >= 12 ? 1 : 0);
+  levels_.reserve(bins_.size());
+  std::vector<double> window;  // The bins from `from` to `to`, sorted.
+  size_t from = 0;
+  size_t to = 0;
   for (size_t bin = 0; bin < bins_.size(); ++bin) {
     // A curve falls fastest at its start, so the window narrows there. At its end it only moves
     // back.
     const size_t reach = std::min(reach_, bin);
     const size_t end = std::min(bin + reach + 1, bins_.size());
-    levels_.push_back(MedianOf(std::min(bin - reach, end - reach - 1), end));
+    for (; to < end; ++to) {
+      const auto place =
+          std::ranges::count_if(window, [&](double known) { return known < bins_[to]; });
+      window.insert(window.begin() + place, bins_[to]);
+    }
+    for (; from < std::min(bin - reach, end - reach - 1); ++from)
+      window.erase(std::ranges::find(window, bins_[from]));
+    levels_.push_back(window[(window.size() - 1) / 2] / 2 + window[window.size() / 2] / 2);
   }
 }
 
@@ -96,6 +118,7 @@ double Levels::MedianOf(size_t begin, size_t end) const {
 double Levels::NoiseOf(size_t begin, size_t end) const {
   constexpr double kDeviationsPerMedian = 1.21;
   std::vector<double> bends;
+  bends.reserve(end - begin);
   for (size_t bin = std::max<size_t>(begin, 1); bin < end && bin + 1 < bins_.size(); ++bin) {
     bends.push_back(std::abs(bins_[bin] - bins_[bin - 1] / 2 - bins_[bin + 1] / 2));
   }
@@ -182,7 +205,7 @@ std::optional<Rise> LateRiseOf(const Levels& levels) {
 std::optional<uint32_t> FlatlineOf(std::span<const double> values) {
   auto from = static_cast<uint32_t>(values.size() - 1);
   while (from > 0 && values[from - 1] == values.back()) --from;
-  if (from < 4) return std::nullopt;
+  if (from < 4 || values.size() - from < 3) return std::nullopt;
   // Numbers that were rounded, or that reach 0 now and then, repeat by chance.
   uint32_t longest_repeat = 1;
   for (uint32_t row = 1, repeat = 1; row < from; ++row) {

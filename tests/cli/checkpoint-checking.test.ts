@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { zip } from "../support/archives.mjs";
 import { plainCheckpoint } from "../support/bundles.mjs";
 import { tensorloupe } from "../support/engine.mjs";
 import { makeFolder } from "../support/records.mjs";
@@ -60,4 +62,28 @@ test("diff --json spells an infinite change", async () => {
   const found = (await diff(`${folder}/before`, `${folder}/after`, "--json")).json();
   expect(found.counts).toMatchObject({ added: 1, removed: 1, renamed: 3, changed: 7, same: 3 });
   expect(found.tensors.find(({ key }) => key === "bias").relative_change).toBe("Infinity");
+});
+
+test("neither bookkeeping nor a NaN in data fails verify, and neither is passed over in silence", async () => {
+  const header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1,), }\n";
+  const rewards = Buffer.concat([
+    Buffer.from(`\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`, "latin1"),
+    Buffer.from(Float32Array.of(Number.NaN).buffer),
+  ]);
+  const folder = makeFolder({
+    ...plainCheckpoint("c", { w: Float32Array.of(1), best_loss: Float32Array.of(Number.POSITIVE_INFINITY) }),
+    "evaluations.npz": zip({ "rewards.npy": rewards }),
+  });
+  const { status, stdout } = await verify(folder);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^c: OK.*\n.*\n +best_loss.*1 \+Inf of 1: bookkeeping\nevaluations.npz: NOT CHECKED/);
+  expect((await verify(join(folder, "evaluations.npz"))).status).toBe(1);
+});
+
+test("inspect shows a training state's epoch and values, and what its pickle names", async () => {
+  const { stdout } = await tensorloupe("inspect", "tests/fixtures/weights/torch/numbered.pt");
+  expect(stdout).toMatch(/^Checkpoint numbered.pt: epoch 3, \d+ tensors/);
+  expect(stdout).toMatch(/\n +model\.0\.weight\.exp_avg +float32 +\[3, 2\]/);
+  expect(stdout).toMatch(/\n +args\.name +größe\n/);
+  expect(stdout).toContain("which were not run\n  argparse.Namespace\n");
 });

@@ -38,7 +38,7 @@ test("inspect lists one checkpoint's tensors, and a prefix that names nothing fa
     tensorloupe("inspect", join(folder, "ckp")),
   ]);
   expect(text.stdout.replace(/ +/g, " ")).toBe(
-    "Checkpoint ckpt: 1 tensor, 3 numbers, 12 B in 1 data file\n key dtype shape size\n w float32 [3] 12 B\n" +
+    "Checkpoint ckpt: 1 tensor, 3 numbers, 12 B in 1 data file\n tensor dtype shape size\n w float32 [3] 12 B\n" +
       "The tensors' bytes were not read. tensorloupe checkpoint verify checks them.\n",
   );
   expect(json.json().checkpoints).toMatchObject([{ name: "ckpt", tensors: 1, bytes: 12 }]);

@@ -4,6 +4,7 @@ import { Embedding } from "../../web/engine/embedding.ts";
 import { plainCheckpoint } from "../support/bundles.mjs";
 import { openFolder } from "../support/engine.mjs";
 import { makeFolder, raw } from "../support/records.mjs";
+import { f32, safetensors } from "../support/safetensors.mjs";
 
 const CONFIG = "projector_config.pbtxt";
 const block = (vectors, more = "") => `embeddings {\n  tensor_path: "${vectors}"\n  ${more}\n}\n`;
@@ -156,4 +157,19 @@ test.each([
     points: step,
     shares: [0, 0],
   });
+});
+
+test("the embeddings that Keras 3 lists under one name are its layers, in the latest file", async () => {
+  const matrix = (points) => f32(Array.from({ length: 2 * points }, (_, i) => i * i), [points, 2]);
+  // A file's content decides its format, so safetensors can stand in for HDF5.
+  const saved = (points) =>
+    safetensors({ "layers/embedding/vars/0": matrix(points), "layers/embedding_1/vars/0": matrix(points + 1) });
+  const { embeddings, embeddingOf, problems } = await openProjector({
+    [CONFIG]: 'embeddings { tensor_name: "layer_with_weights-0/embeddings/.ATTRIBUTES/VARIABLE_VALUE" }'.repeat(2),
+    "train/keras_embedding.ckpt-9.weights.h5": saved(3),
+    "train/keras_embedding.ckpt-10.weights.h5": saved(5),
+  });
+  expect(problems).toEqual([]);
+  const facts = await Promise.all(embeddings.map((embedding) => embeddingOf(embedding).prepare()));
+  expect(facts.map(({ points }) => points)).toEqual([5, 6]);
 });

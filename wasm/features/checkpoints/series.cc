@@ -125,7 +125,7 @@ void AddCountingPart(const NameTokens& tokens, SeriesName& series) {
         has_clear_counter && token.may_count() && token.is_glued && !token.is_labelled();
     if (!token.is_number || token.is_identity() || names_model) {
       series.key += token.text + '\0';
-      if (token.is_number || series.counters.empty()) series.family += token.text + '\0';
+      if (token.is_identity() || series.counters.empty()) series.family += token.text + '\0';
       continue;
     }
     if (!series.key.ends_with('\1')) series.key += '\1';
@@ -204,8 +204,7 @@ SeriesName SeriesNameOf(std::string_view name) {
   }
   // Files of two formats are two series.
   const std::string_view ending = parts.back().substr(parts.back().rfind('.') + 1);
-  if (HasWordAmong(ending, " safetensors pt pth ckpt bin tar keras h hdf npz json ") &&
-      ending != parts.back()) {
+  if (IsAmong(ending, " safetensors pt pth ckpt bin tar keras h5 hdf5 npz json ")) {
     series.family += ending;
   }
   return series;

@@ -18,6 +18,11 @@ TEST(CheckpointSeries, NamesDifferOnlyInCountersAndMetrics) {
   EXPECT_FALSE(AreOfOneSeries("seed1/final", "seed2/final"));
 }
 
+TEST(CheckpointSeries, TheStepOfTensorFlow1IsNoEnding) {
+  EXPECT_EQ(SeriesNameOf("model.ckpt-9").family, SeriesNameOf("model.ckpt-10").family);
+  EXPECT_NE(SeriesNameOf("model-9.pt").family, SeriesNameOf("model-10.npz").family);
+}
+
 TEST(CheckpointSeries, ShardsAreNoSteps) {
   EXPECT_FALSE(AreOfOneSeries("m-00001-of-00002.bin", "m-00002-of-00002.bin"));
   EXPECT_TRUE(AreOfOneSeries("step-5/m-00001-of-00002.bin", "step-10/m-00001-of-00002.bin"));

@@ -44,6 +44,56 @@ test.each(["views.pt", "stored.npz", "model.keras"])(
   },
 );
 
+async function answerOf(name, query) {
+  const { answers } = await readFiles(pool, { [name]: FILES[name] }, (unit) => unit.ask(query, {}));
+  return answers[`checkpoint ${name}`];
+}
+
+test("plain values and the globals of a pickle are kept", async () => {
+  const { values, globals } = await answerOf("numbered.pt", "checkpoint.extras");
+  expect(values.slice(0, 3)).toEqual([
+    { key: "epoch", text: "3", number: 3 },
+    { key: "best", text: "inf", number: Infinity },
+    { key: "args.name", text: "größe", number: null },
+  ]);
+  const group = "optimizer.param_groups.0";
+  expect(values).toContainEqual({ key: `${group}.lr`, text: "0.01", number: 0.01 });
+  expect(values).toContainEqual({ key: `${group}.betas`, text: "[0.9, 0.999]", number: null });
+  expect(globals.filter(({ is_understood }) => !is_understood)).toEqual([
+    { name: "argparse.Namespace", is_understood: false },
+  ]);
+});
+
+// Both optimizers were given the parameters backwards. Only the first layer's weight has a shape
+// of its own.
+test.each([
+  [
+    "named.ckpt",
+    {
+      "optimizer.state.0.exp_avg": "model.2.weight.exp_avg",
+      "optimizer.state.4.step": "model.0.weight.step",
+    },
+  ],
+  [
+    "numbered.pt",
+    {
+      "optimizer.state.0.exp_avg": "optimizer.state.0.exp_avg",
+      "optimizer.state.4.step": "model.0.weight.step",
+    },
+  ],
+  ["model.keras", { "layers/dense/vars/1": "dense/bias", "layers/dense_1/vars/0": "head/kernel" }],
+  [
+    "whole.h5",
+    {
+      "model_weights/head/net/head/kernel": "head/kernel",
+      "optimizer_weights/SGD/net_head_kernel_momentum": "head/kernel/momentum",
+    },
+  ],
+])("the paths of %s name layers, and the parameters that state is sure to be of", async (name, paths) => {
+  const tensors = await answerOf(name, "checkpoint.tensors");
+  expect(Object.fromEntries(tensors.map(({ key, path }) => [key, path]))).toMatchObject(paths);
+});
+
 test("content decides the format, and a .pth.tar by itself is no archive", async () => {
   for (const name of ["views.pt", "legacy.pth.tar", "whole.h5", "deflated.npz"]) {
     const { found, notices } = await read({ "best.pth.tar": FILES[name] });

@@ -8,7 +8,7 @@
 namespace loupe::pytorch {
 namespace {
 
-constinit const Value kNoValue;
+constexpr Value kNoValue{};
 
 // The keys that are looked up belong to small dicts, and a large one may be met again and again.
 constexpr size_t kMostSearchedPairs = 256;

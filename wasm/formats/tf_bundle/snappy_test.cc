@@ -8,7 +8,7 @@ namespace {
 using namespace std::string_literals;
 
 TEST(Snappy, CopiesOfEachKindMayOverlapWhatTheyWrite) {
-  EXPECT_EQ(Unsnap("\x0C\4ab\5\2\x0A\1\0\7\x0A\0\0\0"s, 12), "ababaaaaaaab");
+  EXPECT_EQ(Unsnap("\x0C\4ab\5\2\x0A\1\0\7\x0A\0\0\0"s, 12), "abababaaaaab");
 }
 
 TEST(Snappy, LongLiteralHasItsLengthInFurtherBytes) {

@@ -86,7 +86,7 @@ test.each([
     "whole.h5",
     {
       "model_weights/head/net/head/kernel": "head/kernel",
-      "optimizer_weights/SGD/net_head_kernel_momentum": "head/kernel/momentum",
+      "optimizer_weights/sgd/net_head_kernel_momentum": "head/kernel/momentum",
     },
   ],
 ])("the paths of %s name layers, and the parameters that state is sure to be of", async (name, paths) => {

@@ -217,8 +217,8 @@ void JoinTrainerFolders(const Paths& paths, Discovery& found) {
   std::vector<UnitPlan> wholes;
   Paths taken;
   for (const auto& [folder, units] : folders) {
-    const auto model =
-        std::ranges::find_if(kTrainerModelFiles, [&](Bytes name) { return units.contains(name); });
+    const auto model = std::ranges::find_if(
+        kTrainerModelFiles, [&known = units](Bytes name) { return known.contains(name); });
     if (model == kTrainerModelFiles.end()) continue;
     UnitPlan whole{.kind = UnitKind::kCheckpoint,
                    .name = folder,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -139,7 +140,7 @@ std::string OutputDirOf(const std::string& state) {
 // name.
 std::map<std::string, std::vector<FoundTextLog>> ByFolder(std::vector<FoundTextLog> logs) {
   std::map<std::string, std::vector<FoundTextLog>> folders;
-  std::ranges::stable_partition(logs, &FoundTextLog::has_trainers_name);
+  std::ranges::stable_sort(logs, std::greater(), &FoundTextLog::has_trainers_name);
   for (FoundTextLog& log : logs) {
     const std::string folder = log.state_step ? OutputDirOf(log.path) : FolderOf(log.path);
     std::vector<FoundTextLog>& known = folders[folder];

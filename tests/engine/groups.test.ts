@@ -214,17 +214,17 @@ test("read-outs have the digits that tell doubles apart", async () => {
   expect(digitsApart([0.1 + 0.2, 0.3, 0.5, NaN, null])).toBe(4);
 });
 
-test("a validation loss by epoch is paired with a loss by batch only on another axis", async () => {
+test("a validation loss by epoch is paired with its own run's loss by batch, but not by step", async () => {
   const byEpoch = [0, 1, 2, 3].map((i) =>
     event.scalar("val/loss", i, 1, START_TIME + 50 * (i + 1)),
   );
-  await open({ run: [curveOf("train/loss", 0, 200), byEpoch] });
+  await open({ run: [curveOf("train/loss", 0, 200), byEpoch], other: curveOf("loss", 0) });
   const { scalarTags } = await import("../../web/views/scalars/charts.ts");
   const { chartsOf } = await import("../../web/views/scalars/sections.ts");
   const tagsOf = (isByStep) =>
     chartsOf(scalarTags.value, { drawsPairs: true, isByStep }).map(({ tags }) => tags);
-  expect(tagsOf(true)).toEqual([["train/loss"], ["val/loss"]]);
-  expect(tagsOf(false)).toEqual([["train/loss", "val/loss"]]);
+  expect(tagsOf(true)).toEqual([["loss"], ["train/loss"], ["val/loss"]]);
+  expect(tagsOf(false)).toEqual([["train/loss", "val/loss"], ["loss"]]);
 });
 
 test("a chart's own limit bounds its figures, and a bad field in the link loses no other", async () => {

@@ -252,6 +252,7 @@ export const colourOf = ({ training }: OpenRun): string => colourOfTraining(trai
  * so that they can differ by dashes. Keras's validation has the same number on every chart.
  */
 export function partNumberOf(run: OpenRun, tag: string): number {
+  if (run.training.parts.length === 1) return 0;
   const rivals = mainPartsOf(run.training).filter(
     ({ part, summary }) => part.label === "train" || summary.tags.some((own) => own.tag === tag),
   );

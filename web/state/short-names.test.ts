@@ -21,3 +21,15 @@ test.each([
   const short = shortNames(all);
   expect(all.map((name) => short.get(name) ?? name).join(" ")).toBe(expected || names);
 });
+
+test("a space ends no word, and a comma and a space do", () => {
+  const shortOf = (...names: string[]) => [...shortNames(names).values()];
+  expect(shortOf("my logs/baseline/first_try", "my logs (1)/baseline/first_try")).toEqual([
+    "my logs",
+    "my logs (1)",
+  ]);
+  expect(shortOf("lr=0.1, width=64, opt=adam", "lr=0.2, width=32, opt=adam")).toEqual([
+    "lr=0.1, width=64",
+    "lr=0.2, width=32",
+  ]);
+});

@@ -4,7 +4,7 @@
 const SHORT_ENOUGH = 24;
 
 /** A word keeps the number or value that follows it, as in "lr_0.1", "seed-3" and "opt=sgd". */
-const WORD = /[^/_,\s=-]+(?:=[^/_,\s]+|[_-](?=\d)[\d.]+(?:e-?\d+)?[^/_,\s=-]*)*/g;
+const WORD = /[^/_,\s=-][^/_,=-]*(?:=[^/_,\s]+|[_-](?=\d)[\d.]+(?:e-?\d+)?[^/_,\s=-]*)*/g;
 
 function shortened(name: string, shared: ReadonlySet<string>): string {
   let [short, end, hasGap] = ["", 0, false];

@@ -76,7 +76,7 @@ function Tables({ chart: { title, drawn, cursor }, columns, rowsInView }: Tables
   const { entries, settings } = drawn;
   const { axis } = settings;
   const [scrolled, setScrolled] = useState(0);
-  const rows = Math.ceil(entries.length / columns);
+  const rows = Math.max(Math.ceil(entries.length / columns), Math.min(entries.length, rowsInView));
   const isLong = rows > MOST_ROWS;
   const begin = isLong ? Math.max(Math.min(scrolled, rows) - ROWS_AROUND, 0) : 0;
   const end = isLong ? Math.min(begin + rowsInView + 2 * ROWS_AROUND, rows) : rows;

@@ -30,7 +30,15 @@ const counterOf = ({ sources }: Tag) =>
 
 export type Pairing = { drawsPairs: boolean; isByStep: boolean };
 
-/** In the order of `tags`. A pair has both training and validation, and training comes first. */
+function shareTraining(a: Tag, b: Tag): boolean {
+  const trainings = new Set(a.sources.map(({ run }) => run.training));
+  return b.sources.some(({ run }) => trainings.has(run.training));
+}
+
+/**
+ * In the order of `tags`. In a pair training comes first, and each tag has a counterpart in some
+ * run: another program's "train/loss" is not the same quantity.
+ */
 export function chartsOf(tags: readonly Tag[], { drawsPairs, isByStep }: Pairing): Chart[] {
   if (!drawsPairs) return tags.map(chartOfTag);
   const byPair = new Map<string, Tag[]>();
@@ -43,10 +51,15 @@ export function chartsOf(tags: readonly Tag[], { drawsPairs, isByStep }: Pairing
     const some = isByStep
       ? all.filter((tag) => counterOf(tag) === (held[0] && counterOf(held[0])))
       : all;
-    const training = some.filter((tag) => !held.includes(tag));
-    const validation = some.filter((tag) => held.includes(tag));
-    if (training.length === 0 || validation.length === 0) return all.map(chartOfTag);
-    const apart = all.filter((tag) => !some.includes(tag));
+    const isMatched = (tag: Tag) =>
+      some.some(
+        (other) => held.includes(other) !== held.includes(tag) && shareTraining(tag, other),
+      );
+    const matched = some.filter(isMatched);
+    if (matched.length === 0) return all.map(chartOfTag);
+    const training = matched.filter((tag) => !held.includes(tag));
+    const validation = matched.filter((tag) => held.includes(tag));
+    const apart = all.filter((tag) => !matched.includes(tag));
     return [chartOfPair(pair, [...training, ...validation]), ...apart.map(chartOfTag)];
   });
 }

@@ -1,7 +1,7 @@
 // The tags that no shown run logged more than once, such as final results.
 import { ChartLine } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
-import { counted, formatExact, formatNumber } from "../../engine/format.ts";
+import { counted, digitsApart, formatExact, formatNumber } from "../../engine/format.ts";
 import { expanded } from "../../state/scalars-link.ts";
 import { setter } from "../../state/setter.ts";
 import type { Tag } from "../../state/tag-groups.ts";
@@ -18,7 +18,7 @@ import { axisOf } from "./settings.ts";
 
 const TAGS_AT_A_TIME = 40;
 
-type Metric = { tag: string; byLabel: Map<string, Entry>; digits: number };
+type Metric = { tag: string; byLine: Map<string, Entry>; digits: number };
 
 function Value({ entry, digits }: { entry: Entry | undefined; digits: number }) {
   const value = entry?.stats.last ?? null;
@@ -53,18 +53,18 @@ function TagHead({ tag, scope }: { tag: string; scope: "row" | "col" }) {
 
 /** Whichever there are more of, runs or tags, are the rows. */
 function Table({ metrics }: { metrics: Metric[] }) {
-  const runs = [...new Map(metrics.flatMap(({ byLabel }) => [...byLabel]))];
+  const runs = [...new Map(metrics.flatMap(({ byLine }) => [...byLine]))];
   const runHeads = (scope: "row" | "col") =>
-    runs.map(([label, entry]) => <RunHead key={label} entry={entry} scope={scope} />);
+    runs.map(([id, entry]) => <RunHead key={id} entry={entry} scope={scope} />);
   const tagHeads = (scope: "row" | "col") =>
     metrics.map(({ tag }) => <TagHead key={tag} tag={tag} scope={scope} />);
-  const cell = ({ tag, byLabel, digits }: Metric, label: string) => (
-    <Value key={`${tag} ${label}`} entry={byLabel.get(label)} digits={digits} />
+  const cell = ({ tag, byLine, digits }: Metric, id: string) => (
+    <Value key={`${tag} ${id}`} entry={byLine.get(id)} digits={digits} />
   );
   const isByRun = runs.length > metrics.length;
   const rows = isByRun
-    ? runs.map(([label]) => metrics.map((metric) => cell(metric, label)))
-    : metrics.map((metric) => runs.map(([label]) => cell(metric, label)));
+    ? runs.map(([id]) => metrics.map((metric) => cell(metric, id)))
+    : metrics.map((metric) => runs.map(([id]) => cell(metric, id)));
   return (
     <table>
       <thead>
@@ -94,8 +94,12 @@ export function SingleValues({ tags }: { tags: Tag[] }) {
     const asked = plans.map(async ({ chart, lines, settings }): Promise<Metric> => {
       const plain = { axis: axisOf("step"), smoothing: 0, isLogX: false, range: null, pixels: 1 };
       const entries = await fetchEntries(lines, { ...settings, ...plain });
-      const byLabel = new Map(entries.map((entry) => [entry.line.label, entry]));
-      return { tag: chart.title.tag, byLabel, digits: 6 };
+      // The user may have given two runs one name.
+      const ownerOf = ({ sources: [first] }: Entry) =>
+        first && (settings.groups?.get(first.run.id)?.key ?? first.run.training.id);
+      const byLine = new Map(entries.map((one) => [`${ownerOf(one)} ${one.line.label}`, one]));
+      const digits = digitsApart(entries.map(({ stats }) => stats.last));
+      return { tag: chart.title.tag, byLine, digits };
     });
     return isOnScreen ? Promise.all(asked) : undefined;
   }, [plans.map(versionOf).join()]);

@@ -35,3 +35,7 @@ export const currentKey = computed(() => currentChart.value?.key);
 export const mostLinesInView = computed(() =>
   inView.value.reduce((most, { drawn }) => Math.max(most, drawn.entries.length), 0),
 );
+
+export const hasRemarksInView = computed(() =>
+  inView.value.some(({ drawn }) => drawn.entries.some(({ line }) => line.remark)),
+);

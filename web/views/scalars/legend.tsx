@@ -10,9 +10,13 @@ import { LineSample } from "../../widgets/chart/line-style.tsx";
 import { X_FORMATS } from "../../widgets/chart/ticks.ts";
 import { toneOf } from "../../widgets/tone.ts";
 import { useSize } from "../../widgets/use-size.ts";
-import { type ChartInView, currentChart, mostLinesInView } from "./current-chart.ts";
+import {
+  type ChartInView,
+  currentChart,
+  hasRemarksInView,
+  mostLinesInView,
+} from "./current-chart.ts";
 import type { Entry } from "./entries.ts";
-import { drawnGroups } from "./group-looks.ts";
 import { useReadOuts } from "./read-outs.ts";
 import type { Axis } from "./settings.ts";
 
@@ -150,13 +154,13 @@ export function SharedLegend({ lines, isExpanded }: { lines: number; isExpanded:
   const legend = useRef<HTMLDivElement>(null);
   const { width } = useSize(legend);
   const chart = currentChart.value;
-  const isGrouped = drawnGroups.value !== null;
-  const room = useRef({ lines, most: lines });
-  if (room.current.lines !== lines) room.current = { lines, most: lines };
-  const most = Math.max(room.current.most, mostLinesInView.value);
-  room.current.most = most;
+  const room = useRef({ lines, most: lines, isWordy: false });
+  const before = room.current.lines === lines ? room.current : { most: lines, isWordy: false };
+  const most = Math.max(before.most, mostLinesInView.value);
+  const isWordy = before.isWordy || hasRemarksInView.value;
+  room.current = { lines, most, isWordy };
 
-  const fitting = Math.floor(width / (isGrouped ? LEAST_WORDY_TABLE_PX : LEAST_TABLE_PX));
+  const fitting = Math.floor(width / (isWordy ? LEAST_WORDY_TABLE_PX : LEAST_TABLE_PX));
   const columns = Math.max(Math.min(fitting, Math.ceil(most / FEW_LINES)), 1);
   const mostRows = (width < LEAST_TABLE_PX ? 4 : 6) * (isExpanded ? 2 : 1);
   const rowsInView = Math.min(Math.ceil(most / columns), mostRows);

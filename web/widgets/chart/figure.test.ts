@@ -3,11 +3,15 @@ import { figureOf } from "./figure.ts";
 
 const measure = (text, { sizePx }) => text.length * sizePx * 0.6;
 
-function figure(labels, plan = {}) {
+function figure(labels, plan = {}, scene = {}) {
   const points = { x: Float64Array.of(0, 1), y: Float64Array.of(0, 1) };
   const lines = labels.map((label) => ({ label, colour: "red", ...points }));
   const usual = { title: "T", xLabel: "X", yLabel: "Y", notes: [], width: 320, height: 300 };
-  const made = figureOf({ lines, xName: "step", zoom: null }, { ...usual, ...plan }, measure);
+  const made = figureOf(
+    { lines, xName: "step", zoom: null, ...scene },
+    { ...usual, ...plan },
+    measure,
+  );
   const texts = [...made.svg.matchAll(/<text x="(\S+)" y="(\S+)"[^>]*>([^<]*)/g)].map(
     ([, x, y, text]) => ({ x: Number(x), y: Number(y), text }),
   );
@@ -30,4 +34,14 @@ test("long texts wrap and lose no letter, and the figure grows to hold them", ()
     expect(y).toBeLessThan(height);
   }
   expect(new Set(own.map(({ y }) => y)).size).toBe(own.length);
+});
+
+test("a figure explains its markers, if it has any", () => {
+  const said = (scene) =>
+    figure(["a"], {}, scene)
+      .texts.map(({ text }) => text)
+      .filter((text) => /mark/.test(text));
+  expect(said({})).toEqual([]);
+  expect(said({ yLimits: { to: 0.5 } })).toEqual(["Triangles mark values off the axis."]);
+  expect(said({ yLimits: { to: 0.5 }, zoom: { from: 0, to: 0.4 } })).toEqual([]);
 });

@@ -99,6 +99,25 @@ function wrapped(text: string, fits: (row: string) => boolean): string[] {
   return rows.map((row) => row.trim()).filter(Boolean);
 }
 
+/** A figure's reader has no tooltip to ask what its markers mean. */
+function markerNotesOf(scene: Scene): string[] {
+  const { x, y } = frameOf(scene, { width: 0, height: 0 });
+  const strokes = scene.lines.flatMap((line) => [
+    { x: line.x, y: line.raw ?? line.y },
+    ...(line.ghosts ?? []),
+  ]);
+  const has = (isMarked: (value: number) => boolean) =>
+    strokes.some((points) =>
+      points.x.some((at, i) => at >= x.from && at <= x.to && isMarked(points.y[i] ?? 0)),
+    );
+  return [
+    ...(has((value) => value < y.from || value > y.to)
+      ? ["Triangles mark values off the axis."]
+      : []),
+    ...(has(Number.isNaN) ? ["Crosses mark NaN."] : []),
+  ];
+}
+
 /** The plot gets the room that the texts leave. They wrap, and are never cut off. */
 export function figureOf(scene: Scene, plan: FigurePlan, measure = browserMeasure()): Figure {
   const { width } = plan;
@@ -135,7 +154,9 @@ export function figureOf(scene: Scene, plan: FigurePlan, measure = browserMeasur
   );
 
   const title = rowsOf(plan.title, titleFont, inner);
-  const notes = plan.notes.flatMap((note) => rowsOf(note, noteFont, inner));
+  const notes = [...plan.notes, ...markerNotesOf(scene)].flatMap((note) =>
+    rowsOf(note, noteFont, inner),
+  );
   const xLabel = rowsOf(plan.xLabel, textFont, inner * 0.6);
   const plotTop = MARGIN_PX + heightOf(title, titleFont);
   const belowPx = heightOf(xLabel, textFont) + 6 + legendPx + 4 + heightOf(notes, noteFont);

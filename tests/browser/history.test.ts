@@ -37,10 +37,8 @@ test("what a resume superseded stays in view, and splits off while the job is fo
   await expectLegend(page, "loss").toBe(`${first} | job (attempt 2) -14 -14 -10 5`);
 
   await openView(page, "Overview");
-  await findings(page, "Runs with NaN or Inf").toMatch(/only in what a restart superseded$/);
-  await findings(page, "Runs that restarted").toContain(
-    "job Went back to step 10 after step 19, superseding steps 10 to 19. " +
-      "In what it superseded, loss is NaN at step 15.",
+  await findings(page, "Findings").toMatch(
+    /0 errors .* job The job restarted from step 10, after reaching step 19. Also In the attempt before, loss rises/,
   );
   await openView(page, "Scalars");
   await page.getByRole("button", { name: "Join job" }).first().click();
@@ -67,8 +65,8 @@ test("ranks have a line each, and a counter that starts again is drawn as writte
   await expectText(page.locator(".chart-tooltip")).toBe("job 5 position 5, step 2");
 
   await openView(page, "Overview");
-  await findings(page, "Runs that restarted").toMatch(/none$/);
-  await click(page, "batch is NaN at step 1 (position 4 in order of writing)");
+  await findings(page, "Findings").toMatch(/Nothing wrong .* often routine: batch\.$/);
+  await click(page, "batch");
   await expectText(page.locator(".chart-mark")).toBe("position 4");
   await page.keyboard.press("Escape");
   await click(page, "Split job into its 2 writers");

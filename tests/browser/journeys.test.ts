@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cardOf, expectLegend } from "../support/charts.mjs";
 import { hparams } from "../support/hparams.mjs";
+import { huggingFaceSweep } from "../support/hugging-face.mjs";
 import { startLauncher } from "../support/launcher.mjs";
 import { expectText, openView } from "../support/page.mjs";
 import { EVENT_FILE, event, makeRuns, START_TIME } from "../support/records.mjs";
@@ -65,19 +66,16 @@ test("a job elsewhere is followed through the launcher, and its restart is told"
   const file = join(folder, "run", EVENT_FILE);
   appendFileSync(file, Buffer.concat(event.scalars("loss", 10, 19, () => NaN)));
   await follow(page, "What happened?");
-  await expectText(region(page, "Runs with NaN or Inf")).toContain("loss is NaN at step 10");
+  await expectText(region(page, "Findings")).toContain("loss is NaN at step 10");
   const resumed = Array.from({ length: 20 }, (_, i) =>
     event.scalar("loss", 5 + i, 2, START_TIME + 100 + i),
   );
   writeFileSync(`${file}.2`, Buffer.concat(resumed));
-  await expectText(region(page, "Runs that restarted")).toContain(
-    "Went back to step 5 after step 19, superseding steps 5 to 19. " +
-      "In what it superseded, loss is NaN at step 10.",
+  await expectText(region(page, "Findings")).toMatch(
+    /restarted from step 5, after reaching step 19. Also In the attempt before, loss is NaN at step 10/,
   );
-  await expectText(region(page, "Runs with NaN or Inf")).toBe(
-    "Runs with NaN or Inf only in what a restart superseded",
-  );
-  await follow(page, "Went back to step 5");
+  await expectText(region(page, "Findings")).not.toMatch(/NaN or Inf|cannot ask/);
+  await follow(page, "restarted from step 5");
   await expectLegend(page, "loss").toMatch(/^run .*2 2 3 25$/);
   await page.getByRole("button", { name: "Split attempts" }).click();
   appendFileSync(`${file}.2`, event.scalar("loss", 25, 1, START_TIME + 120));
@@ -86,7 +84,7 @@ test("a job elsewhere is followed through the launcher, and its restart is told"
   );
 });
 
-test("from the first NaN on the curve to the last healthy checkpoint and the verdict", async () => {
+test("from the first NaN on the curve to the checkpoints and the verdict", async () => {
   const loss = (step) => (step >= 800 ? NaN : step === 300 ? 40 : 2 + Math.sin(step) / 10);
   const job = makeRuns({ train: event.scalars("loss", 0, 999, loss) });
   appendFileSync(join(job, "train", EVENT_FILE), Buffer.alloc(40, 7));
@@ -97,13 +95,14 @@ test("from the first NaN on the curve to the last healthy checkpoint and the ver
   await openView(page, "Scalars");
   await follow(page, "What happened?");
 
-  const broken = region(page, "Runs with NaN or Inf");
+  const broken = region(page, "Findings");
+  // The checkpoints' numbers end far short of the curve, so they count something else.
   await expectText(broken).toMatch(
-    /loss is NaN at step 800.* Last healthy checkpoint saved\/ckpt-10 .* Log at train.py:52/,
+    /loss is NaN at step 800.* Last good checkpoint Unknown: .* Log at train.py:52/,
   );
-  await expectText(region(page, "Runs with spikes")).toContain("loss leaps to 40 at step 300");
+  await expectText(broken).toContain("loss leaps to 40 at step 300");
   await expectText(region(page, "Damage and other notices")).toContain(`train/${EVENT_FILE}`);
-  await follow(broken, "saved/ckpt-10");
+  await follow(region(page, "Checkpoint series"), "saved/ckpt-10");
   await expectText(page.getByRole("tabpanel")).toContain("checksums match, no NaN or Inf");
   await page.goBack();
   await follow(broken, "train.py:52");
@@ -115,6 +114,29 @@ test("from the first NaN on the curve to the last healthy checkpoint and the ver
   await follow(broken, "loss is NaN");
   await expectText(page.locator(".is-expanded .chart-mark")).toBe("step 800");
   await expectLegend(page, "loss").toMatch(/NaN at step 800 .* 301$/);
+});
+
+test("from a Hugging Face folder's first screen to the config difference and the last good checkpoint", async () => {
+  const page = await open(huggingFaceSweep());
+  await expectText(page.getByRole("tab", { selected: true })).toBe("Scalars");
+  const bar = page.getByRole("complementary", { name: "Gravest finding" });
+  await expectText(bar).toMatch(/^hot: train\/loss rises from step 1[23]\d on.* See why$/);
+  await page
+    .getByRole("tabpanel")
+    .getByRole("button", { name: /^hot: train\/loss rises/ })
+    .waitFor();
+  await follow(bar, "See why");
+
+  await expectText(region(page, "Best run and key curves")).toMatch(/^Best run warm: eval\/loss/);
+  const finding = page.getByRole("listitem", { name: "Diverged in hot" });
+  await expectText(finding).toContain(
+    "Config Compared with the healthy runs cool and warm: learning_rate is 0.03, against 0.001 or 0.003 " +
+      "Last good checkpoint hot/checkpoint-100, of step 100. A scan found no NaN, Inf or damage in it.",
+  );
+  await finding.getByRole("img", { name: "train/loss by step" }).waitFor();
+  await follow(finding, "hot/checkpoint-100");
+  await expectText(page.getByRole("tab", { selected: true })).toBe("Checkpoints");
+  await expectText(page.getByRole("tabpanel")).toContain("no NaN or Inf");
 });
 
 test("out of memory: what is alive at the peak, and the batch that fits", async () => {

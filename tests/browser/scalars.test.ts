@@ -135,8 +135,8 @@ test("a sweep's curves come first, and a run that diverged need not flatten them
   await expectText(page.locator(".unflatten")).toBe("");
   expect(textsOf(await savedFigure(page, "train/loss"))).toContain("2.4");
   await openView(page, "Overview");
-  await expectText(page.getByRole("region", { name: /^Runs that diverged/ })).toMatch(
-    /c train\/loss ends at 5\S+, and began at 1\.$/,
+  await expectText(page.getByRole("region", { name: "Findings" })).toMatch(
+    /Diverged c train\/loss rises/,
   );
 });
 

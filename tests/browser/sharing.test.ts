@@ -316,10 +316,12 @@ test("a saved Overview keeps a run with a finding, though it is not drawn", asyn
   const fragment = fragmentOf({ view: "Overview", shown: ["only", "a"] });
   const page = await visit((await host(SITE)).address + fragment);
   await drop(page, makeRuns({ a: point(1), broken: point(Number.NaN), quiet: point(2) }));
-  await page.getByText("loss is NaN at step 0").waitFor();
+  await page.getByRole("listitem", { name: "NaN or Inf in broken" }).waitFor();
   const path = await saveAsHtml(page);
   expect(savedList(path).paths).toEqual([`a/${EVENT_FILE}`, `broken/${EVENT_FILE}`]);
-  await (await visit(fileAddress(path))).getByText("loss is NaN at step 0").waitFor();
+  await (await visit(fileAddress(path)))
+    .getByRole("listitem", { name: "NaN or Inf in broken" })
+    .waitFor();
 });
 
 test("a launched page is saved with its flags, as far as it was read, and without stray links", async () => {

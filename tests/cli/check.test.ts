@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { tensorloupe } from "../support/engine.mjs";
+import { huggingFaceSweep } from "../support/hugging-face.mjs";
 import { makeFolder } from "../support/records.mjs";
 import { eventFile, rows, writer } from "../support/trainings.mjs";
 
@@ -37,7 +38,7 @@ test("gives each training's config and metrics, and a superseded NaN is no error
     ],
     findings: [{ kind: "restart", level: "warning", run: "resumed", step: 5 }],
   });
-  expect(json().findings[0].message).toContain("loss is NaN at step 8");
+  expect(json().findings[0].other_signs[0]).toContain("loss is NaN at step 8");
   expect(stdout).not.toContain("hf_abc");
 });
 
@@ -54,6 +55,88 @@ test.each([
   expect(json().findings).toMatchObject([
     { kind: "non_finite", level, run: ".", tag: "loss", step: 5 },
   ]);
+});
+
+test("explains a diverged run by its siblings and its checkpoints, and names the best", async () => {
+  const { status, json, stdout } = await tensorloupe(
+    "check",
+    huggingFaceSweep(),
+    "--json",
+    "--brief",
+  );
+  expect(status).toBe(3);
+  expect(json()).toMatchObject({
+    summary: "1 error and 0 warnings in 3 runs.",
+    best: { run: "warm", metric: "eval/loss", goal: "min", step: 200 },
+    findings: [
+      {
+        kind: "diverged",
+        run: "hot",
+        config_difference: {
+          siblings: ["cool", "warm"],
+          settings: [{ key: "learning_rate", value: "0.03", healthy: ["0.001", "0.003"] }],
+        },
+        checkpoint: { name: "hot/checkpoint-100", step: 100, health: "healthy" },
+      },
+    ],
+  });
+  expect(json().runs).toBeUndefined();
+  expect(stdout).not.toContain("hf_");
+});
+
+test("in the example, no checkpoint from after the fall began is offered, and the dump speaks", async () => {
+  const [finding] = (await tensorloupe("check", "public/example", "--json")).json().findings;
+  // Its weights are finite, but validation/loss is back at its first value by then.
+  expect(finding.checkpoint).toMatchObject({
+    name: null,
+    message: expect.stringContaining("The earliest is checkpoints/lr_0.3/ckpt-100"),
+  });
+  expect(finding.dump.verdict).toContain("Log at train.py:52");
+  expect(finding.recording).toBeUndefined();
+});
+
+test.each([
+  ["error", 0],
+  ["warning", 3],
+  ["error,restart", 3],
+  ["stall", 0],
+  ["never", 0],
+  ["restarts", 2],
+])("with a restart alone, --fail-on %s exits with %d", async (choice, status) => {
+  expect(await tensorloupe("check", sweep(), "--fail-on", choice)).toMatchObject({ status });
+});
+
+test("a run that cannot be judged is not called healthy, and an unread file is named", async () => {
+  const logs = makeFolder({ [eventFile()]: losses(0, 0, 1, () => 1), "notes.txt": "hello" });
+  expect((await tensorloupe("check", logs, "--brief")).stdout).toBe(
+    "Too few points of a loss or a score to tell whether it learns: the folder itself.\n" +
+      "1 file was not read: notes.txt.\nNo run could be judged.\n",
+  );
+});
+
+test("in Markdown, text from files stays text", async () => {
+  const tag = "loss <img src=x> [a](b) `c` @someone #1 www.example.org\n# d";
+  const logs = makeFolder({
+    [`*run*/${eventFile()}`]: writer(
+      0,
+      rows(0, 9, (step) => ({ [tag]: step < 5 ? 1 : NaN })),
+    ),
+  });
+  const { status, stdout } = await tensorloupe("check", logs, "--markdown");
+  expect(status).toBe(3);
+  expect(stdout).toContain(
+    "### Error: NaN or Inf in `*run*`\n\n" +
+      "loss `<img` `src=x>` `[a](b)` `` `c` `` `@someone` `#1` `www.example.org\\u000a#` d is NaN at step 5",
+  );
+});
+
+test.each([
+  ["holds no dump", sweep, "tensorloupe check"],
+  ["is not there", () => "no/such", "cannot be read"],
+])("why --json prints JSON for a folder that %s", async (_, folder, cause) => {
+  const { status, json } = await tensorloupe("why", folder(), "--json");
+  expect(status).toBe(1);
+  expect(json()).toEqual({ dumps: [], error: expect.stringContaining(cause) });
 });
 
 test("export and inspect keep TensorBoard's runs, with text logs beside them", async () => {

@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { open } from "../../dist/library/node.js";
+import { huggingFaceSweep } from "../support/hugging-face.mjs";
 import { makeFolder, START_TIME } from "../support/records.mjs";
 import { eventFile, rows, writer } from "../support/trainings.mjs";
 
@@ -60,3 +61,17 @@ test.each(["logs", "run"])(
     await expect(alone.metrics()).rejects.toMatchObject({ code: "closed" });
   },
 );
+
+test("findings() explains what went wrong, and passes over a checkpoint that holds a NaN", async () => {
+  const { findings, unjudged } = await (await open(huggingFaceSweep({ firstBad: 100 }))).findings();
+  expect(unjudged).toEqual([]);
+  expect(findings).toMatchObject([
+    {
+      kind: "diverged",
+      level: "error",
+      run: "hot",
+      configDifference: { settings: [{ key: "learning_rate", value: "0.03" }] },
+      checkpoint: { name: "hot/checkpoint-50", health: "healthy" },
+    },
+  ]);
+});

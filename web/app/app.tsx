@@ -22,6 +22,12 @@ function ViewPanel({ view }: { view: View }) {
   );
 }
 
+/** Its code is not needed for the first screen. */
+function LateFindingBar() {
+  const { value: Bar } = usePart(async () => (await import("./finding-bar.tsx")).FindingBar);
+  return Bar ? <Bar /> : null;
+}
+
 function WaitNote() {
   if (!waitingFor.value) return null;
   return (
@@ -37,6 +43,7 @@ export function App() {
     <>
       <TopBar />
       <main class="stack">{view ? <ViewPanel key={view.name} view={view} /> : <Welcome />}</main>
+      {view && <LateFindingBar />}
       <WaitNote />
       <Intake />
       <Dialogs />

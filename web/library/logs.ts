@@ -1,6 +1,7 @@
-import type { UnitPlan, UnitTrainings } from "#api";
+import type { CheckpointSummary, UnitPlan, UnitTrainings } from "#api";
 import type { Source } from "../engine/archive/source.ts";
 import { Catalog, type CatalogEntry, keyOf, type UnitState } from "../engine/catalog.ts";
+import { reportFindings } from "../engine/joining/findings-report.ts";
 import { byCodePoint, firstPartOf } from "../engine/joining/logs.ts";
 import { Mutex } from "../engine/mutex.ts";
 import type { Folder, Pool } from "../engine/pool.ts";
@@ -15,6 +16,7 @@ import type {
   Checkpoint,
   Diagnostic,
   Dump,
+  Findings,
   Logs,
   Model,
   OpenOptions,
@@ -22,7 +24,7 @@ import type {
   Training,
 } from "./public/index.ts";
 import { TensorloupeError } from "./public/index.ts";
-import { joinBytes } from "./replies.ts";
+import { camel, joinBytes } from "./replies.ts";
 import { OpenRun } from "./run.ts";
 import { OpenTraining } from "./training.ts";
 
@@ -135,6 +137,27 @@ class OpenLogs<Locator> implements Logs {
   pluginContent(plugin: string): Map<string, Map<string, Uint8Array>> {
     const all = this.runs.map((run) => [run.name, run.pluginContent(plugin)] as const);
     return new Map(all.filter(([, content]) => content.size > 0));
+  }
+
+  findings(): Promise<Findings> {
+    return this.#mutex.run(async () => {
+      await this.#recover();
+      const states = this.#open().catalog.entries.flatMap(({ state }) => state ?? []);
+      const ofKind = (kind: UnitPlan["kind"]) =>
+        states.filter(({ unit }) => unit.plan.kind === kind);
+      const report = reportFindings({
+        trainings: ofKind("run").flatMap(({ unit, summary }) =>
+          (summary as UnitTrainings).trainings.map((one) => ({
+            unit: firstPartOf(unit, one),
+            summary: one,
+          })),
+        ),
+        checkpoints: ofKind("checkpoint") as UnitState<CheckpointSummary>[],
+        dumps: ofKind("dump").map(({ unit }) => unit),
+        paths: this.#folder?.paths ?? [],
+      });
+      return camel(await outward(report));
+    });
   }
 
   reload(): Promise<void> {

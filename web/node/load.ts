@@ -4,6 +4,7 @@ import type { Problem, TrainingSummary, UnitKind } from "#api";
 import { Catalog, type SummaryOf } from "../engine/catalog.ts";
 import { Host } from "../engine/host.ts";
 import { firstPartOf, type Log, logsOf } from "../engine/joining/logs.ts";
+import { unreadFiles } from "../engine/joining/summary-wording.ts";
 import { Pool } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
 import { type DiskPath, diskFolder, openDiskFile } from "./disk.ts";
@@ -32,6 +33,10 @@ export type Loaded = {
   summarised<Kind extends UnitKind>(kind: Kind): Summarised<Kind>[];
   /** The kind of each unit that could not be opened at all. */
   lost: UnitKind[];
+  /** Of every file in the input. */
+  paths: readonly string[];
+  /** Those that are in no unit of any kind, and not among `named`. */
+  unread(named: string[]): string[];
   /** Whether a file, under any name or link, is in the input, and whether a unit is made of it. */
   roleOf(file: BigIntStats): Promise<"read" | "listed" | "outside">;
   /** Everything that went wrong so far. */
@@ -87,6 +92,12 @@ export async function load(
       ...surveyed.lost,
       ...catalog.entries.filter(({ state }) => !state).map(({ found }) => found.plan.kind),
     ],
+    paths: surveyed.folder.paths,
+    unread: (named) =>
+      unreadFiles(
+        surveyed.folder.paths,
+        new Set([...named, ...surveyed.units.flatMap(({ plan }) => plan.files)]),
+      ),
     async roleOf(file) {
       const unitFiles = new Set(found.flatMap(({ plan }) => plan.files));
       let role: "listed" | "outside" = "outside";

@@ -17,6 +17,12 @@ test.each<Case>([
     [49, 1499, 50],
     [500, 1000, 1500],
   ],
+  [
+    "steps, of a job that stopped saving",
+    { counter: [100, 150, 200] },
+    [0, 300, 1],
+    [100, 150, 200],
+  ],
   ["steps that began again", { counter: [900, 100, 200] }, [0, 250, 10], [null, 100, 200]],
   ["steps, where the chart counts tokens", { step: [5, 10, 15] }, [512, 7680, 512], NONE],
   ["steps, where the chart counts half batches", { step: [5, 10, 15] }, [1, 30, 1], NONE],

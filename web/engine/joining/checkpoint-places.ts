@@ -1,10 +1,24 @@
 // Where a series of checkpoints lies on a training's chart. A chart's "step" is whatever the program
 // logged, and a checkpoint's number may count steps, epochs or saves. So a place is given only where
 // the two agree, and a series may well get none.
+import type { Unit } from "../unit.ts";
 import type { Milestone } from "./checkpoint-series.ts";
 
 /** `interval` is the usual distance between two points. */
 export type ChartSteps = { first: number; last: number; interval: number };
+
+/** Of the whole line called `name`, as a lone one is "". Null unless it is in the order of its steps. */
+export async function stepsOfCurve(
+  run: Unit,
+  series: number,
+  name = "",
+): Promise<ChartSteps | null> {
+  const track = { series, purge: true, x_axis: "step", pixels: 8 } as const;
+  const line = (await run.ask("run.curve", { track })).lines.find((one) => one.name === name);
+  const [first, last] = [line?.stroke.steps[0], line?.stroke.steps.at(-1)];
+  if (line?.order !== "steps" || first === undefined || last === undefined) return null;
+  return { first, last, interval: (last - first) / Math.max(line.stats.count - 1, 1) };
+}
 
 type Counts = Pick<Milestone<unknown>, "step" | "epoch" | "counter">;
 
@@ -23,7 +37,9 @@ function offsetOf(
   );
   // In any other unit, the chart would end before the last checkpoint, or after the next was due.
   if (isStep || gap > 1) {
-    return highest <= last + Math.max(interval, 1) && last - highest < (gap || highest) ? 0 : null;
+    // A job may stop saving, as when it has broken, but a unit twice as coarse would end halfway.
+    const endsNear = last - highest < (gap || highest) || highest > 0.6 * last;
+    return highest <= last + Math.max(interval, 1) && endsNear ? 0 : null;
   }
   // Where each epoch is saved, being off by one is being wrong.
   const isSameBase = first > 0 ? highest === last : lowest === 0 && last - highest <= 1;

@@ -17,6 +17,7 @@ const LABEL_KEY = /(^|[^a-z])(name|id|dir|path|file|time|date|tag|comment|run|ex
 const COMPARED_KEY = /model|arch|backbone|data|env|task|algo|optim/;
 
 const snakeCase = (key: string) => key.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
+export const isSeedKey = (key: string): boolean => SEED_KEY.test(snakeCase(key));
 const textOf = ({ hparams }: Seeded, key: string) => hparams.get(key)?.text ?? "–";
 const withoutDigits = (text: string) => text.replace(/\d+/g, "");
 const distinctCount = (texts: string[]) => new Set(texts).size;
@@ -94,7 +95,7 @@ export function settingsOf(trials: readonly Seeded[]): Settings {
       configured.some((one, _, [first]) => textOf(one, key) !== textOf(first ?? one, key)),
     )
     .sort(compareNames);
-  const seedKeys = varied.filter((key) => SEED_KEY.test(snakeCase(key)));
+  const seedKeys = varied.filter(isSeedKey);
   const perRunKeys = new Set(varied.filter((key) => PER_RUN_KEY.test(snakeCase(key))));
   const seeds = new Map(
     trials.map((trial) => [

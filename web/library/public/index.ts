@@ -4,6 +4,7 @@ export type * from "./checkpoint.ts";
 export type * from "./description.ts";
 export type * from "./dump.ts";
 export * from "./error.ts";
+export type * from "./findings.ts";
 export type * from "./logs.ts";
 export type * from "./run.ts";
 export type * from "./tensor.ts";

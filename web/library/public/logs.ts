@@ -1,6 +1,7 @@
 import type { Checkpoint } from "./checkpoint.ts";
 import type { Dump } from "./dump.ts";
 import type { Diagnostic } from "./error.ts";
+import type { Findings } from "./findings.ts";
 import type { Model, Run } from "./run.ts";
 import type { Training } from "./training.ts";
 
@@ -32,6 +33,9 @@ export interface Logs {
   activePlugins(): string[];
   /** By run and then by tag, for the runs that have any. */
   pluginContent(plugin: string): Map<string, Map<string, Uint8Array>>;
+
+  /** What went wrong in the trainings, as `tensorloupe check` says it. */
+  findings(): Promise<Findings>;
 
   /** Finds what is new or gone, reads what was appended, and calls the dumps' monitors. */
   reload(): Promise<void>;

@@ -11,45 +11,14 @@ import {
   rankTrials,
 } from "../../engine/joining/ranking.ts";
 import { settingsOf } from "../../engine/joining/seeds.ts";
-import { groupTrials, type TrialRun, type TrialTraining } from "../../engine/joining/trials.ts";
 import { describeProblem } from "../../engine/problem.ts";
-import type { Unit } from "../../engine/unit.ts";
 import { type Call, type Command, UsageError } from "../command.ts";
-import type { Loaded } from "../load.ts";
 import { stepOf, table, warn, writeJson, writeLines } from "../terminal.ts";
+import { trialsOf } from "../trials.ts";
 import { withUnits } from "../with-units.ts";
 
 /** In a message that lists the metrics. */
 const MOST_NAMED = 12;
-
-async function trialsOf({ trainings }: Loaded) {
-  const units: Unit[] = [];
-  const all: TrialTraining[] = [];
-  const problems = new Set<string>();
-  for (const { unit, summary } of trainings) {
-    const config = await unit.ask("training.config", {});
-    for (const problem of config.problems) problems.add(describeProblem(problem));
-    const parts: TrialRun[] = [];
-    for (const part of summary.parts) {
-      const own = unit.at(part);
-      const { tags } = part.summary;
-      const hasRecords = tags.some(({ plugin }) => plugin === "hparams");
-      parts.push({
-        id: units.push(own) - 1,
-        name: part.name,
-        label: part.label,
-        holdsResults: part.holds_results,
-        tags,
-        hparams: hasRecords ? await own.ask("run.hparams", {}) : undefined,
-      });
-    }
-    const { name } = summary;
-    const settings = new Map(config.entries.map((entry) => [entry.key, entry]));
-    all.push({ id: all.length, origin: ".", path: name, name, config: settings, parts });
-  }
-  for (const problem of problems) warn(problem);
-  return { trials: groupTrials(all), unitOf: ({ id }: TrialRun) => units[id] };
-}
 
 /** A tag that several parts have, as Keras's epoch_loss, means the most telling of them. */
 function criterionOf(criteria: Criterion[], wanted: string | undefined): Criterion {
@@ -176,7 +145,8 @@ export const command: Command = {
     const kind = choiceOf(call, "by", FIGURES) ?? "best";
     const ifNone = "no event file or text log was read.";
     return withUnits({ path, kinds: ["run"], ifNone }, async (loaded) => {
-      const { trials, unitOf } = await trialsOf(loaded);
+      const { trials, unitOf, problems } = await trialsOf(loaded);
+      for (const problem of problems) warn(describeProblem(problem));
       const criteria = criteriaOf(trials);
       const [unit] = loaded.units;
       if (!unit || criteria.length === 0) {

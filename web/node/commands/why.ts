@@ -7,6 +7,7 @@ import {
   formatPlace,
   opLabel,
 } from "../../engine/format.ts";
+import { messageOf } from "../../engine/problem.ts";
 import type { Command } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import { table, writeJson, writeLines } from "../terminal.ts";
@@ -111,10 +112,15 @@ function whyLines({ verdict, origin, chain, others, harmless }: Why): string[] {
   ];
 }
 
-async function explain({ dumps }: Loaded, json: boolean): Promise<void> {
-  const answers = await Promise.all(
+type Answer = { name: string; why: Why };
+
+function answersOf({ dumps }: Loaded): Promise<Answer[]> {
+  return Promise.all(
     dumps.map(async (dump) => ({ name: dump.plan.name, why: await dump.ask("dump.why", {}) })),
   );
+}
+
+function print(answers: Answer[], json: boolean): Promise<void> {
   if (json) return writeJson({ dumps: answers.map(({ name, why }) => whyJson(name, why)) });
   const title = (name: string) => (answers.length > 1 ? [`== ${name} ==`] : []);
   return writeLines(
@@ -127,8 +133,25 @@ export const command: Command = {
   operands: ["PATH"],
   options: { json: "flag" },
   usage: [["why PATH [--json]", "Say where a dump's NaN or Inf began."]],
-  run({ operands: [path = ""], flag }) {
-    const ifNone = "no debugger dump was read. Record one with enable_dump_debug_info().";
-    return withUnits({ path, kinds: ["dump"], ifNone }, (loaded) => explain(loaded, flag("json")));
+  async run({ operands: [path = ""], flag }) {
+    const ifNone =
+      "no debugger dump was read. 'tensorloupe check' says what went wrong from the curves alone.";
+    const json = flag("json");
+    let hasAnswered = false;
+    const answerNothing = async (error: string) => {
+      if (json && !hasAnswered) await writeJson({ dumps: [], error });
+    };
+    try {
+      const status = await withUnits({ path, kinds: ["dump"], ifNone }, async (loaded) => {
+        const answers = await answersOf(loaded);
+        hasAnswered = true;
+        await print(answers, json);
+      });
+      await answerNothing(`${path}: ${ifNone}`);
+      return status;
+    } catch (error) {
+      await answerNothing(messageOf(error));
+      throw error;
+    }
   },
 };

@@ -2,7 +2,6 @@ import { CircleAlert, CircleCheck, CircleQuestionMark } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { describeScanned } from "../../engine/checkpoint-health.ts";
 import { capitalised, counted, formatBytes, formatCount } from "../../engine/format.ts";
-import { noneHealthy } from "../../engine/joining/checkpoint-series.ts";
 import { describeGrowth, layerTrends } from "../../engine/joining/layer-trends.ts";
 import { showInCheckpoints } from "../../state/checkpoint-link.ts";
 import {
@@ -52,18 +51,6 @@ function ScanOffer({ member }: Props) {
       </Link>{" "}
       <span class="muted">for NaN, Inf and damage</span>
       <ProblemNote problem={failed?.problem} />
-    </>
-  );
-}
-
-export function LastHealthy({ member }: Props) {
-  const { lastHealthy, firstBad, hasUnchecked, unscanned } = healthOfSeries(member);
-  if (unscanned.length > 0) return <ScanOffer member={member} />;
-  if (!lastHealthy) return <>{noneHealthy({ hasUnchecked })}</>;
-  return (
-    <>
-      <CheckpointLink to={lastHealthy} />
-      {!firstBad && !hasUnchecked && <span class="muted"> (the latest: all are healthy)</span>}
     </>
   );
 }

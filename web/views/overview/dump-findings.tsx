@@ -18,7 +18,7 @@ function useWhy(dump: OpenDump) {
   }, [dump.summary]);
 }
 
-export function VerdictLink({ dump }: { dump: OpenDump }) {
+function VerdictLink({ dump }: { dump: OpenDump }) {
   const { value: why, problem } = useWhy(dump);
   if (!why)
     return problem ? <ProblemNote problem={problem} /> : <span class="muted">Tracing…</span>;
@@ -54,7 +54,7 @@ export function DumpFindings() {
     (a, b) => Number(b.summary.alerts > 0) - Number(a.summary.alerts > 0),
   );
   return (
-    <Findings title="Dumps" items={items} none="">
+    <Findings title="Dumps" items={items}>
       {(dump) => <DumpFinding key={dump.id} dump={dump} />}
     </Findings>
   );

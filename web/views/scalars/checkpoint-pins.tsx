@@ -1,7 +1,7 @@
 // The checkpoints of a chart's trainings, along its lower edge and coloured by their health.
 import { useEffect } from "preact/hooks";
 import { formatCount } from "../../engine/format.ts";
-import { type ChartSteps, placesOnChart } from "../../engine/joining/checkpoint-places.ts";
+import { placesOnChart, stepsOfCurve } from "../../engine/joining/checkpoint-places.ts";
 import type { Condition } from "../../engine/joining/checkpoint-series.ts";
 import { showInCheckpoints } from "../../state/checkpoint-link.ts";
 import { scanIfSmall } from "../../state/checkpoint-scans.ts";
@@ -24,21 +24,15 @@ const CONDITIONS: Record<Condition, string> = {
   unscanned: "not scanned",
 };
 
-/** Of the whole line, whatever the zoom is. Null unless it is one line, in the order of its steps. */
-async function stepsOf({ run, series }: RunSeries): Promise<ChartSteps | null> {
-  const track = { series, purge: true, x_axis: "step", pixels: 8 } as const;
-  const [line, other] = (await run.unit.ask("run.curve", { track })).lines;
-  const [first, last] = [line?.stroke.steps[0], line?.stroke.steps.at(-1)];
-  if (other || line?.order !== "steps" || first === undefined || last === undefined) return null;
-  return { first, last, interval: (last - first) / Math.max(line.stats.count - 1, 1) };
-}
-
 type RowProps = { source: RunSeries; colour: string | undefined; frame: Frame; row: number };
 
 function PinRow({ source, colour, frame, row }: RowProps) {
   const { run, series } = source;
   const milestones = milestonesOfTraining(run.training);
-  const { value: steps } = useQuery(() => stepsOf(source), [run.id, run.revision, series]);
+  const { value: steps } = useQuery(
+    () => stepsOfCurve(run.unit, series),
+    [run.id, run.revision, series],
+  );
   const places = steps ? placesOnChart(milestones, steps) : [];
   const isPlaced = places.some((place) => place !== null);
   useEffect(() => {

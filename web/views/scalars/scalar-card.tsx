@@ -25,6 +25,7 @@ import { CheckpointPins } from "./checkpoint-pins.tsx";
 import { bringIntoView, currentKey, pointedKey } from "./current-chart.ts";
 import type { Entry } from "./entries.ts";
 import { FigureDialog } from "./figure-dialog.tsx";
+import { findingMarks } from "./finding-marks.ts";
 import type { Note } from "./notes.ts";
 import { fetchScene, type Plan, planOf, versionOf } from "./scene.ts";
 import { clipsOutliers, cursorOf, setXChoice, setZoom, showsSuperseded } from "./settings.ts";
@@ -90,7 +91,7 @@ function BrokenNote({ entries }: { entries: Entry[] }) {
       <button
         type="button"
         class="link"
-        title="The Overview has the first NaN, the last healthy checkpoint and the debugger's verdict"
+        title="The Overview has what moved first, the last good checkpoint and what to try"
         onClick={() => setter(chosenView)("Overview")}
       >
         What happened?
@@ -186,7 +187,13 @@ export function ScalarCard({
             cursor={cursor}
             mark={isMarked ? markedStep.value : null}
             over={(frame) =>
-              drawn.settings.axis.axis === "step" && !chart.derived && <CheckpointPins entries={drawn.entries} frame={frame} />
+              drawn.settings.axis.axis === "step" &&
+              !chart.derived && <CheckpointPins entries={drawn.entries} frame={frame} />
+            }
+            marks={
+              drawn.settings.axis.axis === "step"
+                ? findingMarks(chart.members.flatMap(({ tag }) => tag.sources))
+                : []
             }
             onZoom={(range) => setZoom(chart, range)}
           />

@@ -1,0 +1,36 @@
+// What would show the op at which a NaN begins, in the framework that a training seems to use.
+import type { TrainingSummary } from "#api";
+import type { Settings } from "./trials.ts";
+
+export type Recording = { text: string; code: string };
+
+const TENSORFLOW: Recording = {
+  text:
+    "If the model runs on TensorFlow, put this before it is built, run the steps around the " +
+    "failure again, and open the dump in Tensorloupe.",
+  code:
+    "tf.debugging.experimental.enable_dump_debug_info(\n" +
+    '    "dump", tensor_debug_mode="FULL_HEALTH", circular_buffer_size=-1)',
+};
+
+const PYTORCH: Recording = {
+  text:
+    "If the model runs on PyTorch, this makes the backward pass raise an error at its first NaN, " +
+    "with a traceback of the forward op. It slows training.",
+  code: "torch.autograd.set_detect_anomaly(True)",
+};
+
+/** Other frameworks borrow both writers, so the texts say "if". Null without any sign. */
+export function recordingFor(
+  { parts }: TrainingSummary,
+  files: readonly string[],
+  config: Settings,
+): Recording | null {
+  const wasWrittenBy = (writer: string) =>
+    parts.some(({ summary }) => summary.source_writer?.startsWith(writer));
+  const has = (name: RegExp) => files.some((path) => name.test(path));
+  if (config.has("torch_compile") || has(/(^|\/)(trainer_state\.json|hparams\.yaml)$/))
+    return PYTORCH;
+  if (wasWrittenBy("tensorflow.") || has(/tfevents.*\.v2$/)) return TENSORFLOW;
+  return wasWrittenBy("tensorboard.") ? PYTORCH : null;
+}

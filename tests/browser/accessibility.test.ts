@@ -13,7 +13,7 @@ const open = usePages();
 
 /** What each view shows last, so that it is judged with its data in place. */
 const READY = {
-  Overview: "text=the last healthy one",
+  Overview: "text=the last that passes the scan",
   Debugger: ".source-excerpt",
   Scalars: ".scalar-legend tbody tr",
   Histograms: "main canvas",

@@ -89,7 +89,7 @@ test("in the example, no checkpoint from after the fall began is offered, and th
   // Its weights are finite, but validation/loss is back at its first value by then.
   expect(finding.checkpoint).toMatchObject({
     name: null,
-    message: expect.stringContaining("The earliest is checkpoints/lr_0.3/ckpt-100"),
+    message: expect.stringContaining("earliest checkpoint is checkpoints/lr_0.3/ckpt-100"),
   });
   expect(finding.dump.verdict).toContain("Log at train.py:52");
   expect(finding.recording).toBeUndefined();

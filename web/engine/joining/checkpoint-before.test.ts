@@ -27,7 +27,13 @@ test.each([
   ["updates beside twice as many batches", ["c-250", "c-500"], 300, 999, /^Unknown/],
   ["saves of the epochs that improved", ["c-10", "c-11", "c-12"], 11, 15, /^Unknown/],
   ["epochs from 1 beside epochs from 0", ["c-1", "c-2", "c-3"], 1, 2, /^c-2, of step 1/],
-  ["steps that came too late", ["c-200", "c-300"], 150, 300, /^None .* earliest is c-200/],
+  [
+    "steps that came too late",
+    ["c-200", "c-300"],
+    150,
+    300,
+    /^None: the last sound step is 150, .* is c-200/,
+  ],
   ["steps of a run that was never sound", ["c-0", "c-300"], null, 300, /^None/],
   ["steps, of which one is bad", ["c-100", "bad-200", "c-300"], 250, 300, /^c-100,/],
 ])("checkpoints that count %s", async (_, paths, soundStep, last, expected) => {

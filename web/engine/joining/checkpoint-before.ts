@@ -17,7 +17,7 @@ export type Course = { soundStep: number | null; steps: ChartSteps | null };
 export type CheckpointBefore<C> =
   | ({ outcome: "found"; health: Exclude<Condition, "bad"> } & Placed<C>)
   /** `path` is that of the earliest. */
-  | ({ outcome: "all_later" | "all_bad" } & Placed<C>)
+  | ({ outcome: "all_later" | "all_bad"; soundStep: number | null } & Placed<C>)
   | { outcome: "unplaced" };
 
 const TRAINER_FILE = /^(checkpoint-(\d+))\/trainer_state\.json$/;
@@ -36,7 +36,7 @@ export function trainerSaves<C extends { path: string }>(
   return matches.map(([, name, step]) => {
     const path = prefix + name;
     const inside = checkpoints.filter((one) => `${one.path}/`.startsWith(`${path}/`));
-    const checkpoint = inside.find((one) => /model/.test(one.path.slice(path.length)));
+    const checkpoint = inside.find((one) => /^$|model/.test(one.path.slice(path.length)));
     return { path, step: Number(step), checkpoint };
   });
 }
@@ -68,7 +68,7 @@ export async function checkpointBefore<C extends Saved>(
     const health = save.checkpoint ? await healthOf(save.checkpoint) : "unscanned";
     if (health !== "bad") return { outcome: "found", ...save, health };
   }
-  return { outcome: before.length > 0 ? "all_bad" : "all_later", ...earliest };
+  return { outcome: before.length > 0 ? "all_bad" : "all_later", soundStep, ...earliest };
 }
 
 const HEALTHS: Record<Exclude<Condition, "bad">, string> = {
@@ -83,7 +83,11 @@ export function describeCheckpoint(found: CheckpointBefore<unknown>, name: strin
     return "Unknown: this run's checkpoints do not tell at which steps of this curve they were saved.";
   const step = `step ${formatCount(found.step)}`;
   if (found.outcome === "found") return `${name}, of ${step}. ${HEALTHS[found.health]}`;
-  return found.outcome === "all_bad"
-    ? "None: a scan found a fault in each one from before it began."
-    : `None is known to be from before it began. The earliest is ${name}, of ${step}.`;
+  if (found.outcome === "all_bad")
+    return "None: a scan found a fault in each one from before it began.";
+  const sound =
+    found.soundStep === null
+      ? "the trouble shows from the first point"
+      : `the last sound step is ${formatCount(found.soundStep)}`;
+  return `None: ${sound}, and the earliest checkpoint is ${name}, of ${step}.`;
 }

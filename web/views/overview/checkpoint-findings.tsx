@@ -110,7 +110,7 @@ function SeriesFinding({ member }: Props) {
       {series.length === 1 && " is not healthy"}
       {lastHealthy && (
         <>
-          , and the last healthy one <CheckpointLink to={lastHealthy} />
+          , and the last that passes the scan <CheckpointLink to={lastHealthy} />
         </>
       )}
       <p class="muted">

@@ -93,11 +93,13 @@ function LastCheckpoint({ found, origin }: { found: CheckpointBefore<Saved>; ori
   if (found.outcome !== "found" || !found.checkpoint) return <>{text}</>;
   const { open } = found.checkpoint;
   const scan = scanOf(open);
+  // The sentence follows a moment after the scan has ended.
+  const isScanning = isUnderWay(scan) || (scan?.state === "done" && found.health === "unscanned");
   return (
     <>
       <Link onClick={() => showInCheckpoints(open.name, "", "health")}>{name}</Link>
-      {text.slice(name.length)} {isUnderWay(scan) && <span class="muted">Scanning…</span>}
-      {!isUnderWay(scan) && scan?.state !== "done" && (
+      {text.slice(name.length)} {isScanning && <span class="muted">Scanning…</span>}
+      {!isScanning && scan?.state !== "done" && (
         <Link onClick={() => startScans([open])}>Scan it ({formatBytes(open.summary.bytes)})</Link>
       )}
       {scan?.state === "failed" && <ProblemNote problem={scan.problem} />}

@@ -61,7 +61,11 @@ describe("reduction to pixels", () => {
     const draw = await drawer(event.scalars("loss", 0, 49_999, spiky));
     const curve = await draw({ pixels: 200, is_log_x: true });
     expect(curve.x.slice(0, 10)).toEqual(steps(0, 9));
-    expect([curve.x.length < 500, curve.stats.count, curve.stats.max]).toEqual([true, 50_000, 1000]);
+    expect([curve.x.length < 500, curve.stats.count, curve.stats.max]).toEqual([
+      true,
+      50_000,
+      1000,
+    ]);
   });
 
   test("the typical range leaves out the outer twentieths", async () => {

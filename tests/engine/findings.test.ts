@@ -145,6 +145,38 @@ test("each kind is found at the step where it began", async () => {
   });
 });
 
+test("names neither raise an alarm nor silence one", async () => {
+  const rising = (step) => (step < 60 ? 0 : (step - 60) / 100);
+  const blowsUp = loss(300, (step) => (step < 200 ? learning(step) : 20 + Math.sin(step)));
+  const falls = (tag) => curve(tag, 300, (step) => (step < 150 ? 50 : 20) + Math.sin(step));
+  expect(
+    await briefly({
+      warmedTerm: [curve("gpt2_loss", 300, learning), curve("kl_loss", 300, rising)],
+      lateStart: loss(300, (step) => (step < 60 ? 0 : learning(step - 60))),
+      notScores: [
+        falls("forward_pass_ms"),
+        falls("top_k"),
+        falls("d_acc"),
+        falls("val_hd95_score"),
+      ],
+      money: [loss(300, learning), curve("total_cost", 300, rising)],
+      hinge: loss(300, (step) => Math.max(1 - step / 200, 0)),
+      solid: [blowsUp, curve("loss_3d", 300, learning), curve("return_mae", 300, learning)],
+      fineTune: loss(300, (step) => (step < 200 ? 2 : 3.7) + Math.sin(step) / 50),
+      steady: loss(300, (step) => learning(step) + Math.max(step - 150, 0) / 90),
+      diffusion: curve("timestep_loss", 300, (step) => (step < 200 ? 1 : NaN)),
+      diedEarly: curve("train/loss", 40, (step) => (step < 3 ? 3 - step / 10 : 0)),
+    }),
+  ).toEqual({
+    ...{ warmedTerm: [], lateStart: [], notScores: [], money: [], hinge: [] },
+    solid: ["diverged 200"],
+    fineTune: ["diverged 200"],
+    steady: [expect.stringMatching(/^diverged 1[56]\d$/)],
+    diffusion: ["non_finite 200"],
+    diedEarly: ["collapsed 3"],
+  });
+});
+
 test("one incident is one finding, which tells what moved first", async () => {
   const broken = (valueAt) => (step) => (step < 250 ? valueAt(step) : NaN);
   const { job } = await findingsOf({

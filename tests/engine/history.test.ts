@@ -166,6 +166,42 @@ describe("a resume", () => {
   });
 });
 
+describe("a tag that evaluations write too", () => {
+  const train = (first, last) => rows(first, last, () => ({ loss: 1, epoch: 1 }));
+
+  test("makes no restart of a file of evaluations", async () => {
+    const job = await only(
+      writer(0, train(0, 99)),
+      writer(
+        200,
+        [0, 99].map((step) => [step, { epoch: 1, test_loss: 1 }]),
+      ),
+    );
+    expect([restartsOf(job), job.metrics.loss[0]]).toEqual([[], 100]);
+  });
+
+  test("does not pull a resume back to the epoch that a validation line counts", async () => {
+    const lines = (first, last) =>
+      range(first, last)
+        .map((step) => `{"step":${step},"loss":1,"time":1}\n`)
+        .join("");
+    const found = await trainingsOf({
+      "scalars.json": `${lines(1, 60)}{"step":2,"mAP":1,"time":1}\n${lines(41, 50)}`,
+    });
+    expect([
+      restartsOf(found["."]),
+      found["."].metrics.loss[0],
+      found["."].metrics.time[0],
+    ]).toEqual([[41], 50, 51]);
+  });
+});
+
+test("a NaN by epoch is superseded before the new attempt has validated", async () => {
+  const epoch = (n) => [...rows(10 * n, 10 * n + 9, flat(1)), [n, { val_loss: n < 7 ? 1 : NaN }]];
+  const job = await only(writer(0, range(0, 8).flatMap(epoch)), writer(500, rows(50, 55, flat(1))));
+  expect([findingsOf(job), job.metrics.val_loss]).toEqual([["restart 50"], [5, 4, 1, 4]]);
+});
+
 describe("no restart", () => {
   test("for ranks, each of which gets a line and is judged alone", async () => {
     const noisy = (step) => 1 + 0.01 * Math.sin(step);

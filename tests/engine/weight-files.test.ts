@@ -89,10 +89,13 @@ test.each([
       "optimizer_weights/sgd/net_head_kernel_momentum": "head/kernel/momentum",
     },
   ],
-])("the paths of %s name layers, and the parameters that state is sure to be of", async (name, paths) => {
-  const tensors = await answerOf(name, "checkpoint.tensors");
-  expect(Object.fromEntries(tensors.map(({ key, path }) => [key, path]))).toMatchObject(paths);
-});
+])(
+  "the paths of %s name layers, and the parameters that state is sure to be of",
+  async (name, paths) => {
+    const tensors = await answerOf(name, "checkpoint.tensors");
+    expect(Object.fromEntries(tensors.map(({ key, path }) => [key, path]))).toMatchObject(paths);
+  },
+);
 
 test("content decides the format, and a .pth.tar by itself is no archive", async () => {
   for (const name of ["views.pt", "legacy.pth.tar", "whole.h5", "deflated.npz"]) {

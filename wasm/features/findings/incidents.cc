@@ -32,6 +32,7 @@ class IncidentSearch {
     for (const CastMetric& member : cast) {
       const Series& series = member.metric.series;
       if (series.size() < kLeastPoints || member.role == Role::kOther) continue;
+      if (member.role == Role::kLoss && member.is_side_term) continue;
       ++troupes_[TroupeOf(member)].size;
       troupes_[TroupeOf(member)].has_whole |= member.is_whole;
       has_clock_ &= series.wall_time(0) < series.wall_time(series.size() - 1);
@@ -43,6 +44,7 @@ class IncidentSearch {
         AddSigns({member, line}, caution, signs_);
     }
     for (const Sign& sign : signs_) has_clock_ &= std::isfinite(sign.from.time);
+    DropWarmRestarts();
     std::ranges::stable_sort(signs_, {}, [this](const Sign& sign) { return Key(sign); });
   }
 
@@ -98,12 +100,34 @@ class IncidentSearch {
     return {When(sign.from), sign.member->role != Role::kLoss, !sign.member->is_whole};
   }
 
+  // A schedule that sets the rate back to an earlier height lifts the loss by design.
+  void DropWarmRestarts() {
+    const auto rate = std::ranges::find(cast_, Role::kLearningRate, &CastMetric::role);
+    if (rate == cast_.end() || std::ranges::none_of(signs_, &Sign::is_mild)) return;
+    for (const ScalarLine& line : LinesOf(rate->metric.series, purge_)) {
+      const LineOfMetric curve{*rate, line};
+      const uint32_t rows = line.points.size();
+      double highest = 0;
+      for (uint32_t row = 1; row < rows; ++row) {
+        highest = std::max(highest, curve.value(row - 1));
+        if (!(curve.value(row) > 2 * curve.value(row - 1) && curve.value(row) < 1.5 * highest))
+          continue;
+        const double from = curve.MomentAt(row - 1).step;
+        const double to = curve.MomentAt(std::min(row + 1 + rows / 50, rows - 1)).step;
+        std::erase_if(signs_, [&](const Sign& sign) {
+          return sign.is_mild && sign.from.step >= from && sign.after.step <= to;
+        });
+      }
+    }
+  }
+
   // Whether a sign is an incident, and not only the symptom of one. One term of a loss may rise,
   // vanish or leap while the whole does well.
   bool CanLead(const Sign& sign,
                const std::map<Troupe, std::set<const CastMetric*>>& showing) const {
     const CastMetric& member = *sign.member;
     if (sign.kind == FindingKind::kNonFinite) return true;
+    if (sign.is_weak || (member.role == Role::kLoss && member.is_side_term)) return false;
     const Troupe troupe = TroupeOf(member);
     const auto facts = troupes_.find(troupe);
     const auto [size, has_whole] = facts == troupes_.end() ? TroupeFacts{} : facts->second;
@@ -111,6 +135,7 @@ class IncidentSearch {
     if (sign.kind == FindingKind::kSpike) return member.is_whole || !has_whole;
     if (member.role == Role::kGradient) return false;
     if (member.role == Role::kScore) return 3 * witnesses >= size;
+    if (has_whole && !member.is_whole) return false;
     if (sign.is_enormous && (!member.is_validation || !troupes_.contains({Role::kLoss, false})))
       return true;
     if (member.is_validation && sign.kind != FindingKind::kOverfitting &&

@@ -61,8 +61,8 @@ std::optional<Rise> RiseOf(const Levels& levels);
 // beyond all that it was before.
 std::optional<Rise> LateRiseOf(const Levels& levels);
 
-// The row from which all values are equal, if they stopped moving all at once and not by
-// converging.
+// The row from which all values are equal, or the last is 0, if they stopped moving all at once and
+// not by converging.
 std::optional<uint32_t> FlatlineOf(std::span<const double> values);
 
 double MedianOf(std::vector<double> values);

@@ -175,7 +175,8 @@ std::optional<Rise> RiseOf(const Levels& levels) {
   const size_t rested = std::min((arrived + bins) / 2, tail);
   const double drift =
       levels.MedianOf(rested, (rested + bins + 1) / 2) - levels.MedianOf((rested + bins) / 2, bins);
-  rise.is_flat = std::abs(drift) < rise.size() / 10 + rise.end_error && bins - arrived >= 3;
+  rise.is_flat = std::abs(drift) < rise.size() / 10 + rise.end_error && bins - arrived >= 3 &&
+                 2 * (bins - arrived) > arrived - sound;
   return rise;
 }
 
@@ -203,31 +204,35 @@ std::optional<Rise> LateRiseOf(const Levels& levels) {
 }
 
 std::optional<uint32_t> FlatlineOf(std::span<const double> values) {
+  const double rest = values.back();
   auto from = static_cast<uint32_t>(values.size() - 1);
-  while (from > 0 && values[from - 1] == values.back()) --from;
-  if (from < 4 || values.size() - from < 3) return std::nullopt;
+  while (from > 0 && values[from - 1] == rest) --from;
+  if (rest == 0 ? from == 0 : from < 4 || values.size() - from < 3) return std::nullopt;
   // Numbers that were rounded, or that reach 0 now and then, repeat by chance.
   uint32_t longest_repeat = 1;
+  uint32_t visits = 0;
   for (uint32_t row = 1, repeat = 1; row < from; ++row) {
     repeat = values[row] == values[row - 1] ? repeat + 1 : 1;
     longest_repeat = std::max(longest_repeat, repeat);
+    visits += values[row] == rest && row + from / 3 >= from ? 1 : 0;
   }
-  if (values.size() - from < 3 * uint64_t{longest_repeat}) return std::nullopt;
+  if (visits > 0 || (longest_repeat > 1 && values.size() - from < 3 * uint64_t{longest_repeat}))
+    return std::nullopt;
   const auto distance_before = [&](uint32_t end) {
     std::vector<double> distances;
-    for (uint32_t row = end - std::min(end, 7U); row < end; ++row) {
-      distances.push_back(std::abs(values[row] - values.back()));
-    }
+    for (uint32_t row = end - std::min(end, 5U); row < end; ++row)
+      distances.push_back(std::abs(values[row] - rest));
     return MedianOf(std::move(distances));
   };
   const double scale = std::abs(values[0]);
   const double distance = distance_before(from);
-  const bool is_far =
-      distance > scale / 50 && std::abs(values[from - 1] - values.back()) > scale / 200;
+  // A curve that falls steadily to 0 is several times as far from it a little earlier.
   const bool was_level =
-      from >= 20 && distance > scale / 1000 && 3 * distance > distance_before(from * 3 / 4);
-  const bool is_abrupt = is_far || (was_level && longest_repeat == 1 && values.back() == 0);
-  return is_abrupt ? std::optional(from) : std::nullopt;
+      from < 16 || 3 * distance > distance_before(from - std::max(from / 4, 10U));
+  const bool is_far =
+      distance > scale / 50 && std::abs(values[from - 1] - rest) > scale / (from < 16 ? 8 : 200);
+  const bool is_clear = from >= 20 && distance > scale / 1000 && longest_repeat == 1 && rest == 0;
+  return was_level && (is_far || is_clear) ? std::optional(from) : std::nullopt;
 }
 
 }  // namespace loupe

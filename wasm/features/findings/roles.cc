@@ -9,8 +9,8 @@ namespace loupe {
 namespace {
 
 bool IsSetting(const Words& name) {
-  return name.Has({"scale", "time", " weight ", " coef", " lambda ", " count ", " num ", " std ",
-                   " var ", " best ", " sec ", " second", " tokens "});
+  return name.Has({" scale ", " time ", " weight ", " coef", " lambda ", " count ", " num ",
+                   " std ", " var ", " best ", " sec ", " second", " tokens "});
 }
 
 Role RoleOf(const Words& name, const TagMeaning& meaning) {
@@ -19,12 +19,13 @@ Role RoleOf(const Words& name, const TagMeaning& meaning) {
   if (name.Has({" grad", "gnorm"})) {
     const bool is_size =
         name.Has({"norm"}) || name.HasOnly({"grad", "grads", "gradient", "gradients"});
-    return is_size && !name.Has({"scale", "time", " accum"}) ? Role::kGradient : Role::kOther;
+    return is_size && !name.Has({" scale", " time ", " accum"}) ? Role::kGradient : Role::kOther;
   }
   // These swing, or fall, in a run that does well.
   const bool is_unsteady =
       name.Has({" explained ", " min ", " max ", " rejected ", " chosen ", " precision ",
-                " recall ", " fps ", " per sec", " throughput "});
+                " recall ", " fps ", " per sec", " throughput ", " d ", " disc ", " discriminator ",
+                " domain ", " real ", " fake "});
   return meaning.goal == Goal::kMax && !is_unsteady && !IsSetting(name) ? Role::kScore
                                                                         : Role::kOther;
 }
@@ -36,7 +37,9 @@ std::vector<CastMetric> CastOf(const Training& training) {
   std::vector<Words> names;
   bool has_rewards = false;
   bool has_preferences = false;
-  bool has_adversary = false;
+  bool has_discriminator = false;
+  bool has_generator = false;
+  bool has_named_loss = false;
   for (const Metric& metric : MetricsOf(training)) {
     if (metric.part.holds_results) continue;
     const Words& name = names.emplace_back(metric.name);
@@ -45,10 +48,16 @@ std::vector<CastMetric> CastOf(const Training& training) {
     cast.push_back({metric, role, meaning.is_validation});
     has_preferences |= name.Has({" chosen ", " rejected "});
     has_rewards |=
-        name.Has({" rew ", " reward", " return ", " returns "}) ||
-        (role == Role::kLoss && name.Has({" policy ", " actor ", " critic ", " td ", " qf"}));
-    has_adversary |= role == Role::kLoss && name.Has({" d ", " disc", " dis ", " errd ", " lossd ",
-                                                      " dloss ", " adversarial ", " gan "});
+        role == Role::kLoss
+            ? name.Has({" policy ", " actor ", " critic ", " td ", " qf"})
+            : name.Has({" rew ", " reward", " return ", " returns ", " epsilon "}) &&
+                  !name.Has({" acc", " mae ", "mse ", " error ", " margin", " model ", " adam "});
+    has_discriminator |=
+        role == Role::kLoss && name.Has({" d ", " disc ", " discriminator ", " dis ", " lossd ",
+                                         " dloss ", " adversarial ", " gan "});
+    has_generator |= role == Role::kLoss && name.Has({" g ", " gen ", " generator ", " lossg ",
+                                                      " gloss ", " adversarial ", " gan "});
+    has_named_loss |= role == Role::kLoss && !name.Has({"cost "});
   }
 
   // Where nothing is called a loss, the error that was logged stands for one.
@@ -61,7 +70,14 @@ std::vector<CastMetric> CastOf(const Training& training) {
   }
   for (size_t i = 0; i < cast.size(); ++i) {
     CastMetric& member = cast[i];
-    member.wanders = (has_rewards && !has_preferences) || has_adversary;
+    member.wanders = (has_rewards && !has_preferences) || (has_discriminator && has_generator);
+    // Beside a loss, a cost is money or time.
+    if (has_named_loss && member.role == Role::kLoss && names[i].Has({"cost "}))
+      member.role = Role::kOther;
+    member.is_side_term = names[i].Has({" kl ", " kld ", " aux", " reg ", " regulari", " z ",
+                                        " commit", " penalty ", " balanc", " router ", " decay "});
+    member.is_bounded_score = names[i].Has(
+        {" acc ", "accuracy ", " f1 ", " auc ", "auroc ", " map ", "iou ", " dice ", "bleu"});
     if (member.role != Role::kLoss && member.role != Role::kGradient) continue;
     member.is_whole = names[i].HasOnly({"loss", "cost", "grad", "grads", "gradient", "gnorm",
                                         "norm", "gradnorm"}) &&

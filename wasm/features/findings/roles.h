@@ -20,6 +20,9 @@ struct CastMetric {
 
   // It is an agent's or a GAN's, whose curves wander in a healthy run.
   bool wanders = false;
+
+  bool is_side_term = false;      // Such as a KL term, which rises as the rest of the loss falls.
+  bool is_bounded_score = false;  // Such as an accuracy, which may be high from its first point on.
 };
 
 std::vector<CastMetric> CastOf(const Training& training);

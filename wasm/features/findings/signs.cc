@@ -20,7 +20,8 @@ constexpr double kEnormous = 1000;
 bool IsFar(const Rise& rise) {
   const double gain = rise.first - rise.low;
   const double size = rise.size();
-  if (rise.low <= 0 || gain < rise.low / 5) return size > std::max(gain / 2, std::abs(rise.low));
+  if (rise.low <= 0 || gain < rise.low / 5)
+    return size > std::max(gain / 2, 0.3 * std::abs(rise.low));
   const double ratio = rise.end / rise.low;
   return (size > gain / 4 && ratio > 1.3) || (size > gain / 10 && ratio > 2) ||
          (size > gain / 100 && ratio > 20 &&
@@ -35,18 +36,29 @@ class SignSearch {
 
   void InLoss() {
     const CastMetric& member = curve_.member;
+    // A loss may be logged as 0 until learning starts.
+    skipped_ =
+        std::ranges::find_if(values_, [](double value) { return value != 0; }) - values_.begin();
+    if (skipped_ == values_.size()) {
+      skipped_ = 0;
+      Sign& sign = Add(FindingKind::kCollapsed, 0, 0, "is exactly 0 throughout");
+      sign.is_zero = sign.is_weak = sign.is_from_start = true;
+      sign.sound_step.reset();
+      return;
+    }
+    values_ = values_.subspan(skipped_);
     if (!member.wanders && AddFlatline()) return AddSpikes(signs_.back().began.x);
     const Levels levels(values_);
     std::optional<Rise> rise = RiseOf(levels);
     if (member.is_validation && !member.wanders && rise) AddTurn(*rise);
     if (!rise || !Stays(*rise) || !IsFar(*rise)) rise = LateRiseOf(levels);
     const bool is_enormous =
-        rise && rise->end > kEnormous * std::max({std::abs(rise->first), std::abs(rise->low),
-                                                  member.wanders ? 1.0 : 0.0});
+        rise && rise->end > kEnormous * std::max({std::abs(rise->first), std::abs(rise->low), 1.0});
     if (member.wanders && !is_enormous) return;
     if (rise && IsFar(*rise) && !IsOtherCounter(*rise)) {
       AddRise(*rise);
       signs_.back().is_enormous = is_enormous;
+      signs_.back().is_mild = rise->peak < rise->first - (rise->first - rise->low) / 3;
       return AddSpikes(signs_.back().began.x);
     }
     AddSpikes(INFINITY);
@@ -81,10 +93,10 @@ class SignSearch {
         kErrors * caution_ * std::min(fall->error, std::max(fall->end_error, fall->error / 2));
     const bool had_learned = best - first > std::max(noise, std::abs(best) / 10);
     // An agent may do worse than chance while it explores.
-    if (curve_.member.wanders && !had_learned) return;
+    if (!had_learned && (curve_.member.wanders || !curve_.member.is_bounded_score)) return;
     const bool has_stayed = values_.size() - fall->arrived_row > values_.size() / 5;
     if (fall->size() < noise || end > first + std::max(best - first, 0.0) / 4 ||
-        fall->size() < (had_learned ? 0.25 : 0.35) * std::max(std::abs(best), std::abs(end)) ||
+        fall->size() < 0.25 * std::max(std::abs(best), std::abs(end)) ||
         (!has_stayed && fall->size() < 1.5 * fall->habit)) {
       return;
     }
@@ -94,16 +106,16 @@ class SignSearch {
   }
 
  private:
-  std::string StepAt(uint32_t row) const {
-    return StepPhrase(curve_.MomentAt(finite_.RowOf(row)).step);
-  }
+  uint32_t RowOf(size_t at) const { return finite_.RowOf(skipped_ + at); }
+
+  std::string StepAt(uint32_t row) const { return StepPhrase(curve_.MomentAt(RowOf(row)).step); }
 
   Sign& Add(FindingKind kind, uint32_t began_row, uint32_t row, const std::string& predicate) {
-    const uint32_t began = finite_.RowOf(began_row);
-    const Moment after = curve_.MomentAt(finite_.RowOf(began_row - std::min(began_row, 1U)));
+    const uint32_t began = RowOf(began_row);
+    const Moment after = curve_.MomentAt(RowOf(began_row - std::min(began_row, 1U)));
     signs_.push_back({kind,
                       &curve_.member,
-                      {curve_.name() + " " + predicate + ".", curve_.SpotAt(finite_.RowOf(row))},
+                      {curve_.name() + " " + predicate + ".", curve_.SpotAt(RowOf(row))},
                       curve_.SpotAt(began),
                       after.step,
                       after,
@@ -135,10 +147,11 @@ class SignSearch {
     const bool is_worse = value > level + std::abs(level) / 5;
     if (value != 0 && !is_worse && (curve_.member.is_validation || values_.size() - *from < 10))
       return false;
-    Add(FindingKind::kCollapsed, *from, *from,
-        "is exactly " + Rounded(value) + " from " + StepAt(*from) + " on, where it was about " +
-            Rounded(level))
-        .is_zero = value == 0;
+    Sign& sign = Add(FindingKind::kCollapsed, *from, *from,
+                     "is exactly " + Rounded(value) + " from " + StepAt(*from) +
+                         " on, where it was about " + Rounded(level));
+    sign.is_zero = value == 0;
+    sign.is_weak = values_.size() - *from < 3;
     return true;
   }
 
@@ -184,7 +197,7 @@ class SignSearch {
   // Where steps go back, the values may be of something else, such as validation under the same
   // key.
   bool FollowsChangeOfCounter(const Spike& spike) const {
-    const auto step = [this](uint32_t row) { return curve_.MomentAt(finite_.RowOf(row)).step; };
+    const auto step = [this](uint32_t row) { return curve_.MomentAt(RowOf(row)).step; };
     return step(spike.begin_row) < step(spike.begin_row - 1);
   }
 
@@ -199,8 +212,7 @@ class SignSearch {
   void AddSpikes(double x) {
     for (const Spike& spike : FindSpikes(values_, caution_)) {
       const bool comes_back = spike.end_row < values_.size();
-      if (curve_.SpotAt(finite_.RowOf(spike.peak_row)).x >= x || FollowsChangeOfCounter(spike))
-        continue;
+      if (curve_.SpotAt(RowOf(spike.peak_row)).x >= x || FollowsChangeOfCounter(spike)) continue;
       // A level that has changed for long is no spike. The end of a log may cut a real one short.
       if (!comes_back &&
           values_.size() - spike.begin_row > std::max<size_t>(3, values_.size() / 10))
@@ -212,15 +224,16 @@ class SignSearch {
       Sign& sign = Add(FindingKind::kSpike, spike.begin_row, spike.peak_row,
                        "leaps to " + Rounded(peak) + " at " + StepAt(spike.peak_row) +
                            ", from about " + Rounded(spike.before) + sequel);
-      const uint32_t end =
-          comes_back ? finite_.RowOf(spike.end_row) : curve_.line.points.size() - 1;
+      const uint32_t end = comes_back ? RowOf(spike.end_row) : curve_.line.points.size() - 1;
       sign.until = curve_.MomentAt(end);
+      sign.is_mild = peak < values_[0];
     }
   }
 
   const LineOfMetric& curve_;
   const FiniteValues& finite_;
   std::span<const double> values_;
+  size_t skipped_ = 0;  // Of the finite values, before `values_`.
   double caution_;
   std::vector<Sign>& signs_;
 };

@@ -29,6 +29,8 @@ struct Sign {
 
   bool is_enormous = false;  // It needs no other curve to bear it out.
   bool is_from_start = false;
+  bool is_weak = false;  // It only bears out another.
+  bool is_mild = false;  // The loss stays well below its first value.
   bool is_zero = false;  // It is stuck at exactly 0.
 };
 

@@ -109,10 +109,31 @@ class SpikeSearch {
     const bool is_long = (spike.end_row - spike.begin_row) * 4 > count;
     if (is_long && values_[spike.peak_row] - spike.before < 3 * std::abs(spike.before))
       return std::nullopt;
-    if (!StandsOut(spike, /*with_sequel=*/true)) return std::nullopt;
+    if (!StandsOut(spike, /*with_sequel=*/true) || IsInTail(spike)) return std::nullopt;
     spike.peak_row =
         std::max_element(&values_[row], values_.data() + spike.end_row) - values_.data();
     return spike;
+  }
+
+  // Noise with a heavy tail has lesser leaps all along the curve, though seldom next to each other.
+  bool IsInTail(const Spike& spike) const {
+    constexpr uint32_t kFarBlocks = 96;
+    constexpr uint32_t kOneIn = 32;
+    const uint32_t first = spike.begin_row / block_;
+    const uint32_t end = std::min<uint32_t>(first + kFarBlocks, values_.size() / block_);
+    const auto relative = [&](double rise, double level) {
+      return spike.before > 0 && level > spike.before ? rise * spike.before / level : rise;
+    };
+    std::vector<double> lifts;
+    for (uint32_t block = first - std::min(first, kFarBlocks); block < end; ++block) {
+      if (block >= first && block * block_ < spike.end_row) continue;
+      const double median = MedianFrom(block * block_);
+      lifts.push_back(relative(spans_[block].high - median, median));
+    }
+    if (lifts.size() < kOneIn) return false;
+    const auto rare = lifts.end() - 3 - std::ssize(lifts) / kOneIn;
+    std::nth_element(lifts.begin(), rare, lifts.end());
+    return values_[spike.peak_row] - spike.before < 5 * *rare;
   }
 
   // The measure is how far the peaks of the blocks around stand above their own medians.
@@ -210,10 +231,14 @@ void DropHabits(std::span<const double> values, std::vector<Spike>& spikes) {
     std::erase_if(spikes, [&](const Spike& spike) { return height(spike) < 10 * usual; });
   }
   uint32_t previous_row = 0;
+  double cycle_height = 0;
+  for (const Spike& spike : spikes) {
+    if (!IsCycle(values, spike, previous_row)) continue;
+    previous_row = spike.begin_row;
+    cycle_height = std::max(cycle_height, height(spike));
+  }
   std::erase_if(spikes, [&](const Spike& spike) {
-    const bool is_cycle = IsCycle(values, spike, previous_row);
-    if (is_cycle) previous_row = spike.begin_row;
-    return is_cycle;
+    return is_low(spike) && height(spike) < 3 * cycle_height;
   });
 }
 

@@ -46,7 +46,7 @@ double UsualLoss(const std::vector<Gap>& gaps) { return gaps[(gaps.size() - 1) /
 // many, come evenly, or are several and short. `gaps` are sorted by length.
 double PauseOf(std::span<const Tick> ticks, const std::vector<Gap>& gaps) {
   constexpr double kAlike = 2.5;
-  constexpr double kShortSeconds = 600;
+  constexpr double kShortSeconds = 300;
   double pause = 0;
   for (auto begin = gaps.begin(), end = begin; begin != gaps.end(); begin = end) {
     for (++end; end != gaps.end() && end->lost < kAlike * std::prev(end)->lost;) ++end;
@@ -66,8 +66,7 @@ void DropPauses(std::span<const Tick> ticks, size_t evaluations, std::vector<Gap
   std::ranges::sort(gaps, {}, &Gap::lost);
   std::vector<Gap> of_evaluations;
   std::ranges::copy_if(gaps, std::back_inserter(of_evaluations), &Gap::has_evaluation);
-  const bool evaluations_pause =
-      !of_evaluations.empty() && 2 * of_evaluations.size() >= evaluations;
+  const bool evaluations_pause = !of_evaluations.empty() && 2 * of_evaluations.size() > evaluations;
   const double evaluation = evaluations_pause ? UsualLoss(of_evaluations) : 0;
   const double pause = PauseOf(ticks, gaps);
   std::erase_if(gaps, [&](const Gap& gap) {

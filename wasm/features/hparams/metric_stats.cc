@@ -37,6 +37,21 @@ uint32_t LivingRows(const Series& series, const ShownPoints& shown) {
   return has_converged || shown.size() == 1 ? shown.size() : rows;
 }
 
+// A loss that never comes near 0 otherwise does not reach it: the trainer has logged 0 for NaN.
+bool AreZerosFalse(const Series& series, const ShownPoints& shown) {
+  double first = 0;
+  double nearest = INFINITY;
+  bool has_zero = false;
+  for (uint32_t row = 0; row < shown.size(); ++row) {
+    const double size = std::abs(series.number(shown[row]));
+    has_zero |= size == 0;
+    if (size == 0 || !std::isfinite(size)) continue;
+    if (first == 0) first = size;
+    nearest = std::min(nearest, size);
+  }
+  return has_zero && first > 0 && nearest > first / 200 && MeaningOf(series.tag()).is_loss;
+}
+
 }  // namespace
 
 MetricStats StatsOf(const Run& run, uint32_t id, bool purge) {
@@ -45,8 +60,10 @@ MetricStats StatsOf(const Run& run, uint32_t id, bool purge) {
   const ShownPoints shown =
       lines.size() == 1 ? lines[0].points : ShownPoints(series, purge, ShownPoints::Of::kNumbers);
   const std::optional<double> placeholder = PlaceholderOf(run, id);
+  const bool are_zeros_false = AreZerosFalse(series, shown);
   const auto is_placeholder = [&](uint32_t point) {
-    return series.step(point) == 0 && series.number(point) == placeholder;
+    const double value = series.number(point);
+    return (series.step(point) == 0 && value == placeholder) || (are_zeros_false && value == 0);
   };
   const uint32_t rows = LivingRows(series, shown);
   MetricStats stats{.is_dead = rows < shown.size()};

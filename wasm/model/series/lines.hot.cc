@@ -17,6 +17,7 @@ struct Pass {
   uint32_t writer = 0;
   std::vector<uint32_t> points;
   std::vector<uint32_t> superseded;
+  bool is_cut = false;  // By a restart.
   bool starts_again = false;
   bool ends_below = false;  // Its last point lies below an earlier one of the same session.
   int64_t lowest_step = INT64_MAX;
@@ -57,6 +58,7 @@ std::vector<Pass> PassesOf(const Series& series, Wanted wanted) {
       passes.push_back({stretch.attempt, stretch.writer});
     }
     Pass& pass = passes.back();
+    pass.is_cut |= stretch.superseded_from.has_value();
     if (std::exchange(session, stretch.session) != stretch.session) session_reached = INT64_MIN;
     for (uint32_t point = stretch.begin; point < stretch.end; ++point) {
       const int64_t step = series.step(point);
@@ -113,16 +115,22 @@ std::optional<uint32_t> LastIn(const Series& series, const std::vector<const Pas
 // Puts each pass on the first line that has ended before it begins.
 std::vector<std::vector<const Pass*>> Lanes(const Series& series, const std::vector<Pass>& passes,
                                             Along along) {
-  // At one step, passes are told apart by their times, so that ranks with one point each overlap.
+  // Writers of one attempt overlap if they share a step. Values without a step, at 0, may follow
+  // each other, as those of a fit and of a test do.
   using Place = std::pair<int64_t, double>;
-  const auto place = [&](int64_t step, uint32_t point) {
-    const double time = series.wall_time(point);
-    return Place(along == Along::kSteps ? step : 0, std::isnan(time) ? 0 : time);
+  const auto place = [&](const Pass& pass, bool is_end) {
+    if (along == Along::kClock) {
+      const double time = series.wall_time(is_end ? pass.points.back() : pass.points.front());
+      return Place(0, std::isnan(time) ? 0 : time);
+    }
+    const bool holds_its_step = is_end && (pass.highest_step != 0 || pass.is_cut);
+    return Place(is_end ? pass.highest_step : pass.lowest_step,
+                 pass.attempt + (holds_its_step ? 0.5 : 0));
   };
   std::vector<std::pair<Place, const Pass*>> beginnings;
   beginnings.reserve(passes.size());
   for (const Pass& pass : passes) {
-    beginnings.emplace_back(place(pass.lowest_step, pass.points.front()), &pass);
+    beginnings.emplace_back(place(pass, /*is_end=*/false), &pass);
   }
   std::ranges::sort(beginnings, {}, [](const auto& beginning) {
     return std::pair(beginning.first.first, beginning.second);
@@ -140,7 +148,7 @@ std::vector<std::vector<const Pass*>> Lanes(const Series& series, const std::vec
         free_lanes.empty() ? lanes.size() : free_lanes.extract(free_lanes.begin()).value();
     if (lane == lanes.size()) lanes.emplace_back();
     lanes[lane].push_back(pass);
-    busy_until.emplace(place(pass->highest_step, pass->points.back()), lane);
+    busy_until.emplace(place(*pass, /*is_end=*/true), lane);
   }
   for (std::vector<const Pass*>& lane : lanes) std::ranges::sort(lane);
   std::ranges::sort(lanes);

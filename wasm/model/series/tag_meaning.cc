@@ -33,15 +33,20 @@ Measure MeasureOf(const Words& words, std::string_view name, bool is_loss) {
         (words.Has({" entropy "}) && !words.Has({"cross"}));
     return {Goal::kMin, wanders ? 0U : words.HasOnly({"loss", "cost"}) ? 50U : 20U};
   }
+  // Settings and timings borrow the words of scores: "forward_pass_ms", "grad_acc_steps".
+  if (words.Has({" time ", " ms ", " latency ", " steps ", " cache ", " grad "})) return {};
+  if (words.Has({" neg ", " negative "}) && words.Has({" elbo ", "likelihood ", " log "}))
+    return {Goal::kMin, 40};
   if (words.Has(
           {" wer ", " cer ", " ter ", " eer ", " fid ", " kid ", " fvd ", " lpips ", " regret "})) {
     return {Goal::kMin, 62, true};
   }
   if (words.Has({"error", " err "}))
     return {Goal::kMin, words.Has({" td ", " squared ", " absolute "}) ? 40U : 58U};
-  if (words.Has({"perplexity", "ppl ", "mse ", " msle ", " rmsle ", " mae ", " mape ", " smape ",
-                 " brier ", " ece ", " bpc ", " bpb ", " bpd ", " hausdorff ", " chamfer ", " epe ",
-                 " mpjpe ", " crps ", " negative log "})) {
+  if (words.Has({"perplexity", "ppl ",    "mse ",    " msle ",      " rmsle ",
+                 " mae ",      " mape ",  " smape ", " brier ",     " ece ",
+                 " bpc ",      " bpb ",   " bpd ",   " hausdorff ", " chamfer ",
+                 " epe ",      " mpjpe ", " crps ",  " hd ",        " distance "})) {
     return {Goal::kMin, 40};
   }
   if (words.Has({" rew ", " reward ", " rewards ", " return ", " returns "})) {
@@ -61,12 +66,13 @@ Measure MeasureOf(const Words& words, std::string_view name, bool is_loss) {
             true};
   }
   if (words.Has({"bleu", " rouge", " meteor ", " chrf ", " cider ", " comet ", " exact match ",
-                 " em ", " ndcg ", " mrr ", " hits ", " hit ", " pass ", " success ", " win ",
+                 " em ", " ndcg ", " mrr ", " hits ", " hit rate ", " success ", " win ",
                  " wins "}) ||
-      (words.Has({" r ", " p "}) && name.find('@') != std::string_view::npos)) {
+      (words.Has({" r ", " p ", " pass ", " hit "}) && name.find('@') != std::string_view::npos)) {
     return {Goal::kMax, 60, true};
   }
-  if (words.Has({" acc ", "accuracy ", " top "})) {
+  const bool has_digit = name.find_first_of("0123456789") != std::string_view::npos;
+  if (words.Has({" acc ", "accuracy "}) || (words.Has({" top "}) && has_digit)) {
     return {Goal::kMax,
             name.find('5') != std::string_view::npos || words.Has({" token "}) ? 48U : 61U};
   }
@@ -121,10 +127,11 @@ bool Words::HasOnly(std::initializer_list<std::string_view> allowed) const {
 
 TagMeaning MeaningOf(std::string_view name) {
   const Words words(name);
-  TagMeaning meaning{.is_loss = words.Has({" loss", "loss ", "cost ", " nll", " xent",
-                                           "cross entropy", "crossentropy"}) &&
-                                !words.Has({"scale", "time", " weight ", " coef"}),
-                     .is_validation = words.Has({" val ", " valid", " eval", " test ", " dev "})};
+  TagMeaning meaning{
+      .is_loss = words.Has({" loss", "loss ", "cost ", " nll", " xent", "cross entropy",
+                            "crossentropy"}) &&
+                 !words.Has({" scale ", " scaler ", "lossscale", " time ", " weight ", " coef"}),
+      .is_validation = words.Has({" val ", " valid", " eval", " test ", " dev "})};
   const bool is_speed = words.Has({" fps ", " sps ", " throughput ", " per sec ", " per second "});
   const Measure measure = MeasureOf(words, name, meaning.is_loss);
   meaning.goal = is_speed ? Goal::kMax : measure.goal;

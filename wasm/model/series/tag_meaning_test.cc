@@ -13,7 +13,8 @@ TEST(TagMeaning, KnowsWhichWayIsBetter) {
   for (const char* tag : {"val_loss", "top1_error", "eval/wer", "accuracy_loss", "trainloss"}) {
     EXPECT_EQ(MeaningOf(tag).goal, Goal::kMin) << tag;
   }
-  for (const char* tag : {"grad_accum", "unknown", "epoch", ""}) {
+  for (const char* tag : {"grad_accum", "grad_acc_steps", "time/forward_pass", "eval/top_p",
+                          "cache_hit_rate", "unknown", "epoch", ""}) {
     EXPECT_FALSE(MeaningOf(tag).goal) << tag;
   }
 }
@@ -25,8 +26,8 @@ TEST(TagMeaning, KnowsTheUsualMetrics) {
                           "val/specificity", "eval/matthews_correlation", "metrics/mAP50-95(B)"}) {
     EXPECT_EQ(MeaningOf(tag).goal, Goal::kMax) << tag;
   }
-  for (const char* tag :
-       {"val/brier_score", "val/top1_err", "fid_score", "negative_log_likelihood"}) {
+  for (const char* tag : {"val/brier_score", "val/top1_err", "fid_score", "val_neg_elbo",
+                          "negative_log_likelihood"}) {
     EXPECT_EQ(MeaningOf(tag).goal, Goal::kMin) << tag;
   }
 }

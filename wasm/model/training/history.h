@@ -76,11 +76,13 @@ class TrainingHistory {
     std::optional<int64_t> first_step;
     std::optional<int64_t> highest_step;
     bool has_two_steps = false;
+    bool is_evaluation = false;  // Other sessions log a training loss, and it does not.
     uint32_t attempt = 0;
     uint32_t writer = 0;
   };
 
   void GatherFacts(std::span<const TagPoints> tags);
+  void ConsultLosses(std::span<const TagPoints> tags);
   std::vector<uint32_t> SessionsByTime();
   void Join(uint32_t attempt, uint32_t session);
   void BeginAttempt(std::optional<int64_t> restart_step);
@@ -102,6 +104,8 @@ class TrainingHistory {
   // attempt's work was in vain.
   std::vector<std::optional<int64_t>> undone_from_step_;
   std::vector<double> undone_from_time_;
+  std::vector<double>
+      first_lost_at_;  // The time of its first point of the leading tag that is lost.
 };
 
 }  // namespace loupe

@@ -30,7 +30,8 @@ double OrEarliest(double time) { return std::isnan(time) ? -INFINITY : time; }
 
 // The step from which a tag begins again in an attempt that went back to `restart`. `stretches` are
 // the tag's in that attempt, and `highest` is its highest step before. A value that was logged
-// without a step, and so at 0, does not mean that the tag starts over.
+// without a step, and so at 0, or on
+// another counter, does not mean that the tag starts over.
 std::optional<int64_t> OwnFirstStep(const Series& series, std::span<const JudgedStretch> stretches,
                                     int64_t restart, int64_t highest) {
   std::optional<int64_t> lowest;
@@ -44,7 +45,9 @@ std::optional<int64_t> OwnFirstStep(const Series& series, std::span<const Judged
     } else if (i + 1 < stretches.size() && stretches[i + 1].writer == stretch.writer) {
       second = series.step(stretches[i + 1].begin);
     }
-    if (first == 0 && restart > 0) {
+    if (restart > 0 && second && *first < restart / 2 && *second >= restart && highest >= restart) {
+      first = second;
+    } else if (first == 0 && restart > 0) {
       const bool is_stray =
           second ? *second > std::min(highest, restart - 1) : highest >= restart - restart / 2;
       if (is_stray) first = second;
@@ -130,11 +133,13 @@ TrainingHistory::TrainingHistory(const RunFamily& family, std::span<const uint32
     if (lead_ == kNone || LeadsBefore(tags[i], tags[lead_])) lead_ = i;
   }
   if (lead_ != kNone) GatherFacts(tags);
+  if (sessions.size() > 1) ConsultLosses(tags);
   const std::vector<uint32_t> by_time = SessionsByTime();
   of == Of::kEventFiles ? SortWriters(by_time) : SortRows(tags);
 
   undone_from_step_.resize(attempts_.size());
   undone_from_time_.resize(attempts_.size(), NAN);
+  first_lost_at_.resize(attempts_.size(), NAN);
   for (size_t i = attempts_.size() - 1; i > 0; --i) {
     undone_from_step_[i - 1] = undone_from_step_[i];
     KeepLowest(undone_from_step_[i - 1], attempts_[i].restart_step);
@@ -170,6 +175,43 @@ void TrainingHistory::GatherFacts(std::span<const TagPoints> tags) {
     highest_step_ = std::max(highest_step_, facts.highest_step.value_or(0));
     for (uint32_t point = stretch.begin; point < stretch.end && !facts.has_two_steps; ++point) {
       facts.has_two_steps = series.step(point) != facts.first_step;
+    }
+  }
+}
+
+// The leading tag may be one that evaluations write too, such as "epoch", and at steps of their
+// own. The training loss then tells which sessions trained, and from which step.
+void TrainingHistory::ConsultLosses(std::span<const TagPoints> tags) {
+  constexpr uint32_t kLeastLossPoints = 4;
+  std::map<uint32_t, std::vector<double>> first_steps;  // By session, up to two.
+  for (const TagPoints& tag : tags) {
+    if (!tag.is_scalar() || tag.count() < kLeastLossPoints) continue;
+    if (const TagMeaning meaning = MeaningOf(tag.name); !meaning.is_loss || meaning.is_validation)
+      continue;
+    if (&tag == &tags[lead_]) return;
+    std::map<uint32_t, std::vector<double>> own;
+    for (const Stretch& stretch : tag.stretches) {
+      std::vector<double>& steps = own[stretch.session];
+      for (uint32_t point = stretch.begin; point < stretch.end && steps.size() < 2; ++point) {
+        steps.push_back(static_cast<double>(tag.series->step(point)));
+      }
+    }
+    for (auto& [session, steps] : own) {
+      std::vector<double>& known = first_steps[session];
+      if (known.empty() || steps < known) known = std::move(steps);
+    }
+  }
+  for (auto& [session, facts] : facts_) {
+    const auto known = first_steps.find(session);
+    if (known == first_steps.end()) {
+      facts.is_evaluation = !first_steps.empty();
+      facts.has_two_steps &= !facts.is_evaluation;
+    } else if (const std::vector<double>& steps = known->second;
+               facts.first_step && steps.size() == 2) {
+      const bool is_far_below =
+          steps[1] > steps[0] &&
+          steps[0] - static_cast<double>(*facts.first_step) > 4 * (steps[1] - steps[0]);
+      if (is_far_below && steps[0] < 0x1p62) facts.first_step = static_cast<int64_t>(steps[0]);
     }
   }
 }
@@ -294,8 +336,10 @@ void TrainingHistory::SortRows(std::span<const TagPoints> tags) {
         has_two_counters = detour.leaps_back;
         if (EpochRisesAt(epochs, stretch.session) && detour.replays) {
           reached.reset();
-        } else if (detour.replays && !detour.leaps_back) {
-          restarts[stretch.session] = step;
+        } else if (const SessionFacts& facts = facts_.at(stretch.session);
+                   detour.replays && !detour.leaps_back && !facts.is_evaluation &&
+                   facts.first_step <= reached) {
+          restarts[stretch.session] = facts.first_step.value_or(step);
           reached.reset();
         }
       }
@@ -327,6 +371,7 @@ void TrainingHistory::TimeTheRestarts(const TagPoints& lead) {
         }
       }
     }
+    if (std::isfinite(first_lost)) first_lost_at_[stretches[0].attempt] = first_lost;
     if (last_kept < first_lost)
       undone_from_time_[stretches[0].attempt] = last_kept / 2 + first_lost / 2;
   }
@@ -373,6 +418,9 @@ std::vector<JudgedStretch> TrainingHistory::Judge(const TagPoints& tag) const {
     if (goes_by_clock && !std::isnan(undone_from_time_[attempt])) {
       from = LowestStepAfter(series, groups[i], undone_from_time_[attempt]);
     }
+    // Until one that counts epochs has spoken in the new attempt, the clock speaks for it.
+    if (highest > 0 && *highest < highest_step_ / 2)
+      KeepLowest(from, LowestStepAfter(series, groups[i], first_lost_at_[attempt]));
     KeepLowest(from, own_first);
     for (JudgedStretch& stretch : groups[i]) stretch.superseded_from = from;
     KeepLowest(own_first, own_firsts[i]);

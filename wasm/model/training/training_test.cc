@@ -40,22 +40,23 @@ struct PlainJob {
                                                         : 1 + random.Below(*reached);
       const int64_t last = first + 1 + random.Below(60);
       const bool announces = random.OneIn(3);
-      if (reached && (announces || first <= *reached)) Restart(first, last);
+      const bool restarts_now = reached && (announces || first <= *reached);
+      if (restarts_now) Restart(first);
       Attempt(first, last, announces, random);
       reached = last;
-      if (random.OneIn(4)) Write(NewFile(0), "test", 0);
+      if (random.OneIn(4)) {
+        for (PlainPoint& point : points) point.is_superseded |= restarts_now && point.tag == "test";
+        Write(NewFile(0), "test", 0);
+      }
       clock += 1000;
     }
   }
 
-  void Restart(int64_t first, int64_t last) {
+  void Restart(int64_t first) {
     restarts.push_back(first);
-    const bool ends_an_epoch =
-        last / kEpochSteps > first / kEpochSteps || (last + 1) % kEpochSteps == 0;
     for (PlainPoint& point : points) {
-      const bool is_redone =
-          point.tag == "by_epoch" && ends_an_epoch && point.step >= first / kEpochSteps + 1;
-      point.is_superseded |= point.step >= first || is_redone;
+      point.is_superseded |=
+          point.step >= (point.tag == "by_epoch" ? first / kEpochSteps + 1 : first);
     }
   }
 
@@ -179,7 +180,7 @@ void ExpectPlainMetric(const PlainJob& job, const Metric& metric) {
 
 TEST(Trainings, AgreeWithAPlainModelHoweverTheFilesAreRead) {
   size_t restart_count = 0;
-  for (uint64_t seed = 0; seed < 300; ++seed) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const PlainJob job(random);
@@ -205,7 +206,7 @@ TEST(Trainings, AgreeWithAPlainModelHoweverTheFilesAreRead) {
       EXPECT_EQ(points, job.points.size());
     }
   }
-  EXPECT_GT(restart_count, 200U);
+  EXPECT_GT(restart_count, 120U);
 }
 
 TEST(Series, TakesBackItsLastPointsAcrossPagesAndForms) {

@@ -16,11 +16,13 @@ const expectedOf = (writer) =>
   JSON.parse(readFileSync(`tests/fixtures/weights/${writer}.json`, "utf8"));
 const EXPECTED = { ...expectedOf("torch"), ...expectedOf("keras") };
 
-/** Each checkpoint's tensors, by name. */
+/** Each checkpoint's tensors, by name, without their paths. */
 async function read(files) {
   const found = {};
   const { problems, notices } = await readFiles(pool, files, async (unit) => {
-    found[unit.plan.name] = (await exportOf(unit)).tensors;
+    const { tensors } = await exportOf(unit);
+    for (const tensor of Object.values(tensors)) delete tensor?.path;
+    found[unit.plan.name] = tensors;
   });
   return { found, problems, notices };
 }
@@ -89,10 +91,13 @@ test.each([
       "optimizer_weights/sgd/net_head_kernel_momentum": "head/kernel/momentum",
     },
   ],
-])("the paths of %s name layers, and the parameters that state is sure to be of", async (name, paths) => {
-  const tensors = await answerOf(name, "checkpoint.tensors");
-  expect(Object.fromEntries(tensors.map(({ key, path }) => [key, path]))).toMatchObject(paths);
-});
+])(
+  "the paths of %s name layers, and the parameters that state is sure to be of",
+  async (name, paths) => {
+    const tensors = await answerOf(name, "checkpoint.tensors");
+    expect(Object.fromEntries(tensors.map(({ key, path }) => [key, path]))).toMatchObject(paths);
+  },
+);
 
 test("content decides the format, and a .pth.tar by itself is no archive", async () => {
   for (const name of ["views.pt", "legacy.pth.tar", "whole.h5", "deflated.npz"]) {
@@ -157,9 +162,9 @@ test("a scan finds a changed byte by its member's checksum, unless none was writ
   };
   const scanned = async (bytes) => {
     const { answers } = await readFiles(pool, { "a.pt": bytes }, (unit) => scanCheckpoint(unit));
-    const { tensors, hasChecksums } = answers["checkpoint a.pt"];
+    const { tensors } = answers["checkpoint a.pt"];
     return [
-      hasChecksums,
+      tensors.some(({ has_checksum }) => has_checksum),
       tensors.filter(({ status }) => status === "bad_checksum").map(({ key }) => key),
     ];
   };

@@ -114,6 +114,9 @@ export function describeHealth(health: CheckpointHealth): string {
     counts.inf && `${formatCount(counts.inf)} with Inf`,
   ].filter(Boolean);
   const { unchecked } = counts;
+  if (unchecked === tensors.length && unchecked > 0 && whyIncomplete === null) {
+    return `${counted(unchecked, "tensor")}, not checked for NaN`;
+  }
   const clean = `${describeChecksums(tensors)}no NaN or Inf`;
   const excused =
     counts.bookkeeping > 0 ? ` but in ${formatCount(counts.bookkeeping)} for bookkeeping` : "";

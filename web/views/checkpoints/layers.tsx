@@ -124,7 +124,7 @@ function Headline({ series, trends }: { series: OpenCheckpoint[]; trends: LayerT
   const failed = unscanned.map(scanOf).find((scan) => scan?.state === "failed");
   if (unscanned.length === 0) {
     const isGrown = trends.some(({ grewAt }) => grewAt !== null);
-    const otherwise = `No tensor's norm grew to ${NOTABLE_GROWTH} times that of a typical start${isGrown ? " before one went bad" : ""}.`;
+    const otherwise = `No tensor's norm grew ${NOTABLE_GROWTH}-fold${isGrown ? " before one went bad" : ""}, leaving aside those that are still small.`;
     return (
       <p class="checking-note" role="status">
         {describeGrowth(trends, shortNamesOf(series)) ?? otherwise}

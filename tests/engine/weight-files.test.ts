@@ -16,11 +16,13 @@ const expectedOf = (writer) =>
   JSON.parse(readFileSync(`tests/fixtures/weights/${writer}.json`, "utf8"));
 const EXPECTED = { ...expectedOf("torch"), ...expectedOf("keras") };
 
-/** Each checkpoint's tensors, by name. */
+/** Each checkpoint's tensors, by name, without their paths. */
 async function read(files) {
   const found = {};
   const { problems, notices } = await readFiles(pool, files, async (unit) => {
-    found[unit.plan.name] = (await exportOf(unit)).tensors;
+    const { tensors } = await exportOf(unit);
+    for (const tensor of Object.values(tensors)) delete tensor?.path;
+    found[unit.plan.name] = tensors;
   });
   return { found, problems, notices };
 }
@@ -160,9 +162,9 @@ test("a scan finds a changed byte by its member's checksum, unless none was writ
   };
   const scanned = async (bytes) => {
     const { answers } = await readFiles(pool, { "a.pt": bytes }, (unit) => scanCheckpoint(unit));
-    const { tensors, hasChecksums } = answers["checkpoint a.pt"];
+    const { tensors } = answers["checkpoint a.pt"];
     return [
-      hasChecksums,
+      tensors.some(({ has_checksum }) => has_checksum),
       tensors.filter(({ status }) => status === "bad_checksum").map(({ key }) => key),
     ];
   };

@@ -71,12 +71,17 @@ test("neither bookkeeping nor a NaN in data fails verify, and neither is passed 
     Buffer.from(Float32Array.of(Number.NaN).buffer),
   ]);
   const folder = makeFolder({
-    ...plainCheckpoint("c", { w: Float32Array.of(1), best_loss: Float32Array.of(Number.POSITIVE_INFINITY) }),
+    ...plainCheckpoint("c", {
+      w: Float32Array.of(1),
+      best_loss: Float32Array.of(Number.POSITIVE_INFINITY),
+    }),
     "evaluations.npz": zip({ "rewards.npy": rewards }),
   });
   const { status, stdout } = await verify(folder);
   expect(status).toBe(0);
-  expect(stdout).toMatch(/^c: OK.*\n.*\n +best_loss.*1 \+Inf of 1: bookkeeping\nevaluations.npz: NOT CHECKED/);
+  expect(stdout).toMatch(
+    /^c: OK.*\n.*\n +best_loss.*1 \+Inf of 1: bookkeeping\nevaluations.npz: NOT CHECKED/,
+  );
   expect((await verify(join(folder, "evaluations.npz"))).status).toBe(1);
 });
 

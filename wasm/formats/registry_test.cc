@@ -97,10 +97,11 @@ TEST(Discovery, DumpWithMissingFilesIsReadAndNamesThem) {
 TEST(Discovery, LongProjectorConfigBringsOnlyWhatItNames) {
   const std::string config = "#" + std::string(kHeadBytes, '-') +
                              "\n# tensor_path: 'notes.tsv'\nembeddings { tensor_path: 'v.tsv' }";
-  Listing listing{{"projector_config.pbtxt", "notes.tsv", "photo.png", "v.tsv"},
-                  {{"projector_config.pbtxt", {config.substr(0, kHeadBytes)}}}};
+  Listing listing{
+      {"projector_config.pbtxt", "notes.tsv", "photo.png", "v.tsv"},
+      {{"projector_config.pbtxt", {config.substr(0, kHeadBytes)}}, {"notes.tsv"}, {"v.tsv"}}};
   const WantedHead wanted = Discover(listing).wanted_heads.at(0);
-  listing.heads = {{wanted.path, {config}, wanted.size}};
+  listing.heads[0] = {wanted.path, {config}, wanted.size};
   EXPECT_TRUE(Discover(listing).wanted_heads.empty());
   EXPECT_EQ(Discover(listing).units.at(0).files, (Strings{"projector_config.pbtxt", "v.tsv"}));
 }

@@ -227,8 +227,8 @@ std::optional<uint32_t> FlatlineOf(std::span<const double> values) {
   const double scale = std::abs(values[0]);
   const double distance = distance_before(from);
   // A curve that falls steadily to 0 is several times as far from it a little earlier.
-  const bool was_level =
-      from < 16 || 3 * distance > distance_before(from - std::max(from / 4, 10U));
+  const bool was_level = from < 24 || distance > scale / 6 ||
+                         5 * distance > distance_before(from - std::max(from / 4, 19U));
   const bool is_far =
       distance > scale / 50 && std::abs(values[from - 1] - rest) > scale / (from < 16 ? 8 : 200);
   const bool is_clear = from >= 20 && distance > scale / 1000 && longest_repeat == 1 && rest == 0;

@@ -1,6 +1,7 @@
 #include "features/findings/signs.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.h"
@@ -26,6 +27,13 @@ bool IsFar(const Rise& rise) {
   return (size > gain / 4 && ratio > 1.3) || (size > gain / 10 && ratio > 2) ||
          (size > gain / 100 && ratio > 20 &&
           std::log(ratio) > 0.4 * std::log(rise.first / rise.low));
+}
+
+// The cross-entropy of an even guess among a usual number of classes.
+bool IsOfGuessing(double loss) {
+  return std::ranges::any_of(std::array{2, 3, 4, 5, 10, 100, 1000}, [loss](int classes) {
+    return std::abs(loss / std::log(classes) - 1) < 0.015;
+  });
 }
 
 class SignSearch {
@@ -165,7 +173,7 @@ class SignSearch {
     const bool is_dead =
         rise.end > rise.first && rise.end < 2 * rise.first && rise.end_error < rise.error;
     const std::string change = "from about " + Rounded(rise.low) + " to " + Rounded(rise.end);
-    if (had_learned && rise.is_flat && (is_at_start || is_dead)) {
+    if (had_learned && rise.is_flat && (is_at_start || is_dead || IsOfGuessing(rise.end))) {
       Add(FindingKind::kCollapsed, rise.began_row, rise.arrived_row,
           "climbs back " + change + " by " + StepAt(rise.arrived_row) +
               ", and rests there. Its first value was " + Rounded(rise.first));

@@ -24,7 +24,7 @@ test("configs are compared, and the comparison is saved after a warning of their
   await drop(page, sweep());
   await untilState(page, "ready");
   await openView(page, "Hyperparameters");
-  await expectText(page.locator(".hp-row").first()).toBe("a 1 5 1 0.1 a 0");
+  await expectText(page.locator(".hp-row").first()).toBe("a 1 5 1 0.1 0 a");
   await expectText(page.locator(".hp-setting")).toContain(
     "lr=0.1 1.5 ± 0.5 (mean ± standard error of 2 seeds",
   );

@@ -174,12 +174,12 @@ test("figures and hyperparameters follow a log that grows", async () => {
 test("of 1,000 runs it lays out a screenful, and ranks all", async () => {
   const run = (i) => [
     `r${i}`,
-    [hparams.start({ seed: i }), curve("loss", 2000, Math.abs(i - 777))],
+    [hparams.start({ seed: i }), curve("loss", 2000, 1 + Math.abs(i - 777))],
   ];
   const page = await open(Object.fromEntries(Array.from({ length: 1000 }, (_, i) => run(i))));
   await press(page, "Best");
   await expectNames(page).toMatch(/^r777 \| r776 \| r778 /);
   expect(await page.getByRole("row").count()).toBeLessThan(60);
   await page.getByRole("grid").press("End");
-  await expectText(page.getByRole("row", { selected: true })).toMatch(/^r0 777 /);
+  await expectText(page.getByRole("row", { selected: true })).toMatch(/^r0 778 /);
 });

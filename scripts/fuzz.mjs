@@ -11,7 +11,7 @@ import { announce, findProgram, main, ROOT, run, SetupError } from "./setup/shel
 const CORPUS = join(ROOT, "build", "fuzz-corpus");
 const FINDINGS = join(ROOT, "build", "fuzz-findings");
 const FUZZER = join(FUZZ_BUILD, "fuzzer");
-const LIMITS = ["-max_len=16384", "-timeout=10", "-malloc_limit_mb=512", "-rss_limit_mb=1500"];
+const LIMITS = ["-max_len=24576", "-timeout=10", "-malloc_limit_mb=512", "-rss_limit_mb=1500"];
 
 /** @param {string} target */
 const environmentFor = (target) => ({

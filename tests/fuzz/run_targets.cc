@@ -104,7 +104,7 @@ void FuzzTextLog(const Fields& input) {
   for (const std::string& series : ValuesOf(run.Ask("run.summary"), "series", 2)) {
     ViewCurve(run, series);
   }
-  for (const char* query : {"training.incidents", "training.metrics"}) run.Ask(query);
+  for (const char* query : {"training.findings", "training.metrics"}) run.Ask(query);
   run.Ask("training.list", "{'split':'attempts'}");
   run.Ask(run.OfLog("run.csv"));
   run.Export();

@@ -10,7 +10,7 @@ torch.set_num_threads(1)  # Processor time is compared, to which more threads on
 start = time.process_time()
 tensors = {}
 with safe_open(sys.argv[1], framework="pt") as file:
-    for key in file.keys():
+    for key in file.keys():  # noqa: SIM118 (it is no dict)
         values = file.get_tensor(key)
         least, greatest = torch.aminmax(values)
         # A NaN or an infinity would show in these, which spares a sound tensor the passes that count.

@@ -30,7 +30,9 @@ test("verify finds where in a series a tensor went bad", async () => {
       checkpoints: ["ckpt-9", "ckpt-10", "ckpt-11"],
       first_bad: "ckpt-11",
       last_healthy: "ckpt-10",
-      tensors: [{ key: KERNEL, status: "nan", first_bad: "ckpt-11", last_good: "ckpt-10" }],
+      tensors: [{ key: KERNEL, path: "model/encoder/layers/1/kernel", status: "nan", first_bad: "ckpt-11", last_good: "ckpt-10" }],
+      first_to_grow: null,
+      flagged: [],
     },
   ]);
 });

@@ -78,8 +78,14 @@ export class HostedFile<Locator> {
     if (this.#stream)
       return inflatedRecords(this.#unpacker.inflate(this.#key, this.#stream, file), file.size);
     // Without checksums, nothing else would show that two ranges came from two different saves.
-    if (this.#isReadByRange && !this.#hasOwnChecksums && file.modified !== undefined)
-      return { size: file.size, read: (offset, size) => file.read(offset, size, this.#modified) };
+    if (this.#isReadByRange && !this.#hasOwnChecksums && file.modified !== undefined) {
+      const { lend } = file;
+      return {
+        size: file.size,
+        read: (offset, size) => file.read(offset, size, this.#modified),
+        ...(lend && { lend: (offset, size, use) => lend(offset, size, use, this.#modified) }),
+      };
+    }
     return file;
   }
 

@@ -17,8 +17,24 @@ const BLOCK_BYTES = 1 << 20;
 /** Of streams that have ended. Fresh memory for each of a thousand files keeps the collector busy. */
 const spareBlocks: Uint8Array[] = [];
 
+/** Likewise for ranges. Fresh memory for each costs a scan more than reading it does. */
+const spareRanges: Uint8Array<ArrayBuffer>[] = [];
+const MOST_SPARE_RANGES = 2;
+const MOST_LENT_BYTES = 8 << 20;
+
 export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   const { size, mtimeMs } = await stat(path);
+  async function readInto(bytes: Uint8Array<ArrayBuffer>, offset: number, modified?: number) {
+    const handle = await open(path, "r");
+    try {
+      const { bytesRead } = await handle.read(bytes, 0, bytes.length, offset);
+      if (modified !== undefined && (await handle.stat()).mtimeMs !== modified)
+        throw new Error("it was written again since it was opened");
+      return bytes.subarray(0, bytesRead);
+    } finally {
+      await handle.close();
+    }
+  }
   return {
     size,
     modified: mtimeMs,
@@ -37,17 +53,13 @@ export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
         await handle.close();
       }
     },
-    async read(offset, length, modified) {
-      const handle = await open(path, "r");
-      try {
-        const bytes = new Uint8Array(offset < size ? length : 0);
-        const { bytesRead } = await handle.read(bytes, 0, bytes.length, offset);
-        if (modified !== undefined && (await handle.stat()).mtimeMs !== modified)
-          throw new Error("it was written again since it was opened");
-        return bytes.subarray(0, bytesRead);
-      } finally {
-        await handle.close();
-      }
+    read: (offset, length, modified) =>
+      readInto(new Uint8Array(offset < size ? length : 0), offset, modified),
+    async lend(offset, length, use, modified) {
+      const isPooled = length >= BLOCK_BYTES && length <= MOST_LENT_BYTES;
+      const range = isPooled ? (spareRanges.pop() ?? new Uint8Array(MOST_LENT_BYTES)) : new Uint8Array(length);
+      use(await readInto(range.subarray(0, offset < size ? length : 0), offset, modified));
+      if (isPooled && spareRanges.length < MOST_SPARE_RANGES) spareRanges.push(range);
     },
   };
 }

@@ -44,7 +44,8 @@ test("safetensors are browsed, scanned and compared like any checkpoint", async 
 });
 
 test("a chart marks its checkpoints, a click opens one, and Layers shows which grew first", async () => {
-  const saved = (size) => safetensors({ "a.weight": f32([3, 4], [1, 2]), "b.weight": f32([0, size], [1, 2]) });
+  const saved = (size) =>
+    safetensors({ "a.weight": f32([3, 4], [1, 2]), "b.weight": f32([0, size], [1, 2]) });
   const losses = Array.from({ length: 15 }, (_, i) => event.scalar("loss", i + 1, 1 / (i + 1)));
   const folder = makeFolder({
     [`logs/${EVENT_FILE}`]: [event.version(), ...losses],

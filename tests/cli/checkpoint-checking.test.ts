@@ -30,7 +30,15 @@ test("verify finds where in a series a tensor went bad", async () => {
       checkpoints: ["ckpt-9", "ckpt-10", "ckpt-11"],
       first_bad: "ckpt-11",
       last_healthy: "ckpt-10",
-      tensors: [{ key: KERNEL, path: "model/encoder/layers/1/kernel", status: "nan", first_bad: "ckpt-11", last_good: "ckpt-10" }],
+      tensors: [
+        {
+          key: KERNEL,
+          path: "model/encoder/layers/1/kernel",
+          status: "nan",
+          first_bad: "ckpt-11",
+          last_good: "ckpt-10",
+        },
+      ],
       first_to_grow: null,
       flagged: [],
     },
@@ -73,12 +81,17 @@ test("neither bookkeeping nor a NaN in data fails verify, and neither is passed 
     Buffer.from(Float32Array.of(Number.NaN).buffer),
   ]);
   const folder = makeFolder({
-    ...plainCheckpoint("c", { w: Float32Array.of(1), best_loss: Float32Array.of(Number.POSITIVE_INFINITY) }),
+    ...plainCheckpoint("c", {
+      w: Float32Array.of(1),
+      best_loss: Float32Array.of(Number.POSITIVE_INFINITY),
+    }),
     "evaluations.npz": zip({ "rewards.npy": rewards }),
   });
   const { status, stdout } = await verify(folder);
   expect(status).toBe(0);
-  expect(stdout).toMatch(/^c: OK.*\n.*\n +best_loss.*1 \+Inf of 1: bookkeeping\nevaluations.npz: NOT CHECKED/);
+  expect(stdout).toMatch(
+    /^c: OK.*\n.*\n +best_loss.*1 \+Inf of 1: bookkeeping\nevaluations.npz: NOT CHECKED/,
+  );
   expect((await verify(join(folder, "evaluations.npz"))).status).toBe(1);
 });
 

@@ -92,7 +92,7 @@ test("publish and the launcher share one list, without hidden files or links to 
   for (const path of posing) link("private.txt", path);
   const [input, out] = [join(top, "logs"), join(top, "site")];
 
-  const dry = await tensorloupe("publish", input, "--dry-run", "--out", out);
+  const dry = await tensorloupe("publish", input, "--dry-run", "--checkpoints", "--out", out);
   expect([dry.status, existsSync(out)]).toEqual([0, false]);
   const printed = [...dry.stdout.matchAll(/^ +\d+ B +(\S+)/gm)].map(([, path]) => path);
   expect(printed.toSorted()).toEqual([
@@ -111,7 +111,7 @@ test("publish and the launcher share one list, without hidden files or links to 
   expect(dry.stdout).toContain("8 B  linked/plugins/p/a.txt (linked from outside)");
   expect(dry.stdout).toContain("run/tfevents.3 (linked from outside)");
 
-  const { status, stderr } = await publish(input, out);
+  const { status, stderr } = await tensorloupe("publish", input, "--out", out, "--checkpoints");
   expect([status, pathsIn(out)]).toEqual([0, printed]);
   expect(stderr).toContain(dry.stdout);
   for (const path of [...posing, "data/notes.txt", `run/plugins/q/${EVENT_FILE}`])

@@ -13,7 +13,9 @@ function saved(step, optimizer) {
     "optimizer.pt": optimizer,
     "trainer_state.json": JSON.stringify({ epoch: step / 10, global_step: step, log_history: [] }),
   };
-  return Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`checkpoint-${step}/${name}`, bytes]));
+  return Object.fromEntries(
+    Object.entries(files).map(([name, bytes]) => [`checkpoint-${step}/${name}`, bytes]),
+  );
 }
 
 const moment = (value) => safetensors({ "state.0.exp_avg": f32([value, 1]) });
@@ -46,7 +48,10 @@ test.each([
 test("export lists each file, and for convert the folder stands for its model", async () => {
   const folder = makeFolder(saved(9, moment(1)));
   const { checkpoints } = (await tensorloupe("export", folder, "--format", "json")).json();
-  expect(checkpoints.map(({ name }) => name)).toEqual(["checkpoint-9/model.safetensors.index.json", "checkpoint-9/optimizer.pt"]);
+  expect(checkpoints.map(({ name }) => name)).toEqual([
+    "checkpoint-9/model.safetensors.index.json",
+    "checkpoint-9/optimizer.pt",
+  ]);
   const out = join(makeFolder({}), "model.safetensors");
   await tensorloupe("checkpoint", "convert", join(folder, "checkpoint-9"), "--out", out);
   const file = readFileSync(out);

@@ -160,12 +160,22 @@ test.each([
 });
 
 test("the embeddings that Keras 3 lists under one name are its layers, in the latest file", async () => {
-  const matrix = (points) => f32(Array.from({ length: 2 * points }, (_, i) => i * i), [points, 2]);
+  const matrix = (points) =>
+    f32(
+      Array.from({ length: 2 * points }, (_, i) => i * i),
+      [points, 2],
+    );
   // A file's content decides its format, so safetensors can stand in for HDF5.
   const saved = (points) =>
-    safetensors({ "layers/embedding/vars/0": matrix(points), "layers/embedding_1/vars/0": matrix(points + 1) });
+    safetensors({
+      "layers/embedding/vars/0": matrix(points),
+      "layers/embedding_1/vars/0": matrix(points + 1),
+    });
   const { embeddings, embeddingOf, problems } = await openProjector({
-    [CONFIG]: 'embeddings { tensor_name: "layer_with_weights-0/embeddings/.ATTRIBUTES/VARIABLE_VALUE" }'.repeat(2),
+    [CONFIG]:
+      'embeddings { tensor_name: "layer_with_weights-0/embeddings/.ATTRIBUTES/VARIABLE_VALUE" }'.repeat(
+        2,
+      ),
     "train/keras_embedding.ckpt-9.weights.h5": saved(3),
     "train/keras_embedding.ckpt-10.weights.h5": saved(5),
   });

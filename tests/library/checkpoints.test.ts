@@ -23,9 +23,11 @@ test("tensors and objects are those of the export", async () => {
   expect(listed.map(({ key }) => key)).toEqual(Object.keys(expected.tensors));
   const spell = (value) =>
     value instanceof Uint8Array ? Buffer.from(value).toString("base64") : Number(value);
-  for (const { key } of listed) {
+  for (const { key, path } of listed) {
     const { dtype, shape, values } = await checkpoint.read(key);
-    expect({ dtype, shape, values: Array.from(values, spell) }).toEqual(expected.tensors[key]);
+    expect({ dtype, path, shape, values: Array.from(values, spell) }).toEqual(
+      expected.tensors[key],
+    );
   }
   expect(await checkpoint.objects()).toMatchObject(
     expected.object_graph.map((node) => ({

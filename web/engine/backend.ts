@@ -90,7 +90,12 @@ export interface OpenFile {
    */
   read(offset: number, size: number, modified?: number): Promise<Uint8Array<ArrayBuffer>>;
   /** A faster `read`, if the file has one. The bytes are valid only during `use`. */
-  lend?(offset: number, size: number, use: (bytes: Uint8Array) => void, modified?: number): Promise<void>;
+  lend?(
+    offset: number,
+    size: number,
+    use: (bytes: Uint8Array) => void,
+    modified?: number,
+  ): Promise<void>;
   /** Streams the file from an offset. A block is valid until the next is asked for. */
   blocks(offset: number): AsyncIterable<Uint8Array>;
 }

@@ -57,7 +57,9 @@ export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
       readInto(new Uint8Array(offset < size ? length : 0), offset, modified),
     async lend(offset, length, use, modified) {
       const isPooled = length >= BLOCK_BYTES && length <= MOST_LENT_BYTES;
-      const range = isPooled ? (spareRanges.pop() ?? new Uint8Array(MOST_LENT_BYTES)) : new Uint8Array(length);
+      const range = isPooled
+        ? (spareRanges.pop() ?? new Uint8Array(MOST_LENT_BYTES))
+        : new Uint8Array(length);
       use(await readInto(range.subarray(0, offset < size ? length : 0), offset, modified));
       if (isPooled && spareRanges.length < MOST_SPARE_RANGES) spareRanges.push(range);
     },

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 
 export const CLI = join(import.meta.dirname, "../../dist/node/cli.js");
-const REPORT_PEAK = `data:text/javascript,${encodeURIComponent(`
+const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`
   import { writeSync } from "node:fs";
   import { isMainThread } from "node:worker_threads";
   if (isMainThread) process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));
@@ -21,7 +21,7 @@ export function timeProgram(program, args) {
 export function timeCommand(...args) {
   const { reported, ...done } = timeProgram(process.execPath, [
     "--import",
-    REPORT_PEAK,
+    REPORT_USAGE,
     CLI,
     ...args,
   ]);

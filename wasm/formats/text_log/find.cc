@@ -37,7 +37,8 @@ constexpr auto kLikelyWords =
     std::to_array<Bytes>({"log", "hist", "loss", "metric", "train", "progress", "result"});
 
 constexpr Bytes kStepsAdvice =
-    "A log needs whole numbers in a column named step, global_step, iteration or epoch.";
+    "A log needs whole numbers in a column named step, global_step, iteration or epoch, in lower "
+    "case.";
 
 std::string PlainNameOf(const std::string& path) {
   std::string name = WithoutDownloadMark(FileNameOf(path));
@@ -148,6 +149,13 @@ bool IsExport(const std::vector<std::string>& header) {
                              [&](Bytes name) { return std::ranges::count(header, name) > 0; });
 }
 
+bool NamesLoss(Bytes text) { return ContainsIgnoringCase(text, "loss"); }
+
+bool NamesStep(Bytes text) {
+  return ContainsIgnoringCase(text, "step") || ContainsIgnoringCase(text, "epoch") ||
+         ContainsIgnoringCase(text, "iteration");
+}
+
 HeadVerdict JudgeRows(const Candidate& candidate, const Sample& sample, bool is_whole) {
   constexpr uint64_t kLastHeaderLine = 20;
   const LogRows& rows = sample.reader->rows();
@@ -159,7 +167,11 @@ HeadVerdict JudgeRows(const Candidate& candidate, const Sample& sample, bool is_
   if (is_table) {
     const auto& table = static_cast<const TableReader&>(*sample.reader);
     if (IsExport(table.header()) || table.header_line() > kLastHeaderLine) return {};
-  } else if (first_line == "{" || first_line.starts_with('[')) {
+  } else if (first_line.starts_with('[')) {
+    const bool is_meant = candidate.has_trainers_name || candidate.path->ends_with(".jsonl");
+    if (!is_meant || !NamesLoss(text) || !NamesStep(text)) return {};
+    return NotRead(candidate, "it is one JSON list. A log has an object on each line.");
+  } else if (first_line == "{") {
     return {};  // One document, over many lines.
   }
 
@@ -175,16 +187,14 @@ HeadVerdict JudgeRows(const Candidate& candidate, const Sample& sample, bool is_
       return NotRead(candidate, faults.back().message);
     return {.needs_more = !is_whole};
   }
-  const bool names_loss = ContainsIgnoringCase(first_line, "loss");
-  const bool names_step = ContainsIgnoringCase(first_line, "step") ||
-                          ContainsIgnoringCase(first_line, "epoch") ||
-                          ContainsIgnoringCase(first_line, "iteration");
-  if (!is_whole && text.find('\n') == Bytes::npos)
-    return {.needs_more = candidate.has_trainers_name || names_loss || names_step};
+  // A log in JSON may begin with a line of settings.
+  const auto lines = std::ranges::count(text, '\n');
+  if (!is_whole && lines < (is_table ? 1 : 3))
+    return {.needs_more = candidate.has_trainers_name || NamesLoss(text) || NamesStep(text)};
   // Prose is no table, whatever words it has.
-  const bool is_row = is_table ? !candidate.path->ends_with(".log") : rows.has_loss();
-  if (is_row && names_loss && !rows.has_step_name() && text.find('\n') + 1 < text.size() &&
-      text.find('\n') != Bytes::npos && (candidate.has_trainers_name || names_step)) {
+  const bool has_loss =
+      is_table ? NamesLoss(first_line) && !candidate.path->ends_with(".log") : rows.has_loss();
+  if (has_loss && lines > 1 && (candidate.has_trainers_name || NamesStep(first_line))) {
     return NotRead(candidate, "it has no step column. " + std::string(kStepsAdvice));
   }
   return {};
@@ -236,7 +246,7 @@ std::vector<FoundTextLog> FindTextLogs(const Paths& paths, Heads& heads, Discove
     if (verdict.notice) notices.Add(*std::move(verdict.notice));
   }
   if (first_unseen != nullptr) {
-    notices.Add({"not_looked_at", *first_unseen, 0,
+    notices.Add({"not_searched", *first_unseen, 0,
                  (unseen == 1 ? "was" : "and " + Counted(unseen - 1, "other file") + " were") +
                      std::string(" not looked at, since so many tables before proved to be no "
                                  "logs. If a log is missing, open it or its folder alone.")});

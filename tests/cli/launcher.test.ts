@@ -16,7 +16,12 @@ const ramp = (first, last) => Buffer.concat(event.scalars("loss", first, last, (
 const serveOptions = (call) => parseOptions(call.split(" ")).serve;
 /** By run, of those that have changed. */
 const pointsIn = ({ changed }) =>
-  Object.fromEntries(changed.map(({ plan, summary }) => [plan.name, summary.tags[0].points]));
+  Object.fromEntries(
+    changed.map(({ plan, summary }) => [
+      plan.name,
+      summary.trainings[0].parts[0].summary.tags[0].points,
+    ]),
+  );
 
 describe("flags", () => {
   test.each([

@@ -72,8 +72,8 @@ void FuzzEvents(const Fields& input) {
     run.Ask(query);
   for (const std::string& metric : ValuesOf(run.Ask("training.metrics"), "name", 2)) {
     const std::string name = metric.substr(1, metric.size() - 2);
-    const std::string formula =
-        "\"rate(`" + name + "`) - lowest(baseline(`" + name + "`)) / step\"";
+    std::string formula = "\"rate(`" + name;
+    formula += "`) - lowest(baseline(`" + name + "`)) / step\"";
     const std::string baseline = "{\"metric\":" + metric + "}";
     run.Ask("training.points", "$", {baseline});
     run.Ask("formula.check", "{'formula':$,'known':['loss']}", {metric});

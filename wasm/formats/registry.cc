@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "formats/trainer_folder.h"
 #include "formats/unread_weights.h"
-#include "formats/weight_files/kind.h"
 
 // A line for each format: the Format that its folder defines.
 #define LOUPE_FORMATS(X) \
@@ -36,17 +35,6 @@ Paths PathsIn(const Listing& listing) {
   Paths paths;
   for (const std::string& path : listing.paths) {
     if (!IsMacSidecar(path)) paths.insert(path);
-  }
-  return paths;
-}
-
-// A .pth.tar is seldom a tar. The formats have asked for the heads of such files.
-Paths TarsOfWeights(const Listing& listing) {
-  Paths paths;
-  for (const FileHead& head : listing.heads) {
-    if (WeightEndingOf(head.path) == ".tar" && KindOfWeightFile(head.path, head.bytes.bytes)) {
-      paths.insert(head.path);
-    }
   }
   return paths;
 }
@@ -91,7 +79,7 @@ Discovery Discover(const Listing& listing) {
   }
   ReportUnreadWeights(paths, heads, found);
   if (!listing.keeps_files_apart) JoinTrainerFolders(paths, found);
-  const Paths tars_of_weights = TarsOfWeights(listing);
+  const Paths tars_of_weights = TarsOfWeights(listing.heads);
   for (const std::string& path : paths) {
     if (auto archive = ArchiveNameOf(path); archive && !tars_of_weights.contains(path)) {
       found.archives.push_back(*std::move(archive));

@@ -247,13 +247,13 @@ Result<std::string> Hdf5File::ReadName(uint64_t heap, uint64_t offset) {
   return Damaged(kWhat, heap);
 }
 
-Result<Node> Hdf5File::ReadNode(uint64_t address, uint64_t heap) {
+Result<Hdf5Node> Hdf5File::ReadNode(uint64_t address, uint64_t heap) {
   constexpr const char* kWhat = "the list of its members";
   constexpr size_t kMemberBytes = 40;
   constexpr uint64_t kSoftLink = 2;
   ASSIGN_OR_RETURN(const std::string start, Read(address, 8, kWhat));
   const uint64_t count = Field(start, 6, 2);
-  Node node;
+  Hdf5Node node;
   if (start.starts_with(Bytes("TREE\0", 5))) {
     ASSIGN_OR_RETURN(const std::string children, Read(address + 32, 16 * count, kWhat));
     for (uint64_t i = 0; i < count; ++i) node.children.push_back(Field(children, 16 * i));

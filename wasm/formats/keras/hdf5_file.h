@@ -34,7 +34,7 @@ struct Object {
 };
 
 // A node of a group's B-tree has either further nodes or members.
-struct Node {
+struct Hdf5Node {
   struct Member {
     std::string name;
     uint64_t address = 0;
@@ -51,7 +51,7 @@ class Hdf5File {
 
   Result<Superblock> ReadSuperblock();
   Result<Object> ReadObject(uint64_t address);
-  Result<Node> ReadNode(uint64_t address, uint64_t heap);
+  Result<Hdf5Node> ReadNode(uint64_t address, uint64_t heap);
 
   // How many bytes of structures it has been asked for. A sound file repeats few of them.
   uint64_t parsed_bytes() const { return parsed_bytes_; }

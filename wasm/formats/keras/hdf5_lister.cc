@@ -46,12 +46,12 @@ std::optional<Problem> Hdf5Lister::ReadObject(const Task& task) {
 }
 
 std::optional<Problem> Hdf5Lister::ReadNode(const Task& task) {
-  ASSIGN_OR_RETURN(const Node node, hdf5_.ReadNode(task.address, *task.heap));
+  ASSIGN_OR_RETURN(const Hdf5Node node, hdf5_.ReadNode(task.address, *task.heap));
   bool repeats = false;
   for (const uint64_t child : node.children) {
     met_nodes_.insert(child).second ? AddTask({task.path, child, task.heap}) : void(repeats = true);
   }
-  for (const Node::Member& member : node.members) {
+  for (const Hdf5Node::Member& member : node.members) {
     if (path_bytes_ >= kMaxAllKeysBytes) break;
     const std::string path = task.path.empty() ? member.name : task.path + "/" + member.name;
     met_paths_.insert(path).second ? AddTask({path, member.address}) : void(repeats = true);

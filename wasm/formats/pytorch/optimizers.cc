@@ -16,7 +16,7 @@ constexpr size_t kMostTiedOptimizers = 16;
 
 // The state of one parameter. Tensors are known by their positions.
 struct ParameterState {
-  const Value* key = nullptr;
+  const Pickled* key = nullptr;
   std::vector<size_t> slots;
   Shape shape;  // Of its slot of the highest rank.
   std::optional<Bytes> name;
@@ -35,12 +35,12 @@ bool CouldBeTrained(const StoredTensor& tensor) {
 }
 
 // Since PyTorch 2.6, an optimizer that was given named_parameters() saves the names.
-std::map<int64_t, Bytes> NamesOfNumbers(const Value& groups) {
+std::map<int64_t, Bytes> NamesOfNumbers(const Pickled& groups) {
   std::map<int64_t, Bytes> names;
   size_t left = kMaxTensorsInFile;
   for (size_t g = 0; g < std::min(groups.size(), kMaxTensorsInFile); ++g) {
-    const Value& numbers = groups[g]["params"];
-    const Value& group_names = groups[g]["param_names"];
+    const Pickled& numbers = groups[g]["params"];
+    const Pickled& group_names = groups[g]["param_names"];
     if (numbers.size() != group_names.size() || numbers.size() > left) return {};
     left -= numbers.size();
     for (size_t i = 0; i < numbers.size(); ++i) {
@@ -55,7 +55,7 @@ class OptimizerTies {
  public:
   OptimizerTies(const std::vector<MetTensor>& met, std::vector<StoredTensor>& tensors)
       : met_(met), tensors_(tensors) {
-    std::map<const Value*, std::set<Bytes>> views;
+    std::map<const Pickled*, std::set<Bytes>> views;
     for (size_t i = 0; i < met.size(); ++i) {
       const StoredTensor& tensor = tensors[i];
       if (tensor.role == TensorRole::kOptimizerState) slots_in_[met[i].parent].push_back(i);
@@ -71,7 +71,7 @@ class OptimizerTies {
     }
   }
 
-  void Tie(const Value& optimizer) {
+  void Tie(const Pickled& optimizer) {
     const std::vector<ParameterState> states = StatesOf(optimizer);
     if (states.empty()) return;
     if (IsTensor(*states[0].key)) {
@@ -87,7 +87,7 @@ class OptimizerTies {
   }
 
  private:
-  std::vector<ParameterState> StatesOf(const Value& optimizer) {
+  std::vector<ParameterState> StatesOf(const Pickled& optimizer) {
     const std::map<int64_t, Bytes> names = NamesOfNumbers(optimizer["param_groups"]);
     std::vector<ParameterState> states;
     for (const auto& [key, value] : optimizer["state"].parts->pairs) {
@@ -158,18 +158,18 @@ class OptimizerTies {
 
   const std::vector<MetTensor>& met_;
   std::vector<StoredTensor>& tensors_;
-  std::map<const Value*, std::vector<size_t>> slots_in_;
-  std::map<const Value*, size_t> parameters_;  // By call.
-  std::map<const Value*, SavedModel> models_;
+  std::map<const Pickled*, std::vector<size_t>> slots_in_;
+  std::map<const Pickled*, size_t> parameters_;  // By call.
+  std::map<const Pickled*, SavedModel> models_;
 };
 
 }  // namespace
 
-bool IsOptimizer(const Value& value) {
+bool IsOptimizer(const Pickled& value) {
   return value["state"].parts != nullptr && value["param_groups"].is_sequence();
 }
 
-void TieOptimizers(const std::vector<const Value*>& optimizers, const std::vector<MetTensor>& met,
+void TieOptimizers(const std::vector<const Pickled*>& optimizers, const std::vector<MetTensor>& met,
                    std::vector<StoredTensor>& tensors) {
   if (optimizers.empty()) return;
   OptimizerTies ties(met, tensors);

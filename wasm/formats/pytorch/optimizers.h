@@ -12,19 +12,19 @@ namespace loupe::pytorch {
 
 // Where a tensor was found in the pickle.
 struct MetTensor {
-  const Value* call = nullptr;
-  const Value* parent = nullptr;
-  const Value* model = nullptr;  // The outermost whole module that it is in, or else its parent.
+  const Pickled* call = nullptr;
+  const Pickled* parent = nullptr;
+  const Pickled* model = nullptr;  // The outermost whole module that it is in, or else its parent.
   std::string name_in_model;
   std::string name_in_parent;
 };
 
 // Whether it is the dict of an optimizer, with "state" and "param_groups".
-bool IsOptimizer(const Value& value);
+bool IsOptimizer(const Pickled& value);
 
 // Sets `parameter_key` and `slot_name` where the state is keyed by the parameter itself or its name
 // is saved, or where the shapes leave only one choice. `met` has an item for each of `tensors`.
-void TieOptimizers(const std::vector<const Value*>& optimizers, const std::vector<MetTensor>& met,
+void TieOptimizers(const std::vector<const Pickled*>& optimizers, const std::vector<MetTensor>& met,
                    std::vector<StoredTensor>& tensors);
 
 }  // namespace loupe::pytorch

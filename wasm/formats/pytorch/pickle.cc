@@ -8,7 +8,7 @@
 namespace loupe::pytorch {
 namespace {
 
-constexpr Value kNoValue{};
+constexpr Pickled kNoValue{};
 
 // The keys that are looked up belong to small dicts, and a large one may be met again and again.
 constexpr size_t kMostSearchedPairs = 256;
@@ -21,11 +21,11 @@ std::string ModernName(Bytes module, Bytes name) {
 
 }  // namespace
 
-const Value& Value::operator[](size_t position) const {
+const Pickled& Pickled::operator[](size_t position) const {
   return position < size() ? *parts->items[position] : kNoValue;
 }
 
-const Value& Value::operator[](Bytes key) const {
+const Pickled& Pickled::operator[](Bytes key) const {
   for (size_t i = 0; parts != nullptr && i < std::min(parts->pairs.size(), kMostSearchedPairs);
        ++i) {
     const auto& [name, value] = parts->pairs[i];
@@ -34,17 +34,17 @@ const Value& Value::operator[](Bytes key) const {
   return kNoValue;
 }
 
-size_t Value::size() const { return is_sequence() ? parts->items.size() : 0; }
+size_t Pickled::size() const { return is_sequence() ? parts->items.size() : 0; }
 
-const Value& Value::arguments() const {
+const Pickled& Pickled::arguments() const {
   return parts != nullptr && parts->arguments != nullptr ? *parts->arguments : kNoValue;
 }
 
-const Value& Value::state() const {
+const Pickled& Pickled::state() const {
   return parts != nullptr && parts->state != nullptr ? *parts->state : kNoValue;
 }
 
-Bytes Value::callee() const { return kind == ValueKind::kCall ? parts->callee->name() : ""; }
+Bytes Pickled::callee() const { return kind == ValueKind::kCall ? parts->callee->name() : ""; }
 
 // After the first fault, what it takes and pops is empty, so that a step need not check each.
 class PickleMachine {
@@ -91,8 +91,8 @@ class PickleMachine {
     return line.substr(0, line.size() - 1);
   }
 
-  Value& Push(ValueKind kind) {
-    Value& value = pickle_.values_.emplace_back();
+  Pickled& Push(ValueKind kind) {
+    Pickled& value = pickle_.values_.emplace_back();
     value.kind = kind;
     if (kind >= kTuple) value.parts = &pickle_.parts_.emplace_back();
     stack_.push_back(&value);
@@ -101,34 +101,34 @@ class PickleMachine {
 
   size_t floor() const { return marks_.empty() ? 0 : marks_.back(); }
 
-  const Value* Top() {
+  const Pickled* Top() {
     if (stack_.size() > floor()) return stack_.back();
     FailAsDamaged();
     return &kNoValue;
   }
 
-  const Value* Pop() {
-    const Value* top = Top();
+  const Pickled* Pop() {
+    const Pickled* top = Top();
     if (top != &kNoValue) stack_.pop_back();
     return top;
   }
 
-  std::vector<const Value*> PopLast(size_t count) {
+  std::vector<const Pickled*> PopLast(size_t count) {
     if (count > stack_.size() - floor()) FailAsDamaged();
     if (problem_) return {};
-    std::vector<const Value*> values(stack_.end() - static_cast<ptrdiff_t>(count), stack_.end());
+    std::vector<const Pickled*> values(stack_.end() - static_cast<ptrdiff_t>(count), stack_.end());
     stack_.resize(stack_.size() - count);
     return values;
   }
 
-  std::vector<const Value*> PopToMark() {
+  std::vector<const Pickled*> PopToMark() {
     if (marks_.empty()) FailAsDamaged();
-    std::vector<const Value*> values = PopLast(stack_.size() - floor());
+    std::vector<const Pickled*> values = PopLast(stack_.size() - floor());
     if (!marks_.empty()) marks_.pop_back();
     return values;
   }
 
-  void PushItems(ValueKind kind, std::vector<const Value*> items) {
+  void PushItems(ValueKind kind, std::vector<const Pickled*> items) {
     Push(kind).parts->items = std::move(items);
   }
 
@@ -139,12 +139,12 @@ class PickleMachine {
     return pickle_.parts_.emplace_back();
   }
 
-  void Append(const std::vector<const Value*>& values) {
-    std::vector<const Value*>& items = Target().items;
+  void Append(const std::vector<const Pickled*>& values) {
+    std::vector<const Pickled*>& items = Target().items;
     items.insert(items.end(), values.begin(), values.end());
   }
 
-  void SetItems(const std::vector<const Value*>& values) {
+  void SetItems(const std::vector<const Pickled*>& values) {
     if (values.size() % 2 != 0) return FailAsDamaged();
     Parts& target = Target();
     for (size_t i = 0; i < values.size(); i += 2)
@@ -167,8 +167,8 @@ class PickleMachine {
   }
 
   void PushCall() {
-    const Value* arguments = Pop();
-    const Value* callee = Pop();
+    const Pickled* arguments = Pop();
+    const Pickled* callee = Pop();
     // The older form saves the class of a module as ("module", class, path, source).
     if (callee->kind == kPersistent) callee = &callee->arguments()[1];
     *Push(kCall).parts = {callee, arguments};
@@ -178,7 +178,7 @@ class PickleMachine {
   void Remember(uint64_t number) {
     if (number > std::min(at_, kMaxPickleSteps)) return FailAsDamaged();
     if (number >= memo_.size()) memo_.resize(static_cast<size_t>(number) + 1);
-    const Value*& place = memo_[static_cast<size_t>(number)];
+    const Pickled*& place = memo_[static_cast<size_t>(number)];
     remembered_ += place == nullptr;
     place = Top();
   }
@@ -259,18 +259,18 @@ class PickleMachine {
   }
 
   void PopGlobal() {
-    const Value* name = Pop();
-    const Value* module = Pop();
+    const Pickled* name = Pop();
+    const Pickled* module = Pop();
     name->is_text() && module->is_text() ? PushGlobal(module->text, name->text) : FailAsDamaged();
   }
 
   void Build() {
-    const Value* state = Pop();
+    const Pickled* state = Pop();
     Target().state = state;
   }
 
   void PushPersistent() {
-    const Value* id = Pop();
+    const Pickled* id = Pop();
     Push(kPersistent).parts->arguments = id;
     pickle_.persistent_ids_.push_back(id);
   }
@@ -285,9 +285,9 @@ class PickleMachine {
   size_t at_ = 0;
   size_t step_start_ = 0;
   Pickle pickle_;
-  std::vector<const Value*> stack_;
+  std::vector<const Pickled*> stack_;
   std::vector<size_t> marks_;
-  std::vector<const Value*> memo_;
+  std::vector<const Pickled*> memo_;
   size_t remembered_ = 0;
   std::optional<Problem> problem_;
 };

@@ -40,7 +40,7 @@ enum class ValueKind : uint8_t {
 struct Parts;
 
 // Values may be shared, and may contain themselves.
-struct Value {
+struct Pickled {
   ValueKind kind = ValueKind::kNone;
   union {
     int64_t integer = 0;
@@ -53,21 +53,21 @@ struct Value {
   bool is_sequence() const { return kind == ValueKind::kTuple || kind == ValueKind::kList; }
 
   // These give None, or nothing, where the value has no such part.
-  const Value& operator[](size_t position) const;  // Of a tuple or a list.
-  const Value& operator[](Bytes key) const;        // Of a dict, or an object that is used as one.
+  const Pickled& operator[](size_t position) const;  // Of a tuple or a list.
+  const Pickled& operator[](Bytes key) const;        // Of a dict, or an object that is used as one.
   size_t size() const;
-  const Value& arguments() const;
-  const Value& state() const;
+  const Pickled& arguments() const;
+  const Pickled& state() const;
   Bytes name() const { return kind == ValueKind::kGlobal ? text : ""; }
   Bytes callee() const;
 };
 
 struct Parts {
-  const Value* callee = nullptr;
-  const Value* arguments = nullptr;
-  const Value* state = nullptr;
-  std::vector<const Value*> items;
-  std::vector<std::pair<const Value*, const Value*>> pairs;
+  const Pickled* callee = nullptr;
+  const Pickled* arguments = nullptr;
+  const Pickled* state = nullptr;
+  std::vector<const Pickled*> items;
+  std::vector<std::pair<const Pickled*, const Pickled*>> pairs;
 };
 
 class Pickle {
@@ -79,20 +79,20 @@ class Pickle {
   Pickle(Pickle&&) = default;
   Pickle(const Pickle&) = delete;
 
-  const Value& root() const { return *root_; }
+  const Pickled& root() const { return *root_; }
   size_t size() const { return size_; }  // In bytes.
   const std::set<std::string>& globals() const { return globals_; }
-  const std::vector<const Value*>& persistent_ids() const { return persistent_ids_; }
+  const std::vector<const Pickled*>& persistent_ids() const { return persistent_ids_; }
 
  private:
   friend class PickleMachine;
   Pickle() = default;
 
-  std::deque<Value> values_;
+  std::deque<Pickled> values_;
   std::deque<Parts> parts_;
   std::set<std::string> globals_;
-  std::vector<const Value*> persistent_ids_;
-  const Value* root_ = nullptr;
+  std::vector<const Pickled*> persistent_ids_;
+  const Pickled* root_ = nullptr;
   size_t size_ = 0;
 };
 

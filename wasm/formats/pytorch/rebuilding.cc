@@ -72,10 +72,10 @@ std::string LastPartOf(Bytes global) {
   return global.empty() ? "unnamed" : ToUtf8(global.substr(global.rfind('.') + 1));
 }
 
-bool IsCount(const Value& value) { return value.kind == ValueKind::kInteger && value.integer >= 0; }
+bool IsCount(const Pickled& value) { return value.kind == ValueKind::kInteger && value.integer >= 0; }
 
-std::optional<Shape> CountsOf(const Value& value) {
-  const Value& list = value.callee() == "torch.Size" ? value.arguments()[0] : value;
+std::optional<Shape> CountsOf(const Pickled& value) {
+  const Pickled& list = value.callee() == "torch.Size" ? value.arguments()[0] : value;
   if (!list.is_sequence() || list.size() > kMaxRank) return std::nullopt;
   Shape counts;
   for (size_t i = 0; i < list.size(); ++i) {
@@ -86,8 +86,8 @@ std::optional<Shape> CountsOf(const Value& value) {
 }
 
 // `kind` is the end of the callee's name.
-void DescribeWithoutValues(Bytes kind, const Value& arguments, StoredTensor& tensor) {
-  const Value* shape = &arguments[2];
+void DescribeWithoutValues(Bytes kind, const Pickled& arguments, StoredTensor& tensor) {
+  const Pickled* shape = &arguments[2];
   if (kind == "qtensor") {
     tensor.foreign_dtype = "quantized";
     tensor.why_no_values = "is quantized";
@@ -134,7 +134,7 @@ bool Transpose(const Shape& axes, StoredTensor& array) {
 
 }  // namespace
 
-std::optional<StorageId> ParseStorageId(const Value& id) {
+std::optional<StorageId> ParseStorageId(const Pickled& id) {
   if (id[0].text != "storage" || !id[2].is_text() || id[2].text.size() > kMaxGlobalBytes ||
       !IsCount(id[4]) || id[4].integer > static_cast<int64_t>(kMaxExactInteger) ||
       id[5].kind != ValueKind::kNone) {
@@ -145,7 +145,7 @@ std::optional<StorageId> ParseStorageId(const Value& id) {
   return storage;
 }
 
-bool IsTensor(const Value& value) { return MakesTensor(value.callee()); }
+bool IsTensor(const Pickled& value) { return MakesTensor(value.callee()); }
 
 bool IsUnderstood(Bytes global) {
   for (const Bytes known :
@@ -164,11 +164,11 @@ bool IsUnderstood(Bytes global) {
           (global.rfind('.') == 5 || global == "torch.storage.UntypedStorage"));
 }
 
-StoredTensor Rebuilder::Rebuild(const Value& call, std::string key) {
+StoredTensor Rebuilder::Rebuild(const Pickled& call, std::string key) {
   StoredTensor tensor{{std::move(key)}};
-  const Value* inner = &call;
+  const Pickled* inner = &call;
   Bytes callee = call.callee();
-  const Value* arguments = &call.arguments();
+  const Pickled* arguments = &call.arguments();
   for (int wrappers = 0; wrappers < kMostWrappers; ++wrappers) {
     if (MakesSubclass(callee)) {
       callee = (*arguments)[0].name();
@@ -194,7 +194,7 @@ StoredTensor Rebuilder::Rebuild(const Value& call, std::string key) {
   return tensor;
 }
 
-bool Rebuilder::RebuildView(Bytes callee, const Value& arguments, StoredTensor& tensor) {
+bool Rebuilder::RebuildView(Bytes callee, const Pickled& arguments, StoredTensor& tensor) {
   const std::optional<StorageId> id = ParseStorageId(arguments[0].arguments());
   const std::optional<Shape> shape = CountsOf(arguments[2]);
   const std::optional<Shape> strides = CountsOf(arguments[3]);
@@ -209,7 +209,7 @@ bool Rebuilder::RebuildView(Bytes callee, const Value& arguments, StoredTensor& 
   }
   tensor.shape = *shape;
   tensor.strides.assign(strides->begin(), strides->end());
-  const Value& flags = arguments[names_dtype ? 7 : 6];
+  const Pickled& flags = arguments[names_dtype ? 7 : 6];
   tensor.is_negated = flags["neg"].kind == ValueKind::kBool && flags["neg"].integer != 0;
   tensor.is_conjugated = flags["conj"].kind == ValueKind::kBool && flags["conj"].integer != 0;
   if (ElementsIn(tensor.shape) == 0U) return true;
@@ -234,11 +234,11 @@ bool Rebuilder::RebuildView(Bytes callee, const Value& arguments, StoredTensor& 
   return skipped + tensor.Span() * width <= *id->bytes;
 }
 
-bool Rebuilder::RebuildArray(Bytes callee, const Value& call, StoredTensor& array) {
+bool Rebuilder::RebuildArray(Bytes callee, const Pickled& call, StoredTensor& array) {
   // The state is (version, shape, dtype, is Fortran order, bytes).
-  const Value& parts = callee == kReconstruct ? call.state() : call.arguments();
-  const Value& dtype = parts[callee == kReconstruct ? 2 : callee == kScalar ? 0 : 1];
-  const Value& data = parts[callee == kReconstruct ? 4 : callee == kScalar ? 1 : 0];
+  const Pickled& parts = callee == kReconstruct ? call.state() : call.arguments();
+  const Pickled& dtype = parts[callee == kReconstruct ? 2 : callee == kScalar ? 0 : 1];
+  const Pickled& data = parts[callee == kReconstruct ? 4 : callee == kScalar ? 1 : 0];
   if (dtype.kind != ValueKind::kCall) return false;
   if (dtype.callee() == "numpy.dtype" && dtype.arguments()[0].is_text()) {
     SetArrayType(dtype.arguments()[0].text.substr(0, kMaxGlobalBytes), array);
@@ -250,7 +250,7 @@ bool Rebuilder::RebuildArray(Bytes callee, const Value& call, StoredTensor& arra
     const std::optional<Shape> shape = CountsOf(parts[callee == kReconstruct ? 1 : 2]);
     if (!shape) return false;
     array.shape = *shape;
-    const Value& order = parts[3];
+    const Pickled& order = parts[3];
     if (order.text == "F" || (order.kind != ValueKind::kFloat && order.integer != 0)) {
       array.strides = FortranStrides(array.shape);
     } else if (order.text == "K" && !Transpose(CountsOf(parts[4]).value_or(Shape{}), array)) {
@@ -264,9 +264,9 @@ bool Rebuilder::RebuildArray(Bytes callee, const Value& call, StoredTensor& arra
          ElementsIn(array.shape).value_or(0) * InfoOf(array.dtype).bytes == array.source->size();
 }
 
-const File* Rebuilder::BytesOf(const Value& data) {
+const File* Rebuilder::BytesOf(const Pickled& data) {
   const bool is_encoded = data.callee() == "_codecs.encode";
-  const Value& stored = is_encoded ? data.arguments()[0] : data;
+  const Pickled& stored = is_encoded ? data.arguments()[0] : data;
   const auto [copy, is_new] = copies_.try_emplace({&stored, is_encoded});
   if (!is_new) return copy->second;
   std::optional<std::string> bytes;

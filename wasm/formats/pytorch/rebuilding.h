@@ -20,7 +20,7 @@ struct StorageId {
 };
 
 // None if it stands for something else, or for a view of a storage as PyTorch 0.3 had them.
-std::optional<StorageId> ParseStorageId(const Value& id);
+std::optional<StorageId> ParseStorageId(const Pickled& id);
 
 // Where the bytes of a storage lie.
 struct Storage {
@@ -33,7 +33,7 @@ struct Storage {
 using Storages = std::map<Bytes, Storage>;
 
 // Whether the value is a call that makes a tensor, an array or one of NumPy's scalars.
-bool IsTensor(const Value& value);
+bool IsTensor(const Pickled& value);
 
 // For PickleGlobal::is_understood.
 bool IsUnderstood(Bytes global);
@@ -47,18 +47,18 @@ class Rebuilder {
       : file_(file), storages_(storages), pickle_member_(pickle_member), listing_(listing) {}
 
   // Requires IsTensor(call).
-  StoredTensor Rebuild(const Value& call, std::string key);
+  StoredTensor Rebuild(const Pickled& call, std::string key);
 
  private:
-  bool RebuildView(Bytes callee, const Value& arguments, StoredTensor& tensor);
-  bool RebuildArray(Bytes callee, const Value& call, StoredTensor& array);
-  const File* BytesOf(const Value& data);
+  bool RebuildView(Bytes callee, const Pickled& arguments, StoredTensor& tensor);
+  bool RebuildArray(Bytes callee, const Pickled& call, StoredTensor& array);
+  const File* BytesOf(const Pickled& data);
 
   const File& file_;
   const Storages& storages_;
   const ZipMember* pickle_member_;
   TensorListing& listing_;
-  std::map<std::pair<const Value*, bool>, const File*> copies_;
+  std::map<std::pair<const Pickled*, bool>, const File*> copies_;
 };
 
 }  // namespace loupe::pytorch

@@ -51,14 +51,14 @@ std::string SpelledText(Bytes text) {
 
 }  // namespace
 
-bool IsPlain(const Value& value) { return value.kind <= ValueKind::kOldString; }
+bool IsPlain(const Pickled& value) { return value.kind <= ValueKind::kOldString; }
 
-bool IsSpelledInteger(const Value& value) {
+bool IsSpelledInteger(const Pickled& value) {
   return value.kind == ValueKind::kInteger ||
          (value.kind == ValueKind::kLongInteger && value.text.size() <= kMostSpelledDigitBytes);
 }
 
-std::string Spelled(const Value& value) {
+std::string Spelled(const Pickled& value) {
   if (value.is_text()) return SpelledText(value.text);
   if (value.kind == ValueKind::kNone) return "None";
   if (value.kind == ValueKind::kBool) return value.integer != 0 ? "True" : "False";

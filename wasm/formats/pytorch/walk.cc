@@ -19,12 +19,12 @@ constexpr size_t kMostPlainValuesOfOne = 200;
 // Each may be long, and may give way to a shallower one.
 constexpr size_t kMostSpelledPlainKeys = 20 * kMaxPlainValues;
 
-bool IsModuleStep(const Value& key) {
+bool IsModuleStep(const Pickled& key) {
   return key.is_text() &&
          (key.text == "_modules" || key.text == "_parameters" || key.text == "_buffers");
 }
 
-bool IsNeverEntered(const Value& value) {
+bool IsNeverEntered(const Pickled& value) {
   const Bytes callee = value.callee();
   return value.parts == nullptr || value.kind == ValueKind::kSet ||
          value.kind == ValueKind::kPersistent || callee == "builtins.set" ||
@@ -34,7 +34,7 @@ bool IsNeverEntered(const Value& value) {
 
 // A dict or a module, and the number of steps that lead to it.
 struct Holding {
-  const Value* holder = nullptr;
+  const Pickled* holder = nullptr;
   size_t steps = 0;
 };
 
@@ -51,7 +51,7 @@ class Walker {
   Walker(const File& file, Rebuilder& rebuilder, TensorListing& listing)
       : file_(file), rebuilder_(rebuilder), listing_(listing) {}
 
-  void Walk(const Value& root) {
+  void Walk(const Pickled& root) {
     Visit(root, {}, nullptr);
     for (auto& [depth, plain] : plain_) listing_.plain_values.push_back(std::move(plain));
     TieOptimizers(optimizers_, met_, listing_.tensors);
@@ -60,7 +60,7 @@ class Walker {
  private:
   // The key of a dict's item, or else a position.
   struct Step {
-    const Value* key = nullptr;
+    const Pickled* key = nullptr;
     size_t position = 0;
   };
 
@@ -108,7 +108,7 @@ class Walker {
     if (!is_new) tensor.tied_to = listing_.tensors[first->second].key;
   }
 
-  void AddTensor(const Value& call, const Surroundings& around, const Value* parent) {
+  void AddTensor(const Pickled& call, const Surroundings& around, const Pickled* parent) {
     if (listing_.tensors.size() == kMaxTensorsInFile || key_bytes_ > kMaxAllKeysBytes) {
       return Lose("over " + WithCommas(kMaxTensorsInFile) + " tensors or 32 MiB of keys");
     }
@@ -127,7 +127,7 @@ class Walker {
     listing_.tensors.push_back(std::move(tensor));
   }
 
-  void AddPlain(const Value& value, bool has_room) {
+  void AddPlain(const Pickled& value, bool has_room) {
     const size_t depth = steps_.size();
     const bool is_full = plain_.size() == kMaxPlainValues;
     listing_.omitted_plain_values += is_full || !has_room;
@@ -142,8 +142,8 @@ class Walker {
     plain_.emplace(depth, std::move(plain));
   }
 
-  void VisitItems(const Value& owner, const Surroundings& around) {
-    const std::vector<const Value*>& items = owner.parts->items;
+  void VisitItems(const Pickled& owner, const Surroundings& around) {
+    const std::vector<const Pickled*>& items = owner.parts->items;
     for (size_t i = 0; i < items.size(); ++i) {
       steps_.push_back({nullptr, i});
       Visit(*items[i], around, &owner);
@@ -151,7 +151,7 @@ class Walker {
     }
   }
 
-  void VisitPair(const Value& owner, const Value& key, const Value& value, size_t position,
+  void VisitPair(const Pickled& owner, const Pickled& key, const Pickled& value, size_t position,
                  Surroundings around) {
     if (IsModuleStep(key)) {
       if (around.module.holder == nullptr) around.module = {&owner, steps_.size()};
@@ -172,13 +172,13 @@ class Walker {
   }
 
   // Python 2 gave an OrderedDict its items as a list of [key, value].
-  void VisitOldItems(const Value& owner, const Surroundings& around) {
-    const Value& items = owner.arguments()[0];
+  void VisitOldItems(const Pickled& owner, const Surroundings& around) {
+    const Pickled& items = owner.arguments()[0];
     if (items.size() == 0 || !entered_.insert(&items).second) return;
     for (size_t i = 0; i < items.size(); ++i) VisitPair(owner, items[i][0], items[i][1], i, around);
   }
 
-  void Visit(const Value& value, Surroundings around, const Value* parent) {
+  void Visit(const Pickled& value, Surroundings around, const Pickled* parent) {
     if (IsTensor(value)) return AddTensor(value, around, parent);
     if (IsNeverEntered(value) || entered_.contains(&value)) return;
     if (++around.depth > kMaxPickleDepth) {
@@ -208,12 +208,12 @@ class Walker {
   Rebuilder& rebuilder_;
   TensorListing& listing_;
   std::vector<Step> steps_;
-  std::unordered_set<const Value*> entered_;
+  std::unordered_set<const Pickled*> entered_;
   std::set<std::string> keys_;
   std::map<std::string, size_t> suffixes_;
   std::map<View, size_t> views_;
   std::multimap<size_t, PlainValue> plain_;  // By the number of steps.
-  std::vector<const Value*> optimizers_;
+  std::vector<const Pickled*> optimizers_;
   std::vector<MetTensor> met_;
   size_t key_bytes_ = 0;
   size_t spelled_keys_ = 0;

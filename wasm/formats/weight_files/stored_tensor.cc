@@ -21,6 +21,7 @@ bool FillsFromLast(const std::vector<std::pair<uint64_t, uint64_t>>& strides_and
 
 std::vector<std::pair<uint64_t, uint64_t>> AxesOf(const StoredTensor& tensor) {
   std::vector<std::pair<uint64_t, uint64_t>> axes;
+  axes.reserve(tensor.strides.size());
   for (size_t axis = 0; axis < tensor.strides.size(); ++axis) {
     axes.emplace_back(tensor.strides[axis], tensor.shape[axis]);
   }

@@ -67,4 +67,14 @@ void ReportUnreadWeights(const Paths& paths, Heads& heads, Discovery& found) {
   }
 }
 
+Paths TarsOfWeights(const std::vector<FileHead>& heads) {
+  Paths paths;
+  for (const FileHead& head : heads) {
+    if (WeightEndingOf(head.path) == ".tar" && KindOfWeightFile(head.path, head.bytes.bytes)) {
+      paths.insert(head.path);
+    }
+  }
+  return paths;
+}
+
 }  // namespace loupe

@@ -245,6 +245,7 @@ test("a gap and a slowdown are stalls, and pauses and the start-up are not", asy
     await briefly({
       gap: timed((step) => (step === 170 ? 3000 : each100(step) ? 200 : 2)),
       slow: timed((step) => (step < 300 ? 2 : 7)),
+      slowBetweenPauses: timed((step) => (step < 200 ? 8 : 34) + (step % 5 === 3 ? 200 : 0)),
       saves: timed((step) => (each100(step) ? 2000 : 2)),
       oneEvaluation: timed(
         (step) => (step === 300 ? 900 : 2),
@@ -252,7 +253,14 @@ test("a gap and a slowdown are stalls, and pauses and the start-up are not", asy
       ),
       startUp: timed((step) => (step === 1 ? 900 : 2)),
     }),
-  ).toEqual({ gap: ["stall 169"], slow: ["stall 299"], saves: [], oneEvaluation: [], startUp: [] });
+  ).toEqual({
+    gap: ["stall 169"],
+    slow: ["stall 299"],
+    slowBetweenPauses: ["stall 199"],
+    saves: [],
+    oneEvaluation: [],
+    startUp: [],
+  });
 });
 
 test("a restart says what went wrong in the part that it superseded", async () => {

@@ -1,6 +1,6 @@
 """Tiny real trainings, half of them with a fault, on which to try `tensorloupe check`.
 
-    python tests/evaluation/make_trainings.py OUT    # needs PyTorch and TensorBoard
+    python tests/evaluation/make_trainings.py OUT SEED    # needs PyTorch and TensorBoard
     node tests/evaluation/score.mjs OUT
 
 A run is named KIND-STEP-TASK-CAUSE after what was done to it. Wall times come from a simulated clock.
@@ -116,7 +116,7 @@ def spoil_weights(task, cause):
 
 
 def train(folder, task, cause, at):
-    dice = random.Random(str(folder.name))
+    dice = random.Random(f"{folder.name} {torch.initial_seed()}")
     every, batch, evaluates = (
         dice.choice([1, 4, 10]),
         dice.choice([16, 64]),
@@ -172,10 +172,10 @@ def train(folder, task, cause, at):
     writer.close()
 
 
-def main(out):
+def main(out, seed):
     torch.set_num_threads(1)
-    torch.manual_seed(19)
-    dice = random.Random(19)
+    torch.manual_seed(seed)
+    dice = random.Random(seed)
     for task in (Language, Signals, Regression):
         name = task.__name__.lower()
         for cause, kind in FAULTS.items():
@@ -186,4 +186,4 @@ def main(out):
                 train(out / f"healthy-0-{name}-{cause}-{copy}", task(), cause, 0)
 
 
-main(Path(sys.argv[1]))
+main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -75,7 +75,17 @@ void DropPauses(std::span<const Tick> ticks, size_t evaluations, std::vector<Gap
   });
 }
 
-std::optional<Stall> SlowdownOf(std::span<const Tick> ticks, const Levels& paces) {
+// Lowers each pace that stands above both its neighbours, as one with an evaluation in it does.
+std::vector<double> WithoutPauses(const std::vector<double>& paces) {
+  std::vector<double> even = paces;
+  for (size_t i = 1; i + 1 < paces.size(); ++i) {
+    even[i] = std::min(paces[i], std::max(paces[i - 1], paces[i + 1]));
+  }
+  return even;
+}
+
+std::optional<Stall> SlowdownOf(std::span<const Tick> ticks, const std::vector<double>& even) {
+  const Levels paces(even);
   const std::optional<Rise> rise = RiseOf(paces);
   if (!rise) return std::nullopt;
   const size_t bin = uint64_t{rise->began_row} * paces.size() / paces.values().size();
@@ -132,7 +142,8 @@ std::vector<Stall> FindStalls(std::span<const Tick> ticks, std::span<const doubl
   std::vector<Stall> stalls;
   stalls.reserve(gaps.size() + 1);
   for (const Gap& gap : gaps) stalls.push_back({gap.row, false, gap.lost + gap.usual, gap.usual});
-  if (const std::optional<Stall> slowdown = SlowdownOf(ticks, levels)) stalls.push_back(*slowdown);
+  const std::optional<Stall> slowdown = SlowdownOf(ticks, WithoutPauses(paces));
+  if (slowdown) stalls.push_back(*slowdown);
   return stalls;
 }
 

@@ -45,8 +45,8 @@ Result<Charted> ChartedOf(const Scope& scope, const TrackRequest& request) {
 }
 
 struct PreparedCurve {
-  PreparedCurve(Charted parts, const TrackRequest& request)
-      : charted(std::move(parts)), source(*charted.run, charted.track), asked(request) {}
+  PreparedCurve(Charted parts, TrackRequest request)
+      : charted(std::move(parts)), source(*charted.run, charted.track), asked(std::move(request)) {}
 
   Charted charted;
   CurveSource source;

@@ -293,7 +293,7 @@ TEST(FindTextLogs, NeedsAStepAndEitherALossOrATrainersName) {
       {"a/history.CSV", kKerasLog},
       {"a/header-only.tsv", "step\tval_LOSS\n"},
       {"a/progress.csv", "time/total_timesteps,reward\n1,2\n"},
-      {"a/settings-first.jsonl", "{\"a\":\"" + std::string(4070, 'x') +
+      {"a/settings-first.jsonl", R"({"a":")" + std::string(4070, 'x') +
                                      "\"}\n"
                                      R"({"step":1,"acc":1,"loss":2})"},
       {"a/wide.csv",

@@ -43,7 +43,7 @@ void NameMetrics(Training& training) {
       for (uint32_t id = 0; id < part.run->series.size(); ++id) {
         const Series& series = part.run->series[id];
         std::string name = series.tag();
-        if (!part.label.empty() && !names_results) name = part.label + "/" + name;
+        if (!part.label.empty() && !names_results) name.insert(0, part.label + "/");
         if (series.is_scalar() && training.parts.size() > 1) {
           while (!taken.insert(name).second)
             name.insert(0, names_results ? "hparams/" : part.label + "/");

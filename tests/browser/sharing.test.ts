@@ -46,7 +46,7 @@ test("a published site opens on its data, and can be saved as one file", async (
   await verdict(saved).toContain("Log at train.py:52");
   await openView(saved, "Scalars");
   await expectText(saved.getByRole("region", { name: "train/loss" })).toContain(
-    "logs/lr_0.3 NaN at step 188",
+    "NaN at step 188 in logs/lr_0.3",
   );
 });
 

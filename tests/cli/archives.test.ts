@@ -48,7 +48,7 @@ test("the launcher serves the runs, checkpoints and assets of an archive", async
   };
   const { get, post, news } = await startLauncher([fileOf("logs.tgz", gzipSync(tar(files)))]);
   const { changed, problems } = await news();
-  expect([changed.length, problems]).toEqual([5, []]);
+  expect([changed.length, problems]).toEqual([4, []]); // One training, three checkpoints.
   expect((await get("/data/runs")).json()).toEqual(["train", "validation"]);
   expect((await post("file", ["train/plugins/words/list.tsv"])).text).toBe("words");
   expect((await post("file", ["private.txt"])).status).toBe(404);

@@ -25,6 +25,7 @@ test("the mean has a band of the range, or of one sample standard deviation", as
     low: [1],
     high: [6],
     runs: [3],
+    remaining: [],
   });
   const spread = await bandOf(constants(1, 2, 6), { width: "spread" });
   expect(spread.low[0]).toBeCloseTo(3 - Math.sqrt(7), 12);

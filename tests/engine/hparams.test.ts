@@ -71,6 +71,9 @@ describe("figures", () => {
       min: { value: -1, step: "12345" },
       max: { value: 2, step: "0" },
       last: { value: 2, step: "19999" },
+      tail: { value: 2, step: "19999" },
+      tail_points: 2000,
+      is_dead: false,
     });
   });
 
@@ -79,6 +82,9 @@ describe("figures", () => {
       min: { value: 3, step: "1" },
       max: { value: 3, step: "1" },
       last: { value: NaN, step: "4" },
+      tail: { value: NaN, step: "4" },
+      tail_points: 3,
+      is_dead: false,
     });
   });
 

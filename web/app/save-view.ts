@@ -35,7 +35,7 @@ import { currentView } from "./views.ts";
  */
 const SETTINGS = [
   ["v", "smoothing", "log", "clip", "replaced", "superseded_media", "centre", "band", "link"],
-  ["pairs", "palette"],
+  ["pairs", "palette", "shortest"],
   ["histograms_mode", "histograms_clip", "text_display", "meshes_display", "pr_threshold"],
   ["images_size", "images_brightness", "images_contrast"],
   ["hp_plot", "hp_colour", "hp_differing", "training_pane"],

@@ -24,10 +24,10 @@ struct MetricPoints {
 Result<MetricPoints> PointsOfMetric(const Training& training, const std::string& metric,
                                     bool purge);
 
-// The result has a writer for each that its metrics have. Where two operands were logged at
-// different steps, it has the steps of the one with fewer points, and the other is interpolated
-// there but never extended. Fails with "no_such_metric" or "bad_formula".
-Result<Series> Derive(const Training& training, const std::string& formula,
+// `text` is a formula. The result has a writer for each that its metrics have. Where two operands
+// were logged at different steps, it has the steps of the one with fewer points, and the other is
+// interpolated there but never extended. Fails with "no_such_metric" or "bad_formula".
+Result<Series> Derive(const Training& training, const std::string& text,
                       const std::vector<MetricPoints>& baseline, bool purge);
 
 }  // namespace loupe

@@ -72,7 +72,9 @@ std::string LastPartOf(Bytes global) {
   return global.empty() ? "unnamed" : ToUtf8(global.substr(global.rfind('.') + 1));
 }
 
-bool IsCount(const Pickled& value) { return value.kind == ValueKind::kInteger && value.integer >= 0; }
+bool IsCount(const Pickled& value) {
+  return value.kind == ValueKind::kInteger && value.integer >= 0;
+}
 
 std::optional<Shape> CountsOf(const Pickled& value) {
   const Pickled& list = value.callee() == "torch.Size" ? value.arguments()[0] : value;

@@ -37,8 +37,8 @@ Result<std::vector<Pickle>> ReadLegacyPickles(const File& file, Bytes bytes, uin
 }
 
 // Each storage is a count and its elements, so its place depends on the dtypes of all before it.
-Storages PlaceLegacyStorages(const File& file, const Pickle& object, const Pickled& keys, uint64_t at,
-                             TensorListing& listing) {
+Storages PlaceLegacyStorages(const File& file, const Pickle& object, const Pickled& keys,
+                             uint64_t at, TensorListing& listing) {
   std::map<Bytes, std::optional<uint64_t>> sizes;
   for (const Pickled* id : object.persistent_ids()) {
     if (const auto storage = ParseStorageId(*id)) sizes.try_emplace(storage->key, storage->bytes);

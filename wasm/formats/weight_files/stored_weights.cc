@@ -35,8 +35,7 @@ class StoredStream final : public TensorStream {
   Result<SharedBytes> Next(size_t most) override {
     if (is_leading()) {
       const uint64_t at = member_->summed_bytes();
-      Result<SharedBytes> read =
-          member_->Read(at, std::min<uint64_t>(most, lead_bytes_ - at));
+      Result<SharedBytes> read = member_->Read(at, std::min<uint64_t>(most, lead_bytes_ - at));
       if (!read) return read;
       return SharedBytes{""};
     }

@@ -216,8 +216,6 @@ std::optional<uint32_t> FlatlineOf(std::span<const double> values) {
     longest_repeat = std::max(longest_repeat, repeat);
     visits += values[row] == rest && row + from / 3 >= from ? 1 : 0;
   }
-  if (2 * std::ranges::count(values.first(from), rest) >= std::ssize(values.first(from)))
-    return std::nullopt;
   if (visits > 0 || (longest_repeat > 1 && values.size() - from < 3 * uint64_t{longest_repeat}))
     return std::nullopt;
   const auto distance_before = [&](uint32_t end) {

@@ -149,6 +149,7 @@ class SignSearch {
     const std::optional<uint32_t> from = FlatlineOf(values_);
     if (!from) return false;
     const double value = values_.back();
+    if (value == 0 && *from <= skipped_) return false;  // It was 0 for longer before that.
     const Levels before(values_.first(*from));
     const double level = before[before.size() - 1];
     // A validation loss stands still once the rate has decayed to nothing.

@@ -21,8 +21,8 @@ using Kinds = std::vector<EventKindSummary>;
 // Reads one block at each step, so that memory stays small. Only the last step has a value.
 class InspectJob final : public Job<Kinds> {
  public:
-  InspectJob(Unit& unit, const TrainingLog& log, std::string tag)
-      : unit_(unit), log_(log), inspector_(std::move(tag)) {}
+  InspectJob(Unit& unit, TrainingLog log, std::string tag)
+      : unit_(unit), log_(std::move(log)), inspector_(std::move(tag)) {}
 
   Result<JobStep<Kinds>> Step() override {
     if (file_ == log_.files.size()) return JobStep<Kinds>{inspector_.Kinds(), 1, true};

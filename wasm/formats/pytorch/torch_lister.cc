@@ -12,7 +12,7 @@ namespace {
 constexpr Bytes kPickleName = "data.pkl";
 
 // `start` is where the pickle begins in the file, or in its member.
-Problem InPickle(const File& file, Problem problem, uint64_t start) {
+Problem InPickle(const File& file, const Problem& problem, uint64_t start) {
   const bool is_limit = problem.code == "too_large";
   return {problem.code == "truncated" ? "short_file" : problem.code, file.path(), 0,
           "its pickle " + problem.message +

@@ -115,6 +115,7 @@ TEST(Torch, WhatLiesTooDeepIsSaidToBeLost) {
 
 TEST(Torch, ShallowPlainValuesAreKeptFirst) {
   std::vector<std::pair<std::string, std::string>> items;
+  items.reserve(kMaxPlainValues + 1);
   for (size_t i = 0; i < kMaxPlainValues; ++i) {
     items.emplace_back("part" + std::to_string(i), DictOf({{"n", Whole(1)}}));
   }

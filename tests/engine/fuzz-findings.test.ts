@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { openFolder } from "../support/engine.mjs";
 import { kerasEvent } from "../support/graphs.mjs";
 import { makeFolder, makeRuns } from "../support/records.mjs";
+import { f32, safetensors } from "../support/safetensors.mjs";
 import { attr, func, graphEvent, input, node } from "../support/steps.mjs";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -62,4 +63,15 @@ describe("a graph", () => {
     const run = await runOf(kerasEvent(JSON.stringify(model)));
     await expect(run.ask("graph.scene", {})).rejects.toThrow("take over 256 MiB to describe");
   });
+});
+
+test("a tensor with an empty name gets a row of its own", async () => {
+  const file = safetensors({ "": f32([1, 2]), a: f32([3]) });
+  const [checkpoint] = (await openFolder(makeFolder({ "model.safetensors": file }))).checkpoints;
+  const { rows } = await checkpoint.ask("tree.rows", { end: 9 });
+  const tensors = rows.filter(({ kind }) => kind === "tensor");
+  expect(tensors.map(({ name, depth }) => [name, depth])).toEqual([
+    ["", 1],
+    ["a", 1],
+  ]);
 });

@@ -144,12 +144,13 @@ class ItemLister {
     if (slot != Bytes::npos) {
       item = Add({UnescapeName(path.substr(path.rfind('/') + 1)), ItemKind::kSlot, item});
     }
-    if (attribute != Bytes::npos || items_[item].entry != nullptr) return AddOwned(item, entry);
+    if (attribute != Bytes::npos || item == 0 || items_[item].entry != nullptr)
+      return AddOwned(item, entry);
     Attach(item, entry);
+    if (is_escaped_) return;
     // TF1 names a slot after its variable, as in "dense/kernel/Adam".
     const WeightEntry* above = items_[items_[item].parent].entry;
-    if (!is_escaped_ && item != 0 && above != nullptr && above->shape == entry.shape)
-      items_[item].kind = ItemKind::kSlot;
+    if (above != nullptr && above->shape == entry.shape) items_[item].kind = ItemKind::kSlot;
   }
 
   const Weights& weights_;

@@ -1,5 +1,7 @@
 // Small files that once cost far more than their size, or broke a reader. See docs/fuzzing.md.
 import { describe, expect, test } from "vitest";
+import { diffCheckpoints } from "../../web/engine/checkpoint-diff.ts";
+import { bundle, floats } from "../support/bundles.mjs";
 import { openFolder } from "../support/engine.mjs";
 import { kerasEvent } from "../support/graphs.mjs";
 import { makeFolder, makeRuns } from "../support/records.mjs";
@@ -74,4 +76,10 @@ test("a tensor with an empty name gets a row of its own", async () => {
     ["", 1],
     ["a", 1],
   ]);
+});
+
+test("an impossible shape does not keep the other tensors from being compared", async () => {
+  const folder = makeFolder(bundle({ bad: floats([], [70, 2n ** 63n - 1n]), good: floats([1]) }));
+  const [checkpoint] = (await openFolder(folder)).checkpoints;
+  expect((await diffCheckpoints(checkpoint, checkpoint)).counts.same).toBe(1);
 });

@@ -47,6 +47,11 @@ std::vector<TensorMetadata> ListTensorMetadata(const CheckpointTree& tree) {
     metadata.push_back({ToUtf8(entry.key), label.path, entry.dtype_name(),
                         static_cast<int32_t>(entry.dtype), entry.shape, entry.elements, entry.bytes,
                         label.role, entry.fingerprint, needs_scan});
+    // An impossible shape may hold more than JSON can bring back. Its entry's problem spells it
+    // out.
+    for (int64_t& extent : metadata.back().shape) {
+      if (static_cast<uint64_t>(extent) > kMaxExactInteger) extent = -1;
+    }
   }
   return metadata;
 }

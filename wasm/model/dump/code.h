@@ -10,6 +10,7 @@
 
 #include "base/string_pool.h"
 #include "io/record.h"
+#include "model/dump/op_context.h"
 
 namespace loupe {
 
@@ -32,6 +33,7 @@ struct Frame {
 struct Stack {
   std::string host;
   std::vector<uint32_t> frames;  // Outermost call first.
+  OpContext context;             // As far as the recorder wrote it down.
 };
 
 // The program's source files, and the Python stacks that point into them.

@@ -30,9 +30,11 @@ struct Execution {
   uint32_t stack;
   uint32_t device;  // The id of its first output's device, or kNone.
   DebugMode mode;
-  Rows inputs;   // In Executions::input_ids().
-  Rows outputs;  // In Executions::output_ids().
-  Rows stored;   // In Executions::healths(), one for each stored tensor.
+  Rows inputs;               // In Executions::input_ids().
+  Rows outputs;              // In Executions::output_ids().
+  Rows stored;               // In Executions::healths(), one for each stored tensor.
+  uint32_t step = kNone;     // The training step, from 1, if the recorder wrote it down.
+  uint32_t forward = kNone;  // Likewise the execution of which this one computes a gradient.
 
   // Filtered, resource and variant outputs store nothing, and the record does not say which.
   bool stores_every_output() const { return stored.size() == outputs.size(); }

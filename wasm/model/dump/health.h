@@ -52,6 +52,9 @@ struct Health {
   DType dtype = DType::kInvalid;  // Where recorded.
   uint64_t size = 0;              // From kCounts on.
   ValueCounts counts;             // As far as `level` goes.
+
+  bool has_signs() const { return level >= HealthLevel::kSigns; }
+  bool has_range() const { return level >= HealthLevel::kRange && counts.min <= counts.max; }
 };
 
 // Whether two records could describe the same tensor, as far as their levels of detail tell.

@@ -1,0 +1,29 @@
+// What an op was for, in the terms of the program that ran it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/reflect.h"
+
+namespace loupe {
+
+// The part of a model that an op belongs to. kLoading restores saved variables.
+enum class Role : uint8_t { kNone, kLayer, kLoss, kMetric, kOptimizer, kRegularizer, kLoading };
+LOUPE_ENUM(Role, "none, layer, loss, metric, optimizer, regularizer, loading")
+
+enum class Phase : uint8_t { kUnknown, kTraining, kValidation, kEvaluation, kPrediction };
+LOUPE_ENUM(Phase, "unknown, training, validation, evaluation, prediction")
+
+// A recorder may write this down. For TensorFlow it is read from the op's stack and name.
+struct OpContext {
+  Role role = Role::kNone;
+  std::string name;  // Of the layer, loss, metric or optimizer. Empty if unknown.
+  Phase phase = Phase::kUnknown;
+  bool is_built_in = false;  // The formula is a library's, so the user cannot edit it.
+  bool is_gradient = false;  // The op is part of a backward pass.
+  std::string gradient_of;   // The type of the forward op, if known.
+  std::string variable;      // The name of the variable that the op reads or writes, if known.
+};
+
+}  // namespace loupe

@@ -106,7 +106,7 @@ void FuzzTextLog(const Fields& input) {
   }
   for (const char* query : {"training.findings", "training.metrics"}) run.Ask(query);
   run.Ask("training.list", "{'split':'attempts'}");
-  run.Ask(run.OfLog("run.csv"));
+  run.Ask(run.OfLog("run.csv"), "{'series':[0,2]}");
   run.Export();
 }
 

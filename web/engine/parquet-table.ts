@@ -70,10 +70,10 @@ export async function* parquetTable(runs: Iterable<TableRun>, purge: boolean, cr
 
   let pieces: RunPiece[] = [];
   let rows = 0;
-  for (const { name, unit } of runs) {
+  for (const { name, unit, series = null } of runs) {
     let from: TableCursor | null = { series: 0, point: 0 };
     while (from) {
-      const piece: ColumnsPiece = await unit.ask("run.columns", { from, purge });
+      const piece: ColumnsPiece = await unit.ask("run.columns", { from, purge, series });
       from = piece.next;
       pieces.push({ ...piece, run: name });
       rows += piece.values.length;

@@ -3,8 +3,8 @@ import type { CsvPiece, TableCursor } from "#api";
 import type { Unit } from "./unit.ts";
 
 export type TableFormat = "csv" | "parquet";
-/** `unit` is about one log: see `Unit.at()`. */
-export type TableRun = { name: string; unit: Unit };
+/** `unit` is about one log: see `Unit.at()`. With `series`, in rising order, the others are left out. */
+export type TableRun = { name: string; unit: Unit; series?: number[] | null };
 
 const CSV_HEADER = "run,tag,step,wall_time,value,superseded\n";
 /** Stands in the footer of a Parquet file. */
@@ -12,10 +12,10 @@ export const PARQUET_CREATOR = "tensorloupe";
 
 async function* csvTable(runs: Iterable<TableRun>, purge: boolean) {
   yield new TextEncoder().encode(CSV_HEADER);
-  for (const { name, unit } of runs) {
+  for (const { name, unit, series = null } of runs) {
     let from: TableCursor | null = { series: 0, point: 0 };
     while (from) {
-      const piece: CsvPiece = await unit.ask("run.csv", { from, purge, run_name: name });
+      const piece: CsvPiece = await unit.ask("run.csv", { from, purge, run_name: name, series });
       if (piece.text.length > 0) yield piece.text;
       from = piece.next;
     }

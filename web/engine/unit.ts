@@ -75,9 +75,9 @@ export class Unit<Locator = unknown> {
     return this.#backend.extents(this.#id);
   }
 
-  /** Its part of the export document, as UTF-8 in pieces. */
-  async *exportJson(purge: boolean): AsyncGenerator<Uint8Array> {
-    for await (const { value } of stepsOf(this, "unit.export", { purge })) {
+  /** Its part of the export document, as UTF-8 in pieces. `series` chooses among a log's. */
+  async *exportJson(purge: boolean, series: number[] | null = null): AsyncGenerator<Uint8Array> {
+    for await (const { value } of stepsOf(this, "unit.export", { purge, series })) {
       if (value.length > 0) yield value;
     }
   }

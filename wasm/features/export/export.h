@@ -3,6 +3,10 @@
 // more records meanwhile. A value that cannot be read is written as null, and reported to the unit.
 #pragma once
 
+#include <algorithm>
+#include <optional>
+#include <vector>
+
 #include "features/export/tensor_json.h"
 #include "io/file.h"
 #include "rpc/json_stream.h"
@@ -10,7 +14,14 @@
 
 namespace loupe {
 
-void ExportLog(const Scope& scope, bool purge, JsonStream& out);
+// The ids of the series to export, in rising order, or nothing for all of them.
+using SeriesChoice = std::optional<std::vector<uint32_t>>;
+
+inline bool IsChosen(const SeriesChoice& choice, uint32_t series) {
+  return !choice || std::binary_search(choice->begin(), choice->end(), series);
+}
+
+void ExportLog(const Scope& scope, bool purge, const SeriesChoice& choice, JsonStream& out);
 void ExportDump(const Scope& scope, JsonStream& out);
 void ExportCheckpoint(Unit& unit, const Weights& weights, JsonStream& out);
 

@@ -6,7 +6,8 @@ namespace {
 
 struct ExportOptions {
   bool purge = true;
-  LOUPE_FIELDS(ExportOptions, purge)
+  SeriesChoice series;
+  LOUPE_FIELDS(ExportOptions, purge, series)
 };
 
 // Each step gives the next piece of the unit's JSON. The last piece is empty.
@@ -26,7 +27,7 @@ NewJob<Uint8Array> BeginExport(const Scope& scope, const ExportOptions& options)
   Unit& unit = scope.unit();
   auto job = std::make_unique<ExportJob>();
   if (unit.contents().trainings() != nullptr) {
-    ExportLog(scope, options.purge, job->stream);
+    ExportLog(scope, options.purge, options.series, job->stream);
   } else if (unit.contents().dump() != nullptr) {
     ExportDump(scope, job->stream);
   } else {

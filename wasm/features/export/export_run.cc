@@ -84,13 +84,15 @@ bool WriteGraphAndTraces(Unit& unit, const Run& run, bool purge, JsonStream& out
 }
 
 // {"name", "training", "tags": {TAG: [{"step", "wall_time", "value", "superseded"}]}}
-void WriteTextLog(const Scope& scope, JsonStream& out) {
+void WriteTextLog(const Scope& scope, const SeriesChoice& choice, JsonStream& out) {
   const TrainingLog& log = scope.log();
   const Run& run = *log.run;
   out.Raw("{").Key("name").Text(log.name).Key("training").Text(scope.unit().plan().name);
-  out.Key("tags").Raw("{").Later(run.series.size(), [scope, &run](JsonStream& tags, uint64_t id) {
-    const Series& series = run.series[static_cast<uint32_t>(id)];
-    if (series.size() == 0) return true;
+  out.Key("tags").Raw("{");
+  out.Later(run.series.size(), [scope, &run, choice](JsonStream& tags, uint64_t index) {
+    const auto id = static_cast<uint32_t>(index);
+    const Series& series = run.series[id];
+    if (series.size() == 0 || !IsChosen(choice, id)) return true;
     tags.Text(series.tag())
         .Raw(":")
         .ArrayLater(series.size(),
@@ -113,10 +115,10 @@ void WriteTextLog(const Scope& scope, JsonStream& out) {
 
 }  // namespace
 
-void ExportLog(const Scope& scope, bool purge, JsonStream& out) {
+void ExportLog(const Scope& scope, bool purge, const SeriesChoice& choice, JsonStream& out) {
   Unit& unit = scope.unit();
   const TrainingLog& log = scope.log();
-  if (log.is_text) return WriteTextLog(scope, out);
+  if (log.is_text) return WriteTextLog(scope, choice, out);
   const Run& run = *log.run;
   out.Raw("{").Key("name").Text(log.name).Key("start_time");
   run.start_time ? out.Float(*run.start_time) : out.Raw("null");
@@ -128,9 +130,10 @@ void ExportLog(const Scope& scope, bool purge, JsonStream& out) {
     out.Key(assets.plugin).Array(assets.names, [&out](Bytes name) { out.Text(name); });
   }
   out.Raw("}").Key("tags").Raw("{");
-  out.Later(run.series.size(), [&unit, &run, purge](JsonStream& item, uint64_t id) {
-    const Series& series = run.series[static_cast<uint32_t>(id)];
-    if (series.size() > 0) WriteSeries(unit, run, series, purge, item);
+  out.Later(run.series.size(), [&unit, &run, purge, choice](JsonStream& item, uint64_t index) {
+    const auto id = static_cast<uint32_t>(index);
+    const Series& series = run.series[id];
+    if (series.size() > 0 && IsChosen(choice, id)) WriteSeries(unit, run, series, purge, item);
     return true;
   });
   out.Raw("},").Later(1, [&unit, &run, purge](JsonStream& item, uint64_t /*index*/) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/csv_cell.h"
+#include "features/export/export.h"
 #include "model/series/kept_points.h"
 #include "model/series/run.h"
 #include "model/training/training.h"
@@ -25,7 +26,8 @@ struct TableRequest {
   TableCursor from;
   bool purge = true;
   std::string run_name;  // For the first cell of CSV rows.
-  LOUPE_FIELDS(TableRequest, from, purge, run_name)
+  SeriesChoice series;
+  LOUPE_FIELDS(TableRequest, from, purge, run_name, series)
 };
 
 struct TableRow {
@@ -43,7 +45,7 @@ std::optional<TableCursor> WalkRows(const Scope& scope, const TableRequest& requ
   const Run& run = *log.run;
   for (TableCursor at = request.from; at.series < run.series.size(); at = {at.series + 1, 0}) {
     const Series& series = run.series[at.series];
-    if (!series.is_scalar()) continue;
+    if (!series.is_scalar() || !IsChosen(request.series, at.series)) continue;
     if (log.is_text && !scope.trainings().FateOf(log, series.tag()).is_shown) continue;
     const SupersededPoints superseded(scope.trainings(), log, series);
     const KeptPoints kept(series, request.purge);

@@ -5,6 +5,7 @@ import { jsonLines } from "../check/as-json.ts";
 import { markdownLines } from "../check/as-markdown.ts";
 import { textLines } from "../check/as-text.ts";
 import { reportOn } from "../check/report.ts";
+import { chooseTrainings } from "../choice.ts";
 import { type Call, type Command, UsageError } from "../command.ts";
 import { warn, writeLines } from "../terminal.ts";
 import { withUnits } from "../with-units.ts";
@@ -27,11 +28,15 @@ function failureTest(call: Call): (finding: FindingReport) => boolean {
 export const command: Command = {
   name: "check",
   operands: ["PATH"],
-  options: { json: "flag", markdown: "flag", brief: "flag", "fail-on": "list" },
+  options: { json: "flag", markdown: "flag", brief: "flag", "fail-on": "list", run: "list" },
   usage: [
     [
       "check PATH [--json | --markdown] [--brief] [--fail-on error|warning|never|KIND,...]",
       "What went wrong in each training, and which is best. --brief omits configs and metrics.",
+    ],
+    [
+      "check PATH --run NAME",
+      "Only those trainings. It may be repeated, and * stands for any text.",
     ],
   ],
   run(call) {
@@ -46,7 +51,8 @@ export const command: Command = {
         warn(`${path}: ${ifNone}${hint}`);
         return 1;
       }
-      const report = await reportOn(loaded, call.flag("brief") || isMarkdown);
+      const trainings = chooseTrainings(loaded.trainings, call.list("run"));
+      const report = await reportOn({ ...loaded, trainings }, call.flag("brief") || isMarkdown);
       await writeLines((isJson ? jsonLines : isMarkdown ? markdownLines : textLines)(report));
       for (const problem of report.configProblems) warn(describeProblem(problem));
       return report.findings.some(fails) ? HAS_FAILED : 0;

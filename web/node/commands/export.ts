@@ -2,6 +2,7 @@ import type { PluginSample } from "#api";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
 import { scalarTable } from "../../engine/scalar-table.ts";
 import type { Unit } from "../../engine/unit.ts";
+import { type Choice, type ChosenLog, choiceOf, chooseLogs } from "../choice.ts";
 import { booleanOption, type Call, type Command, samplesOption, UsageError } from "../command.ts";
 import type { Loaded } from "../load.ts";
 import type { Content } from "../new-files.ts";
@@ -18,25 +19,29 @@ type Options = {
   out: string | null;
   force: boolean;
   samples: PluginSample[];
+  choice: Choice;
 };
 
-async function* jsonOfUnits(units: Unit[], purge: boolean) {
-  for (const [i, unit] of units.entries()) {
+async function* jsonOfUnits(units: { unit: Unit; series?: number[] | null }[], purge: boolean) {
+  for (const [i, { unit, series }] of units.entries()) {
     if (i > 0) yield ",";
-    yield* unit.exportJson(purge);
+    yield* unit.exportJson(purge, series);
   }
 }
 
-async function* jsonDocument({ logs, runs, dumps, checkpoints }: Loaded, purge: boolean) {
+async function* jsonDocument({ summarised }: Loaded, logs: ChosenLog[], purge: boolean) {
   yield JSON_START;
-  yield* jsonOfUnits(runs, purge);
+  yield* jsonOfUnits(
+    logs.filter(({ is_text }) => !is_text),
+    purge,
+  );
   yield '],"dumps":[';
-  yield* jsonOfUnits(dumps, purge);
+  yield* jsonOfUnits(summarised("dump"), purge);
   yield '],"checkpoints":[';
-  yield* jsonOfUnits(checkpoints, purge);
+  yield* jsonOfUnits(summarised("checkpoint"), purge);
   yield '],"text_logs":[';
   yield* jsonOfUnits(
-    logs.flatMap(({ unit, is_text }) => (is_text ? unit : [])),
+    logs.filter(({ is_text }) => is_text),
     purge,
   );
   yield "]}\n";
@@ -60,13 +65,14 @@ async function* failingIfIncomplete(loaded: Loaded, pieces: Content, out: string
 }
 
 async function exportUnits(loaded: Loaded, options: Options): Promise<number> {
-  const { format, purge, force, samples } = options;
+  const { format, purge, force, samples, choice } = options;
   // Replacing that file would lose what `>>` was to append to.
   const out = options.out !== null && (await isStandardOutput(options.out)) ? null : options.out;
   for (const { unit } of loaded.trainings) await unit.ask("run.sample", { samples });
-  const runs = loaded.logs.map(({ name_in_tables: name, unit }) => ({ name, unit }));
+  const logs = await chooseLogs(loaded.logs, choice, format !== "json");
+  const runs = logs.map(({ name_in_tables: name, unit, series }) => ({ name, unit, series }));
   const content =
-    format === "json" ? jsonDocument(loaded, purge) : scalarTable(format, runs, purge);
+    format === "json" ? jsonDocument(loaded, logs, purge) : scalarTable(format, runs, purge);
   const pieces = failingIfIncomplete(loaded, content, out);
   try {
     if (out !== null) await writeExport(out, pieces, loaded, force);
@@ -103,7 +109,7 @@ function parseOptions(call: Call): Options {
   }
   const purge = booleanOption(call, "purge_orphaned_data", true);
   const samples = samplesOption(call.text("samples_per_plugin"));
-  return { format, out, force: call.flag("force"), purge, samples };
+  return { format, out, force: call.flag("force"), purge, samples, choice: choiceOf(call) };
 }
 
 export const command: Command = {
@@ -113,6 +119,8 @@ export const command: Command = {
     format: "text",
     out: "text",
     force: "flag",
+    run: "list",
+    tag: "list",
     purge_orphaned_data: "text",
     samples_per_plugin: "text",
   },
@@ -121,6 +129,10 @@ export const command: Command = {
     [
       "export PATH --format csv|parquet [--out FILE]",
       "Print all scalars as run,tag,step,wall_time,value,superseded. FILE's ending gives the default format.",
+    ],
+    [
+      "export PATH --run NAME --tag NAME",
+      "Keep only those runs and tags. Each may be repeated, and * stands for any text.",
     ],
     ["export PATH --out FILE --force", "Replace FILE even if it is not an earlier export."],
     [
@@ -132,9 +144,15 @@ export const command: Command = {
   run(call) {
     const [path = ""] = call.operands;
     const options = parseOptions(call);
+    const use = (loaded: Loaded) => exportUnits(loaded, options);
+    const { runs, tags } = options.choice;
+    if (runs.length + tags.length > 0) {
+      return withUnits(
+        { path, kinds: ["run"], ifNone: "no event file or text log was read." },
+        use,
+      );
+    }
     const ifNone = "no run, dump or checkpoint was read.";
-    return withUnits({ path, kinds: ["run", "dump", "checkpoint"], ifNone }, (loaded) =>
-      exportUnits(loaded, options),
-    );
+    return withUnits({ path, kinds: ["run", "dump", "checkpoint"], ifNone }, use);
   },
 };

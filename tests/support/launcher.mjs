@@ -61,6 +61,7 @@ export async function startLauncher(args, env = {}) {
     token: searchParams.get("token"),
     port,
     stop,
+    stdin: child.stdin,
     post,
     stderr: () => stderr,
     get: (path, options) => exchange(origin, path, options),

@@ -18,6 +18,8 @@ export type Target = "page" | "asset" | "data";
 
 const COOKIE_PREFIX = "tensorloupe-";
 const COOKIE_DAYS = 30;
+/** A notebook may draw its frame twice before the cookie has arrived. */
+const TICKET_GRACE_MS = 5000;
 
 /** A proxy that runs as the owner makes everyone's connection look like the owner's. */
 const FORWARDING_HEADER = /^via$|forwarded|(real|client|connecting)-ip$|^x-(original|proxy|envoy)/;
@@ -74,6 +76,7 @@ export class Access {
   readonly token: string | null;
   readonly #auth: Auth;
   readonly #loopbackName: string | null;
+  readonly #tickets = new Set<string>();
 
   /** `loopbackName` is the --host, or null if the launcher listens on more than loopback. */
   constructor(auth: Auth, loopbackName: string | null) {
@@ -81,6 +84,11 @@ export class Access {
     this.token = auth === "off" ? null : chosen || randomBytes(24).toString("hex");
     this.#auth = auth;
     this.#loopbackName = loopbackName?.toLowerCase() ?? null;
+  }
+
+  /** A ticket stands for the token in one visit to the page, so a saved notebook gives nothing away. */
+  addTicket(ticket: string): void {
+    if (ticket) this.#tickets.add(ticket);
   }
 
   /** Throws a `Refusal` unless the request may be answered. */
@@ -92,7 +100,7 @@ export class Access {
     const origin = isLink ? "own" : originOf(headers);
     const otherOrigin = () => new Refusal(403, "This launcher does not answer other origins.");
     if (origin === "foreign") throw otherOrigin();
-    if (this.#namesToken(request, query)) return;
+    if (this.#namesToken(request, query) || (target === "page" && this.#ticketIn(query))) return;
 
     // Browsers send the Origin for the page's scripts too.
     const isOriginSafe = origin === "own" || target === "asset";
@@ -126,17 +134,24 @@ export class Access {
   }
 
   /**
-   * The Set-Cookie header for a request that names the token. Send it only with the page: the
-   * cookie has no Path, so the browser takes the page's folder, with whatever a proxy put before it.
+   * The Set-Cookie header for a request that names the token, or spends a ticket. Send it only with
+   * the page: the cookie has no Path, so the browser takes the page's folder, with whatever a proxy
+   * put before it.
    */
   async cookieFor(request: IncomingMessage, query: URLSearchParams): Promise<string | undefined> {
-    if (!this.#namesToken(request, query)) return undefined;
+    const ticket = this.#ticketIn(query);
+    if (ticket) setTimeout(() => this.#tickets.delete(ticket), TICKET_GRACE_MS);
+    else if (!this.#namesToken(request, query)) return undefined;
     const { headers, socket } = request;
     // Browsers share cookies between ports. Tunnels to two machines differ only in the Host's.
     const name = COOKIE_PREFIX + (hostOf(headers).port ?? socket.localPort);
     const secure = /^https\b/i.test(`${headers["x-forwarded-proto"]}`) ? "; Secure" : "";
-    // With Strict, a link from another site would arrive without it.
-    const attributes = `Max-Age=${COOKIE_DAYS * 86_400}; HttpOnly; SameSite=Lax${secure}`;
+    // In another site's frame, as in an editor's notebook, browsers keep only a cookie that is
+    // confined to that site. Elsewhere, with Strict, a link from another site would arrive without it.
+    const isFramed =
+      headers["sec-fetch-dest"] === "iframe" && headers["sec-fetch-site"] === "cross-site";
+    const reach = isFramed ? "None; Secure; Partitioned" : `Lax${secure}`;
+    const attributes = `Max-Age=${COOKIE_DAYS * 86_400}; HttpOnly; SameSite=${reach}`;
     return `${name}=${await this.#cookieValue(socket)}; ${attributes}`;
   }
 
@@ -149,6 +164,11 @@ export class Access {
     return createHmac("sha256", this.token ?? "")
       .update(holder)
       .digest("hex");
+  }
+
+  #ticketIn(query: URLSearchParams): string | undefined {
+    const given = query.get("token");
+    return given ? [...this.#tickets].find((ticket) => isSameSecret(given, ticket)) : undefined;
   }
 
   #namesToken(request: IncomingMessage, query: URLSearchParams): boolean {

@@ -1,6 +1,7 @@
 import type { RequestListener } from "node:http";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { version } from "../../../package.json";
 import { counted } from "../../engine/format.ts";
 import { TOKEN_CHALLENGE } from "../../engine/launcher-wire.ts";
@@ -92,6 +93,13 @@ async function reportFirstScan(folder: ServedFolder): Promise<void> {
   if (unprinted > 0) warn(`The page lists ${counted(unprinted, "more notice")}.`);
 }
 
+/** For python/tensorloupe/notebook.py. Each line of input is a ticket, and its end is the kernel's. */
+function followKernel(access: Access): void {
+  createInterface(process.stdin)
+    .on("line", (ticket) => access.addTicket(ticket))
+    .on("close", () => process.exit(0));
+}
+
 /** Resolves once it listens. The process then lives until it is told to end. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { host, prefix } = options;
@@ -110,6 +118,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const port = await listen(addresses, options.port, listenerFor(site));
   // There is nothing to save. As process 1 of a container it would otherwise ignore these.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
+  if (process.env.TENSORLOUPE_NOTEBOOK) followKernel(access);
 
   const name = host === null || /^[0.:]+$/.test(host) ? hostname() : host;
   const address = `http://${name.includes(":") ? `[${name}]` : name}:${port}${prefix}/`;

@@ -52,6 +52,7 @@ export function sendTokenPage(exchange: Exchange, { status, wasWrong }: TokenNee
     <button>Open</button>
   </form>
   <ul>
+    <li>In a notebook, run the cell again.</li>
     <li>If the address is lost, start <code>tensorloupe</code> again. To choose a token that stays
       the same, set <code>${TOKEN_VARIABLE}</code> in its environment.</li>
     <li>A cookie keeps the token. If this page comes back, allow cookies for this site, and open

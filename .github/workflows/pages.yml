@@ -39,10 +39,12 @@ jobs:
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - name: Build and test
         run: CHROMIUM="$(command -v google-chrome)" npm test
+      - name: Test the Python package, which packs the wheel
+        run: npm run test:python
       - name: Pack what was tested
         run: |
           mkdir build/release
-          cp dist/tensorloupe.html build/release/
+          cp dist/tensorloupe.html dist/python/*.whl build/release/
           npm pack --ignore-scripts --pack-destination build/release
       - uses: actions/upload-artifact@v4
         with:
@@ -79,7 +81,7 @@ jobs:
         with:
           name: release
           path: release
-      - name: Attach the single file and the npm package
+      - name: Attach the single file, the npm package and the wheel
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

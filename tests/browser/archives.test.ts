@@ -15,7 +15,7 @@ test("a dropped .tar.gz of a dump opens on its verdict", async () => {
   const files = filesOf("tests/fixtures/dumps/gradient", "dump/");
   const page = await open([fileOf("dump.tar.gz", gzipSync(tar(files)))]);
   await expectText(page.getByRole("region", { name: "Verdict" })).toContain(
-    "SqrtGrad at gradient.py:16",
+    "the gradient of Sqrt at gradient.py:15",
   );
 });
 

@@ -24,7 +24,7 @@ test("the verdict is there without a click, and its culprit is selected", async 
     "52 log_probabilities = tf.math.log(probabilities)",
   );
   await expectText(region(page, "Verdict")).toMatch(
-    /call 4 \(train_step\).*finite, 5 zeros of 128.*log_softmax.*-Inf from Const at train.py:43, absorbed by Softmax/,
+    /training step 4.*finite, 5 zeros of 128.*log_softmax.*-Inf from Const at train.py:43, absorbed by Softmax/,
   );
   await expectText(selectedRow(page)).toBe("299 Log loss/Log 5 -Inf 128 train.py:52");
   await click(page.getByRole("list", { name: "From the cause to the harm" }), "first NaN");

@@ -58,7 +58,7 @@ test("a folder can be chosen, and so can loose files", async () => {
     readdirSync(dump).map((name) => join(dump, name)),
   );
   await expectText(page.getByRole("region", { name: "Verdict" })).toContain(
-    "SqrtGrad at gradient.py:16",
+    "the gradient of Sqrt at gradient.py:15",
   );
 });
 

@@ -29,7 +29,9 @@ test("runs, dumps and checkpoints export alike from a folder and from its archiv
 
 test("why reads a zipped dump", async () => {
   const path = fileOf("dump.zip", zip(filesOf("tests/fixtures/dumps/gradient")));
-  expect((await tensorloupe("why", path)).stdout).toContain("SqrtGrad at gradient.py:16");
+  expect((await tensorloupe("why", path)).stdout).toContain(
+    "the gradient of Sqrt at gradient.py:15",
+  );
 });
 
 test("a zip with a password says so", async () => {

@@ -38,7 +38,7 @@ test.each([
   ["float16-overflow", "float16 overflow"],
   ["gradient", "the gradient of a square root at zero"],
   ["fully-masked-row", "a row is masked entirely"],
-  ["where-gradient-trap", "the gradient of Log at where_gradient_trap.py:16"],
+  ["where-gradient-trap", "the gradient passes through both branches"],
   ["argument-behind-mask", "came in with the data"],
   ["fed-data", "came in with the data"],
   ["healthy", "no recorded tensor holds a NaN"],
@@ -76,10 +76,10 @@ test("a chain goes through a variable to the first NaN of a later step", async (
   ]);
 });
 
-test("the text for a terminal has the line in context, the call, the inputs and the remedy", async () => {
+test("the text for a terminal has the line in context, the step, the inputs and the remedy", async () => {
   const { stdout } = await tensorloupe("why", "public/example");
   expect(stdout).toMatch(/^The NaN began as -Inf in Log at train.py:52.\nLog of zero.\n/);
-  expect(stdout).toMatch(/call 4 \(train_step\)/);
+  expect(stdout).toMatch(/training step 4/);
   expect(stdout).toMatch(/> {2}52 +log_probabilities = tf.math.log\(probabilities\)/);
   expect(stdout).toMatch(/Softmax +finite, 5 zeros of 128/);
   expect(stdout).toMatch(/Remedy:\n.*log_softmax/);

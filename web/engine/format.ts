@@ -1,5 +1,14 @@
 // How numbers and places are spelled, in the page and in a terminal alike.
-import type { CallReport, Digest, HealthReport, IntegerDigits, Place } from "#api";
+import type {
+  CallReport,
+  ChainLink,
+  Digest,
+  HarmlessReport,
+  HealthReport,
+  IntegerDigits,
+  Origin,
+  Place,
+} from "#api";
 
 const INTEGERS = new Intl.NumberFormat("en-US");
 
@@ -89,6 +98,25 @@ export function opLabel({ op_type }: Pick<Digest, "op_type">): string {
 
 export function formatCall({ number, name }: CallReport): string {
   return `call ${formatCount(number)}${name ? ` (${name})` : ""}`;
+}
+
+/** The training step if it is known, and otherwise the call. */
+export function formatWhen({ when, call }: Origin): string {
+  return when || (call ? formatCall(call) : "");
+}
+
+/** What lies between a link of a chain and the one before. */
+export function formatWay({ route, skipped_before, variable }: ChainLink): string[] {
+  return [
+    skipped_before > 0 ? `after ${counted(skipped_before, "more op")}` : "",
+    variable && `through ${variable}`,
+    route === "inferred" ? "inferred" : "",
+  ].filter(Boolean);
+}
+
+/** What became of a harmless value that no op absorbed. */
+export function formatHarmless({ is_skipped }: HarmlessReport): string {
+  return is_skipped ? "in a step whose update was skipped" : "which spreads no further";
 }
 
 /** "3 NaN, 1 -Inf", or what the mode says instead of counts. Empty for a healthy tensor. */

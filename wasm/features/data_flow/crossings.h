@@ -14,15 +14,20 @@
 
 namespace loupe {
 
-// The latest trace before `moment` that a graph other than `caller` returns as result `slot`.
+// The latest trace before `moment` that may be `result`, an output of a call in the graph `caller`.
+// That graph is kNone for eager code.
 std::optional<Value> LatestResult(const DataFlow& flow, const Call& call, uint32_t moment,
-                                  uint32_t caller, int32_t slot);
+                                  uint32_t caller, Port result);
+
+// The value of the iteration before, for the argument of a loop's body, if their healths agree.
+std::optional<Value> CarriedOver(const DataFlow& flow, const Call& call, Value argument);
 
 // The bad traces before `moment` of which the bad value `copy` may be a copy, best first.
 std::vector<Value> Originals(const DataFlow& flow, const Call& call, uint32_t moment, Value copy);
 
 // The bad traces of other graphs that may have reached the bad trace `value` through an argument
-// or a result that was not traced.
-std::vector<Value> BadNeighbours(const DataFlow& flow, const Call& call, Value value);
+// or a result that was not traced. `result` is that result, if it is one.
+std::vector<Value> BadNeighbours(const DataFlow& flow, const Call& call, Value value,
+                                 std::optional<Port> result);
 
 }  // namespace loupe

@@ -6,10 +6,14 @@ namespace loupe {
 
 DataFlow::DataFlow(const Dump& dump)
     : dump_(dump),
-      wiring_(dump.graphs),
+      framework_(FrameworkOf(dump)),
+      wiring_(dump),
       timeline_(dump, wiring_),
       eager_(dump.executions),
       reach_by_site_(dump.traces.sites().size()) {
+  for (uint32_t type = 0; type < dump.executions.types().size(); ++type) {
+    eager_families_.push_back(loupe::FamilyOf(framework_, dump.executions.types()[type]));
+  }
   const auto bad_moments = timeline_.BadMoments({0, dump.traces.size()});
   const Column<uint32_t>& bad_rows = dump.executions.alerts();
   bad_values_.reserve(bad_moments.size() + bad_rows.size());
@@ -41,7 +45,26 @@ const Reach& DataFlow::ReachOfTrace(uint32_t trace) const {
 
 OpFamily DataFlow::FamilyOf(Value value) const {
   return value.is_trace() ? wiring_.family(dump_.traces.site(value.index).op)
-                          : loupe::FamilyOf(TypeOf(dump_, value));
+                          : eager_families_[dump_.executions[value.index].type];
+}
+
+const OpContext& DataFlow::Context(uint32_t stack, uint32_t op) const {
+  if (framework_.context_of == nullptr && stack != kNone) return dump_.code.stacks()[stack].context;
+  const auto [entry, is_new] = contexts_.try_emplace({stack, op});
+  if (is_new && framework_.context_of != nullptr) {
+    entry->second = framework_.context_of(
+        dump_.code, stack, op == kNone ? std::string_view() : dump_.graphs.ops()[op].name);
+  }
+  return entry->second;
+}
+
+const OpContext& DataFlow::ContextOfOp(uint32_t op) const {
+  return Context(dump_.graphs.ops()[op].stack, op);
+}
+
+const OpContext& DataFlow::ContextOf(Value value) const {
+  return value.is_trace() ? ContextOfOp(dump_.traces.site(value.index).op)
+                          : Context(dump_.executions[value.index].stack, kNone);
 }
 
 const Call* DataFlow::CallOf(Value value) const {
@@ -95,7 +118,7 @@ bool DataFlow::IsRoutine(Value value, Faults faults) const {
 const std::vector<Value>& DataFlow::bad_writes() const {
   if (bad_writes_) return *bad_writes_;
   const auto is_write = [this](uint32_t execution) {
-    return FamilyOf(EagerValue(execution, 0)) == OpFamily::kWrite;
+    return IsWrite(FamilyOf(EagerValue(execution, 0)));
   };
   std::vector<Value>& writes = bad_writes_.emplace();
   std::copy_if(bad_values_.begin(), bad_values_.end(), std::back_inserter(writes),
@@ -105,6 +128,30 @@ const std::vector<Value>& DataFlow::bad_writes() const {
                  return std::any_of(consumers.begin(), consumers.end(), is_write);
                });
   return writes;
+}
+
+const std::vector<uint32_t>& DataFlow::ChangesTo(int64_t handle) const {
+  if (!changes_) {
+    changes_.emplace();
+    for (uint32_t i = 0; i < dump_.executions.size(); ++i) {
+      const OpFamily family = FamilyOf(EagerValue(i, 0));
+      const bool is_untraced_call =
+          family == OpFamily::kCall && !CallOf(EagerValue(i, 0))->is_traced;
+      if (!IsWrite(family) && !is_untraced_call && family != OpFamily::kDataset) continue;
+      for (const int64_t id : InputIds(dump_.executions, i)) {
+        (*changes_)[id].push_back(i);
+        if (IsWrite(family)) break;
+      }
+    }
+  }
+  return (*changes_)[handle];
+}
+
+std::vector<int64_t> InputIds(const Executions& executions, uint32_t execution) {
+  std::vector<int64_t> ids;
+  const Rows rows = executions[execution].inputs;
+  for (uint32_t row = rows.begin; row < rows.end; ++row) ids.push_back(executions.input_ids()[row]);
+  return ids;
 }
 
 std::vector<uint32_t> EagerConsumers(const DataFlow& flow, Value value) {

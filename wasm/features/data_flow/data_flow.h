@@ -9,6 +9,7 @@
 #include "features/data_flow/reach.h"
 #include "features/data_flow/timeline.h"
 #include "features/data_flow/wiring.h"
+#include "features/frameworks/framework.h"
 #include "model/dump/dump.h"
 #include "model/dump/value.h"
 
@@ -24,12 +25,16 @@ class DataFlow {
   explicit DataFlow(const Dump& dump);
 
   const Dump& dump() const { return dump_; }
+  const Framework& framework() const { return framework_; }
   const Wiring& wiring() const { return wiring_; }
   const Timeline& timeline() const { return timeline_; }
   const EagerLinks& eager() const { return eager_; }
 
   // Computed on first use, and owned by this object.
   const Reach& ReachOfTrace(uint32_t trace) const;
+  const OpContext& ContextOf(Value value) const;
+  const OpContext& ContextOfOp(uint32_t op) const;
+
   OpFamily FamilyOf(Value value) const;
 
   // The call that a trace is part of, or that an execution is. Null for a plain eager op.
@@ -51,8 +56,16 @@ class DataFlow {
   // Those of bad_values() that an op puts in a variable.
   const std::vector<Value>& bad_writes() const;
 
+  // The executions, in order, that take the tensor and may change it unseen: writes to a variable,
+  // calls without traces, and the ops that tie an iterator to a dataset.
+  const std::vector<uint32_t>& ChangesTo(int64_t handle) const;
+
  private:
+  const OpContext& Context(uint32_t stack, uint32_t op) const;
+
   const Dump& dump_;
+  const Framework& framework_;
+  std::vector<OpFamily> eager_families_;  // By type.
   Wiring wiring_;
   Timeline timeline_;
   EagerLinks eager_;
@@ -60,7 +73,12 @@ class DataFlow {
   std::map<std::pair<Site, Faults>, uint32_t> first_bad_execution_;
   mutable std::vector<std::optional<Reach>> reach_by_site_;
   mutable std::optional<std::vector<Value>> bad_writes_;
+  mutable std::map<std::pair<uint32_t, uint32_t>, OpContext> contexts_;  // By stack and op.
+  mutable std::optional<std::map<int64_t, std::vector<uint32_t>>> changes_;
 };
+
+// The ids of the tensors that an execution takes.
+std::vector<int64_t> InputIds(const Executions& executions, uint32_t execution);
 
 // The executions that take an eager value as an input: at most 32 for each output.
 std::vector<uint32_t> EagerConsumers(const DataFlow& flow, Value value);

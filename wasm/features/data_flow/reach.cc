@@ -27,13 +27,17 @@ Reach ReachOf(Port tensor, const Graphs& graphs, const Wiring& wiring, const Tim
       const OpFamily family = wiring.family(consumer.op);
       if (consumer.slot != port.slot || family == OpFamily::kShapeOnly) continue;
       is_taken = true;
-      if (family == OpFamily::kWrite) {
+      if (IsWrite(family)) {
         reach.writers.push_back(consumer.op);
       } else if (family == OpFamily::kCall) {
         reach.enters_call = true;
-      } else if (family == OpFamily::kPredicate) {
+      } else if (IsPredicate(family)) {
         reach.is_tested = true;
+        reach.is_checked = reach.is_checked || family == OpFamily::kFiniteTest;
+      } else if (family == OpFamily::kOutput) {
+        reach.is_output = true;
       } else {
+        reach.is_output = reach.is_output || family == OpFamily::kAssertion;
         pass_through(consumer);
       }
     }

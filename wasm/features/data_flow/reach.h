@@ -15,7 +15,8 @@ struct Reach {
   std::vector<uint32_t> results;  // Its positions among the graph's results.
   bool enters_call = false;       // A branch or a loop takes it.
   bool is_tested = false;         // Something makes booleans or indices of it.
-  bool is_output = false;         // An op without outputs takes it, to print or log it.
+  bool is_checked = false;        // That is a test for NaN or infinity.
+  bool is_output = false;         // An op takes it to print, log or assert on it.
   bool has_loose_end = false;     // Nothing on record takes it, but calls are not on record.
 
   bool may_leave_graph() const { return enters_call || has_loose_end || !results.empty(); }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "features/data_flow/crossings.h"
+#include "features/data_flow/pipelines.h"
 #include "features/data_flow/variables.h"
 
 namespace loupe {
@@ -21,10 +22,14 @@ class SourceFinder {
   std::vector<Source> Find() && {
     const OpFamily family = flow_.FamilyOf(value_);
     if (family == OpFamily::kRead) {
-      if (const auto write = WriteBehind(flow_, value_)) Add({}, write, Route::kVariable);
+      if (const auto write = WriteBehind(flow_, value_)) {
+        Add({}, write->value, write->is_sure ? Route::kVariable : Route::kInferred);
+      }
+    } else if (family == OpFamily::kFeed && FollowPipeline({})) {
+      return std::move(found_);
     } else if (value_.is_trace()) {
       FromTrace(family);
-    } else if (call_ != nullptr && call_->moments.size() > 0) {
+    } else if (call_ != nullptr && call_->is_traced) {
       FromResultOf(*call_, value_, {});
     } else {
       const Rows inputs = dump_.executions[value_.index].inputs;
@@ -79,7 +84,18 @@ class SourceFinder {
   void FromOutside(uint32_t op) {
     const bool is_argument = flow_.wiring().family(op) == OpFamily::kArgument;
     if (is_argument && FollowEagerArgument(op, {})) return;
+    if (is_argument) {
+      if (const auto before = CarriedOver(flow_, *call_, value_)) return Add({}, before);
+      if (const Port passed = flow_.wiring().passed(op); passed.op != kNone) {
+        return FollowPort(passed, {});
+      }
+    }
     if (!IsBad(value_)) return;
+    const uint32_t graph = dump_.graphs.ops()[op].graph;
+    if (flow_.wiring().pipeline(graph) == graph) {
+      if (is_argument) FollowPipeline({});
+      return;
+    }
     if (is_argument) {
       for (const Value original : Originals(flow_, *call_, Moment(), value_)) {
         Add({}, original, Route::kInferred);
@@ -93,9 +109,19 @@ class SourceFinder {
     });
   }
 
+  bool FollowPipeline(const Source& way) {
+    const std::vector<Value> delivered = PipelineSources(flow_, value_);
+    for (const Value source : delivered) Add(way, source, Route::kInferred);
+    return !delivered.empty();
+  }
+
   void FromResultOf(const Call& call, Value result, const Source& way) {
     const bool is_recorded = HealthOf(dump_, result).level != HealthLevel::kNothing;
-    const auto slot = static_cast<int32_t>(result.position);
+    // Results that are packed in an optional or a list show only once they are taken out.
+    if (!is_recorded && IsBad(value_) && flow_.FamilyOf(value_) == OpFamily::kIdentity) {
+      return FromResultOf(call, value_, way);
+    }
+    const Port slot{kNone, static_cast<int32_t>(result.position)};
     const auto returned = LatestResult(flow_, call, call.moments.end, kNone, slot);
     if (returned &&
         (!is_recorded || CouldBeCopies(HealthOf(dump_, *returned), HealthOf(dump_, result)))) {
@@ -113,6 +139,7 @@ class SourceFinder {
     if (!bad.empty()) {
       Add(unrecorded, TraceValue(flow_.timeline().TraceAt(bad.back())), Route::kInferred);
     }
+    unrecorded.is_untraced_call = true;
     FollowCallInputs(unrecorded);
     AddEnd(unrecorded, false);
   }
@@ -120,14 +147,15 @@ class SourceFinder {
   void FollowPort(Port port, Source way) {
     if (!Visit(port.op, port.slot, way)) return;
     const OpFamily family = port.op == kNone ? OpFamily::kCall : flow_.wiring().family(port.op);
-    if (family == OpFamily::kCall) return FollowNestedResult(port.slot, way);
+    if (family == OpFamily::kCall) return FollowNestedResult(port, way);
     if (!flow_.timeline().MomentsOf(port).empty()) {
       const uint32_t trace = flow_.timeline().Partner(value_.index, port, Timeline::Side::kBefore);
       return trace == kNone ? AddEnd(way, true) : Add(way, TraceValue(trace));
     }
     if (CarriesNoElements(family)) return;
     if (family == OpFamily::kArgument) return FollowArgument(port.op, way);
-    if (family != OpFamily::kIdentity) {
+    if (family == OpFamily::kFeed && FollowPipeline(way)) return;
+    if (!IsPassThrough(family)) {
       way.skips_ops = true;
       way.skipped_ops.push_back(port.op);
     }
@@ -141,22 +169,27 @@ class SourceFinder {
     }
   }
 
-  void FollowNestedResult(int32_t slot, const Source& way) {
+  void FollowNestedResult(Port port, Source way) {
     const uint32_t graph = dump_.OpOfTrace(value_.index).graph;
-    const std::optional<Value> result = LatestResult(flow_, *call_, Moment(), graph, slot);
+    const std::optional<Value> result = LatestResult(flow_, *call_, Moment(), graph, port);
+    const bool is_known = port.op != kNone && flow_.wiring().has_callees(port.op);
     if (result) {
-      Add(way, result, Route::kInferred);
+      Add(way, result, is_known ? Route::kEdge : Route::kInferred);
     } else {
+      way.is_untraced_call = port.op == kNone;
       AddEnd(way, false);
     }
-    if (!result || !IsBad(*result)) AddBadNeighbours(way);
+    if (!result || !IsBad(*result)) AddBadNeighbours(way, port);
   }
 
   void FollowArgument(uint32_t op, const Source& way) {
     if (FollowEagerArgument(op, way)) return;
+    if (const Port passed = flow_.wiring().passed(op); passed.op != kNone) {
+      return FollowPort(passed, way);
+    }
     const bool is_outermost = dump_.graphs.ops()[op].graph == call_->graph;
     AddEnd(way, is_outermost);
-    if (!is_outermost) AddBadNeighbours(way);
+    if (!is_outermost) AddBadNeighbours(way, std::nullopt);
   }
 
   bool FollowEagerArgument(uint32_t op, Source way) {
@@ -166,11 +199,12 @@ class SourceFinder {
     return !ids.empty();
   }
 
-  void AddBadNeighbours(const Source& way) {
+  void AddBadNeighbours(const Source& way, std::optional<Port> result) {
     if (!IsBad(value_)) return;
-    const std::vector<Value> neighbours = BadNeighbours(flow_, *call_, value_);
+    const std::vector<Value> neighbours = BadNeighbours(flow_, *call_, value_, result);
     for (const Value neighbour : neighbours) Add(way, neighbour, Route::kInferred);
-    if (!neighbours.empty()) return;
+    const bool is_known = result && result->op != kNone && flow_.wiring().has_callees(result->op);
+    if (!neighbours.empty() || is_known) return;
     // The caller may have handed on its own arguments.
     const size_t before = found_.size();
     FollowCallInputs(way);
@@ -195,7 +229,8 @@ class SourceFinder {
   void FollowId(int64_t id, uint32_t consumer, Source way) {
     if (!Visit(-1, id, way)) return;
     const auto producer = flow_.eager().Producer(id, consumer);
-    if (!producer) return AddEnd(way, flow_.eager().IsOlderThanRecord(id));
+    if (!producer)
+      return AddEnd(way, !flow_.framework().records_outputs && flow_.eager().IsOlderThanRecord(id));
     const Execution& execution = dump_.executions[producer->execution];
     const Value output = EagerValue(producer->execution, producer->slot);
     if (execution.stores_every_output()) return Add(way, output);
@@ -208,8 +243,9 @@ class SourceFinder {
     const OpFamily family = flow_.FamilyOf(output);
     if (CarriesNoElements(family)) return;
     const Call* call = flow_.CallOf(output);
-    if (call != nullptr && call->moments.size() > 0) return FromResultOf(*call, output, way);
-    way.skips_ops = way.skips_ops || family != OpFamily::kIdentity;
+    if (call != nullptr && call->is_traced) return FromResultOf(*call, output, way);
+    if (family == OpFamily::kFeed && FollowPipeline(way)) return;
+    way.skips_ops = way.skips_ops || !IsPassThrough(family);
     if (family == OpFamily::kRead || execution.inputs.size() == 0) return AddEnd(way, false);
     for (uint32_t row = execution.inputs.begin; row < execution.inputs.end; ++row) {
       FollowId(dump_.executions.input_ids()[row], output.index, way);
@@ -232,9 +268,8 @@ std::vector<Source> SourcesOf(const DataFlow& flow, Value value) {
 
 bool IsCopy(const DataFlow& flow, Value value) {
   const OpFamily family = flow.FamilyOf(value);
-  if (family != OpFamily::kCall)
-    return family == OpFamily::kArgument || family == OpFamily::kIdentity;
-  return !value.is_trace() && flow.CallOf(value)->moments.size() > 0;
+  if (family != OpFamily::kCall) return family == OpFamily::kArgument || IsPassThrough(family);
+  return !value.is_trace() && flow.CallOf(value)->is_traced;
 }
 
 }  // namespace loupe

@@ -12,7 +12,7 @@ namespace loupe {
 // How two values were found to be linked.
 enum class Route {
   kEdge,      // An edge of a graph, or the id of an eager tensor.
-  kInferred,  // Across graphs, by crossings.h.
+  kInferred,  // Matched by order and health, where the record names no link.
   kVariable,  // Written to a variable, and read from it later.
 };
 LOUPE_ENUM(Route, "edge, inferred, variable")
@@ -26,6 +26,7 @@ struct Source {
   // Only if `value` is absent: true if the dump should hold the value and does not, and false for a
   // constant or fed data.
   bool is_missing = false;
+  bool is_untraced_call = false;  // Only if `value` is absent: a function without traces gave it.
 
   // Whether the way led through ops that compute but have no record of health, and those of
   // them that are graph ops.

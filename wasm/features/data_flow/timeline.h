@@ -14,7 +14,8 @@ namespace loupe {
 struct Call {
   uint32_t execution = kNone;  // kNone if only its traces are on record.
   uint32_t graph = kNone;
-  Rows moments;  // Those of its traces, which are consecutive.
+  Rows moments;  // Those of its traces, which are consecutive, and of any input pipeline meanwhile.
+  bool is_traced = false;  // Some of them are its own.
 };
 
 // Puts a dump's traces in order of time, and groups them by call and by tensor. The files do
@@ -59,6 +60,8 @@ class Timeline {
   void FindCalls();
   void AddCalls(Call last);
   uint32_t GraphCalledBy(uint32_t execution, Rows moments) const;
+  uint32_t Untangled(std::span<const uint32_t> own, size_t own_run,
+                     std::span<const uint32_t> others, size_t other_run) const;
   bool ClosesCycle(uint32_t producer, uint32_t consumer) const;
 
   const Dump& dump_;
@@ -71,6 +74,7 @@ class Timeline {
   std::vector<std::vector<uint32_t>> moments_by_tensor_;
   std::vector<Call> calls_;  // Their moments are consecutive and cover all traces.
   std::vector<std::pair<uint32_t, uint32_t>> calls_by_execution_;
+  std::vector<bool> is_pipeline_;       // By graph.
   std::vector<bool> may_repeat_;        // By op: whether it can run several times in one call.
   std::vector<uint32_t> last_seen_in_;  // By tensor; scratch space of AddCalls().
 };

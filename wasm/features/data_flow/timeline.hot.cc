@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "features/frameworks/framework.h"
+
 namespace loupe {
 namespace {
 
@@ -24,6 +26,9 @@ Timeline::Timeline(const Dump& dump, const Wiring& wiring)
     : dump_(dump), creation_order_(dump.graphs.ops().size()) {
   uint32_t created = 0;
   for (const uint32_t op : dump.graphs.ops_in_file_order()) creation_order_[op] = created++;
+  for (uint32_t graph = 0; graph < dump.graphs.graphs().size(); ++graph) {
+    is_pipeline_.push_back(wiring.pipeline(graph) != kNone);
+  }
   OrderByTime();
   IndexTensors();
   FindLoops(wiring);
@@ -99,7 +104,8 @@ void Timeline::FindCalls() {
   std::vector<bool> is_call_type;
   is_call_type.reserve(executions.types().size());
   for (uint32_t type = 0; type < executions.types().size(); ++type) {
-    is_call_type.push_back(FamilyOf(executions.types()[type]) == OpFamily::kCall);
+    is_call_type.push_back(FamilyOf(FrameworkOf(dump_), executions.types()[type]) ==
+                           OpFamily::kCall);
   }
   last_seen_in_.assign(tensors_.size(), kNone);
   uint32_t begin = 0;
@@ -118,14 +124,21 @@ void Timeline::FindCalls() {
     begin = end;
   }
   if (begin < count) AddCalls({.moments = {begin, count}});
+  for (Call& call : calls_) {
+    for (uint32_t moment = call.moments.begin; moment < call.moments.end && !call.is_traced;
+         ++moment) {
+      call.is_traced = !is_pipeline_[dump_.OpOfTrace(TraceAt(moment)).graph];
+    }
+  }
 }
 
 // Sessions leave no execution, and the circular buffer may have dropped some. Each tensor of the
 // outermost graph is traced once per call, so a repeat shows where an earlier call ends.
 void Timeline::AddCalls(Call last) {
   const auto& graphs = dump_.graphs.graphs();
-  const auto is_outermost = [&graphs, called = last.graph](uint32_t graph) {
+  const auto is_outermost = [&, called = last.graph](uint32_t graph) {
     if (called != kNone) return graph == called;
+    if (is_pipeline_[graph]) return false;
     const uint32_t outer = graphs[graph].outer;
     return outer == kNone || (graphs[outer].outer == kNone && graphs[outer].ops.empty());
   };
@@ -190,6 +203,28 @@ bool Timeline::ClosesCycle(uint32_t producer, uint32_t consumer) const {
   return creation_order_[producer] >= creation_order_[consumer];
 }
 
+// Iterations of a loop and elements of a pipeline run side by side, so two ops may see them in
+// different orders. A bad value whose partner by count is healthy belongs with a bad one nearby
+// that has the same trouble.
+uint32_t Timeline::Untangled(Moments own, size_t own_run, Moments others, size_t other_run) const {
+  constexpr size_t kFurthest = 32;
+  const auto faults_at = [this](Moments moments, size_t run) {
+    return run < moments.size() ? dump_.traces.healths().faults(TraceAt(moments[run])) : Faults{0};
+  };
+  const Faults faults = faults_at(own, own_run);
+  if (faults != 0 && faults_at(others, other_run) == 0) {
+    for (size_t distance = 1; distance <= kFurthest; ++distance) {
+      for (const size_t shift : {distance, -distance}) {
+        const Faults nearby = faults_at(others, other_run + shift);
+        if (nearby != 0 && faults_at(own, own_run + shift) == 0) {
+          return TraceAt(others[other_run + shift]);
+        }
+      }
+    }
+  }
+  return TraceAt(others[other_run]);
+}
+
 // Ops need not be traced in the order of their data, and hosts' clocks differ. So pair traces by
 // count wherever the counts agree, and by time only where they do not.
 uint32_t Timeline::Partner(uint32_t trace, Port tensor, Side side) const {
@@ -207,6 +242,13 @@ uint32_t Timeline::Partner(uint32_t trace, Port tensor, Side side) const {
     const Moments later = Within(others, {moment + 1, dump_.traces.size()});
     return later.empty() ? kNone : TraceAt(later.front());
   }
+  if (same_graph && is_pipeline_[dump_.OpOfTrace(trace).graph]) {
+    const size_t run = CountBefore(own, moment);
+    const size_t by_time =
+        std::max<size_t>(CountBefore(others, moment) + (side == Side::kAfter ? 1 : 0), 1) - 1;
+    return Untangled(own, run, others,
+                     own.size() == others.size() ? run : std::min(by_time, others.size() - 1));
+  }
   const bool same_host =
       dump_.traces.place(TraceAt(others[0])).file == dump_.traces.place(trace).file;
   const Call& call = calls_[CallOfTrace(trace)];
@@ -217,7 +259,10 @@ uint32_t Timeline::Partner(uint32_t trace, Port tensor, Side side) const {
     others = in_call;
   }
   if (others.empty()) return kNone;
-  if (same_graph && own.size() == others.size()) return TraceAt(others[CountBefore(own, moment)]);
+  if (same_graph && own.size() == others.size()) {
+    const size_t run = CountBefore(own, moment);
+    return is_bounded ? Untangled(own, run, others, run) : TraceAt(others[run]);
+  }
   const size_t before = CountBefore(others, moment);
   if (side == Side::kBefore) {
     if (before > 0) return TraceAt(others[before - 1]);

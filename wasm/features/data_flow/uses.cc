@@ -48,17 +48,26 @@ void AddResultsFedBy(const DataFlow& flow, Value source, const Call& call, Uses&
   }
 }
 
+void NoteWrite(const OpContext& writer, Uses& uses) {
+  (writer.role == Role::kMetric ? uses.is_output : uses.is_written) = true;
+}
+
 Uses UsesOfTrace(const DataFlow& flow, Value value) {
   const Reach& reach = flow.ReachOfTrace(value.index);
-  Uses uses{.is_written = !reach.writers.empty(), .is_tested = reach.is_tested};
+  Uses uses{
+      .is_output = reach.is_output, .is_tested = reach.is_tested, .is_checked = reach.is_checked};
+  for (const uint32_t writer : reach.writers) NoteWrite(flow.ContextOfOp(writer), uses);
   for (const Port tensor : reach.traced) {
     const uint32_t trace = flow.timeline().Partner(value.index, tensor, Timeline::Side::kAfter);
     if (trace != kNone) uses.values.push_back(TraceValue(trace));
   }
   if (reach.may_leave_graph()) {
     const Call& call = *flow.CallOf(value);
-    AddTracesFedBy(flow, value, {flow.timeline().MomentOf(value.index) + 1, call.moments.end},
-                   uses);
+    // A batch's own trace may be written after those of its consumers.
+    const bool is_batch = flow.FamilyOf(value) == OpFamily::kFeed;
+    const uint32_t first =
+        is_batch ? call.moments.begin : flow.timeline().MomentOf(value.index) + 1;
+    AddTracesFedBy(flow, value, {first, call.moments.end}, uses);
     AddResultsFedBy(flow, value, call, uses);
   }
   return uses;
@@ -69,8 +78,11 @@ Uses UsesOfEagerValue(const DataFlow& flow, Value value) {
   for (const uint32_t consumer : EagerConsumers(flow, value)) {
     const Value first_output = EagerValue(consumer, 0);
     const OpFamily family = flow.FamilyOf(first_output);
-    if (family == OpFamily::kWrite) uses.is_written = true;
-    if (family == OpFamily::kPredicate) uses.is_tested = true;
+    if (IsWrite(family)) NoteWrite(flow.ContextOf(first_output), uses);
+    if (IsPredicate(family)) uses.is_tested = true;
+    if (family == OpFamily::kFiniteTest) uses.is_checked = true;
+    if (family == OpFamily::kOutput) uses.is_output = true;
+    if (family == OpFamily::kDataset) uses.enters_pipeline = true;
     if (CarriesNoElements(family)) continue;
     if (IsCopy(flow, first_output) && family == OpFamily::kCall) {
       AddTracesFedBy(flow, value, flow.CallOf(first_output)->moments, uses);

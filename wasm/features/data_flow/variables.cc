@@ -2,70 +2,122 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+#include <functional>
+
+#include "base/limits.h"
 
 namespace loupe {
 namespace {
 
 constexpr size_t kMostWritesConsidered = 4096;
 
-// What may name a variable: the id of an eager tensor or, below zero, an op of a session's graph.
-// Empty where the record does not say, as in a nested function.
-using Handles = std::vector<int64_t>;
-
-void AddEagerHandles(const DataFlow& flow, uint32_t execution, Handles& handles) {
-  const Executions& executions = flow.dump().executions;
-  const Rows inputs = executions[execution].inputs;
-  for (uint32_t row = inputs.begin; row < inputs.end; ++row) {
-    handles.push_back(executions.input_ids()[row]);
-  }
-}
-
-void AddGraphHandles(const DataFlow& flow, uint32_t op, const Call& call, Handles& handles) {
+Variable VariableAt(const DataFlow& flow, uint32_t user, const Call& call) {
   const Wiring& wiring = flow.wiring();
-  if (wiring.inputs(op).empty()) handles.push_back(-int64_t{op} - 1);  // It is the variable.
-  for (const Port input : wiring.inputs(op)) {
-    if (input.op == kNone) continue;
-    const OpFamily family = wiring.family(input.op);
-    if (family == OpFamily::kArgument) {
-      const Handles ids = EagerArguments(flow, call, input.op);
-      handles.insert(handles.end(), ids.begin(), ids.end());
-    } else if (wiring.inputs(input.op).empty() &&
-               (family == OpFamily::kHandle || family == OpFamily::kRead)) {
-      handles.push_back(-int64_t{input.op} - 1);
+  // A session's variable is an op without inputs, which reads it too.
+  uint32_t op = wiring.inputs(user).empty() ? user : wiring.inputs(user)[0].op;
+  Variable variable;
+  for (size_t depth = 0; op != kNone && depth < kMaxGraphNesting; ++depth) {
+    const OpFamily family = wiring.family(op);
+    if (family == OpFamily::kIdentity && !wiring.inputs(op).empty()) {
+      op = wiring.inputs(op)[0].op;
+      continue;
     }
+    if (family != OpFamily::kArgument && !wiring.inputs(op).empty()) break;
+    variable.op = op;
+    if (variable.local_op == kNone) variable.local_op = op;
+    if (family == OpFamily::kArgument) variable.handles = EagerArguments(flow, call, op);
+    op = wiring.passed(op).op;
   }
+  return variable;
 }
 
-Handles HandlesRead(const DataFlow& flow, Value read) {
-  Handles handles;
-  if (read.is_trace()) {
-    AddGraphHandles(flow, flow.dump().traces.site(read.index).op, *flow.CallOf(read), handles);
-  } else {
-    AddEagerHandles(flow, read.index, handles);
-  }
-  return handles;
+Variable EagerVariable(const DataFlow& flow, uint32_t execution) {
+  std::vector<int64_t> ids = InputIds(flow.dump().executions, execution);
+  // A recorder that names its variables gives a write the value alone.
+  const bool has_handle = ids.size() > (IsWrite(flow.FamilyOf(EagerValue(execution, 0))) ? 1 : 0);
+  ids.resize(has_handle ? 1 : 0);
+  return {std::move(ids)};
 }
 
-Handles HandlesWritten(const DataFlow& flow, Value written) {
-  Handles handles;
-  if (written.is_trace()) {
-    for (const uint32_t writer : flow.ReachOfTrace(written.index).writers) {
-      AddGraphHandles(flow, writer, *flow.CallOf(written), handles);
-    }
-    return handles;
+// Nullopt if the record does not tell.
+std::optional<bool> AreSame(const Graphs& graphs, const Variable& a, const Variable& b) {
+  if (a.handles.size() == 1 && b.handles.size() == 1) return a.handles == b.handles;
+  if (a.op != kNone && b.op != kNone && graphs.ops()[a.op].graph == graphs.ops()[b.op].graph) {
+    return a.op == b.op;
   }
-  for (const uint32_t consumer : EagerConsumers(flow, written)) {
-    if (flow.FamilyOf(EagerValue(consumer, 0)) == OpFamily::kWrite) {
-      AddEagerHandles(flow, consumer, handles);
-    }
+  if (a.handles.empty() || b.handles.empty()) return std::nullopt;
+  const bool may_be = std::find_first_of(a.handles.begin(), a.handles.end(), b.handles.begin(),
+                                         b.handles.end()) != a.handles.end();
+  return may_be ? std::nullopt : std::optional(false);
+}
+
+// The executions before the read that may have changed the variable, the latest last.
+std::span<const uint32_t> ChangesBefore(const DataFlow& flow, const Variable& variable,
+                                        Value read) {
+  if (variable.handles.size() != 1) return {};
+  const std::span<const uint32_t> changes = flow.ChangesTo(variable.handles[0]);
+  const auto end = std::partition_point(changes.begin(), changes.end(), [&](uint32_t execution) {
+    return flow.dump().executions[execution].wall_time <= WallTimeOf(flow.dump(), read);
+  });
+  return changes.first(end - changes.begin());
+}
+
+// When eager code last gave the whole variable a new value, or when that value was made.
+double LastResetTime(const DataFlow& flow, const Variable& variable, Value read) {
+  const Executions& executions = flow.dump().executions;
+  const auto changes = ChangesBefore(flow, variable, read);
+  for (size_t back = 1; back <= std::min(changes.size(), kMostWritesConsidered); ++back) {
+    const uint32_t change = changes[changes.size() - back];
+    if (flow.FamilyOf(EagerValue(change, 0)) != OpFamily::kAssign) continue;
+    const auto maker = flow.eager().Producer(InputIds(executions, change).back(), change);
+    const bool is_bad = maker && executions.FaultsOf(maker->execution) != 0;
+    return executions[is_bad ? maker->execution : change].wall_time;
   }
-  return handles;
+  return -INFINITY;
+}
+
+// Within one call, the ops on a variable run in the order in which they were written down, whatever
+// the order of their traces. Only a loop comes round again.
+bool Precedes(const DataFlow& flow, Value written, const Write& write, Value read) {
+  const Dump& dump = flow.dump();
+  const bool is_earlier = WallTimeOf(dump, written) <= WallTimeOf(dump, read);
+  if (!written.is_trace() || !read.is_trace() || flow.CallOf(written) != flow.CallOf(read)) {
+    return is_earlier;
+  }
+  const Op& reader = dump.OpOfTrace(read.index);
+  const Op& writer = dump.graphs.ops()[write.op];
+  const Timeline& timeline = flow.timeline();
+  if (timeline.MomentsOf(timeline.PortOf(read.index), flow.CallOf(read)->moments).size() > 1 ||
+      reader.graph != writer.graph) {
+    return is_earlier;
+  }
+  return writer.wall_time < reader.wall_time;
+}
+
+// Where some of the call's inputs became constants, the variables among them can still be counted.
+std::optional<int64_t> HandleByCount(const DataFlow& flow, const Call& call, uint32_t argument) {
+  const auto is_variable = [&flow](uint32_t op) {
+    return flow.dump().graphs.ops()[op].name.ends_with("/resource");
+  };
+  if (!is_variable(argument)) return std::nullopt;
+  std::vector<uint32_t> variables = flow.wiring().arguments(call.graph);
+  std::erase_if(variables, std::not_fn(is_variable));
+  std::vector<int64_t> handles = InputIds(flow.dump().executions, call.execution);
+  std::erase_if(handles, [&](int64_t id) {
+    const auto maker = flow.eager().Producer(id, call.execution);
+    return !maker || flow.FamilyOf(EagerValue(maker->execution, 0)) != OpFamily::kHandle;
+  });
+  if (handles.size() != variables.size()) return std::nullopt;
+  return handles[std::find(variables.begin(), variables.end(), argument) - variables.begin()];
+}
+
+bool ReadsAll(const Dump& dump, Value read) {
+  return !TypeOf(dump, read).starts_with("ResourceGather");
 }
 
 // When the call began in which the same op last read the whole variable without these faults.
 double LastCleanTime(const DataFlow& flow, Value read, Faults faults) {
-  if (!read.is_trace() || TypeOf(flow.dump(), read) != "ReadVariableOp") return -INFINITY;
+  if (!read.is_trace() || !ReadsAll(flow.dump(), read)) return -INFINITY;
   const Timeline& timeline = flow.timeline();
   const auto earlier =
       timeline.MomentsOf(timeline.PortOf(read.index), {0, timeline.MomentOf(read.index)});
@@ -91,45 +143,112 @@ std::vector<int64_t> EagerArguments(const DataFlow& flow, const Call& call, uint
   // Only a constant that was created before the argument can have shifted it.
   const size_t surplus = inputs.size() - std::min<size_t>(declared, inputs.size());
   size_t shift = 0;
+  size_t handed_on = 0;
+  size_t handed_on_before = 0;
+  bool is_before = true;
   for (const uint32_t op : dump.graphs.graphs()[graph].ops) {
-    if (op == argument || shift == surplus) break;
-    if (flow.wiring().family(op) == OpFamily::kConstant) ++shift;
+    is_before = is_before && op != argument;
+    if (surplus == 0) break;
+    if (flow.wiring().family(op) != OpFamily::kConstant) continue;
+    if (is_before && shift < surplus) ++shift;
+    if (!IsHandedOn(dump.graphs.ops()[op])) continue;
+    ++handed_on;
+    if (is_before) ++handed_on_before;
   }
+  const auto id_at = [&](size_t by) {
+    return dump.executions.input_ids()[inputs.begin + position + static_cast<uint32_t>(by)];
+  };
+  if (handed_on == surplus) return {id_at(handed_on_before)};
+  if (const auto handle = HandleByCount(flow, call, argument)) return {*handle};
   std::vector<int64_t> ids;
-  for (uint32_t i = 0; i <= shift; ++i) {
-    ids.push_back(dump.executions.input_ids()[inputs.begin + position + i]);
-  }
+  for (size_t by = 0; by <= shift; ++by) ids.push_back(id_at(by));
   return ids;
 }
 
-std::optional<Value> WriteBehind(const DataFlow& flow, Value read) {
+Variable VariableRead(const DataFlow& flow, Value read) {
+  if (!read.is_trace()) return EagerVariable(flow, read.index);
+  return VariableAt(flow, flow.dump().traces.site(read.index).op, *flow.CallOf(read));
+}
+
+std::vector<Write> WritesOf(const DataFlow& flow, Value value) {
+  std::vector<Write> writes;
+  if (value.is_trace()) {
+    for (const uint32_t op : flow.ReachOfTrace(value.index).writers) {
+      writes.push_back({VariableAt(flow, op, *flow.CallOf(value)), &flow.ContextOfOp(op), op,
+                        flow.wiring().family(op) == OpFamily::kAssign});
+    }
+    return writes;
+  }
+  for (const uint32_t consumer : EagerConsumers(flow, value)) {
+    const Value writer = EagerValue(consumer, 0);
+    if (!IsWrite(flow.FamilyOf(writer))) continue;
+    writes.push_back({EagerVariable(flow, consumer), &flow.ContextOf(writer), kNone,
+                      flow.FamilyOf(writer) == OpFamily::kAssign});
+  }
+  return writes;
+}
+
+std::optional<WrittenValue> WriteBehind(const DataFlow& flow, Value read) {
   const Dump& dump = flow.dump();
   const Health health = HealthOf(dump, read);
   if (health.faults == 0) return std::nullopt;
   const Faults worst = (health.faults & kNaN) != 0 ? kNaN : health.faults;
-  const double since = LastCleanTime(flow, read, worst);
-  const Handles handles = HandlesRead(flow, read);
+  const Variable variable = VariableRead(flow, read);
+  const double since =
+      std::max(LastCleanTime(flow, read, worst), LastResetTime(flow, variable, read));
+  const Call* call = read.is_trace() ? flow.CallOf(read) : nullptr;
+  const double until = call == nullptr
+                           ? WallTimeOf(dump, read)
+                           : dump.traces.wall_time(flow.timeline().TraceAt(call->moments.end - 1));
 
-  const std::vector<Value>& writes = flow.bad_writes();
-  auto write = std::partition_point(writes.begin(), writes.end(),
-                                    [&](Value value) { return WallTimeOf(dump, value) < since; });
-  std::optional<Value> best;
-  std::tuple<bool, bool, bool> best_fit;
-  for (size_t i = 0; i < kMostWritesConsidered && write != writes.end(); ++i, ++write) {
-    if (WallTimeOf(dump, *write) > WallTimeOf(dump, read)) break;
-    const Handles written = HandlesWritten(flow, *write);
-    const bool same_handle = std::find_first_of(handles.begin(), handles.end(), written.begin(),
-                                                written.end()) != handles.end();
-    if (*write == read || (!same_handle && !handles.empty() && !written.empty())) continue;
-    const Health candidate = HealthOf(dump, *write);
-    const std::tuple fit(same_handle, candidate.size == health.size,
-                         (candidate.faults & worst) != 0);
-    if (!best || fit > best_fit) {
-      best = *write;
-      best_fit = fit;
+  const std::vector<Value>& values = flow.bad_writes();
+  auto value = std::partition_point(values.begin(), values.end(),
+                                    [&](Value other) { return WallTimeOf(dump, other) < since; });
+  std::optional<WrittenValue> best;
+  std::pair<bool, bool> best_fit;
+  for (size_t i = 0; i < kMostWritesConsidered && value != values.end(); ++i, ++value) {
+    if (WallTimeOf(dump, *value) > until) break;
+    const Health written = HealthOf(dump, *value);
+    for (const Write& write : WritesOf(flow, *value)) {
+      const std::optional<bool> is_same = AreSame(dump.graphs, variable, write.variable);
+      const bool may_be_same = written.size == health.size || !ReadsAll(dump, read);
+      if (*value == read || !is_same.value_or(may_be_same) ||
+          !Precedes(flow, *value, write, read)) {
+        continue;
+      }
+      // An update in place leaves earlier faults where they are, and a new value does not.
+      const std::pair fit(is_same.has_value(), (written.faults & worst) != 0);
+      if (!best || fit > best_fit || (fit == best_fit && fit.first && write.replaces_all)) {
+        best = {*value, fit.first};
+        best_fit = fit;
+      }
     }
   }
   return best;
+}
+
+std::optional<UnseenWrite> UnseenWriteBehind(const DataFlow& flow, Value read) {
+  const Dump& dump = flow.dump();
+  const Variable variable = VariableRead(flow, read);
+  const double since = LastCleanTime(flow, read, FaultsOf(dump, read));
+  const auto changes = ChangesBefore(flow, variable, read);
+  if (!changes.empty() && dump.executions[changes.back()].wall_time >= since) {
+    const Value change = EagerValue(changes.back(), 0);
+    const OpFamily family = flow.FamilyOf(change);
+    const bool is_on_record =
+        family == OpFamily::kAssign &&
+        flow.eager().Producer(InputIds(dump.executions, change.index).back(), change.index);
+    if (is_on_record || family == OpFamily::kDataset) return std::nullopt;
+    return UnseenWrite{family, StackOf(dump, change), flow.ContextOf(change).role};
+  }
+  if (variable.local_op == kNone || std::isinf(since)) return std::nullopt;
+  for (const Consumer& consumer : flow.wiring().consumers(variable.local_op)) {
+    if (const OpFamily family = flow.wiring().family(consumer.op); IsWrite(family)) {
+      return UnseenWrite{family, dump.graphs.ops()[consumer.op].stack,
+                         flow.ContextOfOp(consumer.op).role};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace loupe

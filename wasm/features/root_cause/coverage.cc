@@ -47,7 +47,7 @@ std::vector<bool> TracedGraphs(const Dump& dump) {
 bool LostTraces(const DataFlow& flow, const std::vector<bool>& is_traced) {
   const std::vector<Call>& calls = flow.timeline().calls();
   return std::any_of(calls.begin(), calls.end(), [&](const Call& call) {
-    return call.graph != kNone && is_traced[call.graph] && call.moments.size() == 0;
+    return call.graph != kNone && is_traced[call.graph] && !call.is_traced;
   });
 }
 
@@ -70,16 +70,54 @@ bool HasUntracedFloatOp(const DataFlow& flow, const std::vector<bool>& is_traced
   return false;
 }
 
-bool HasUnstoredExecution(const Executions& executions) {
-  std::vector<bool> is_arithmetic;
-  is_arithmetic.reserve(executions.types().size());
-  for (uint32_t type = 0; type < executions.types().size(); ++type) {
-    is_arithmetic.push_back(IsArithmetic(FamilyOf(executions.types()[type])));
-  }
+bool HasUnstoredExecution(const DataFlow& flow) {
+  const Executions& executions = flow.dump().executions;
   for (uint32_t i = 0; i < executions.size(); ++i) {
-    if (is_arithmetic[executions[i].type] && !executions[i].stores_every_output()) return true;
+    if (IsArithmetic(flow.FamilyOf(EagerValue(i, 0))) && !executions[i].stores_every_output())
+      return true;
   }
   return false;
+}
+
+// The last function that computes, if nothing was computed after it was made, or if no function ran
+// at all. Those that are made only to be saved, or to learn a shape, are not meant to run.
+uint32_t UnrunGraph(const DataFlow& flow, const std::vector<bool>& is_traced) {
+  const Dump& dump = flow.dump();
+  const std::vector<uint32_t>& ops = dump.graphs.ops_in_file_order();
+  const auto last = std::find_if(ops.rbegin(), ops.rend(), [&](uint32_t op) {
+    const uint32_t graph = dump.graphs.ops()[op].graph;
+    return IsArithmetic(flow.wiring().family(op)) && flow.wiring().pipeline(graph) == kNone &&
+           flow.ContextOfOp(op).role != Role::kLoading &&
+           dump.graphs.graphs()[graph].name != "scratch_graph";
+  });
+  if (last == ops.rend()) return kNone;
+  const Op& op = dump.graphs.ops()[*last];
+  if (is_traced[op.graph]) return kNone;
+  bool has_any_run = false;
+  for (const Call& call : flow.timeline().calls()) {
+    if (!call.is_traced) continue;
+    has_any_run = true;
+    if (dump.traces.wall_time(flow.timeline().TraceAt(call.moments.end - 1)) > op.wall_time)
+      return kNone;
+  }
+  for (uint32_t i = dump.executions.size();
+       has_any_run && i-- > 0 && dump.executions[i].wall_time > op.wall_time;) {
+    if (IsFloatOnly(flow.FamilyOf(EagerValue(i, 0)))) return kNone;
+  }
+  const std::vector<uint32_t> nesting = dump.graphs.Nesting(op.graph);
+  return nesting[std::min<size_t>(1, nesting.size() - 1)];
+}
+
+// A backward function is never traced, and its results show whatever it did.
+uint32_t UntracedCall(const DataFlow& flow) {
+  for (const Call& call : flow.timeline().calls()) {
+    const Value value = EagerValue(call.execution, 0);
+    if (!call.is_traced && call.execution != kNone && call.graph == kNone &&
+        !flow.ContextOf(value).is_gradient && flow.ContextOf(value).role != Role::kLoading) {
+      return call.execution;
+    }
+  }
+  return kNone;
 }
 
 }  // namespace
@@ -89,12 +127,17 @@ Coverage CoverageOf(const DataFlow& flow) {
   const std::vector<bool> is_traced = TracedGraphs(dump);
   const bool has_health =
       RecordsHealth(dump.traces.healths()) || RecordsHealth(dump.executions.healths());
+  if (flow.framework().records_outputs) {
+    return {.has_health = has_health, .lost_records = dump.metadata->dropped_before};
+  }
   return {.has_health = has_health,
           .lost_records = dump.traces.size() == kDefaultBufferSize ||
                           dump.executions.size() == kDefaultBufferSize || LostExecutions(dump) ||
                           LostTraces(flow, is_traced),
-          .is_filtered = has_health && (HasUntracedFloatOp(flow, is_traced) ||
-                                        HasUnstoredExecution(dump.executions))};
+          .is_filtered =
+              has_health && (HasUntracedFloatOp(flow, is_traced) || HasUnstoredExecution(flow)),
+          .unrun_graph = UnrunGraph(flow, is_traced),
+          .untraced_call = UntracedCall(flow)};
 }
 
 }  // namespace loupe

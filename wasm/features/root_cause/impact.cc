@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "features/data_flow/sources.h"
+#include "features/data_flow/steps.h"
 #include "features/data_flow/uses.h"
 
 namespace loupe {
@@ -24,12 +25,23 @@ bool OriginalIsUsed(const DataFlow& flow, Value copy) {
                                        [&flow](Value use) { return !IsCopy(flow, use); });
 }
 
+// A backward pass leaves many values that nobody asked for.
 bool ReachesUser(const DataFlow& flow, Value value) {
-  if (!value.is_trace()) return true;
+  if (!value.is_trace()) return !flow.ContextOf(value).is_gradient;
   const Reach& reach = flow.ReachOfTrace(value.index);
   const bool is_fetchable =
       flow.dump().graphs.graphs()[flow.dump().OpOfTrace(value.index).graph].outer == kNone;
-  return is_fetchable || reach.is_output || reach.is_tested || !reach.results.empty();
+  return is_fetchable || reach.is_tested || !reach.results.empty();
+}
+
+// The result of an inner function or of a branch goes only to the graph around it, which is judged
+// by its own values if it has run to its end.
+bool StaysInside(const DataFlow& flow, Value value) {
+  if (!value.is_trace()) return false;
+  const Call& call = *flow.CallOf(value);
+  const Reach& reach = flow.ReachOfTrace(value.index);
+  return call.execution != kNone && call.graph != kNone && !reach.is_tested &&
+         (reach.results.empty() || flow.dump().OpOfTrace(value.index).graph != call.graph);
 }
 
 }  // namespace
@@ -53,19 +65,28 @@ Impact ImpactOf(const DataFlow& flow, Value value) {
   });
   if (absorber != uses.values.end()) impact.absorber = *absorber;
   impact.is_absorbed = impact.absorber || (only_inf && uses.is_tested);
-  const bool spreads = std::any_of(uses.values.begin(), uses.values.end(),
-                                   [&dump](Value use) { return FaultsOf(dump, use) != 0; });
-  const bool was_asked_for =
-      (has_nan || IsWhollyBad(health)) && TypeOf(dump, value).starts_with("__inference_");
+  impact.is_checked = uses.is_checked;
+  impact.is_left_over = uses.values.empty();
+  // A loss that only its own gradient takes has still reached whoever asked for it.
+  const bool is_gradient = flow.ContextOf(value).is_gradient;
+  const bool spreads = std::any_of(uses.values.begin(), uses.values.end(), [&](Value use) {
+    return FaultsOf(dump, use) != 0 &&
+           (is_gradient || value.is_trace() || !flow.ContextOf(use).is_gradient);
+  });
+  const bool was_asked_for = (has_nan || IsWhollyBad(health)) && !is_gradient &&
+                             TypeOf(dump, value).starts_with("__inference_");
+  const Harm escape = has_nan ? Harm::kNaNEscapes : Harm::kInfEscapes;
 
   if (uses.is_written) {
-    impact.harm = only_inf ? Harm::kInfEscapes : Harm::kNaNPersists;
-  } else if (spreads || impact.is_absorbed || (!was_asked_for && OriginalIsUsed(flow, value))) {
+    impact.harm = only_inf ? Harm::kInfPersists : Harm::kNaNPersists;
+  } else if (uses.is_output) {
+    impact.harm = escape;
+  } else if (flow.framework().records_outputs || spreads || impact.is_absorbed ||
+             uses.enters_pipeline || IsInPipeline(flow, value) ||
+             (!was_asked_for && OriginalIsUsed(flow, value))) {
     impact.harm = Harm::kNone;
-  } else if (!ReachesUser(flow, value)) {
-    impact.harm = Harm::kLooseEnd;
   } else {
-    impact.harm = has_nan ? Harm::kNaNEscapes : Harm::kInfEscapes;
+    impact.harm = ReachesUser(flow, value) && !StaysInside(flow, value) ? escape : Harm::kLooseEnd;
   }
   return impact;
 }

@@ -11,7 +11,8 @@ namespace loupe {
 enum class Harm {
   kNone,
   kLooseEnd,     // Nothing on record uses it: a gradient that nobody asked for, say.
-  kInfEscapes,   // An infinity reached the user or a variable.
+  kInfEscapes,   // An infinity reached the user: a loss, a metric or another result.
+  kInfPersists,  // An infinity reached a variable.
   kNaNEscapes,   // A NaN reached the user.
   kNaNPersists,  // A NaN reached a variable.
 };
@@ -20,6 +21,8 @@ struct Impact {
   Harm harm = Harm::kNone;
   bool is_absorbed = false;       // An op took it and gave something finite.
   std::optional<Value> absorber;  // That op's output, if it is recorded.
+  bool is_checked = false;        // The program tested it for NaN or infinity.
+  bool is_left_over = false;      // No op on record took it.
 };
 
 // Looks only at the direct uses of the bad value `value`.

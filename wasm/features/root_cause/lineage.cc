@@ -5,6 +5,9 @@
 #include <set>
 #include <tuple>
 
+#include "features/data_flow/variables.h"
+#include "features/root_cause/evidence.h"
+
 namespace loupe {
 namespace {
 
@@ -52,7 +55,7 @@ bool WasTolerated(const DataFlow& flow, const Link& link, uint32_t input, Faults
     return false;
   }
   const std::optional<Value> previous = flow.Previous(link.value);
-  if (!previous || (FaultsOf(flow.dump(), *previous) & link.fault) != 0) return false;
+  if (!previous || FaultsOf(flow.dump(), *previous) != 0) return false;
   const std::vector<Source> sources = SourcesOf(flow, *previous);
   return std::any_of(sources.begin(), sources.end(), [&](const Source& source) {
     return source.input == input && source.value &&
@@ -66,11 +69,12 @@ std::vector<Link> Parents(const DataFlow& flow, const Link& link,
   const Dump& dump = flow.dump();
   const OpFamily behaviour = Behaviour(flow, link.value);
   std::vector<Link> parents;
-  if (behaviour == OpFamily::kSum && link.fault == kNaN && SumLacksASign(dump, sources))
+  if ((behaviour == OpFamily::kSum || behaviour == OpFamily::kMean) && link.fault == kNaN &&
+      SumLacksASign(dump, sources))
     return parents;
   for (const Source& source : sources) {
     if (!source.value) continue;
-    const bool is_direct = !source.skips_ops && source.route != Route::kVariable;
+    const bool is_direct = !source.skips_ops && behaviour != OpFamily::kRead;
     const Faults faults = FaultsOf(dump, *source.value) &
                           FaultsLeadingTo(is_direct ? behaviour : OpFamily::kOther, link.fault);
     for (const Faults fault : kEachFault) {
@@ -90,10 +94,13 @@ std::vector<Link> Parents(const DataFlow& flow, const Link& link,
 }
 
 Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin) {
-  const std::vector<Source> sources = SourcesOf(flow, origin.value);
+  const Evidence evidence(flow, origin.value);
+  const std::vector<Source>& sources = evidence.sources();
   const auto any = [&](auto test) { return std::any_of(sources.begin(), sources.end(), test); };
   const OpFamily family = flow.FamilyOf(origin.value);
   if (family == OpFamily::kConstant) return Cause::kConstant;
+  if (family == OpFamily::kReceive) return Cause::kReceived;
+  if (family == OpFamily::kRestore) return Cause::kVariable;
   const bool comes_from_elsewhere =
       family == OpFamily::kRead || family == OpFamily::kCall || family == OpFamily::kArgument;
   if (coverage.lost_records &&
@@ -104,18 +111,28 @@ Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin
       (comes_from_elsewhere || any([](const Source& s) { return s.skips_ops; }))) {
     return Cause::kFiltered;
   }
-  if (family == OpFamily::kRead) return Cause::kVariable;
-  if (family == OpFamily::kFeed || family == OpFamily::kArgument) return Cause::kData;
-  const bool has_unseen_input = any([](const Source& s) { return !s.value; });
-  return has_unseen_input && !CanMake(Behaviour(flow, origin.value), origin.fault)
-             ? Cause::kData
-             : Cause::kComputed;
+  if (family == OpFamily::kRead) {
+    const std::optional<UnseenWrite> write = UnseenWriteBehind(flow, origin.value);
+    return write && write->family == OpFamily::kCall ? Cause::kUntraced : Cause::kVariable;
+  }
+  if (family == OpFamily::kCall) return Cause::kUntraced;
+  if (family == OpFamily::kFeed || family == OpFamily::kArgument) {
+    return flow.ContextOf(origin.value).role == Role::kLoading ? Cause::kVariable : Cause::kData;
+  }
+  if (evidence.CouldMake(origin.fault)) return Cause::kComputed;
+  if (any([](const Source& s) { return !s.value && s.is_untraced_call; })) return Cause::kUntraced;
+  // Eager code passes a Python number straight to the op that fills or selects with it.
+  const bool is_mask =
+      !origin.value.is_trace() && (origin.fault & kInf) != 0 && PicksElements(family);
+  if (is_mask || (PicksElements(family) && flow.framework().records_outputs))
+    return Cause::kConstant;
+  return evidence.HasUnseenInput() ? Cause::kData : Cause::kComputed;
 }
 
 // Smaller is likelier to be the one that did the harm.
 auto Suspicion(const DataFlow& flow, const Link& origin) {
   const OpFamily family = flow.FamilyOf(origin.value);
-  const bool is_literal = family == OpFamily::kConstant || family == OpFamily::kRearrange;
+  const bool is_literal = family == OpFamily::kConstant || PicksElements(family);
   const bool may_be_neg_inf =
       origin.fault == kNegInf || (origin.fault == kUnspecified && family == OpFamily::kLog);
   return std::tuple(flow.IsRoutine(origin.value, origin.fault), is_literal, may_be_neg_inf,

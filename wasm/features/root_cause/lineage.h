@@ -21,11 +21,13 @@ enum class Cause {
   kComputed,  // The op made it.
   kConstant,  // It is written in the program.
   kData,      // It came in with an input that no op produced.
-  kVariable,  // It was in a variable, though nothing bad was written there.
+  kVariable,  // It was in a variable, though no bad value on record was written there.
   kDropped,   // The circular buffer lost what came before.
   kFiltered,  // The ops before were left out.
+  kUntraced,  // It came out of a function whose ops were not traced.
+  kReceived,  // It came from another process.
 };
-LOUPE_ENUM(Cause, "computed, constant, data, variable, dropped, filtered")
+LOUPE_ENUM(Cause, "computed, constant, data, variable, dropped, filtered, untraced, received")
 
 // How a fault came to a value.
 struct Lineage {

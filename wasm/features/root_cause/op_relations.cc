@@ -53,6 +53,14 @@ bool IsAlwaysBad(const DataFlow& flow, Value value) {
          });
 }
 
+bool Recovers(const DataFlow& flow, Value value) {
+  const std::vector<uint32_t> records = flow.RecordsOfSite(value);
+  return std::any_of(std::find(records.begin(), records.end(), value.index), records.end(),
+                     [&](uint32_t record) {
+                       return FaultsOf(flow.dump(), {value.list, record, value.position}) == 0;
+                     });
+}
+
 bool RunsAgainBefore(const DataFlow& flow, Value value, Value later) {
   const Dump& dump = flow.dump();
   const double time = WallTimeOf(dump, later);

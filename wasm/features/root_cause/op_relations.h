@@ -11,6 +11,9 @@ bool ShareAnInput(const DataFlow& flow, Value a, Value b);
 // Whether the op of `value` gave a bad value every time, and ran more than once.
 bool IsAlwaysBad(const DataFlow& flow, Value value);
 
+// Whether the op of `value` ran again later, and gave a healthy value.
+bool Recovers(const DataFlow& flow, Value value);
+
 // Whether the op of `value` ran in another step before the time of `later`.
 bool RunsAgainBefore(const DataFlow& flow, Value value, Value later);
 

@@ -1,121 +1,271 @@
 #include "features/root_cause/reason.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "base/text.h"
+#include "features/data_flow/uses.h"
+#include "features/root_cause/evidence.h"
+#include "features/root_cause/names.h"
 
 namespace loupe {
 namespace {
 
-// The facts about an op's inputs that the record may hold.
-class Evidence {
- public:
-  Evidence(const DataFlow& flow, Value value)
-      : dump_(flow.dump()), sources_(SourcesOf(flow, value)) {}
-
-  // Null unless the signs of the input's elements were counted.
-  std::optional<ValueCounts> Signs(uint32_t input) const {
-    for (const Source& source : sources_) {
-      if (source.input != input || !source.value || source.skips_ops) continue;
-      const Health health = HealthOf(dump_, *source.value);
-      if (health.level >= HealthLevel::kSigns) return health.counts;
-    }
-    return std::nullopt;
-  }
-
-  bool HasZeros(uint32_t input) const { return Signs(input).value_or(ValueCounts{}).zero > 0; }
-  bool LacksZeros(uint32_t input) const { return Signs(input) && !HasZeros(input); }
-
- private:
-  const Dump& dump_;
-  std::vector<Source> sources_;
-};
-
-Reason Overflow(DType dtype, const std::string& otherwise) {
-  if (dtype == DType::kFloat16) {
-    return {"float16 overflow: the result passed 65504",
-            "Do this part in float32, or use bfloat16, or scale the values down first."};
-  }
-  return {(dtype == DType::kInvalid ? "" : NameOf(dtype) + " ") +
-              "overflow: finite inputs gave a result too large to hold",
-          otherwise};
+std::string Rounded(double number) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.2g", number);
+  return text.data();
 }
 
-Reason Division(Faults fault, const Evidence& inputs, uint32_t denominator, DType dtype) {
-  const std::string remedy =
-      "Guard the denominator: use tf.math.divide_no_nan, or add a small epsilon to it.";
+bool IsHalf(const DataFlow& flow, Value value) {
+  return HealthOf(flow.dump(), value).dtype == DType::kFloat16;
+}
+
+// The nearest op before `value` that does more than move, scale or sum elements.
+OpFamily FamilyBehind(const DataFlow& flow, std::optional<Value> value) {
+  for (int depth = 0; value && depth < 6; ++depth) {
+    const OpFamily family = flow.FamilyOf(*value);
+    if (IsFloatOnly(family)) return family;
+    if (TypeOf(flow.dump(), *value).find("MatMul") != std::string::npos) break;
+    const Evidence inputs(flow, *value);
+    const std::optional<Value> first = inputs.Input(0);
+    const bool is_computed = first && flow.FamilyOf(*first) != OpFamily::kConstant &&
+                             flow.FamilyOf(*first) != OpFamily::kFeed;
+    value = is_computed ? first : inputs.Input(1);
+  }
+  return OpFamily::kOther;
+}
+
+// A softmax or a logsumexp that is written out: the exponentials are summed, and the sum goes into
+// a quotient or a logarithm.
+bool IsSummedForSoftmax(const DataFlow& flow, Value exp) {
+  for (const Value sum : UsesOf(flow, exp).values) {
+    if (flow.FamilyOf(sum) != OpFamily::kSum ||
+        HealthOf(flow.dump(), sum).size == HealthOf(flow.dump(), exp).size) {
+      continue;
+    }
+    for (const Value use : UsesOf(flow, sum).values) {
+      if (flow.FamilyOf(use) == OpFamily::kDivide || flow.FamilyOf(use) == OpFamily::kLog)
+        return true;
+    }
+  }
+  return false;
+}
+
+std::string OnsetText(const DataFlow& flow, Value value, const Growth& growth) {
+  const std::string unit = growth.onset == Onset::kInLoop ? "iteration" : "step";
+  if (growth.onset == Onset::kAtOnce) {
+    return StepOf(flow, value).number == 1U ? " in the first step, before any update" : "";
+  }
+  std::string sizes;
+  for (const double size : growth.largest) sizes += (sizes.empty() ? "" : ", ") + Rounded(size);
+  if (growth.onset == Onset::kSudden) {
+    if (sizes.empty()) return " suddenly, after " + Counted(growth.finite_runs, "finite result");
+    return " suddenly: before, its largest magnitude was " + sizes;
+  }
+  const std::string how = growth.onset == Onset::kInLoop ? "through the loop" : "from step to step";
+  if (growth.largest.size() >= 2)
+    return ". The values grew " + how + ": their largest magnitude was " + sizes;
+  return " after " + Counted(growth.finite_runs, "finite " + unit) + ". The values probably grew " +
+         how;
+}
+
+Reason Overflow(const DataFlow& flow, Value value) {
+  const DType dtype = HealthOf(flow.dump(), value).dtype;
+  const Growth growth = GrowthBefore(flow, value);
+  constexpr std::array kByOnset = {Remedy::kOverflowAtStart, Remedy::kSuddenOverflow,
+                                   Remedy::kGrowthOverSteps, Remedy::kGrowthInLoop};
+  Reason reason{(dtype == DType::kInvalid ? "" : NameOf(dtype) + " ") + "overflow: the result " +
+                    (dtype == DType::kFloat16 ? "passed 65504" : "was too large to hold") +
+                    OnsetText(flow, value, growth),
+                kByOnset[static_cast<size_t>(growth.onset)], growth};
+  if (dtype == DType::kFloat16) {
+    reason.remedy =
+        flow.ContextOf(value).is_gradient ? Remedy::kHalfGradient : Remedy::kHalfOverflow;
+  }
+  if (flow.FamilyOf(value) == OpFamily::kExp) {
+    if (IsSummedForSoftmax(flow, value)) {
+      reason.remedy = Remedy::kExpInSoftmax;
+    } else if (growth.onset < Onset::kOverSteps || growth.largest.empty()) {
+      reason.remedy = Remedy::kExp;
+    }
+  }
+  return reason;
+}
+
+// Whether float16 has turned a guard such as 1e-8 into 0: a constant of 0 is added, or clamped to.
+bool HasLostEpsilon(const DataFlow& flow, std::optional<Value> value) {
+  for (int depth = 0; value && IsHalf(flow, *value) && depth < 3; ++depth) {
+    const Evidence inputs(flow, *value);
+    for (const uint32_t input : {0U, 1U}) {
+      const std::optional<Value> constant = inputs.Input(input);
+      if (constant && flow.FamilyOf(*constant) == OpFamily::kConstant &&
+          HealthOf(flow.dump(), *constant).size == 1 && inputs.HasZeros(input).value_or(false)) {
+        return true;
+      }
+    }
+    value = inputs.Input(0);
+  }
+  return false;
+}
+
+Reason Division(const DataFlow& flow, Value value, Faults fault, uint32_t denominator) {
+  const Evidence inputs(flow, value);
+  const std::optional<bool> has_zeros = inputs.HasZeros(denominator);
+  if (fault == kUnspecified) return {"probably a division by zero", Remedy::kDivision};
   if (fault == kNaN) {
-    const bool is_shown = inputs.HasZeros(0) && inputs.HasZeros(1);
+    const bool is_shown = inputs.HasZeros(0).value_or(false) && has_zeros.value_or(false);
     return {is_shown ? "0/0: both inputs hold zeros"
                      : "0/0, the only way to get NaN by dividing finite numbers",
-            remedy};
+            Remedy::kDivision};
   }
-  if (fault == kUnspecified) return {"probably a division by zero", remedy};
-  if (inputs.LacksZeros(denominator)) return Overflow(dtype, remedy);
-  return {inputs.HasZeros(denominator) ? "division by zero: the denominator holds zeros"
-                                       : "division by zero, or by a number close to it",
-          remedy};
+  if (has_zeros == false) {
+    return {"a quotient too large to hold: the denominator is tiny, though not zero",
+            IsHalf(flow, value) ? Remedy::kHalfOverflow : Remedy::kDivision};
+  }
+  return {has_zeros ? "division by zero: the denominator holds zeros"
+                    : "division by zero, or by a number close to it",
+          Remedy::kDivision};
 }
 
-Reason Logarithm(Faults fault, bool of_one_plus) {
-  const std::string remedy =
-      "Keep the argument above zero with tf.maximum(x, epsilon). For probabilities, work from "
-      "the logits instead: tf.nn.log_softmax, or from_logits=True.";
-  const std::string of = of_one_plus ? "log(1 + x), where 1 + x is " : "log of ";
-  if (fault == kUnspecified) return {of + "zero or a negative number", remedy};
-  return {of + (fault == kNaN ? "a negative number" : "zero"), remedy};
+Reason Logarithm(const DataFlow& flow, Value value, Faults fault) {
+  const Evidence inputs(flow, value);
+  const std::string of =
+      flow.FamilyOf(value) == OpFamily::kLog1p ? "log(1 + x), where 1 + x is " : "log of ";
+  if (fault == kNaN) return {of + "a negative number", Remedy::kLog};
+  const OpFamily behind = FamilyBehind(flow, inputs.Input(inputs.last_input()));
+  return {of + (fault == kUnspecified ? "zero or a negative number" : "zero"),
+          behind == OpFamily::kSoftmax   ? Remedy::kLogOfSoftmax
+          : behind == OpFamily::kSigmoid ? Remedy::kLogOfSigmoid
+                                         : Remedy::kLog};
 }
 
-Reason Computed(const DataFlow& flow, const Link& origin) {
-  const Faults fault = origin.fault;
-  const Evidence inputs(flow, origin.value);
-  const DType dtype = HealthOf(flow.dump(), origin.value).dtype;
-  switch (flow.FamilyOf(origin.value)) {
+Reason Power(const DataFlow& flow, Value value, Faults fault) {
+  if (fault == kNaN) return {"a negative number to a fractional power", Remedy::kPowerOfNegative};
+  if (fault == kUnspecified) {
+    return {"a negative number to a fractional power, zero to a negative one, or an overflow",
+            Remedy::kPowerOfNegative};
+  }
+  const Evidence inputs(flow, value);
+  if (inputs.HasZeros(0) == false || inputs.HasNegatives(1) == false) return Overflow(flow, value);
+  return {inputs.HasZeros(0) && inputs.HasNegatives(1)
+              ? "zero to a negative power"
+              : "a power that overflowed, or zero to a negative power",
+          Remedy::kPowerOfZero};
+}
+
+Reason Computed(const DataFlow& flow, Value value, Faults fault) {
+  const OpFamily family = flow.FamilyOf(value);
+  const Evidence inputs(flow, value);
+  if (inputs.HasEmptyInput()) {
+    if (family == OpFamily::kMean)
+      return {"the mean of no elements, which is 0/0", Remedy::kEmptyMean};
+    return {"its input has no elements", Remedy::kEmptyMean};
+  }
+  switch (family) {
     case OpFamily::kDivide:
-      return Division(fault, inputs, 1, dtype);
+      return Division(flow, value, fault, 1);
     case OpFamily::kReciprocal:
-      return Division(fault, inputs, 0, dtype);
+      return Division(flow, value, fault, 0);
     case OpFamily::kLog:
-      return Logarithm(fault, TypeOf(flow.dump(), origin.value) == "Log1p");
+    case OpFamily::kLog1p:
+      return Logarithm(flow, value, fault);
     case OpFamily::kRsqrt:
       if (fault != kNaN) {
         return {fault == kUnspecified ? "1/sqrt of zero or a negative number" : "1/sqrt of zero",
-                "Add a small epsilon under the root."};
+                Remedy::kRootAtZero};
       }
       [[fallthrough]];
     case OpFamily::kSqrt:
-      return {"square root of a negative number",
-              "Clamp the argument with tf.maximum(x, 0), and check why it went below zero."};
+      return {"square root of a negative number", Remedy::kRootOfNegative};
     case OpFamily::kRootGradient:
-      return {"the gradient of a square root at zero, which is infinite",
-              "Add a small epsilon under the root. tf.norm and standard deviations hold one too."};
+      return {"the gradient of a square root at zero, which is infinite", Remedy::kRootAtZero};
     case OpFamily::kPow:
-      if (fault == kUnspecified) {
-        return {"a negative number to a fractional power, zero to a negative one, or an overflow",
-                "Keep the base above zero, and the exponent small."};
-      }
-      if (fault == kNaN) {
-        return {"a negative number to a fractional power", "Keep the base at or above zero."};
-      }
-      return {"a power that overflowed, or zero to a negative power",
-              "Keep the base away from zero, and the exponent small."};
-    case OpFamily::kExp:
-      return Overflow(dtype,
-                      "Subtract the maximum before taking exp, or use tf.nn.softmax or "
-                      "tf.math.reduce_logsumexp, which do so.");
+      return Power(flow, value, fault);
     case OpFamily::kBoundedDomain:
-      return {"an argument outside the function's domain, or on its edge",
-              "Clip the argument with tf.clip_by_value, a little inside the domain."};
-    case OpFamily::kCast:
-    case OpFamily::kSum:
-    case OpFamily::kProduct:
-      return Overflow(dtype,
-                      "Lower the learning rate, clip the gradients or normalise the inputs.");
-    case OpFamily::kCall:
-      return {"it arose inside this function, whose ops TensorFlow did not trace",
-              "Put the whole step, gradient tape included, in one tf.function, or call "
-              "tf.config.run_functions_eagerly(True), and dump again."};
+      return {"an argument outside the function's domain, or on its edge", Remedy::kDomain};
+    case OpFamily::kCholesky:
+      return {"the matrix is not positive definite, at least within rounding", Remedy::kCholesky};
+    case OpFamily::kUninitialized:
+      return {"the tensor was never filled, and holds whatever was in memory",
+              Remedy::kUninitialized};
+    case OpFamily::kCrossEntropy:
+      if (fault != kNaN) return Overflow(flow, value);
+      return {"a label is out of range, or every label is ignored", Remedy::kLabels};
+    case OpFamily::kSpread:
+      if (fault != kNaN) return Overflow(flow, value);
+      return {"the spread of a single element, which is 0/0", Remedy::kSpreadOfOne};
+    case OpFamily::kNorm:
+      return Overflow(flow, value);
+    case OpFamily::kNormalize:
+      return {
+          "a variance is zero or negative with no epsilon to make up for it, or too large to hold",
+          Remedy::kBuiltInLayer};
+    case OpFamily::kMean:
+      if (fault == kNaN)
+        return {"probably the mean of no elements, which is 0/0", Remedy::kEmptyMean};
+      if (fault == kUnspecified)
+        return {"the mean of no elements, or an overflow", Remedy::kEmptyMean};
+      [[fallthrough]];
     default:
-      return {"no recorded input was bad, and the output is"};
+      if (CanOnlyOverflow(family)) return Overflow(flow, value);
+      return {inputs.HasBadInput() ? "the record does not show how"
+                                   : "no recorded input was bad, and the output is"};
   }
+}
+
+// Why the slope of a forward op is not finite, or nullopt if it has no such point.
+std::optional<Reason> Slope(const DataFlow& flow, Value forward) {
+  const OpFamily family = flow.FamilyOf(forward);
+  const Faults faults = FaultsOf(flow.dump(), forward);
+  if (faults != 0 && HasSingularity(family)) {
+    Reason reason = Computed(flow, forward, (faults & kNaN) != 0 ? kNaN : faults);
+    reason.what += ", where the gradient is not finite either";
+    return reason;
+  }
+  switch (family) {
+    case OpFamily::kSqrt:
+      return {{"the gradient of a square root at zero, which is infinite", Remedy::kRootAtZero}};
+    case OpFamily::kNorm:
+    case OpFamily::kSpread:
+      return {{"the gradient of a norm or a standard deviation at zero, which is 0/0",
+               Remedy::kNormAtZero}};
+    case OpFamily::kPow:
+      if (Evidence(flow, forward).HasZeros(0) == false) return std::nullopt;
+      return {{"the gradient of a power below 1 at zero, which is infinite", Remedy::kPowerOfZero}};
+    case OpFamily::kBoundedDomain:
+      return {{"the gradient at the edge of the function's domain, which is infinite",
+               Remedy::kDomain}};
+    case OpFamily::kCholesky:
+      return {
+          {"the matrix is close to singular, so the gradient is not finite", Remedy::kCholesky}};
+    case OpFamily::kDivide:
+    case OpFamily::kReciprocal:
+    case OpFamily::kLog:
+    case OpFamily::kLog1p:
+    case OpFamily::kRsqrt:
+      return {
+          {"the op's result is finite, but its argument is so close to zero that its gradient is "
+           "not",
+           IsHalf(flow, forward) ? Remedy::kHalfOverflow : Remedy::kSlope}};
+    default:
+      return std::nullopt;
+  }
+}
+
+Reason OfGradient(const DataFlow& flow, const Culprit& culprit) {
+  const Value value = culprit.link.value;
+  const bool has_overflowed =
+      CanOnlyOverflow(flow.FamilyOf(value)) && flow.framework().context_of != nullptr;
+  if (!has_overflowed || FaultsOf(flow.dump(), culprit.op()) != 0) {
+    if (const std::optional<Reason> reason = Slope(flow, culprit.op())) return *reason;
+  }
+  if (has_overflowed ||
+      ((culprit.link.fault & kInf) != 0 && CanOnlyOverflow(flow.FamilyOf(culprit.op())))) {
+    return Overflow(flow, value);
+  }
+  return {"the op's result is finite, but its slope at one of its inputs is not", Remedy::kSlope};
 }
 
 // How the lineage's infinity turned into NaN, as the end of a sentence.
@@ -130,6 +280,7 @@ std::string Conversion(const DataFlow& flow, const Lineage& lineage) {
     case OpFamily::kProduct:
       return made + ": 0 × Inf, or Inf - Inf";
     case OpFamily::kSum:
+    case OpFamily::kMean:
       return made + ": Inf - Inf";
     case OpFamily::kDivide:
       return made + ": Inf / Inf";
@@ -138,34 +289,136 @@ std::string Conversion(const DataFlow& flow, const Lineage& lineage) {
   }
 }
 
+// Whether the line of a float16 infinity spells out a finite number, rather than "inf".
+bool IsTooLargeForHalf(const DataFlow& flow, Value value) {
+  const Dump& dump = flow.dump();
+  const Frame* frame = dump.code.UserFrame(StackOf(dump, value));
+  if (!IsHalf(flow, value) || frame == nullptr) return false;
+  const auto lines = dump.ReadSourceLines(frame->file);
+  return !lines || frame->line < 1 || std::cmp_greater(frame->line, lines->size()) ||
+         !ContainsIgnoringCase((*lines)[frame->line - 1], "inf");
+}
+
+Reason OfConstant(const DataFlow& flow, const Lineage& lineage) {
+  const Link& origin = lineage.origin();
+  const std::string fault = NameOfFaults(origin.fault);
+  if (origin.fault == kNaN)
+    return {"the NaN is a constant of the program, and it was not removed again",
+            Remedy::kAssigned};
+  if (IsTooLargeForHalf(flow, origin.value)) {
+    return {"a constant is " + fault +
+                " in float16, which cannot hold a number past 65504, such as -1e9, and " +
+                Conversion(flow, lineage),
+            Remedy::kHalfConstant};
+  }
+  return {"the " + fault + " is a constant of the program, and " + Conversion(flow, lineage),
+          Remedy::kMask};
+}
+
+Reason OfData(const DataFlow& flow, const Lineage& lineage) {
+  const Link& origin = lineage.origin();
+  const Faults faults = FaultsOf(flow.dump(), origin.value);
+  if (!origin.value.is_trace() && (faults & kInf) != 0 &&
+      IsArithmetic(flow.FamilyOf(origin.value)) && IsTooLargeForHalf(flow, origin.value)) {
+    return {
+        "an input that is not on record was infinite, as a Python number past 65504, such as -1e9, "
+        "is in float16",
+        Remedy::kHalfConstant};
+  }
+  return {"nothing on record made the " + NameOfFaults(origin.fault) + ", so it came in with " +
+              DataName(flow, lineage),
+          Remedy::kData};
+}
+
+Reason OfVariable(const DataFlow& flow, const Culprit& culprit) {
+  const std::string fault = NameOfFaults(culprit.link.fault);
+  if (flow.FamilyOf(culprit.link.value) != OpFamily::kRead ||
+      (culprit.write && culprit.write->role == Role::kLoading)) {
+    return {"the saved weights already held " + fault + " when they were loaded", Remedy::kLoaded};
+  }
+  if (!culprit.write) {
+    return {"the variable already held " + fault + ", though nothing bad was written to it",
+            Remedy::kVariable};
+  }
+  if (culprit.write->family == OpFamily::kAssign) {
+    return {"the variable was given a value that no op computed, and held " + fault + " afterwards",
+            Remedy::kAssigned};
+  }
+  return {"an update in place, whose result is not recorded, overflowed or was given " + fault,
+          Remedy::kGrowthOverSteps};
+}
+
+// The user cannot edit a library's formula, only its settings and what goes into it.
+Remedy ForBuiltIn(Remedy remedy, const OpContext& context) {
+  const bool edits_formula = remedy != Remedy::kNone && remedy <= Remedy::kEmptyMean &&
+                             remedy != Remedy::kLogOfSoftmax && remedy != Remedy::kLogOfSigmoid;
+  if (!context.is_built_in) return remedy;
+  if (context.role == Role::kOptimizer) {
+    return edits_formula || remedy == Remedy::kHalfEpsilon ? Remedy::kBuiltInOptimizer : remedy;
+  }
+  if (!edits_formula) return remedy;
+  return context.role == Role::kLayer ? Remedy::kBuiltInLayer : Remedy::kBuiltInLoss;
+}
+
 }  // namespace
 
-Reason ReasonFor(const DataFlow& flow, const Lineage& lineage) {
-  const std::string fault = NameOfFaults(lineage.origin().fault);
+std::string DataName(const DataFlow& flow, const Lineage& lineage) {
+  const auto name_by = [&flow](Value value) -> std::string {
+    const OpContext& context = flow.ContextOf(value);
+    if (FaultsOf(flow.dump(), value) == 0 || context.is_gradient) return "";
+    if (context.role == Role::kLayer) return "the features";
+    if (context.role != Role::kLoss && context.role != Role::kMetric) return "";
+    return context.name.empty() ? "the labels or sample weights" : "the labels";
+  };
+  // It is told by the first part of the model that takes it.
+  for (const Link& link : lineage.links) {
+    if (std::string name = name_by(link.value); !name.empty()) return name;
+    if (IsArithmetic(flow.FamilyOf(link.value)) && !IsInPipeline(flow, link.value)) break;
+    for (const Value use : UsesOf(flow, link.value).values) {
+      if (std::string name = name_by(use); !name.empty()) return name;
+    }
+  }
+  return "the data";
+}
+
+Reason ReasonFor(const DataFlow& flow, const Lineage& lineage, const Culprit& culprit) {
+  const Link& origin = lineage.origin();
   switch (lineage.cause) {
     case Cause::kConstant:
-      return {
-          "the " + fault + " is a constant of the program, and " + Conversion(flow, lineage),
-          "If it is a mask, make sure that no row is masked entirely and that masked values are "
-          "not multiplied, or use a large finite number such as -1e9."};
+      return OfConstant(flow, lineage);
     case Cause::kData:
-      return {"nothing on record made the " + fault + ", so it came in with the data",
-              "Check the batch, or the constant, that is passed in here, for example with "
-              "np.isfinite(batch).all()."};
+      return OfData(flow, lineage);
     case Cause::kVariable:
-      return {"the variable already held " + fault + ", though nothing bad was written to it",
-              "Check its initial or restored value, and whether an update in place overflowed."};
+      return OfVariable(flow, culprit);
     case Cause::kDropped:
       return {"what came before it is no longer in the dump"};
-    case Cause::kFiltered:
-      if (!IsFloatOnly(flow.FamilyOf(lineage.origin().value))) {
-        return {"the ops before it were left out of the dump"};
+    case Cause::kReceived:
+      return {"it came from another process", Remedy::kOtherProcess};
+    case Cause::kUntraced:
+      if (const auto slope = culprit.forward ? Slope(flow, culprit.op()) : std::nullopt)
+        return *slope;
+      if (culprit.is_gradient) {
+        return {"it arose in the gradient of a function, whose ops are not traced",
+                Remedy::kUntracedGradient};
       }
-      [[fallthrough]];
+      return {"it arose inside a function whose ops are not on record", Remedy::kUntracedCall};
+    case Cause::kFiltered:
+      if (!IsFloatOnly(flow.FamilyOf(origin.value)))
+        return {"the ops before it were left out of the dump"};
+      break;
     case Cause::kComputed:
       break;
   }
-  return Computed(flow, lineage.origin());
+  Reason reason =
+      culprit.forward ? OfGradient(flow, culprit) : Computed(flow, origin.value, origin.fault);
+  const Evidence inputs(flow, culprit.op());
+  if (HasSingularity(flow.FamilyOf(culprit.op())) &&
+      HasLostEpsilon(flow, inputs.Input(inputs.last_input()))) {
+    reason.what += ". The constant that guards it is 0 in float16";
+    reason.remedy = Remedy::kHalfEpsilon;
+  }
+  reason.remedy = ForBuiltIn(reason.remedy, flow.ContextOf(culprit.op()));
+  return reason;
 }
 
 }  // namespace loupe

@@ -6,13 +6,15 @@
 #include <set>
 #include <tuple>
 
+#include "features/data_flow/gradients.h"
+#include "features/data_flow/uses.h"
 #include "features/root_cause/op_relations.h"
 
 namespace loupe {
 namespace {
 
 // What becomes of an op's value hardly changes from step to step, so a few times tell. Eager ops
-// need more, because all those of a backward pass share one stack.
+// need more, because those of a backward pass share few stacks.
 constexpr int kExaminedPerGraphSite = 2;
 constexpr int kExaminedPerEagerSite = 64;
 
@@ -22,74 +24,45 @@ constexpr size_t kMostValuesVisitedInAll = 1'000'000;
 class RootCauseSearch {
  public:
   explicit RootCauseSearch(const DataFlow& flow)
-      : flow_(flow), dump_(flow.dump()), coverage_(CoverageOf(flow)) {}
+      : flow_(flow), dump_(flow.dump()), coverage_(CoverageOf(flow)) {
+    for (uint32_t i = 0; i < dump_.executions.size(); ++i) {
+      const OpFamily family = flow.FamilyOf(EagerValue(i, 0));
+      if (family == OpFamily::kSkippedStep) skipped_steps_.insert(dump_.executions[i].step);
+      if (IsWrite(family)) last_eager_write_ = dump_.executions[i].wall_time;
+    }
+  }
 
   RootCause Conclude() {
     ExamineBadValues();
+    for (CandidateCause& candidate : candidates_) candidate.is_skipped = IsSkipped(candidate);
     std::erase_if(candidates_, [this](const CandidateCause& candidate) {
       if (!IsBenign(candidate)) return false;
-      NoteHarmless(candidate.lineage.origin(), std::nullopt);
+      NoteHarmless({candidate.lineage.origin(), std::nullopt, candidate.is_skipped});
       return true;
     });
 
     RootCause found{.coverage = coverage_, .is_cut_short = is_cut_short_};
     if (!candidates_.empty()) {
-      found.main = EarliestOfStep(Gravest());
-      found.others = OtherCauses(*found.main);
+      const CandidateCause& gravest = Gravest();
+      const CandidateCause& main = EarliestBehind(gravest);
+      found.main = main;
+      found.left_and_returned = &main != &gravest && MayReturnAsData(main, gravest);
+      found.others = OtherCauses(main);
+      found.is_masked_forward = IsMaskedForward(main);
+      found.reaches_variable = Any(candidates_, Persists);
     }
     ListHarmless(found);
     return found;
   }
 
  private:
-  // Replicas, outputs and traced copies of one line's op are one op to the user.
-  auto LineOf(Value value) const {
-    return std::tuple(TypeOf(dump_, value), dump_.code.UserFrame(StackOf(dump_, value)));
+  template <typename Items, typename Test>
+  static bool Any(const Items& items, Test test) {
+    return std::any_of(items.begin(), items.end(), test);
   }
 
-  std::vector<CandidateCause> OtherCauses(const CandidateCause& main) const {
-    const Value culprit = main.lineage.origin().value;
-    std::set lines = {LineOf(culprit)};
-    std::vector<CandidateCause> others;
-    for (const CandidateCause& candidate : candidates_) {
-      const Cause cause = candidate.lineage.cause;
-      const Value origin = candidate.lineage.origin().value;
-      if (candidate.harm > Harm::kLooseEnd && cause != Cause::kDropped &&
-          cause != Cause::kFiltered && lines.insert(LineOf(origin)).second &&
-          !IsGradientOf(origin, culprit)) {
-        others.push_back(candidate);
-      }
-    }
-    return others;
-  }
-
-  bool IsGradientOf(Value value, Value forward) const {
-    return value.is_trace() &&
-           dump_.OpOfTrace(value.index).name.find("gradient") != std::string::npos &&
-           ShareAnInput(flow_, value, forward);
-  }
-
-  void ListHarmless(RootCause& found) const {
-    std::set<Site> blamed;
-    for (const CandidateCause& candidate : candidates_) {
-      if (candidate.harm > Harm::kLooseEnd) blamed.insert(OriginSite(candidate));
-    }
-    if (found.main) blamed.insert(OriginSite(*found.main));
-    std::set<decltype(LineOf({}))> lines;
-    for (const HarmlessOrigin& harmless : harmless_) {
-      const Link& origin = harmless.origin;
-      if (blamed.contains(SiteOf(dump_, origin.value))) continue;
-      if (found.main && IsGradientOf(found.main->lineage.origin().value, origin.value)) {
-        found.hidden_forward = origin.value;
-        continue;
-      }
-      const bool is_aftermath = found.main &&
-                                WallTimeOf(dump_, origin.value) >= OriginTime(*found.main) &&
-                                !flow_.IsRoutine(origin.value, origin.fault) &&
-                                flow_.FamilyOf(origin.value) != OpFamily::kConstant;
-      if (!is_aftermath && lines.insert(LineOf(origin.value)).second)
-        found.harmless.push_back(harmless);
-    }
+  static bool Persists(const CandidateCause& candidate) {
+    return candidate.harm == Harm::kInfPersists || candidate.harm == Harm::kNaNPersists;
   }
 
   Site OriginSite(const CandidateCause& candidate) const {
@@ -97,6 +70,23 @@ class RootCauseSearch {
   }
   double OriginTime(const CandidateCause& candidate) const {
     return WallTimeOf(dump_, candidate.lineage.origin().value);
+  }
+  bool IsGradient(const Link& link) const { return flow_.ContextOf(link.value).is_gradient; }
+  bool PassesGradient(const CandidateCause& candidate) const {
+    return Any(candidate.lineage.links, [this](const Link& link) { return IsGradient(link); });
+  }
+
+  // The value itself or, for a gradient, that of its forward op.
+  Value ForwardOrSelf(Value value) const {
+    const auto [known, is_new] = forwards_.try_emplace(value, value);
+    if (is_new) known->second = ForwardOf(flow_, value).value_or(Forward{value}).value;
+    return known->second;
+  }
+
+  // Replicas, outputs, traced copies and gradients of one line's op are one op to the user.
+  std::pair<std::string, const Frame*> LineOf(Value value) const {
+    value = ForwardOrSelf(value);
+    return {TypeOf(dump_, value), dump_.code.UserFrame(StackOf(dump_, value))};
   }
 
   // Once a NaN is in a variable everything after follows from it, so its call is the last.
@@ -112,7 +102,8 @@ class RootCauseSearch {
       const Value value = values[i];
       if (WallTimeOf(dump_, value) > horizon) return;
       Tally& tally = tallies[{SiteOf(dump_, value), FaultsOf(dump_, value)}];
-      if (tally.examined == (value.is_trace() ? kExaminedPerGraphSite : kExaminedPerEagerSite)) {
+      if (tally.examined >= (value.is_trace() ? kExaminedPerGraphSite : kExaminedPerEagerSite) &&
+          !flow_.framework().records_outputs) {
         tally.last_skipped = i;
         continue;
       }
@@ -129,6 +120,7 @@ class RootCauseSearch {
 
   Harm Examine(Value value) {
     const Impact impact = ImpactOf(flow_, value);
+    if (impact.is_checked) checked_sites_.insert(SiteOf(dump_, value));
     const bool is_first_absorption =
         impact.is_absorbed && absorbed_sites_.insert(SiteOf(dump_, value)).second;
     if (impact.harm == Harm::kNone && !is_first_absorption) return impact.harm;
@@ -136,11 +128,20 @@ class RootCauseSearch {
       is_cut_short_ = true;
       return impact.harm;
     }
-    Lineage lineage = LineageOf(flow_, coverage_, value);
-    values_visited_ += lineage.values_visited;
+    CandidateCause candidate{LineageOf(flow_, coverage_, value), impact.harm, impact.is_left_over};
+    values_visited_ += candidate.lineage.values_visited;
+    const Link origin = candidate.lineage.origin();
+    if (impact.is_absorbed) {
+      const bool is_skipped = impact.is_checked && !impact.absorber && PassesGradient(candidate);
+      NoteHarmless({origin, impact.absorber, is_skipped});
+    }
+    if (impact.harm == Harm::kNone) return impact.harm;
+    if (IsOnlyKept(candidate)) {
+      kept_.push_back(origin);
+      return Harm::kNone;
+    }
     gravest_harm_ = std::max(gravest_harm_, impact.harm);
-    if (impact.is_absorbed) NoteHarmless(lineage.origin(), impact.absorber);
-    if (impact.harm != Harm::kNone) candidates_.push_back({std::move(lineage), impact.harm});
+    candidates_.push_back(std::move(candidate));
     return impact.harm;
   }
 
@@ -151,32 +152,96 @@ class RootCauseSearch {
     return dump_.traces.wall_time(flow_.timeline().TraceAt(call->moments.end - 1));
   }
 
-  void NoteHarmless(const Link& origin, std::optional<Value> absorber) {
-    if (harmless_sites_.insert(SiteOf(dump_, origin.value)).second) {
-      harmless_.push_back({origin, absorber});
+  void NoteHarmless(const HarmlessOrigin& harmless) {
+    if (harmless_sites_.insert(SiteOf(dump_, harmless.origin.value)).second) {
+      harmless_.push_back(harmless);
     }
+  }
+
+  bool WasComputedWith(const CandidateCause& candidate) const {
+    return Any(candidate.lineage.links, [this](const Link& link) {
+      const OpFamily family = flow_.FamilyOf(link.value);
+      return (IsArithmetic(family) && family != OpFamily::kCast) || family == OpFamily::kOther;
+    });
+  }
+
+  // Data with holes may be stored, passed around and printed, and a buffer may start out as NaN or
+  // as garbage. Only what is computed from them can do harm.
+  bool IsOnlyKept(const CandidateCause& candidate) const {
+    if (WasComputedWith(candidate)) return false;
+    const Cause cause = candidate.lineage.cause;
+    const Value origin = candidate.lineage.origin().value;
+    if (flow_.FamilyOf(origin) == OpFamily::kUninitialized) return !Persists(candidate);
+    if (flow_.framework().records_outputs) {
+      return !Persists(candidate) && (cause == Cause::kData || cause == Cause::kConstant) &&
+             !Any(candidate.lineage.links, [this](const Link& link) {
+               return flow_.ContextOf(link.value).role == Role::kLoss;
+             });
+    }
+    if (cause == Cause::kConstant) return Persists(candidate);
+    return cause == Cause::kData && TypeOf(dump_, origin).find("PyFunc") == std::string::npos;
+  }
+
+  // A loss scaler, or the program itself, tests what it computed and leaves out the update. That is
+  // as it should be, unless it happens at every step and a lower scale will not help.
+  bool IsSkipped(const CandidateCause& candidate) const {
+    const std::vector<Link>& links = candidate.lineage.links;
+    const Value last = links.back().value;
+    if (Persists(candidate)) return false;
+    const auto is_checked = [this](const Link& link) {
+      return checked_sites_.contains(SiteOf(dump_, link.value));
+    };
+    if (!last.is_trace() && skipped_steps_.contains(dump_.executions[last.index].step)) {
+      return IsGradient(links[0]);
+    }
+    if (PassesGradient(candidate)) return Any(links, is_checked);
+    return is_checked(links.back()) && candidate.is_left_over && !UsesOf(flow_, last).is_output &&
+           flow_.FamilyOf(last) != OpFamily::kCall && Recovers(flow_, last);
   }
 
   bool IsBenign(const CandidateCause& candidate) const {
     const std::vector<Link>& links = candidate.lineage.links;
     const bool was_absorbed_too = harmless_sites_.contains(OriginSite(candidate));
-    if (candidate.harm == Harm::kLooseEnd && was_absorbed_too) return true;
-    if (candidate.harm > Harm::kInfEscapes || links.back().fault == kNaN) return false;
+    const Health outcome = HealthOf(dump_, links.back().value);
+    if (candidate.is_skipped)
+      return IsOverflow(flow_, candidate.lineage) || !IsChronic(links[0].value);
+    if (candidate.harm == Harm::kLooseEnd) return was_absorbed_too || IsDeadEnd(links.back().value);
+    if (candidate.harm == Harm::kNaNPersists) return false;
+    if (links.back().fault == kNaN) return IsShownAndMasked(candidate);
     // An infinity that never became NaN is deliberate if the program spelled it out or makes it
     // at every step, unless arithmetic spread it over a whole result.
-    const bool was_computed_with =
-        std::any_of(links.begin() + 1, links.end(), [this](const Link& link) {
-          const OpFamily family = flow_.FamilyOf(link.value);
-          return IsArithmetic(family) || family == OpFamily::kOther;
-        });
     const Cause cause = candidate.lineage.cause;
     const bool is_spelled_out =
         cause == Cause::kConstant || cause == Cause::kVariable ||
-        (cause == Cause::kData && flow_.FamilyOf(links[0].value) == OpFamily::kRearrange);
-    const Health outcome = HealthOf(dump_, links.back().value);
-    if (is_spelled_out) return !was_computed_with || !IsWhollyBad(outcome);
+        (cause == Cause::kData && PicksElements(flow_.FamilyOf(links[0].value)));
+    if (is_spelled_out) return !WasComputedWith(candidate) || !IsWhollyBad(outcome);
     return links.back().fault == kNegInf && !IsWhollyBad(outcome) &&
            (was_absorbed_too || IsChronic(links[0].value));
+  }
+
+  // The scores of classes that did not occur may be shown as they are, and left out of their mean.
+  bool IsShownAndMasked(const CandidateCause& candidate) const {
+    const std::vector<Link>& links = candidate.lineage.links;
+    const Health shown = HealthOf(dump_, links.back().value);
+    if (shown.level < HealthLevel::kCounts || IsWhollyBad(shown)) return false;
+    for (auto link = links.rbegin(); link != links.rend(); ++link) {
+      const Site site = SiteOf(dump_, link->value);
+      // A framework with a recorder may have a mean that ignores NaN, and so needs no test.
+      if (absorbed_sites_.contains(site) &&
+          (checked_sites_.contains(site) || flow_.framework().records_outputs)) {
+        return true;
+      }
+      if (IsArithmetic(flow_.FamilyOf(link->value))) break;
+    }
+    return false;
+  }
+
+  // Whether the record shows that the program went on without the value. The results of a call that
+  // returned are on record, and so is what eager code later wrote to its variables.
+  bool IsDeadEnd(Value value) const {
+    if (coverage_.is_filtered) return false;
+    if (!value.is_trace()) return last_eager_write_ > WallTimeOf(dump_, value);
+    return flow_.CallOf(value)->execution != kNone || flow_.ContextOf(value).is_gradient;
   }
 
   bool IsChronic(Value value) const {
@@ -188,49 +253,162 @@ class RootCauseSearch {
   // The first of the gravest, where one that began during the run outweighs one as old as it.
   const CandidateCause& Gravest() const {
     const auto weight = [this](const CandidateCause& candidate) {
-      return std::pair(candidate.harm, !IsChronic(candidate.lineage.origin().value) ||
-                                           candidate.harm == Harm::kNaNPersists);
+      return std::tuple(
+          candidate.harm, !IsOfMetric(candidate),
+          !IsChronic(candidate.lineage.origin().value) || candidate.harm == Harm::kNaNPersists);
     };
     return *std::max_element(
         candidates_.begin(), candidates_.end(),
         [&](const CandidateCause& a, const CandidateCause& b) { return weight(a) < weight(b); });
   }
 
-  // One mistake often has two origins: log(0) ruins the loss, and then its gradient 1/0 ruins the
-  // weights. So take the earliest origin among the candidates of the same step. A mere infinity
-  // must also be akin to the graver origin, as anything may be to a function that was not traced.
-  const CandidateCause& EarliestOfStep(const CandidateCause& gravest) const {
-    const Value later = gravest.lineage.origin().value;
+  bool IsOfMetric(const CandidateCause& candidate) const {
+    return flow_.ContextOf(candidate.lineage.origin().value).role == Role::kMetric;
+  }
+
+  // The record does not follow a tensor that is turned into an array and back.
+  bool MayReturnAsData(const CandidateCause& earlier, const CandidateCause& later) const {
+    const Link& last = earlier.lineage.links.back();
+    return (later.lineage.cause == Cause::kData || later.lineage.cause == Cause::kVariable) &&
+           earlier.lineage.cause == Cause::kComputed && earlier.is_left_over &&
+           !last.value.is_trace() && WallTimeOf(dump_, last.value) < OriginTime(later) &&
+           (later.lineage.origin().fault & kInf & ~FaultsOf(dump_, last.value)) == 0;
+  }
+
+  // One mistake often has several origins. log(0) ruins the loss, and then its gradient 1/0 ruins
+  // the weights. Growing weights overflow first in one op, and later in another.
+  bool LeadsTo(const CandidateCause& earlier, const CandidateCause& later) const {
+    const Link& origin = earlier.lineage.origin();
+    const Value consequence = later.lineage.origin().value;
+    if (MayReturnAsData(earlier, later)) return true;
+    if (earlier.harm == Harm::kLooseEnd || (IsOfMetric(earlier) && !IsOfMetric(later)) ||
+        flow_.IsRoutine(origin.value, origin.fault)) {
+      return false;
+    }
+    if (earlier.harm == Harm::kInfPersists && earlier.lineage.cause == Cause::kComputed)
+      return true;
+    if (IsOverflow(flow_, earlier.lineage) && IsOverflow(flow_, later.lineage)) return true;
+    if (RunsAgainBefore(flow_, origin.value, consequence)) return false;
+    return earlier.harm >= std::min(later.harm, Harm::kNaNEscapes) ||
+           IsWhollyBad(HealthOf(dump_, earlier.lineage.links.back().value)) ||
+           flow_.FamilyOf(consequence) == OpFamily::kCall ||
+           LineOf(origin.value) == LineOf(consequence) ||
+           ShareAnInput(flow_, origin.value, consequence);
+  }
+
+  // Of the candidates with the earliest origin that leads to the gravest, the one that did most.
+  const CandidateCause& EarliestBehind(const CandidateCause& gravest) const {
     const CandidateCause* first = &gravest;
     for (const CandidateCause& candidate : candidates_) {
-      const Link& origin = candidate.lineage.origin();
-      if (candidate.harm == Harm::kLooseEnd || OriginTime(candidate) >= OriginTime(*first) ||
-          flow_.IsRoutine(origin.value, origin.fault) ||
-          RunsAgainBefore(flow_, origin.value, later)) {
-        continue;
-      }
-      if (candidate.harm >= std::min(gravest.harm, Harm::kNaNEscapes) ||
-          flow_.FamilyOf(later) == OpFamily::kCall || ShareAnInput(flow_, origin.value, later)) {
+      const bool is_same = candidate.lineage.origin().value == first->lineage.origin().value;
+      if (is_same ? candidate.harm > first->harm
+                  : OriginTime(candidate) < OriginTime(*first) && LeadsTo(candidate, gravest)) {
         first = &candidate;
       }
     }
     return *first;
   }
 
+  bool IsMaskedForward(const CandidateCause& main) const {
+    if (!PassesGradient(main)) return false;
+    const Value forward = ForwardOrSelf(main.lineage.origin().value);
+    const auto is_selection = [this](Value value) {
+      return flow_.FamilyOf(value) == OpFamily::kSelect && !flow_.ContextOf(value).is_gradient &&
+             FaultsOf(dump_, value) == 0;
+    };
+    const Site site = SiteOf(dump_, forward);
+    if (Any(candidates_, [&](const CandidateCause& candidate) {
+          return OriginSite(candidate) == site && !PassesGradient(candidate);
+        })) {
+      return false;
+    }
+    // The bad value may pass a few more ops before the selection.
+    std::vector<Value> reached = {forward};
+    for (size_t i = 0; i < std::min<size_t>(reached.size(), 64); ++i) {
+      for (const Value use : UsesOf(flow_, reached[i]).values) {
+        if (is_selection(use) && (i > 0 || main.lineage.cause == Cause::kComputed)) return true;
+        if (FaultsOf(dump_, use) != 0 && !flow_.ContextOf(use).is_gradient) reached.push_back(use);
+      }
+    }
+    return false;
+  }
+
+  // What arose after the main cause had spoilt a variable, or came in unseen after it, may be the
+  // same fault again.
+  std::vector<CandidateCause> OtherCauses(const CandidateCause& main) const {
+    std::set lines = {LineOf(main.lineage.origin().value)};
+    double spoilt = INFINITY;
+    for (const CandidateCause& candidate : candidates_) {
+      if (Persists(candidate))
+        spoilt = std::min(spoilt, WallTimeOf(dump_, candidate.lineage.links.back().value));
+    }
+    std::vector<CandidateCause> others;
+    for (const CandidateCause& candidate : candidates_) {
+      const Cause cause = candidate.lineage.cause;
+      const bool is_later = OriginTime(candidate) > OriginTime(main);
+      const bool may_be_same =
+          is_later && (cause > Cause::kConstant || OriginTime(candidate) > spoilt ||
+                       (LeadsTo(main, candidate) && IsGradient(candidate.lineage.origin())) ||
+                       (IsOverflow(flow_, candidate.lineage) && IsOverflow(flow_, main.lineage)));
+      if (candidate.harm > Harm::kLooseEnd && cause <= Cause::kVariable && !may_be_same &&
+          lines.insert(LineOf(candidate.lineage.origin().value)).second) {
+        others.push_back(candidate);
+      }
+    }
+    return others;
+  }
+
+  void ListHarmless(RootCause& found) {
+    for (const Link& origin : kept_) NoteHarmless({origin});
+    std::set<Site> blamed_sites;
+    for (const CandidateCause& candidate : candidates_) {
+      if (candidate.harm > Harm::kLooseEnd) blamed_sites.insert(OriginSite(candidate));
+    }
+    if (found.main) {
+      blamed_sites.insert(OriginSite(*found.main));
+      blamed_sites.insert(SiteOf(dump_, ForwardOrSelf(found.main->lineage.origin().value)));
+    }
+    std::set<decltype(LineOf({}))> lines;
+    bool has_skipped = false;
+    for (const HarmlessOrigin& harmless : harmless_) {
+      const Link& origin = harmless.origin;
+      if (blamed_sites.contains(SiteOf(dump_, origin.value))) continue;
+      if (harmless.is_skipped && std::exchange(has_skipped, true)) continue;
+      const bool is_aftermath = found.main &&
+                                WallTimeOf(dump_, origin.value) >= OriginTime(*found.main) &&
+                                !flow_.IsRoutine(origin.value, origin.fault) &&
+                                flow_.FamilyOf(origin.value) != OpFamily::kConstant;
+      if (!is_aftermath && lines.insert(LineOf(origin.value)).second)
+        found.harmless.push_back(harmless);
+    }
+  }
+
   const DataFlow& flow_;
   const Dump& dump_;
   Coverage coverage_;
+  std::set<uint32_t> skipped_steps_;
+  double last_eager_write_ = -INFINITY;
   std::vector<CandidateCause> candidates_;  // In order of time.
   std::vector<HarmlessOrigin> harmless_;
-  std::set<Site> harmless_sites_;
+  std::vector<Link> kept_;
+  std::set<Site> harmless_sites_;  // Of origins.
   std::set<Site> absorbed_sites_;
+  std::set<Site> checked_sites_;
   size_t values_visited_ = 0;
   Harm gravest_harm_ = Harm::kNone;
   bool is_cut_short_ = false;
   mutable std::map<Site, bool> chronic_sites_;
+  mutable std::map<Value, Value> forwards_;
 };
 
 }  // namespace
+
+bool IsOverflow(const DataFlow& flow, const Lineage& lineage) {
+  const Link& origin = lineage.origin();
+  const OpFamily family = flow.FamilyOf(origin.value);
+  return lineage.cause == Cause::kComputed && CanOnlyOverflow(family) &&
+         (family != OpFamily::kMean || origin.fault != kNaN);
+}
 
 RootCause FindRootCause(const DataFlow& flow) { return RootCauseSearch(flow).Conclude(); }
 

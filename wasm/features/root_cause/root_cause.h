@@ -14,13 +14,16 @@ namespace loupe {
 // A bad value that did harm, with the chain back to its origin.
 struct CandidateCause {
   Lineage lineage;
-  Harm harm = Harm::kNone;  // Of its last link.
+  Harm harm = Harm::kNone;    // Of its last link.
+  bool is_left_over = false;  // No op on record took that link.
+  bool is_skipped = false;    // The program saw it, and left out the update.
 };
 
 // A bad value that came to nothing.
 struct HarmlessOrigin {
   Link origin;
   std::optional<Value> absorber;
+  bool is_skipped = false;
 };
 
 struct RootCause {
@@ -30,14 +33,22 @@ struct RootCause {
       others;  // With other origins, up to the step in which the NaN took hold.
   std::vector<HarmlessOrigin> harmless;
 
-  // A bad value of the forward pass that was absorbed, as by tf.where, but whose op's gradient is
-  // the main origin.
-  std::optional<Value> hidden_forward;
+  // A selection, such as tf.where, kept the main origin's op from doing harm going forward, and the
+  // harm came through its gradient.
+  bool is_masked_forward = false;
+
+  // The main origin's value was left in eager code, and a like one came in later as data.
+  bool left_and_returned = false;
+
+  bool reaches_variable = false;  // Any of the causes does.
 
   // There were too many bad values to follow each one back. Past the limit, only those that did
   // worse harm than any before were followed.
   bool is_cut_short = false;
 };
+
+// Whether finite inputs gave the origin a result too large to hold.
+bool IsOverflow(const DataFlow& flow, const Lineage& lineage);
 
 // Reads no file, and cannot fail. VerdictOn() puts the result into words.
 RootCause FindRootCause(const DataFlow& flow);

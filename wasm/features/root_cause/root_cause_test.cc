@@ -99,7 +99,7 @@ TEST(RootCause, EachSessionRunIsACallOfItsOwn) {
     b.Trace("log", run == 1 ? kWithNan : kFine);
     b.Trace("loss", {run == 1 ? kNanValue : 1});
   }
-  const Timeline timeline(b.dump(), Wiring(b.dump().graphs));
+  const Timeline timeline(b.dump(), Wiring(b.dump()));
   EXPECT_EQ(timeline.calls().size(), 3U);
   EXPECT_EQ(timeline.CallOfTrace(3), 1U);
   EXPECT_EQ(timeline.CallOfTrace(5), 1U);
@@ -143,7 +143,7 @@ TEST(WriteBehind, EagerVariablesAreToldApartByTheirHandles) {
   b.Execute("Square", {}, {{11, kWithInf}}, 4);
   b.Execute("AssignVariableOp", {kWeights, 11}, {});
   b.Execute("ReadVariableOp", {kWeights}, {{12, kWithInf}});
-  EXPECT_EQ(WriteBehind(DataFlow(b.dump()), EagerValue(4, 0)), EagerValue(2, 0));
+  EXPECT_EQ(WriteBehind(DataFlow(b.dump()), EagerValue(4, 0))->value, EagerValue(2, 0));
 }
 
 TEST(RootCause, IsFollowedThroughAnEagerVariable) {

@@ -4,18 +4,12 @@
 #include <set>
 
 #include "base/text.h"
+#include "features/root_cause/evidence.h"
+#include "features/root_cause/names.h"
 #include "features/root_cause/reason.h"
 
 namespace loupe {
 namespace {
-
-std::string RerunIn(DebugMode mode) {
-  return "tf.debugging.experimental.enable_dump_debug_info(\n"
-         "    \"debug\", tensor_debug_mode=\"" +
-         NameOf(mode) +
-         "\", circular_buffer_size=-1,\n"
-         "    op_regex=None, tensor_dtypes=None)";
-}
 
 constexpr const char* kLostRecords =
     "The circular buffer dropped earlier records: by default only the latest 1000 are kept.";
@@ -23,153 +17,360 @@ constexpr const char* kFiltered = "op_regex or tensor_dtypes left some ops out o
 constexpr const char* kCutShort =
     "There are too many bad values to follow each one back, so a cause may have been missed.";
 
-void Doubt(Verdict& verdict, Confidence confidence, std::string caveat) {
-  verdict.confidence = std::max(verdict.confidence, confidence);
-  verdict.caveats.push_back(std::move(caveat));
-}
+constexpr size_t kMostSuspectsNamed = 4;
 
-void DoubtAndRerun(Verdict& verdict, Confidence confidence, std::string caveat) {
-  Doubt(verdict, confidence, std::move(caveat));
-  verdict.rerun = RerunIn(DebugMode::kFullHealth);
-}
+class VerdictWriter {
+ public:
+  VerdictWriter(const DataFlow& flow, const RootCause& root)
+      : flow_(flow), dump_(flow.dump()), root_(root) {}
 
-// " at train.py:21", or nothing for a value without a stack.
-std::string AtLine(const Dump& dump, uint32_t stack) {
-  const Frame* frame = dump.code.UserFrame(stack);
-  if (frame == nullptr) return "";
-  const std::string& path = dump.code.FileOf(*frame)->path;
-  return " at " + path.substr(path.find_last_of("/\\") + 1) + ":" + std::to_string(frame->line);
-}
+  Verdict Finish() && {
+    if (root_.main) {
+      OnHarm(*root_.main);
+    } else if (!root_.coverage.has_health) {
+      WithoutHealth();
+    } else {
+      WithoutHarm();
+    }
+    if (dump_.metadata) {
+      for (const std::string& note : dump_.metadata->notes) Doubt(Confidence::kCertain, note);
+    }
+    return std::move(verdict_);
+  }
 
-std::string Suspects(const DataFlow& flow, const Link& origin) {
-  constexpr size_t kMostNamed = 4;
-  std::set<uint32_t> named;
-  std::string text;
-  for (const Source& source : SourcesOf(flow, origin.value)) {
-    for (const uint32_t id : source.skipped_ops) {
-      if (!IsFloatOnly(flow.wiring().family(id)) || named.size() == kMostNamed ||
-          !named.insert(id).second) {
-        continue;
+ private:
+  void Doubt(Confidence confidence, std::string caveat) {
+    verdict_.confidence = std::max(verdict_.confidence, confidence);
+    verdict_.caveats.push_back(std::move(caveat));
+  }
+
+  void DoubtAndRerun(Confidence confidence, std::string caveat) {
+    Doubt(confidence, std::move(caveat));
+    verdict_.rerun = RecipeFor(flow_.framework(), DebugMode::kFullHealth);
+  }
+
+  // A recorder has no mode that would show more.
+  void SuggestValues(const std::string& caveat, Value value) {
+    if (ModeOf(dump_, value) == DebugMode::kFullTensor || flow_.framework().records_outputs) return;
+    Doubt(Confidence::kCertain, caveat);
+    verdict_.rerun = RecipeFor(flow_.framework(), DebugMode::kFullTensor);
+  }
+
+  void Advise(Remedy remedy) { verdict_.remedy = TextOf(flow_.framework(), remedy); }
+
+  std::string OpAtLine(Value value) const {
+    return TypeOf(dump_, value) + AtLine(dump_, StackOf(dump_, value));
+  }
+
+  std::string FilteredSuspects(const Link& origin) const {
+    std::set<uint32_t> named;
+    std::string text;
+    for (const Source& source : SourcesOf(flow_, origin.value)) {
+      for (const uint32_t id : source.skipped_ops) {
+        if (!MayBeBlamedUnseen(flow_.wiring().family(id)) || named.size() == kMostSuspectsNamed ||
+            !named.insert(id).second) {
+          continue;
+        }
+        const Op& op = dump_.graphs.ops()[id];
+        text += (text.empty() ? "" : ", ") + op.type + AtLine(dump_, op.stack);
       }
-      const Op& op = flow.dump().graphs.ops()[id];
-      text += (text.empty() ? "" : ", ") + op.type + AtLine(flow.dump(), op.stack);
+    }
+    return text.empty() ? "" : " Among those just before it, suspect " + text + ".";
+  }
+
+  static bool MayBeBlamedUnseen(OpFamily family) {
+    return IsFloatOnly(family) && CanMake(family, kAnyFault);
+  }
+
+  void WeighUntracedGradient(const SlopeSuspects& suspects) {
+    std::string caveat = "The gradient of a function is not traced, so this op was chosen ";
+    caveat += suspects.is_shown ? "because it was at a point where its slope is not finite."
+                                : "only because its slope can be infinite.";
+    for (size_t i = 1; i < std::min(suspects.values.size(), kMostSuspectsNamed); ++i) {
+      caveat += (i == 1 ? " Suspect also " : ", ") + OpAtLine(suspects.values[i]);
+    }
+    if (suspects.values.size() > 1) caveat += ".";
+    Doubt(suspects.is_shown && suspects.values.size() == 1 ? Confidence::kLikely
+                                                           : Confidence::kUnsure,
+          caveat);
+    Doubt(Confidence::kLikely, std::string(TextOf(flow_.framework(), Remedy::kUntracedGradient)));
+  }
+
+  // The reason must follow from the op's inputs, and no other way in must be open.
+  void WeighComputed(const Culprit& culprit) {
+    const Link& origin = culprit.link;
+    const Evidence inputs(flow_, origin.value);
+    const OpFamily family = flow_.FamilyOf(origin.value);
+    if (family == OpFamily::kUninitialized) return;
+    if (inputs.HasEmptyInput()) return;
+    if (inputs.HasUnseenInput() && !flow_.framework().records_outputs &&
+        !(culprit.forward && HasSingularity(flow_.FamilyOf(culprit.op())))) {
+      Doubt(Confidence::kLikely,
+            "An input of this op is not on record, so the value may have come in through it.");
+    }
+    if (inputs.HasBadInput()) {
+      Doubt(Confidence::kLikely,
+            "An input of this op was not finite either, though that does not explain its result.");
+    } else if (!inputs.CouldMake(origin.fault) && !culprit.forward) {
+      Doubt(CanOnlyOverflow(family) ? Confidence::kLikely : Confidence::kUnsure,
+            "The inputs on record do not explain this op's result.");
+    }
+    if (culprit.forward && !culprit.forward->is_sure) {
+      Doubt(Confidence::kLikely, "The gradient would also fit an op of this kind on another line.");
+    } else if (culprit.is_gradient && !culprit.forward && flow_.framework().context_of != nullptr) {
+      Doubt(Confidence::kLikely,
+            "The record does not show which forward op this gradient belongs to.");
     }
   }
-  return text.empty() ? "" : " Among those just before it, suspect " + text + ".";
-}
 
-void WeighEvidence(const DataFlow& flow, const RootCause& root, const CandidateCause& candidate,
-                   Verdict& verdict) {
-  const Lineage& lineage = candidate.lineage;
-  const Link& origin = lineage.origin();
-  const std::vector<Source> sources = SourcesOf(flow, origin.value);
-  if (lineage.cause == Cause::kDropped) {
-    DoubtAndRerun(verdict, Confidence::kUnsure, kLostRecords);
-  } else if (lineage.cause == Cause::kFiltered) {
-    DoubtAndRerun(verdict, Confidence::kUnsure, kFiltered + Suspects(flow, origin));
-  } else if (lineage.cause == Cause::kData) {
-    Doubt(verdict, Confidence::kLikely, "A dump does not record tensors that are fed in.");
-    if (ModeOf(flow.dump(), origin.value) != DebugMode::kFullTensor) {
-      verdict.caveats.back() += " FULL_TENSOR mode shows which of this op's elements are affected.";
-      verdict.rerun = RerunIn(DebugMode::kFullTensor);
+  void WeighOrigin(const Lineage& lineage, const Culprit& culprit) {
+    switch (lineage.cause) {
+      case Cause::kDropped:
+        return DoubtAndRerun(Confidence::kUnsure, kLostRecords);
+      case Cause::kFiltered:
+        return DoubtAndRerun(Confidence::kUnsure, kFiltered + FilteredSuspects(culprit.link));
+      case Cause::kReceived:
+        return Doubt(Confidence::kUnsure, "This dump holds the ops of one process only.");
+      case Cause::kUntraced:
+        if (culprit.forward) return WeighUntracedGradient(culprit.suspects);
+        if (culprit.is_gradient)
+          return Doubt(Confidence::kUnsure, "The gradient of a function is not traced.");
+        return DoubtAndRerun(Confidence::kUnsure,
+                             "A function is not recorded if it is compiled, or was first called "
+                             "before dumping began.");
+      case Cause::kData:
+        Doubt(Confidence::kLikely, "A dump does not record how the data that is fed in was made.");
+        return SuggestValues("FULL_TENSOR mode shows which of this op's elements are affected.",
+                             culprit.link.value);
+      case Cause::kVariable:
+        if (flow_.FamilyOf(culprit.link.value) != OpFamily::kRead) return;
+        return Doubt(Confidence::kLikely, "A dump does not record a variable until it is read.");
+      case Cause::kConstant:
+        if (!Evidence(flow_, culprit.link.value).HasUnseenInput() ||
+            flow_.framework().records_outputs)
+          return;
+        return Doubt(Confidence::kLikely,
+                     "The constant is an input of this op that is not on record.");
+      case Cause::kComputed:
+        return WeighComputed(culprit);
     }
-  } else if (lineage.cause == Cause::kVariable) {
-    Doubt(verdict, Confidence::kLikely, "A dump does not record a variable until it is read.");
-  } else if (std::any_of(sources.begin(), sources.end(),
-                         [](const Source& source) { return !source.value && !source.skips_ops; })) {
-    Doubt(verdict, Confidence::kLikely,
-          "An input of this op is not on record, so the value may have come in through it.");
   }
-  if (root.coverage.lost_records && lineage.cause != Cause::kDropped) {
-    DoubtAndRerun(verdict, Confidence::kLikely,
-                  std::string(kLostRecords) + " An earlier cause may be among them.");
-  }
-  if (root.is_cut_short) Doubt(verdict, Confidence::kLikely, kCutShort);
-  if (origin.fault == kUnspecified) {
-    DoubtAndRerun(verdict, Confidence::kLikely, "CURT_HEALTH mode does not tell NaN from Inf.");
-  }
-  if (std::any_of(lineage.links.begin(), lineage.links.end(),
-                  [](const Link& link) { return link.route == Route::kInferred; })) {
-    Doubt(verdict, Confidence::kLikely,
-          "A dump does not record edges between graphs. Links marked as inferred were matched by "
-          "order and health.");
-  }
-  if (candidate.harm == Harm::kLooseEnd) {
-    Doubt(verdict, Confidence::kLikely, "Nothing on record uses the bad value that it led to.");
-  }
-}
 
-Verdict OnCandidate(const DataFlow& flow, const RootCause& root, const CandidateCause& candidate) {
-  const Lineage& lineage = candidate.lineage;
-  const Link& origin = lineage.origin();
-  const Reason reason = ReasonFor(flow, lineage);
-  const bool is_untraceable =
-      lineage.cause == Cause::kDropped ||
-      (lineage.cause == Cause::kFiltered && !IsFloatOnly(flow.FamilyOf(origin.value)));
-  Verdict verdict{.outcome = is_untraceable ? Outcome::kUntraceable : Outcome::kFound,
-                  .reason = reason.what,
-                  .remedy = reason.remedy};
-
-  const std::string first = NameOfFaults(origin.fault);
-  const std::string op =
-      TypeOf(flow.dump(), origin.value) + AtLine(flow.dump(), StackOf(flow.dump(), origin.value));
-  const bool became_nan = origin.fault != kNaN && lineage.links.back().fault == kNaN;
-  if (is_untraceable) {
-    verdict.headline = "The " + first + " began before " + op + ", where the record first shows it";
-  } else if (lineage.cause == Cause::kData) {
-    verdict.headline = "The " + first + " came in with the data, and first shows in " + op;
-  } else if (became_nan) {
-    verdict.headline = "The NaN began as " + first + " in " + op;
-  } else {
-    verdict.headline = "The " + first + " began in " + op;
+  void WeighRecord(const CandidateCause& candidate) {
+    const Lineage& lineage = candidate.lineage;
+    if (root_.coverage.lost_records && lineage.cause != Cause::kDropped &&
+        !flow_.framework().records_outputs) {
+      DoubtAndRerun(Confidence::kLikely,
+                    std::string(kLostRecords) + " An earlier cause may be among them.");
+    }
+    if (root_.coverage.is_filtered && lineage.cause != Cause::kFiltered) {
+      DoubtAndRerun(Confidence::kLikely,
+                    std::string(kFiltered) + " An earlier cause may be among them.");
+    }
+    if (root_.is_cut_short) Doubt(Confidence::kLikely, kCutShort);
+    if (lineage.origin().fault == kUnspecified) {
+      DoubtAndRerun(Confidence::kLikely, "CURT_HEALTH mode does not tell NaN from Inf.");
+    }
+    if (std::any_of(lineage.links.begin(), lineage.links.end(),
+                    [](const Link& link) { return link.route == Route::kInferred; })) {
+      Doubt(Confidence::kLikely,
+            "A dump does not record edges between graphs. Links marked as inferred were matched by "
+            "order and health.");
+    }
+    if (root_.left_and_returned) {
+      Doubt(Confidence::kLikely,
+            "A bad value came in as data later on, and is taken to be this one.");
+    } else if (candidate.harm == Harm::kLooseEnd) {
+      Doubt(Confidence::kLikely, "Nothing on record uses the bad value that it led to.");
+    } else if (candidate.is_left_over && !root_.reaches_variable &&
+               !flow_.framework().records_outputs &&
+               !IsWhollyBad(HealthOf(dump_, lineage.links.back().value))) {
+      Doubt(Confidence::kLikely,
+            "Only a part of the result is bad, and the record does not show what the program did "
+            "with it.");
+    }
+    if (!root_.others.empty()) {
+      Doubt(Confidence::kLikely,
+            "There is more than one cause. This is the one that did the most harm, and did it "
+            "first.");
+    }
   }
-  if (const std::optional<Value> forward = root.hidden_forward) {
-    verdict.reason += ". This is the gradient of " + TypeOf(flow.dump(), *forward) +
-                      AtLine(flow.dump(), StackOf(flow.dump(), *forward)) +
-                      ", whose own bad value was dropped only on the way forward";
-    verdict.remedy =
-        "tf.where does not protect a gradient. Make that op's input safe first, with a second "
-        "tf.where, so that neither branch is ever bad.";
-  }
-  WeighEvidence(flow, root, candidate, verdict);
-  return verdict;
-}
 
-Verdict WithoutHealth(const Dump& dump) {
-  Verdict verdict{.outcome = Outcome::kNoHealth,
-                  .headline = "This dump does not say whether values are finite"};
-  if (dump.traces.size() + dump.executions.size() == 0) {
-    verdict.headline = "Nothing ran while this dump was recorded";
-    DoubtAndRerun(verdict, Confidence::kUnsure,
+  std::string Headline(const Lineage& lineage, const Culprit& culprit) const {
+    const Link& origin = culprit.link;
+    const std::string first = NameOfFaults(origin.fault);
+    const std::string at = AtLine(dump_, culprit.stack);
+    if (lineage.cause == Cause::kUntraced && !culprit.forward) {
+      const bool is_call = flow_.FamilyOf(origin.value) == OpFamily::kCall && !culprit.is_gradient;
+      return "The " + first + " began inside " +
+             (is_call               ? FunctionName(TypeOf(dump_, origin.value)) + "(), called"
+              : culprit.is_gradient ? "the gradient of a function, taken"
+              : culprit.write       ? "a function that is called"
+                                    : "a function whose result is used") +
+             at;
+    }
+    const OpContext& context = flow_.ContextOf(culprit.op());
+    const std::string part = IsInPipeline(flow_, origin.value) && lineage.cause != Cause::kData
+                                 ? "the input pipeline"
+                                 : PartName(context);
+    const std::string& type = culprit.forward || context.gradient_of.empty()
+                                  ? TypeOf(dump_, culprit.op())
+                                  : context.gradient_of;
+    const bool has_forward = culprit.forward || !context.gradient_of.empty();
+    const std::string op = (has_forward ? "the gradient of " : "") + type + at +
+                           (culprit.is_gradient && !has_forward ? ", in a gradient"
+                            : part.empty()                      ? ""
+                                                                : ", in " + part);
+    if (verdict_.outcome == Outcome::kUntraceable) {
+      return "The " + first + " began before " + op + ", where the record first shows it";
+    }
+    if (lineage.cause == Cause::kData) {
+      const std::string data = "The " + first + " came in with " + DataName(flow_, lineage);
+      return IsInPipeline(flow_, origin.value) ? data + at : data + ", and first shows in " + op;
+    }
+    if (lineage.cause == Cause::kVariable) {
+      const bool is_loaded = !culprit.write ? flow_.FamilyOf(origin.value) != OpFamily::kRead
+                                            : culprit.write->role == Role::kLoading;
+      const std::string variable = VariableOf(lineage);
+      if (!is_loaded && !culprit.write)
+        return "The " + first + " was in " + variable + " when it was read" + at;
+      return "The " + first + (is_loaded ? " was loaded into " : " was put in ") + variable + at;
+    }
+    const bool became_nan = origin.fault != kNaN && lineage.links.back().fault == kNaN;
+    return (became_nan ? "The NaN began as " + first : "The " + first + " began") + " in " + op;
+  }
+
+  // The first variable that the lineage's value was in.
+  std::string VariableOf(const Lineage& lineage) const {
+    for (const Link& link : lineage.links) {
+      if (flow_.FamilyOf(link.value) == OpFamily::kRead ||
+          !flow_.ContextOf(link.value).variable.empty()) {
+        return VariableName(flow_, VariableRead(flow_, link.value), flow_.ContextOf(link.value));
+      }
+    }
+    const std::vector<Write> writes = WritesOf(flow_, lineage.links.back().value);
+    return writes.empty() ? "a variable"
+                          : VariableName(flow_, writes[0].variable, *writes[0].context);
+  }
+
+  std::string HarmOf(const CandidateCause& candidate) const {
+    const std::vector<Link>& links = candidate.lineage.links;
+    const Value last = links.back().value;
+    if (candidate.is_skipped)
+      return "The gradients were not finite at any step, so every update was skipped.";
+    if (candidate.harm == Harm::kLooseEnd) return "";
+    for (const Write& write : WritesOf(flow_, last)) {
+      if (write.context->role == Role::kMetric) continue;
+      const std::string step = root_.coverage.lost_records ? "" : StepName(StepOf(flow_, last));
+      return "It reached " + VariableName(flow_, write.variable, *write.context) +
+             (step.empty() ? "" : " in " + step) + ".";
+    }
+    const auto passes = [&](Role role) {
+      return std::any_of(links.begin(), links.end(), [&](const Link& link) {
+        return flow_.ContextOf(link.value).role == role;
+      });
+    };
+    const std::string weights =
+        root_.reaches_variable ? "" : " No variable on record was spoilt by it.";
+    if (passes(Role::kLoss)) return "It reached the loss." + weights;
+    if (passes(Role::kMetric) && flow_.ContextOf(last).phase != Phase::kUnknown &&
+        !root_.reaches_variable && root_.others.empty()) {
+      return "It reached a metric only: the loss and the weights stayed finite.";
+    }
+    return "It reached a result." + weights;
+  }
+
+  void OnHarm(const CandidateCause& candidate) {
+    const Lineage& lineage = candidate.lineage;
+    const Culprit culprit = CulpritOf(flow_, lineage);
+    const Reason reason = ReasonFor(flow_, lineage, culprit);
+    const bool is_untraceable = lineage.cause == Cause::kDropped ||
+                                lineage.cause == Cause::kReceived ||
+                                (lineage.cause == Cause::kUntraced && !culprit.forward) ||
+                                (lineage.cause == Cause::kFiltered &&
+                                 !MayBeBlamedUnseen(flow_.FamilyOf(culprit.link.value)));
+    verdict_.outcome = is_untraceable ? Outcome::kUntraceable : Outcome::kFound;
+    verdict_.headline = Headline(lineage, culprit);
+    verdict_.reason = reason.what;
+    verdict_.harm = HarmOf(candidate);
+    Advise(reason.remedy);
+    if (root_.is_masked_forward) {
+      verdict_.reason +=
+          ". A selection drops it on the way forward, but the gradient passes through both "
+          "branches";
+      Advise(Remedy::kMaskedBranch);
+    }
+    WeighOrigin(lineage, culprit);
+    if (reason.growth && reason.growth->onset != Onset::kAtOnce && reason.growth->largest.empty()) {
+      SuggestValues("This mode records no magnitudes. FULL_TENSOR mode shows whether they grew.",
+                    culprit.link.value);
+    }
+    WeighRecord(candidate);
+  }
+
+  bool SayWhatNeverRan() {
+    if (root_.coverage.unrun_graph == kNone) return false;
+    const std::string& name = dump_.graphs.graphs()[root_.coverage.unrun_graph].name;
+    verdict_.outcome = Outcome::kNoHealth;
+    verdict_.headline =
+        (name.empty() ? "A graph" : name + "()") + " was made ready for recording, but never ran";
+    verdict_.reason = "the program probably stopped with an error when it called it";
+    Advise(Remedy::kNeverRan);
+    DoubtAndRerun(Confidence::kUnsure, "The dump says nothing about the values in it.");
+    return true;
+  }
+
+  void WithoutHealth() {
+    verdict_.outcome = Outcome::kNoHealth;
+    verdict_.headline = "This dump does not say whether values are finite";
+    const bool is_empty = dump_.traces.size() + dump_.executions.size() == 0;
+    const DebugMode mode =
+        is_empty ? DebugMode::kFullHealth
+                 : ModeOf(dump_, dump_.traces.size() > 0 ? TraceValue(0) : EagerValue(0, 0));
+    if (mode == DebugMode::kNoTensor || mode == DebugMode::kShape) {
+      return DoubtAndRerun(Confidence::kUnsure, NameOf(mode) + " mode records no health.");
+    }
+    if (SayWhatNeverRan()) return;
+    if (!is_empty)
+      return DoubtAndRerun(Confidence::kUnsure,
+                           "No float tensor was recorded. " + std::string(kFiltered));
+    verdict_.headline = "Nothing ran while this dump was recorded";
+    DoubtAndRerun(Confidence::kUnsure,
                   "Turn dumping on before the model is built. Records are written when it is "
                   "turned off, or when the program ends.");
-    return verdict;
   }
-  const DebugMode mode = ModeOf(dump, dump.traces.size() > 0 ? TraceValue(0) : EagerValue(0, 0));
-  const bool is_blind = mode == DebugMode::kNoTensor || mode == DebugMode::kShape;
-  DoubtAndRerun(verdict, Confidence::kUnsure,
-                is_blind ? NameOf(mode) + " mode records no health."
-                         : "No float tensor was recorded. " + std::string(kFiltered));
-  return verdict;
-}
+
+  void WithoutHarm() {
+    if (SayWhatNeverRan()) return;
+    verdict_.headline = "This dump is healthy";
+    verdict_.reason = "no recorded tensor holds a NaN or an infinity";
+    if (const size_t alerts = flow_.bad_values().size(); alerts > 0) {
+      verdict_.outcome = Outcome::kHarmless;
+      verdict_.headline = "No NaN or infinity did any harm";
+      verdict_.reason =
+          "it has " + Counted(alerts, "alert") + ", and none reached a weight, a loss or a result";
+    }
+    if (const uint32_t call = root_.coverage.untraced_call; call != kNone) {
+      Advise(Remedy::kUntracedCall);
+      DoubtAndRerun(Confidence::kUnsure,
+                    "The ops of " + FunctionName(dump_.executions.type(call)) +
+                        "() are not on record, nor what it wrote to variables.");
+    }
+    if (root_.coverage.lost_records) DoubtAndRerun(Confidence::kLikely, kLostRecords);
+    if (root_.coverage.is_filtered) DoubtAndRerun(Confidence::kLikely, kFiltered);
+    if (root_.is_cut_short) Doubt(Confidence::kLikely, kCutShort);
+  }
+
+  const DataFlow& flow_;
+  const Dump& dump_;
+  const RootCause& root_;
+  Verdict verdict_;
+};
 
 }  // namespace
 
 Verdict VerdictOn(const DataFlow& flow, const RootCause& cause) {
-  if (cause.main) return OnCandidate(flow, cause, *cause.main);
-  if (!cause.coverage.has_health) return WithoutHealth(flow.dump());
-  Verdict verdict{.headline = "This dump is healthy",
-                  .reason = "no recorded tensor holds a NaN or an infinity"};
-  if (const size_t alerts = flow.bad_values().size(); alerts > 0) {
-    verdict.outcome = Outcome::kHarmless;
-    verdict.headline = "No NaN or infinity did any harm";
-    verdict.reason =
-        "it has " + Counted(alerts, "alert") + ", all from values that went no further";
-  }
-  if (cause.coverage.lost_records) DoubtAndRerun(verdict, Confidence::kLikely, kLostRecords);
-  if (cause.coverage.is_filtered) DoubtAndRerun(verdict, Confidence::kLikely, kFiltered);
-  if (cause.is_cut_short) Doubt(verdict, Confidence::kLikely, kCutShort);
-  return verdict;
+  return VerdictWriter(flow, cause).Finish();
 }
 
 }  // namespace loupe

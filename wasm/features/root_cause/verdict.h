@@ -14,7 +14,7 @@ enum class Outcome {
   kUntraceable,  // Something did harm, and its origin is not on record.
   kHarmless,     // There are NaNs or infinities, and none did harm.
   kHealthy,
-  kNoHealth,  // The dump does not say whether values are finite.
+  kNoHealth,  // The dump does not say whether values are finite, or what matters never ran.
 };
 LOUPE_ENUM(Outcome, "found, untraceable, harmless, healthy, no_health")
 
@@ -27,9 +27,10 @@ struct Verdict {
   std::string headline;
   std::string reason;
   std::string remedy;
+  std::string harm;                  // A sentence on what the bad value reached, or empty.
   std::vector<std::string> caveats;  // Why it is not more certain.
   std::string rerun;                 // Python that records what is lacking, or empty.
-  LOUPE_FIELDS(Verdict, outcome, confidence, headline, reason, remedy, caveats, rerun)
+  LOUPE_FIELDS(Verdict, outcome, confidence, headline, reason, remedy, harm, caveats, rerun)
 };
 
 // `cause` must be FindRootCause(flow).

@@ -1,10 +1,11 @@
 import type { ChainLink, Digest, Origin, Why } from "#api";
 import {
   capitalised,
-  counted,
-  formatCall,
+  formatHarmless,
   formatHealth,
   formatPlace,
+  formatWay,
+  formatWhen,
   opLabel,
 } from "../../engine/format.ts";
 import { messageOf } from "../../engine/problem.ts";
@@ -30,12 +31,24 @@ function opJson({ op_type, op_name, place, value, health }: Digest) {
   };
 }
 
+function culpritJson({ digest, is_gradient, forward, role, part }: Origin) {
+  return {
+    ...opJson(digest),
+    is_gradient,
+    gradient_of: forward && opJson(forward),
+    part: role === "none" || role === "loading" ? null : { role, name: part || null },
+  };
+}
+
 function whyJson(name: string, { verdict, origin, chain, others, harmless }: Why) {
   return {
     name,
-    culprit: origin && verdict.outcome === "found" ? opJson(origin.digest) : null,
+    culprit: origin && verdict.outcome === "found" ? culpritJson(origin) : null,
     ...verdict,
     cause: origin?.cause ?? null,
+    phase: origin && origin.phase !== "unknown" ? origin.phase : null,
+    step: origin?.step ?? null,
+    growth: origin?.growth ?? null,
     call: origin?.call ? { number: origin.call.number, name: origin.call.name } : null,
     inputs: (origin?.inputs ?? []).map((input) => ({
       name: input.name,
@@ -46,6 +59,7 @@ function whyJson(name: string, { verdict, origin, chain, others, harmless }: Why
     harmless: harmless.map((item) => ({
       ...opJson(item.origin),
       absorbed_by: item.absorber && opJson(item.absorber),
+      is_skipped: item.is_skipped,
     })),
   };
 }
@@ -55,12 +69,13 @@ const opAt = (digest: Digest) =>
 
 const section = (title: string, lines: string[]) => (lines.length > 0 ? ["", title, ...lines] : []);
 
-function originLines({ digest, call, context, inputs }: Origin): string[] {
+function originLines(origin: Origin): string[] {
+  const { digest, context, inputs } = origin;
   const { place } = digest;
   const where = [
     place && `${place.file_path}:${place.line}`,
     digest.op_name && `op ${digest.op_name}`,
-    call && formatCall(call),
+    formatWhen(origin),
   ];
   const source = context.map(({ line, text }) => [
     line === place?.line ? ">" : "",
@@ -78,15 +93,16 @@ function originLines({ digest, call, context, inputs }: Origin): string[] {
   ];
 }
 
-function linkRows({ digest, route, skipped_before, is_first_nan }: ChainLink): string[][] {
-  const notes = [
-    route === "variable" && "through a variable",
-    route === "inferred" && "inferred",
-    is_first_nan && "first NaN",
+function linkRow(link: ChainLink): string[] {
+  const { digest, part, is_first_nan } = link;
+  const notes = [...formatWay(link), ...(is_first_nan ? ["first NaN"] : [])];
+  return [
+    opLabel(digest),
+    formatPlace(digest.place),
+    part,
+    formatHealth(digest.health),
+    notes.join(", "),
   ];
-  const row = [opLabel(digest), formatPlace(digest.place), formatHealth(digest.health)];
-  const gap = skipped_before > 0 ? [[`(${counted(skipped_before, "more op")})`]] : [];
-  return [...gap, [...row, notes.filter(Boolean).join(", ")]];
 }
 
 function whyLines({ verdict, origin, chain, others, harmless }: Why): string[] {
@@ -94,14 +110,15 @@ function whyLines({ verdict, origin, chain, others, harmless }: Why): string[] {
   const absorptions = harmless.map(
     (item) =>
       `${item.origin.health.faults} from ${opAt(item.origin)}, ` +
-      (item.absorber ? `absorbed by ${opAt(item.absorber)}` : "which spreads no further"),
+      (item.absorber ? `absorbed by ${opAt(item.absorber)}` : formatHarmless(item)),
   );
   return [
     `${verdict.headline}.`,
     ...(verdict.reason ? [`${capitalised(verdict.reason)}.`] : []),
+    ...(verdict.harm ? [verdict.harm] : []),
     ...(origin ? originLines(origin) : []),
     ...section("Remedy:", indented([verdict.remedy])),
-    ...section("From there to the harm:", table(chain.flatMap(linkRows), "llll")),
+    ...section("From there to the harm:", table(chain.map(linkRow), "lllll")),
     ...section(
       "Other causes:",
       indented(others.map((item) => `${opAt(item.origin)}: ${item.reason}`)),
@@ -114,10 +131,13 @@ function whyLines({ verdict, origin, chain, others, harmless }: Why): string[] {
 
 type Answer = { name: string; why: Why };
 
-function answersOf({ dumps }: Loaded): Promise<Answer[]> {
-  return Promise.all(
+/** Of several processes, the one in which the NaN began comes first. */
+async function answersOf({ dumps }: Loaded): Promise<Answer[]> {
+  const answers = await Promise.all(
     dumps.map(async (dump) => ({ name: dump.plan.name, why: await dump.ask("dump.why", {}) })),
   );
+  const isFound = ({ why }: Answer) => Number(why.verdict.outcome === "found");
+  return answers.toSorted((a, b) => isFound(b) - isFound(a));
 }
 
 function print(answers: Answer[], json: boolean): Promise<void> {

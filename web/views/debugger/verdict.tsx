@@ -8,7 +8,13 @@ import {
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { ChainLink, Confidence, Origin, Outcome, Why } from "#api";
-import { capitalised, counted, formatPlace, opLabel } from "../../engine/format.ts";
+import {
+  capitalised,
+  formatHarmless,
+  formatPlace,
+  formatWay,
+  opLabel,
+} from "../../engine/format.ts";
 import { CodeBlock, Facts, IconButton } from "../../widgets/controls.tsx";
 import { CallLink, HealthFlag, Neighbours, OpLink, PlaceLink } from "./labels.tsx";
 import { type DumpProps, keyOf, sessionOf } from "./session.ts";
@@ -34,19 +40,16 @@ function Chain({ dump, chain }: DumpProps & { chain: ChainLink[] }) {
   const selected = session.selected.value;
   return (
     <ol class="chain" aria-label="From the cause to the harm">
-      {chain.map(({ digest, route, skipped_before, is_first_nan }, i) => {
-        const way = [
-          skipped_before > 0 && counted(skipped_before, "more op"),
-          route === "variable" && "through a variable",
-          route === "inferred" && "inferred",
-        ].filter(Boolean);
+      {chain.map((link, i) => {
+        const { digest, part, is_first_nan } = link;
+        const way = formatWay(link);
         return (
           <li key={i}>
             {i > 0 && <span class="muted">{way.length > 0 ? `→ ${way.join(", ")} →` : "→"}</span>}
             <button
               type="button"
               class={`is-${digest.health.condition}`}
-              title={`${digest.op_name} ${formatPlace(digest.place)}`}
+              title={[digest.op_name, formatPlace(digest.place), part].filter(Boolean).join(", ")}
               aria-current={selected !== null && keyOf(selected) === keyOf(digest.value)}
               onClick={() => session.goTo(digest.value)}
             >
@@ -59,7 +62,7 @@ function Chain({ dump, chain }: DumpProps & { chain: ChainLink[] }) {
   );
 }
 
-function originFacts({ dump }: DumpProps, { digest, call, inputs }: Origin) {
+function originFacts({ dump }: DumpProps, { digest, forward, when, call, inputs }: Origin) {
   return {
     Where: (
       <>
@@ -74,7 +77,8 @@ function originFacts({ dump }: DumpProps, { digest, call, inputs }: Origin) {
             in <span class="mono">{digest.place.function}</span>
           </>
         )}
-        {call && (
+        {when && `, ${when}`}
+        {call && !when && (
           <>
             , <CallLink dump={dump} call={call} from={digest.value} />
           </>
@@ -82,6 +86,7 @@ function originFacts({ dump }: DumpProps, { digest, call, inputs }: Origin) {
         <HealthFlag health={digest.health} />
       </>
     ),
+    "Gradient of": forward && <OpLink dump={dump} digest={forward} />,
     Inputs: inputs.length > 0 && <Neighbours dump={dump} neighbours={inputs.slice(0, 6)} />,
   };
 }
@@ -99,6 +104,7 @@ function Evidence({
       <Facts
         entries={{
           ...(origin && originFacts({ dump }, origin)),
+          Harm: verdict.harm,
           Remedy: verdict.remedy,
           Chain: chain.length > 1 && <Chain dump={dump} chain={chain} />,
           Caveats: lines(verdict.caveats),
@@ -119,7 +125,7 @@ function Evidence({
                     absorbed by <OpLink dump={dump} digest={item.absorber} />
                   </>
                 ) : (
-                  "which spreads no further"
+                  formatHarmless(item)
                 )}
               </>
             )),

@@ -48,6 +48,8 @@ describe("flags", () => {
     ["--logdir_spec a:s3://bucket", /not on a disk/],
     ["--logdir_spec a:", /no path/],
     ["--logdir a --logdri b", /no flag '--logdri'/],
+    ["--log_dir a", /as in tensorloupe --logdir/],
+    ["--logdir a --grpc_data_provider 1", /no flag/],
     ["exprot", /no command, folder or file 'exprot'/],
     ["tests docs", /--logdir_spec/],
     ["--inspect", /exactly one/],
@@ -55,6 +57,16 @@ describe("flags", () => {
     ["--inspect --logdir_spec a:b", /does not take --logdir_spec/],
   ])("%s is refused", (call, message) => {
     expect(() => parseOptions(call.split(" "))).toThrow(message);
+  });
+
+  test("for TensorBoard's own logging and serving are noted, and leave the rest alone", () => {
+    const call = "--alsologtostderr tests -v -1 --nologtostderr --reuse_port True --port=7";
+    expect(parseOptions(call.split(" "))).toMatchObject({
+      serve: { location: "tests", port: 7 },
+      notes: ["alsologtostderr", "nologtostderr", "verbosity", "reuse_port"].map(
+        (name) => `--${name} is accepted, and changes nothing here.`,
+      ),
+    });
   });
 
   test("take both spellings, any letter case and negative numbers", () => {

@@ -1,6 +1,16 @@
 // TensorBoard's flags, spelled as its parser takes them.
 import { UsageError } from "../command.ts";
 
+/** These tune TensorBoard's own logging and serving. Wrappers pass them, and here they do nothing. */
+const IDLE_SWITCHES = ["alsologtostderr", "logtostderr", "showprefixforinfo"].flatMap((name) => [
+  name,
+  `no${name}`,
+]);
+const IDLE_WITH_VALUES = [
+  ...["verbosity", "stderrthreshold", "logger_levels", "log_dir"],
+  ...["reuse_port", "extra_data_server_flags", "grpc_creds_type"],
+];
+
 const SWITCHES = ["bind_all", "inspect", "db_import"] as const;
 const WITH_VALUES = [
   ...["logdir", "logdir_spec", "host", "port", "path_prefix", "window_title"],
@@ -26,15 +36,21 @@ export class Flags {
   }
 
   #addFlag(word: string, rest: string[]): void {
-    const [, name = "", attached] = /^--([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
-    const isSwitch = SWITCHES.some((known) => known === name);
-    if (!isSwitch && !WITH_VALUES.some((known) => known === name)) {
+    const long = word.replace(/^-v(?==|$)/, "--verbosity");
+    const [, name = "", attached] = /^--([^=]*)(?:=(.*))?$/s.exec(long) ?? [];
+    const isSwitch = [...SWITCHES, ...IDLE_SWITCHES].includes(name);
+    if (!isSwitch && ![...WITH_VALUES, ...IDLE_WITH_VALUES].includes(name)) {
       throw new UsageError(`There is no flag '${word.split("=")[0]}'.`);
     }
     const takesNext = (isSwitch ? /^(true|false)$/i : /^(?!--)/).test(rest[0] ?? "--");
     const value = attached ?? (takesNext ? rest.shift() : isSwitch ? "true" : undefined);
     if (value === undefined) throw new UsageError(`--${name} needs a value.`);
     this.#values.set(name, value);
+  }
+
+  /** The names of those given that have no meaning here, whatever their value. */
+  get idle(): string[] {
+    return [...IDLE_SWITCHES, ...IDLE_WITH_VALUES].filter((name) => this.#values.has(name));
   }
 
   text(name: FlagName): string | undefined {

@@ -18,4 +18,5 @@ export const LAUNCHER_HELP = `Serving a folder, with TensorBoard's flags (as --f
   --samples_per_plugin scalars=500,images=0
                                 Show a sample of each tag. 0, the default, shows every point.
   --inspect [--tag TAG]         Print the tags and steps of --logdir or --event_file FILE, and end.
-  --reload_task, --generic_data, --load_fast and --detect_file_replacement change nothing.`;
+  Flags for TensorBoard's loaders and logging, such as --load_fast, --reuse_port and --verbosity,
+  change nothing.`;

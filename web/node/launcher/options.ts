@@ -45,8 +45,9 @@ function idleFlags(flags: Flags): string[] {
     load_fast: flags.matching("load_fast", /^(auto|true|false)$/i, "auto, true or false"),
     detect_file_replacement: flags.boolean("detect_file_replacement"),
   };
-  return Object.entries(given).flatMap(([name, value]) =>
-    value === undefined ? [] : [`--${name} is accepted, and changes nothing here.`],
+  const names = Object.entries(given).flatMap(([name, value]) => (value === undefined ? [] : name));
+  return [...names, ...flags.idle].map(
+    (name) => `--${name} is accepted, and changes nothing here.`,
   );
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { rings } from "../support/layouts.mjs";
 import { expectText, openView, usePages } from "../support/page.mjs";
 import { makeFolder } from "../support/records.mjs";
 
@@ -19,6 +20,37 @@ test("PyTorch's latest step opens with classes, search, pictures and neighbours"
   await expectText(rowsOf(page, "Nearest points").first()).toMatch(/^river \d+ 0\.\d+$/);
   await page.getByRole("button", { name: "3-D" }).click();
   await expect.poll(() => page.url()).toMatch(/point=2.*projection=3d/);
+});
+
+test("UMAP and t-SNE settle, can be stopped, and are kept in the address", async () => {
+  const page = await open([
+    makeFolder({
+      "projector_config.pbtxt": 'embeddings { tensor_path: "v.tsv" }',
+      "v.tsv": rings()
+        .map((point) => point.join("\t"))
+        .join("\n"),
+    }),
+  ]);
+  const status = page.locator(".projection-foot p");
+  await page.getByRole("button", { name: "UMAP" }).click();
+  await expectText(status).toMatch(
+    /^1,000 points in 20 dimensions. UMAP keeps neighbours together/,
+  );
+  await page.getByRole("img", { name: /UMAP keeps/ }).waitFor();
+  // The page presses Stop itself, since a slow test might come too late.
+  await page.evaluate(() => {
+    const stopper = new MutationObserver(() => {
+      const stop = document.querySelector(".layout-progress button");
+      if (stop) stopper.disconnect();
+      stop?.click();
+    });
+    stopper.observe(document.body, { childList: true, subtree: true });
+  });
+  await page.getByRole("button", { name: "t-SNE" }).click();
+  await expectText(status).toContain("t-SNE was stopped before it had settled");
+  await page.getByLabel("Perplexity").selectOption({ label: "Perplexity: 10" });
+  await expectText(status).toContain("t-SNE keeps neighbours together");
+  await expect.poll(() => page.url()).toContain("projection_method=tsne&perplexity=10");
 });
 
 test("a click chooses the point under it", async () => {

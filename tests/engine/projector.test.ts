@@ -87,6 +87,20 @@ test.each([
   expect(await everything(Object.fromEntries(changed))).toEqual(clean);
 });
 
+test.each([
+  ["éCOLE", [0]],
+  ["  москва ", [1]],
+  ["ΟΔΌΣ", [2]],
+  ["STRASSE", [3]],
+  ["new york", [5, 4]],
+  ["ÿ", []],
+])("a search for %j ignores case and stray spaces", async (text, best) => {
+  const labels = ["École", "Москва", "οδός", "Straße", "New\u00a0York City", " New  York "];
+  const { unit } = await openProjector({ ...CLEAN, "m.tsv": `${labels.join("\n")}\n` });
+  const source = { path: "m.tsv", points: labels.length };
+  expect(await unit.ask("projector.search", { source, column: 0, text })).toMatchObject({ best });
+});
+
 test("raw float32 equals the same numbers in text, and needs the right shape", async () => {
   const rawFiles = (shape) => ({
     [CONFIG]: block("v.bytes", `tensor_shape: ${shape}`),

@@ -1,10 +1,26 @@
 // An embedding's points, in a projector's file or in a checkpoint's tensor.
-import type { EmbeddingFacts, EmbeddingRequest, NearPoint, PointMetric } from "#api";
+import type {
+  EmbeddingFacts,
+  EmbeddingRequest,
+  LayoutSettings,
+  NearPoint,
+  PointMetric,
+} from "#api";
 import { runJob } from "./job.ts";
 import { ProblemError } from "./problem.ts";
 import type { Unit } from "./unit.ts";
 
 export type EmbeddingProgress = { isReading: boolean; share: number };
+
+/** Of UMAP or t-SNE. `share` is that of the search for neighbours, and from 0 again once `isMoving`. */
+export type LayoutProgress = {
+  isMoving: boolean;
+  share: number;
+  /** Whether neighbours are sought among all the points. */
+  isExact: boolean;
+  /** The latest picture, as `places()` gives one. */
+  places: Float32Array | undefined;
+};
 
 type Watching = { signal?: AbortSignal; onProgress?: (progress: EmbeddingProgress) => void };
 
@@ -37,6 +53,26 @@ export class Embedding {
       this.unit.ask("embedding.places", { of: this.#of, components }),
     );
     return new Float32Array(bytes.buffer);
+  }
+
+  /** Runs UMAP or t-SNE. The last that `onProgress` hears is the finished picture. */
+  async layOut(
+    settings: LayoutSettings,
+    onProgress: (progress: LayoutProgress) => void,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    let places: Float32Array | undefined;
+    const request = { of: this.#of, settings };
+    await this.#whenPrepared(() =>
+      runJob(this.unit, "embedding.lay_out", request, {
+        signal,
+        onStep({ value, progress }) {
+          if (value.places.length > 0) places = new Float32Array(value.places.buffer);
+          const { is_moving: isMoving, is_exact: isExact } = value;
+          onProgress({ isMoving, isExact, share: progress, places });
+        },
+      }),
+    );
   }
 
   nearest(point: number, metric: PointMetric, count: number): Promise<NearPoint[]> {

@@ -5,6 +5,7 @@
 #include "features/checkpoints/lookup.h"
 #include "features/projector/nearest.h"
 #include "features/projector/pca.h"
+#include "features/projector/point_layout.h"
 #include "features/projector/vector_source.h"
 #include "model/embedding/projector.h"
 #include "model/weights/weights.h"
@@ -240,6 +241,10 @@ NewJob<EmbeddingStep> BeginPreparing(const Scope& scope, const EmbeddingRequest&
 
 Problem NotPrepared() { return {.code = "not_prepared", .message = "The points are not read."}; }
 
+Uint8Array BytesOfPlaces(const std::vector<float>& places) {
+  return {{reinterpret_cast<const char*>(places.data()), places.size() * sizeof(float)}};
+}
+
 struct PlacesRequest {
   EmbeddingRequest of;
   std::vector<uint32_t> components;
@@ -250,8 +255,64 @@ struct PlacesRequest {
 Result<Uint8Array> Places(const Scope& scope, const PlacesRequest& request) {
   const Projection* projection = Prepared(scope, request.of);
   if (projection == nullptr) return NotPrepared();
-  const std::vector<float> places = projection->pca->Project(request.components);
-  return Uint8Array{{reinterpret_cast<const char*>(places.data()), places.size() * sizeof(float)}};
+  return BytesOfPlaces(projection->pca->Project(request.components));
+}
+
+struct PointLayoutRequest {
+  EmbeddingRequest of;
+  LayoutSettings settings;
+  LOUPE_FIELDS(PointLayoutRequest, of, settings)
+};
+
+struct LayoutStep {
+  bool is_moving = false;  // Or else finding neighbours. The job's progress is that of either.
+  bool is_exact = true;    // Whether they were sought among all the points.
+  Uint8Array places;       // As Places() gives them. Now and then, and with the last step.
+  LOUPE_FIELDS(LayoutStep, is_moving, is_exact, places)
+};
+
+class LayoutJob final : public Job<LayoutStep> {
+ public:
+  LayoutJob(const Projection& projection, LayoutSettings settings)
+      : embedding_(projection.embedding),
+        layout_(embedding_->vectors, projection.pca->normalises(), settings,
+                projection.pca->Project(std::vector<uint32_t>{0, 1, 2})) {}
+
+  Result<JobStep<LayoutStep>> Step() override {
+    constexpr double kProgressPerPicture = 0.05;  // Each may have to cross a slow connection.
+    layout_.Advance();
+    const double progress = layout_.progress();
+    LayoutStep step{layout_.is_moving(),
+                    embedding_->vectors.sound_count() <= NeighbourGraph::kMostExact};
+    if (layout_.is_done() || (step.is_moving && progress >= pictured_ + kProgressPerPicture)) {
+      pictured_ = progress;
+      step.places = BytesOfPlaces(layout_.Picture());
+    }
+    return JobStep<LayoutStep>{std::move(step), progress, layout_.is_done()};
+  }
+
+  uint64_t held_bytes() const override {
+    constexpr uint64_t kMostBytesPerPoint = 2048;
+    return embedding_->bytes() + embedding_->vectors.size() * kMostBytesPerPoint;
+  }
+
+ private:
+  std::shared_ptr<const Embedding> embedding_;
+  PointLayout layout_;
+  double pictured_ = 0;
+};
+
+NewJob<LayoutStep> BeginLayout(const Scope& scope, const PointLayoutRequest& request) {
+  const Projection* projection = Prepared(scope, request.of);
+  if (projection == nullptr) return NotPrepared();
+  const size_t points = projection->embedding->vectors.sound_count();
+  if (points > kMaxLaidOutPoints) {
+    return Problem{.code = "too_large",
+                   .message = "UMAP and t-SNE take up to " + WithCommas(kMaxLaidOutPoints) +
+                              " points, and this embedding has " + WithCommas(points) +
+                              ". PCA takes them all."};
+  }
+  return {std::make_unique<LayoutJob>(*projection, request.settings)};
 }
 
 struct NearestRequest {
@@ -267,7 +328,8 @@ Result<std::vector<NearPoint>> Nearest(const Scope& scope, const NearestRequest&
   if (projection == nullptr) return NotPrepared();
   const Vectors& vectors = projection->embedding->vectors;
   return FindNearest(vectors, Scope::Checked(request.point, vectors.size(), "point"),
-                     request.metric, std::min<size_t>(request.count, kMostNeighbours));
+                     request.metric, std::min<size_t>(request.count, kMostNeighbours),
+                     request.of.normalises);
 }
 
 Result<Nothing> Release(const Scope& scope, const Nothing& /*arguments*/) {
@@ -279,6 +341,7 @@ const QueryGroup kEmbeddingQueries([](QueryTable& table) {
   table.Add("embedding.matrices", Matrices, kForPages);
   table.AddJob("embedding.prepare", BeginPreparing, kForPages);
   table.Add("embedding.places", Places, kForPages);
+  table.AddJob("embedding.lay_out", BeginLayout, kForPages);
   table.Add("embedding.nearest", Nearest, kForPages);
   table.Add("embedding.release", Release, kForPages);
 });

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/decimal.h"
+#include "base/search_key.h"
 #include "base/text.h"
 
 namespace loupe {
@@ -110,12 +111,12 @@ uint32_t ColumnToNameBy(const Labels& labels) {
 
 std::vector<uint32_t> SearchLabels(const Labels& labels, size_t column, size_t points,
                                    std::string_view text) {
+  const std::string key = SearchKey(text);
   std::array<std::vector<uint32_t>, 3> ranks;
   for (uint32_t row = 0; row < std::min(points, labels.size()); ++row) {
-    const std::string_view label = labels.At(row, column);
-    if (!ContainsIgnoringCase(label, text)) continue;
-    const bool is_prefix = ContainsIgnoringCase(label.substr(0, text.size()), text);
-    ranks[label.size() == text.size() ? 0 : (is_prefix ? 1 : 2)].push_back(row);
+    const std::string label = SearchKey(labels.At(row, column));
+    const size_t at = label.find(key);
+    if (at != std::string::npos) ranks[label == key ? 0 : (at == 0 ? 1 : 2)].push_back(row);
   }
   for (const size_t rank : {1, 2}) {
     ranks[0].insert(ranks[0].end(), ranks[rank].begin(), ranks[rank].end());

@@ -42,7 +42,7 @@ std::optional<uint32_t> ColumnToColourBy(const Labels& labels);
 // The first column that is not all numbers, or else the first.
 uint32_t ColumnToNameBy(const Labels& labels);
 
-// The points whose label holds `text`, whatever the case of ASCII letters: first those that equal
+// The points whose label holds `text`, as SearchKey() has them: first those that equal
 // it, then those that start with it, then the rest.
 std::vector<uint32_t> SearchLabels(const Labels& labels, size_t column, size_t points,
                                    std::string_view text);

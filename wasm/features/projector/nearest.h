@@ -19,9 +19,10 @@ struct NearPoint {
 };
 
 // Up to `count` other points that lie nearest to `point` in all the dimensions, nearest first. The
-// cosine distance is 1 - cos(angle). Points with a NaN or an infinity are left out, and under the
-// cosine metric so are those of length zero. The result is empty if `point` is one of them.
+// cosine distance is 1 - cos(angle). `normalises` scales each point to length 1 first. Points with
+// a NaN or an infinity are left out, and where only directions count so are those of length zero.
+// The result is empty if `point` is one of them.
 std::vector<NearPoint> FindNearest(const Vectors& vectors, uint32_t point, PointMetric metric,
-                                   size_t count);
+                                   size_t count, bool normalises = false);
 
 }  // namespace loupe

@@ -20,6 +20,9 @@ void ScaleAndCentre(const float* row, double factor, const double* centre, size_
 // `vectors`.
 void DotFour(const float* row, const float* vectors, size_t size, float* out);
 
+// As DotFour(), for squared distances.
+void SquaredDistancesToFour(const float* row, const float* vectors, size_t size, float* out);
+
 // A matrix in row-major order, or some neighbouring columns of one.
 struct Columns {
   const float* first = nullptr;

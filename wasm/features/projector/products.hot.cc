@@ -20,6 +20,17 @@ double SumOver(const float* a, const float* b, size_t size, Term term) {
   return first[0] + first[1] + second[0] + second[1];
 }
 
+template <typename Term>
+void FourSumsOver(const float* row, const float* vectors, size_t size, float* out, Term term) {
+  std::array<Floats4, 4> sums{};
+  for (size_t i = 0; i < size; i += 4) {
+    const auto lanes = LoadLanes<Floats4>(row + i);
+    for (size_t k = 0; k < 4; ++k)
+      sums[k] += term(lanes, LoadLanes<Floats4>(vectors + k * size + i));
+  }
+  for (size_t k = 0; k < 4; ++k) out[k] = sums[k][0] + sums[k][1] + sums[k][2] + sums[k][3];
+}
+
 void AddTo(double* sums, Floats4 lanes) {
   StoreLanes(sums, LoadLanes<Doubles2>(sums) + FirstPair(lanes));
   StoreLanes(sums + 2, LoadLanes<Doubles2>(sums + 2) + SecondPair(lanes));
@@ -45,12 +56,11 @@ void ScaleAndCentre(const float* row, double factor, const double* centre, size_
 }
 
 void DotFour(const float* row, const float* vectors, size_t size, float* out) {
-  std::array<Floats4, 4> sums{};
-  for (size_t i = 0; i < size; i += 4) {
-    const auto lanes = LoadLanes<Floats4>(row + i);
-    for (size_t k = 0; k < 4; ++k) sums[k] += lanes * LoadLanes<Floats4>(vectors + k * size + i);
-  }
-  for (size_t k = 0; k < 4; ++k) out[k] = sums[k][0] + sums[k][1] + sums[k][2] + sums[k][3];
+  FourSumsOver(row, vectors, size, out, [](Floats4 x, Floats4 y) { return x * y; });
+}
+
+void SquaredDistancesToFour(const float* row, const float* vectors, size_t size, float* out) {
+  FourSumsOver(row, vectors, size, out, [](Floats4 x, Floats4 y) { return (x - y) * (x - y); });
 }
 
 // A patch of 4 by 8 sums stays in registers while the rows pass.

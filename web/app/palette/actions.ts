@@ -9,6 +9,7 @@ import { zooms } from "../../state/scalars-link.ts";
 import { theme, toggleTheme } from "../../state/settings.ts";
 import { runs } from "../../state/units.ts";
 import { chosenView } from "../../state/view.ts";
+import { method } from "../../views/projector/settings.ts";
 import { clipsOutliers, isLog } from "../../views/scalars/settings.ts";
 import { showDialog } from "../dialogs.tsx";
 import { chooseFiles, chooseFolder } from "../intake.tsx";
@@ -44,17 +45,25 @@ function scanAll(): void {
   chosenView.value = "Overview";
 }
 
+const projectBy = (chosen: typeof method.value) => () => {
+  method.value = chosen;
+  chosenView.value = "Projector";
+};
+
 const showNotices = () => document.getElementById("notices")?.showPopover();
 
 export function actionEntries(): Entry[] {
   const hasData = availableViews.value.length > 0;
   const isOnScalars = currentView.value?.name === "Scalars";
+  const hasProjector = availableViews.value.some(({ name }) => name === "Projector");
   const actions: [isOffered: boolean, title: string, go: () => void][] = [
     [isOnScalars, isLog.value ? "Use a linear y axis" : "Use a log y axis", flip(isLog)],
     [isOnScalars, clipsOutliers.value ? "Show outliers" : "Clip outliers", flip(clipsOutliers)],
     [isOnScalars && zooms.value.length > 0, "Zoom out", zoomOut],
     [runs.value.length > 0, "Show all runs and tags", showEverything],
     [allSeries.value.length > 0, "Scan all checkpoints", scanAll],
+    [hasProjector, "Lay out the embedding by UMAP", projectBy("umap")],
+    [hasProjector, "Lay out the embedding by t-SNE", projectBy("tsne")],
     [hasData && problems.value.length > 0, "Open the notices", showNotices],
     [true, "Add a folder", () => chooseFolder()],
     [true, "Add files", chooseFiles],

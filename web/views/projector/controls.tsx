@@ -13,12 +13,45 @@ export function shownComponents({ shares }: EmbeddingFacts): number[] {
   return wanted.map((number, axis) => (fits ? number - 1 : axis)).slice(0, shares.length);
 }
 
+export const METHOD_NAMES = { pca: "PCA", umap: "UMAP", tsne: "t-SNE" } as const;
+
+function MethodControls({ facts }: { facts: EmbeddingFacts }) {
+  const { axes, method, neighbourCounts, NEIGHBOUR_COUNTS } = settings;
+  if (method.value !== "pca") {
+    const label = method.value === "umap" ? "Neighbours" : "Perplexity";
+    const count = neighbourCounts[method.value];
+    return (
+      <Dropdown
+        label={label}
+        value={count.value}
+        options={NEIGHBOUR_COUNTS.map((choice) => [choice, `${label}: ${choice}`])}
+        onChange={setter(count)}
+      />
+    );
+  }
+  return shownComponents(facts).map((component, axis) => (
+    <Dropdown
+      key={axis}
+      label={`Component along ${"xyz"[axis]}`}
+      value={component}
+      options={facts.shares.map((share, i) => [i, `PC ${i + 1} · ${formatVariance(share)}`])}
+      onChange={(i) => setter(axes)(axes.value.with(axis, i + 1))}
+    />
+  ));
+}
+
 export function ProjectionControls({ facts, labels }: { facts: EmbeddingFacts; labels: Labels }) {
-  const { axes, space, colourColumn, nameColumn, NO_COLUMN } = settings;
+  const { method, space, colourColumn, nameColumn, NO_COLUMN } = settings;
   const { columns, sprites } = labels;
   const columnsAs = (verb: string) => columns.map((name) => [name, `${verb}: ${name}`] as const);
   return (
     <div class="toolbar">
+      <Segments
+        label="Method"
+        value={method.value}
+        options={(["pca", "umap", "tsne"] as const).map((name) => [name, METHOD_NAMES[name]])}
+        onChange={setter(method)}
+      />
       <Segments
         label="Projection"
         value={space.value}
@@ -28,15 +61,7 @@ export function ProjectionControls({ facts, labels }: { facts: EmbeddingFacts; l
         ]}
         onChange={setter(space)}
       />
-      {shownComponents(facts).map((component, axis) => (
-        <Dropdown
-          key={axis}
-          label={`Component along ${"xyz"[axis]}`}
-          value={component}
-          options={facts.shares.map((share, i) => [i, `PC ${i + 1} · ${formatVariance(share)}`])}
-          onChange={(i) => setter(axes)(axes.value.with(axis, i + 1))}
-        />
-      ))}
+      <MethodControls facts={facts} />
       <Toggle state={settings.normalises} title="Scale each point to length 1 first">
         Unit length
       </Toggle>

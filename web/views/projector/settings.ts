@@ -12,6 +12,17 @@ export const sourceName = addressed("embeddings", "");
 followName(sourceName, CONFIG_SUFFIX);
 export const embeddingName = addressed("embedding", "");
 
+export const method = addressedChoice("projection_method", ["pca", "umap", "tsne"]);
+
+export const NEIGHBOUR_COUNTS = [5, 10, 15, 20, 30, 50];
+const isNeighbourCount = (value: unknown): value is number =>
+  NEIGHBOUR_COUNTS.some((count) => count === value);
+/** About how many neighbours each method tries to keep near a point. */
+export const neighbourCounts = {
+  umap: addressed("umap_neighbours", 15, { accepts: isNeighbourCount }),
+  tsne: addressed("perplexity", 30, { accepts: isNeighbourCount }),
+};
+
 export const space = addressedChoice("projection", ["2d", "3d"]);
 /** The components along x, y and z, counted from 1. */
 export const axes = addressed("components", [1, 2, 3], { accepts: isAxes });

@@ -64,7 +64,7 @@ export function useLabels(config: Choice["config"], points: number): Labels {
     if (!labelled || colourBy === null) return null;
     return labelled.ask("projector.colours", { source, column: colourBy });
   }, [...inputs, labelled, colourBy]);
-  const text = search.value;
+  const text = search.value.trim();
   const matches = useQuery(async () => {
     if (!text) return null;
     const found = await labelled?.ask("projector.search", { source, column: nameBy, text });

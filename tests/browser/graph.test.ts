@@ -69,14 +69,34 @@ test("a traced function shows its constants, and its branches can be entered and
   await box(page, "add").waitFor();
 });
 
-test("a SavedModel opens on its graph, with no notice about its other files", async () => {
+test("a SavedModel opens on its model, with no notice about its other files", async () => {
   const page = await open([`${FIXTURES}/saved`]);
-  await page
-    .getByRole("region", { name: "Functions" })
-    .getByRole("button", { name: /call__/ })
-    .click();
   await box(page, "MatMul").waitFor();
   expect(await page.getByRole("alert").count()).toBe(0);
+  await page.getByRole("button", { name: "Top" }).click();
+  await box(page, "saver_filename").waitFor();
+
+  // Links to the top stay there: this one, and one from before models were entered.
+  await expect.poll(() => page.url()).toContain("graph_top=true");
+  for (const fragment of [new URL(page.url()).hash, "#v=1&node=saver_filename"])
+    await box(await open([`${FIXTURES}/saved`], { fragment }), "saver_filename").waitFor();
+});
+
+test("a search goes from function to function, and keeps its list", async () => {
+  const page = await openGraph(`${FIXTURES}/traced`);
+  await find(page, "cond/identity"); // There is one at the top, and one in each branch.
+  await expectText(details(page)).toContain("Name cond/Identity");
+  await page.keyboard.press("Enter");
+  const [matches, place] = [
+    page.getByRole("region", { name: "Matches" }),
+    page.locator(".graph-trail [aria-current]"),
+  ];
+  await expectText(place).toMatch(/^cond_(true|false)/);
+  const [first, list] = [await place.innerText(), await matches.innerText()];
+  await page.keyboard.press("Enter");
+  await expectText(place).not.toBe(first);
+  await expectText(details(page)).toContain("Name cond/Identity");
+  expect(await matches.innerText()).toBe(list);
 });
 
 test("PyTorch's repeated blocks are one box, and the picture pans, zooms and saves", async () => {

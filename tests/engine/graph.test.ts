@@ -51,6 +51,28 @@ test("only graphs count as models, and other .pb files cause no notice", async (
   expect(await problems()).toEqual([]);
 });
 
+test.each([`${FIXTURES}/saved`, `${FIXTURES}/traced`, "tests/fixtures/dumps/cond-branch"])(
+  "in %s, a search enters functions, and each match can be selected",
+  async (path) => {
+    const { unit } = await graphIn(path);
+    const graphs = await unit.ask("graph.list", {});
+    const outer = graphs.find((_, i) => graphs[i + 1]?.label.includes("›")) ?? graphs[0];
+    const { listed } = await unit.ask("graph.search", { of: { graph: outer.name }, text: "" });
+    expect(listed.filter(({ within }) => within.includes("cond_true")).length).toBeGreaterThan(1);
+    for (const { name, functions } of listed) {
+      const of = { graph: outer.name, function: functions.at(-1) ?? "" };
+      expect((await unit.ask("graph.scene", { of, selected: name })).selected, name).not.toBeNull();
+    }
+  },
+);
+
+test("only a SavedModel is entered, as far as the function that does its work", async () => {
+  const entrance = async (path) => (await graphIn(path)).unit.ask("graph.entrance", {});
+  expect((await entrance(`${FIXTURES}/saved`)).at(-1)).toMatch(/^__inference___call___\d+$/);
+  const frozen = makeFolder({ "frozen.pb": graphDef(chain(3, (i) => `n${i}`)) });
+  expect(await entrance(frozen)).toEqual([]);
+});
+
 test("a model that is cut short says so", async () => {
   const cut = readFileSync(`${FIXTURES}/saved/saved_model.pb`).subarray(0, 5000);
   const graph = await graphIn(makeFolder({ "saved_model.pb": cut }));

@@ -22,6 +22,7 @@ bool Driver::ViewTensor(const std::string& address, const std::string& slice) {
 }
 
 void Driver::ViewGraphs() {
+  Ask("graph.entrance");
   for (const std::string& name : ValuesOf(Ask("graph.list"), "name", 2)) {
     const std::string first = Ask("graph.scene", "{'of':{'graph':$}}", {name});
     if (!first.starts_with(R"({"reply")")) continue;
@@ -54,6 +55,8 @@ void Driver::ViewEmbedding(const std::string& source) {
   Ask("embedding.places", "{'of':$,'components':[0,1,7]}", {of});
   Ask("embedding.nearest", "{'of':$,'point':0,'count':3}", {of});
   Ask("embedding.nearest", "{'of':$,'point':1,'count':3,'metric':'euclidean'}", {of});
+  Run("embedding.lay_out", "{'of':$,'settings':{'method':'umap','neighbours':3}}", {of}, 2);
+  Run("embedding.lay_out", "{'of':$,'settings':{'method':'tsne','is_flat':false}}", {of}, 2);
   Ask("embedding.release");
 }
 

@@ -43,6 +43,7 @@ const SETTINGS = [
   ["layers_figure", "layers_sort"],
   ["graph_colour", "graph_trace", "graph_simplify", "memory_list"],
   ["projection", "components", "unit_length", "point_labels", "sprites", "distance"],
+  ["projection_method", "umap_neighbours", "perplexity"],
 ].flat();
 
 /** Steps of runs. */
@@ -341,8 +342,8 @@ async function addGraph(draft: Draft): Promise<void> {
   const owner = graphOwner.value;
   if (!draft.holds(owner)) return;
   draft.setSubject("graph_of", ownerKey(owner));
-  const names = ["graph", "graph_functions", "graph_toggled", "node", "graph_step", "graph_search"];
-  if (names.every((name) => draft.text(name) === "")) return;
+  const place = ["graph", "graph_functions", "graph_top", "graph_toggled", "node"];
+  if ([...place, "graph_step", "graph_search"].every((name) => draft.text(name) === "")) return;
   const { unit } = owner;
   await draft.keepIf("graph", async (graph) =>
     (await unit.ask("graph.list", {})).some(({ name }) => name === graph),
@@ -357,7 +358,7 @@ async function addGraph(draft: Draft): Promise<void> {
   const request = { of, toggled, selected: draft.text("node"), step: draft.text("graph_step") };
   const scene = await unit.ask("graph.scene", request).catch(() => null);
   if (!scene) return;
-  if (scene.function_label) draft.keep("graph_functions");
+  draft.keep(scene.function_label ? "graph_functions" : "graph_top");
   if (scene.selected !== null) draft.keep("node");
   draft.set("graph_toggled", scene.toggled);
   await draft.keepIf("graph_step", (step) => scene.steps.includes(step));

@@ -13,6 +13,11 @@ followName(graphOwner, " (dump)");
 /** The functions that were entered, outermost first. */
 export const graphFunctions = addressedList("graph_functions");
 
+/** Keeps a SavedModel at its top, from where it would otherwise go on to its model. */
+export const graphStaysAtTop = addressed("graph_top", false);
+
+export const shortFunctionName = (name: string): string => name.replace(/^__inference_/, "");
+
 /** The scopes that are folded or unfolded against their default. */
 export const graphToggled = addressedList("graph_toggled");
 
@@ -41,6 +46,7 @@ export function showInGraph(
     graphOwner.value = owner;
     graphName.value = graph;
     graphFunctions.value = functions;
+    graphStaysAtTop.value = false;
     graphNode.value = node;
     chosenView.value = "Graph";
   });

@@ -4,8 +4,9 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
+#include "base/search_key.h"
 #include "features/graph/attributes.h"
+#include "features/graph/callees.h"
 #include "features/graph/graph_colours.h"
 #include "proto/graph.pb.h"
 #include "workspace/scope.h"
@@ -207,28 +208,52 @@ struct GraphSearch {
   LOUPE_FIELDS(GraphSearch, of, text, skip)
 };
 
-// In names and types. A whole name comes first, and then a whole last part of one, or a whole type.
-Result<GraphMentions> Search(const Scope& scope, const GraphSearch& search) {
+struct GraphMatch {
+  std::string name;
+  std::string type;
+  std::vector<std::string> functions;  // Those to enter, from the graph that was searched.
+  std::string within;                  // What the last of them is called.
+  LOUPE_FIELDS(GraphMatch, name, type, functions, within)
+};
+
+struct GraphMatches {
+  std::vector<GraphMatch> listed;
+  uint32_t total = 0;
+  LOUPE_FIELDS(GraphMatches, listed, total)
+};
+
+// In the names and types of a graph's nodes, and of those of the functions that it calls. A whole
+// name comes first, and then a whole last part of one, or a whole type.
+Result<GraphMatches> Search(const Scope& scope, const GraphSearch& search) {
   ASSIGN_OR_RETURN(ShownGraph * found, ShowGraph(scope, search.of));
-  const graph::Model& model = found->model;
-  const auto equals = [&search](Bytes text) {
-    return text.size() == search.text.size() && ContainsIgnoringCase(text, search.text);
+  const std::string text = SearchKey(search.text);
+  struct Hit {
+    CalleeNode node;
+    uint32_t callee;
   };
-  std::array<std::vector<uint32_t>, 3> ranks;
+  std::array<std::vector<Hit>, 3> ranks;
+  const auto consider = [&](CalleeNode node, uint32_t callee) {
+    const std::string name = SearchKey(node.name);
+    const std::string type = SearchKey(node.type);
+    if (name.find(text) == std::string::npos && type.find(text) == std::string::npos) return;
+    const bool is_close = Bytes(name).substr(name.rfind('/') + 1) == text || type == text;
+    ranks[name == text ? 0 : is_close ? 1 : 2].push_back({node, callee});
+  };
+  const graph::Model& model = found->model;
   for (uint32_t node = 0; node < model.size(); ++node) {
-    const Bytes name = model[node].name;
-    const Bytes type = model[node].type;
-    if (!ContainsIgnoringCase(name, search.text) && !ContainsIgnoringCase(type, search.text)) {
-      continue;
-    }
-    const bool is_close = equals(name.substr(name.rfind('/') + 1)) || equals(type);
-    ranks[equals(name) ? 0 : is_close ? 1 : 2].push_back(node);
+    consider({model[node].name, model[node].type}, kNone);
   }
-  GraphMentions matches;
-  for (const std::vector<uint32_t>& nodes : ranks) {
-    for (const uint32_t node : nodes) {
+  const std::vector<Callee> callees = CalleesOf(*found, scope.unit().contents().dump());
+  for (uint32_t callee = 0; callee < callees.size(); ++callee) {
+    for (const CalleeNode node : callees[callee].nodes) consider(node, callee);
+  }
+  GraphMatches matches;
+  for (const std::vector<Hit>& hits : ranks) {
+    for (const auto& [node, callee] : hits) {
       if (matches.total++ < search.skip || matches.listed.size() == kMostListed) continue;
-      matches.listed.push_back({std::string(model[node].name), std::string(model[node].type)});
+      matches.listed.push_back({std::string(node.name), std::string(node.type),
+                                TrailTo(callees, callee),
+                                std::string(callee == kNone ? "" : callees[callee].label)});
     }
   }
   return matches;

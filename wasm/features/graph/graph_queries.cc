@@ -3,6 +3,7 @@
 #include <set>
 
 #include "features/debugger/value_lookup.h"
+#include "features/graph/callees.h"
 #include "features/graph/graph_colours.h"
 #include "features/graph/highlight.h"
 #include "workspace/scope.h"
@@ -209,6 +210,13 @@ Result<std::vector<GraphSource>> ListQuery(const Scope& scope, const Nothing& /*
   return *sources;
 }
 
+// The functions to enter so that a model's file opens on the model.
+Result<std::vector<std::string>> Entrance(const Scope& scope, const Nothing& /*arguments*/) {
+  if (scope.unit().plan().kind != UnitKind::kModel) return std::vector<std::string>{};
+  ASSIGN_OR_RETURN(const SharedGraph graph, MainGraphOf(scope));
+  return TrailToModel(*graph);
+}
+
 struct GraphPlace {
   std::string graph;
   std::string node;  // Empty for the call of a whole graph.
@@ -230,6 +238,7 @@ Result<std::optional<GraphPlace>> Locate(const Scope& scope, const Value& asked)
 
 const QueryGroup kGraphQueries([](QueryTable& table) {
   table.Add("graph.locate", Locate, kForPages);
+  table.Add("graph.entrance", Entrance, kForPages);
   table.Add("graph.list", ListQuery, kForPages);
   table.Add("graph.scene", SceneQuery, kForPages);
 });

@@ -4,7 +4,7 @@ import { formatPlace, formatShape, opLabel } from "../../engine/format.ts";
 import { chosenCheckpoint, showInCheckpoints } from "../../state/checkpoint-link.ts";
 import { allSeries } from "../../state/checkpoint-scans.ts";
 import { showInDebugger, shownDump } from "../../state/debugger-link.ts";
-import { graphOwner, ownerKey, showInGraph } from "../../state/graph-link.ts";
+import { graphOwner, ownerKey, shortFunctionName, showInGraph } from "../../state/graph-link.ts";
 import { dumps, type OpenCheckpoint, type OpenDump } from "../../state/units.ts";
 import { NO_CONDITIONS } from "../../views/debugger/session.ts";
 import { type Owner, owners } from "../../views/graph/owners.ts";
@@ -36,11 +36,11 @@ async function recordedOps({ name, unit }: OpenDump, text: string): Promise<Entr
 async function nodes(owner: Owner, text: string): Promise<Entry[]> {
   const of = { graph: "", function: "", simplifies: true };
   const { listed } = await owner.unit.ask("graph.search", { of, text, skip: 0 });
-  return listed.map(({ name, type }) => ({
+  return listed.map(({ name, type, functions, within }) => ({
     kind: "Node",
     title: name,
-    detail: type,
-    go: () => showInGraph(ownerKey(owner), name),
+    detail: within ? `${type} in ${shortFunctionName(within)}` : type,
+    go: () => showInGraph(ownerKey(owner), name, "", functions),
   }));
 }
 

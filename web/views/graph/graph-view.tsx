@@ -2,7 +2,7 @@ import { graphFunctions, graphName, graphNode, graphToggled } from "../../state/
 import { EmptyState, ProblemNote, Waiting } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import type { Owner } from "./owners.ts";
-import { colouring, currentOwner, reach, simplifies, step } from "./settings.ts";
+import { colouring, currentOwner, enterModel, reach, simplifies, step } from "./settings.ts";
 import { identityOf, type Shown } from "./shown.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { Stage } from "./stage.tsx";
@@ -10,10 +10,11 @@ import { Toolbar } from "./toolbar.tsx";
 import "./graph.css";
 
 function useShown(owner: Owner) {
+  const trail = graphFunctions.value;
   const request = {
     of: {
       graph: graphName.value,
-      function: graphFunctions.value.at(-1) ?? "",
+      function: trail.at(-1) ?? "",
       simplifies: simplifies.value,
     },
     toggled: graphToggled.value,
@@ -22,17 +23,19 @@ function useShown(owner: Owner) {
     colouring: colouring.value === "auto" ? null : colouring.value,
     step: step.value,
   };
-  return useQuery(async (): Promise<Shown> => {
+  return useQuery(async (): Promise<Shown | undefined> => {
+    if (await enterModel(owner)) return undefined; // The new place asks again.
     const scene = await owner.unit.ask("graph.scene", request);
     const fades = scene.selected !== null && request.reach !== "neighbours";
     return {
       owner,
       of: { ...request.of, graph: scene.graph },
+      trail,
       scene,
       selected: request.selected,
       fades,
     };
-  }, [owner.revision, JSON.stringify(request)]);
+  }, [owner.revision, JSON.stringify([request, trail])]);
 }
 
 function GraphOf({ owner }: { owner: Owner }) {
@@ -45,8 +48,8 @@ function GraphOf({ owner }: { owner: Owner }) {
       {!shown && !problem && <Waiting>Laying out the graph</Waiting>}
       {shown?.scene.nodes === 0 && <EmptyState>This graph has no nodes.</EmptyState>}
       {shown && shown.scene.nodes > 0 && (
-        <div class="graph-body" key={identityOf(shown)}>
-          <Stage scene={shown.scene} fades={shown.fades} />
+        <div class="graph-body" key={`${owner.id} ${shown.of.graph}`}>
+          <Stage key={identityOf(shown)} scene={shown.scene} fades={shown.fades} />
           <Sidebar shown={shown} />
         </div>
       )}

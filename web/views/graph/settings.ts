@@ -1,16 +1,17 @@
 import { batch, computed } from "@preact/signals";
 import type { GraphBox, GraphScene } from "#api";
-import { addressed, addressedChoice } from "../../state/address.ts";
+import { addressed, addressedChoice, amend } from "../../state/address.ts";
 import {
   graphFunctions,
   graphName,
   graphNode,
   graphOwner,
+  graphStaysAtTop,
   graphToggled,
   ownerKey,
 } from "../../state/graph-link.ts";
 import { unitIdOf } from "../../state/units.ts";
-import { owners } from "./owners.ts";
+import { type Owner, owners } from "./owners.ts";
 
 export const colouring = addressedChoice("graph_colour", [
   "auto",
@@ -51,6 +52,7 @@ latestOrigin.subscribe((origin) => {
     graphOwner.value = "";
     graphName.value = "";
     showFunctions([]);
+    graphStaysAtTop.value = false;
   });
 });
 
@@ -62,12 +64,29 @@ export function select(scene: GraphScene, key: string): void {
   });
 }
 
-export function showFunctions(names: string[]): void {
+export function showFunctions(names: string[], node = ""): void {
   batch(() => {
+    if (names.length > 0) graphStaysAtTop.value = false;
+    else if (currentOwner.peek()?.unit.plan.kind === "model") graphStaysAtTop.value = true;
     graphFunctions.value = names;
     graphToggled.value = [];
-    graphNode.value = "";
+    graphNode.value = node;
   });
+}
+
+/** Goes on from the top of a SavedModel to its model, unless the address names a place at the top. */
+export async function enterModel(owner: Owner): Promise<boolean> {
+  const isUndecided = () =>
+    owner.id === currentOwner.peek()?.id &&
+    graphFunctions.peek().length === 0 &&
+    !graphStaysAtTop.peek();
+  if (!isUndecided()) return false;
+  const trail = await owner.unit.ask("graph.entrance", {});
+  if (trail.length === 0 || !isUndecided()) return false;
+  const namesPlace = graphNode.peek() !== "" || graphToggled.peek().length > 0;
+  if (namesPlace) amend(graphStaysAtTop, true);
+  else amend(graphFunctions, trail);
+  return !namesPlace;
 }
 
 export const enter = (name: string): void => showFunctions([...graphFunctions.peek(), name]);

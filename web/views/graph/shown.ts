@@ -5,6 +5,8 @@ import type { Owner } from "./owners.ts";
 export type Shown = {
   owner: Owner;
   of: GraphAddress;
+  /** The functions that were entered, outermost first. */
+  trail: string[];
   scene: GraphScene;
   selected: string;
   fades: boolean;

@@ -1,19 +1,30 @@
 import { useEffect, useState } from "preact/hooks";
 import { SearchBox } from "../../widgets/controls.tsx";
 import { Details } from "./details.tsx";
-import { Matches, selectMatch } from "./matches.tsx";
-import { search } from "./settings.ts";
-import type { Shown } from "./shown.ts";
+import { Matches, matchAt } from "./matches.tsx";
+import { search, select, showFunctions } from "./settings.ts";
+import { identityOf, type Shown } from "./shown.ts";
 
 export function Sidebar({ shown }: { shown: Shown }) {
   const text = search.value.trim();
   const [row, setRow] = useState<number | null>(null);
-  useEffect(() => setRow(null), [text]);
+  // Going to a match in a function keeps the search where it began, so that the list stays.
+  const [visit, setVisit] = useState<{ from: string[]; trails: string[] }>();
+  const from = visit?.trails.includes(String(shown.trail)) ? visit.from : shown.trail;
+  useEffect(() => setRow(null), [text, String(from)]);
   // The list of matches reports a search that fails.
-  const goTo = (wanted: number) => void selectMatch(shown, text, wanted).then(setRow, () => {});
+  async function goTo(wanted: number) {
+    const found = await matchAt(shown, { from, text }, wanted).catch(() => undefined);
+    if (!found) return;
+    const trail = [...from, ...found.match.functions];
+    setVisit({ from, trails: [String(shown.trail), String(trail)] });
+    setRow(found.row);
+    if (String(trail) === String(shown.trail)) select(shown.scene, found.match.name);
+    else showFunctions(trail, found.match.name);
+  }
   function onSubmit(event: Event) {
     event.preventDefault();
-    if (text) goTo((row ?? -1) + 1);
+    if (text) void goTo((row ?? -1) + 1);
   }
   return (
     <aside class="graph-sidebar stack" aria-label="Search and details">
@@ -27,8 +38,8 @@ export function Sidebar({ shown }: { shown: Shown }) {
           hasHotkey
         />
       </form>
-      {text && <Matches shown={shown} text={text} row={row} onRow={goTo} />}
-      <Details shown={shown} />
+      {text && <Matches shown={shown} search={{ from, text }} row={row} onRow={goTo} />}
+      <Details key={identityOf(shown)} shown={shown} />
     </aside>
   );
 }

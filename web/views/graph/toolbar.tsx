@@ -1,7 +1,13 @@
 import { ChevronRight, Download, FoldVertical } from "lucide-preact";
 import { Fragment } from "preact";
 import type { GraphColouring } from "#api";
-import { graphFunctions, graphName, ownerKey, showInGraph } from "../../state/graph-link.ts";
+import {
+  graphFunctions,
+  graphName,
+  ownerKey,
+  shortFunctionName,
+  showInGraph,
+} from "../../state/graph-link.ts";
 import { setter } from "../../state/setter.ts";
 import { Dropdown, IconButton, Subject, Toggle } from "../../widgets/controls.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
@@ -39,7 +45,7 @@ function Whereabouts({ owner, shown }: Props) {
     graphs
       .find((graph) => graph.name === name)
       ?.label.split(" › ")
-      .at(-1) ?? name.replace(/^__inference_/, "");
+      .at(-1) ?? shortFunctionName(name);
   return (
     <nav class="graph-trail" aria-label="Which graph">
       <Subject

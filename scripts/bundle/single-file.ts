@@ -3,8 +3,11 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Plugin, UserConfig } from "vite";
+import { OLDEST_BROWSERS } from "../../web/app/oldest-browsers.ts";
 import { noWasmAddress } from "./no-wasm-address.mjs";
 import { singleFilePolicy } from "./policy.ts";
+
+export const BROWSER_TARGETS = Object.entries(OLDEST_BROWSERS).map((pair) => pair.join(""));
 
 export const SINGLE_FILE = "dist/tensorloupe.html";
 
@@ -81,6 +84,7 @@ export const singleFile: UserConfig = {
   },
   worker: { format: "iife", plugins: () => [noWasmAddress] },
   build: {
+    target: BROWSER_TARGETS,
     outDir: "../dist",
     emptyOutDir: false,
     modulePreload: false,

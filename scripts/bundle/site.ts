@@ -4,7 +4,7 @@ import { join, sep } from "node:path";
 import { type Plugin, transformWithOxc, type UserConfig } from "vite";
 import { noWasmAddress } from "./no-wasm-address.mjs";
 import { SITE_POLICY, sha256 } from "./policy.ts";
-import { SINGLE_FILE } from "./single-file.ts";
+import { BROWSER_TARGETS, SINGLE_FILE } from "./single-file.ts";
 
 const SITE = "dist/site";
 const SERVICE_WORKER = "web/worker/service-worker.ts";
@@ -64,5 +64,11 @@ export const site: UserConfig = {
   publicDir: "../public",
   plugins: [contentSecurityPolicy, offlineUse],
   worker: { format: "iife", plugins: () => [noWasmAddress] },
-  build: { outDir: `../${SITE}`, emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
+  build: {
+    target: BROWSER_TARGETS,
+    outDir: `../${SITE}`,
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    modulePreload: false,
+  },
 };

@@ -15,6 +15,10 @@ export const CACHE =
 /** A failure whose message is all that the user needs to see. */
 export class SetupError extends Error {}
 
+const NEEDS_WSL =
+  "Building Tensorloupe needs Linux or macOS. On Windows, run `wsl --install` once, and then clone " +
+  "and run this within WSL. The single file, the npm package and the wheel of a release need no build.";
+
 /** @typedef {import("node:child_process").SpawnSyncOptions} Options */
 
 /** @param {string} message */
@@ -94,6 +98,7 @@ export function cached(name, fill) {
  */
 export async function main(body) {
   try {
+    if (process.platform === "win32") throw new SetupError(NEEDS_WSL);
     await body();
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;

@@ -24,6 +24,13 @@ test("the first screen says what it is and how to record, and the example opens 
   );
 });
 
+test("a browser that is too old is told which would do", async () => {
+  const page = await open();
+  await page.addInitScript(() => delete HTMLElement.prototype.showPopover);
+  await page.reload();
+  await expectText(page.locator("body")).toMatch(/^This browser is too old.*Safari 17/);
+});
+
 test("a legend of many runs can be scrolled to its last", async () => {
   const runs = Array.from({ length: 90 }, (_, i) => [`run${i}`, event.scalar("loss", 0, i)]);
   const page = await open([makeRuns(Object.fromEntries(runs))]);

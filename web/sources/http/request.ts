@@ -147,6 +147,9 @@ export async function request(target: Target, range?: string): Promise<Answer> {
   const { host } = new URL(target.url);
   await sitOutPause(host, target);
   const own = new AbortController();
+  // Safari has AbortSignal.any() only from 17.4.
+  target.signal.addEventListener("abort", () => own.abort(), { signal: own.signal });
+  if (target.signal.aborted) own.abort();
   const silent = new HttpFailure("silent", `${host} sent nothing for ${SILENCE_S} s`);
   async function patiently<T>(work: Promise<T>, explain: () => HttpFailure): Promise<T> {
     const timer = setTimeout(() => own.abort(), SILENCE_S * 1000);
@@ -170,7 +173,7 @@ export async function request(target: Target, range?: string): Promise<Answer> {
     cache: "no-store",
     referrerPolicy: "no-referrer",
     redirect: target.followsRedirects ? "follow" : "manual",
-    signal: AbortSignal.any([target.signal, own.signal]),
+    signal: own.signal,
   };
   const response = await patiently(send(target, init), () =>
     noAnswer(target.url, target.followsRedirects),

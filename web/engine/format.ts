@@ -116,7 +116,7 @@ export function formatWay({ route, skipped_before, variable }: ChainLink): strin
 
 /** What became of a harmless value that no op absorbed. */
 export function formatHarmless({ is_skipped }: HarmlessReport): string {
-  return is_skipped ? "in a step whose update was skipped" : "which spreads no further";
+  return is_skipped ? "in a step whose update was skipped" : "which leads to no harm";
 }
 
 /** "3 NaN, 1 -Inf", or what the mode says instead of counts. Empty for a healthy tensor. */
@@ -131,6 +131,7 @@ export function formatFaults(health: HealthReport): string {
 /** "3 NaN of 128", "finite, 4 zeros of 128" or "not recorded". */
 export function formatHealth(health: HealthReport): string {
   if (health.condition === "unknown") return "not recorded";
+  if (health.size === 0) return "no elements";
   const outOf = health.size === null ? "" : ` of ${formatCount(health.size)}`;
   if (health.condition !== "healthy") return formatFaults(health) + outOf;
   const notable = [

@@ -143,4 +143,29 @@ std::vector<Value> BadNeighbours(const DataFlow& flow, const Call& call, Value v
   });
 }
 
+std::optional<Value> CopiedGradient(const DataFlow& flow, Value user, int64_t copy) {
+  const Executions& executions = flow.dump().executions;
+  const Health health = HealthOf(flow.dump(), user);
+  if (user.is_trace() || health.faults == 0 || flow.framework().records_outputs)
+    return std::nullopt;
+  for (const int64_t id : InputIds(executions, user.index)) {
+    const auto maker = flow.eager().Producer(id, user.index);
+    if (maker && executions.FaultsOf(maker->execution) != 0) return std::nullopt;
+  }
+  for (uint32_t back = 1; back <= std::min(user.index, kMostTracesSearched); ++back) {
+    const Execution& execution = executions[user.index - back];
+    if (!execution.stores_every_output()) continue;
+    for (uint32_t position = 0; position < execution.stored.size(); ++position) {
+      const Value value = EagerValue(user.index - back, position);
+      const Health other = HealthOf(flow.dump(), value);
+      if (other.faults != 0 && other.size == health.size &&
+          executions.output_ids()[execution.outputs.begin + position] < copy &&
+          EagerConsumers(flow, value).empty()) {
+        return value;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace loupe

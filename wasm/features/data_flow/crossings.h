@@ -30,4 +30,9 @@ std::vector<Value> Originals(const DataFlow& flow, const Call& call, uint32_t mo
 std::vector<Value> BadNeighbours(const DataFlow& flow, const Call& call, Value value,
                                  std::optional<Port> result);
 
+// An eager copy gets a new id and leaves no record, and an optimizer copies each gradient. For the
+// bad eager value `user`, which no recorded input explains, this is the latest bad value of its
+// size that was made before the tensor `copy` and that nothing took.
+std::optional<Value> CopiedGradient(const DataFlow& flow, Value user, int64_t copy);
+
 }  // namespace loupe

@@ -43,6 +43,7 @@ History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t la
   const uint32_t per_pixel = (last - std::min(first, last)) / std::max(pixels, 1U) + 1;
   std::vector<Stats> stats;
   std::vector<uint32_t> kept;
+  Faults seen = 0;
   for (uint32_t begin = first; begin <= last; begin += per_pixel) {
     const uint32_t count = std::min(per_pixel, last - begin + 1);
     stats.clear();
@@ -55,6 +56,12 @@ History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t la
       Envelope envelope;
       for (uint32_t i = 0; i < count; ++i) envelope.Add(i, stats[i][stat]);
       envelope.AppendRows(kept);
+    }
+    // The first NaN may be one of few, and no extreme.
+    for (uint32_t i = 0; i < count; ++i) {
+      const Faults faults = FaultsOf(flow.dump(), {value.list, records[begin + i], value.position});
+      if ((faults & ~seen) != 0) kept.push_back(i);
+      seen |= faults;
     }
     SortRows(kept);
     for (const uint32_t i : kept) {

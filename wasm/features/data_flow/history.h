@@ -8,7 +8,8 @@
 namespace loupe {
 
 // The health of one op's output every time that it ran, as parallel arrays. A long history is
-// downsampled: each pixel keeps the times at which any statistic is least or greatest. A statistic
+// downsampled: each pixel keeps the times at which any statistic is least or greatest, and
+// the first with each fault. A statistic
 // that the dump's mode does not record is NaN.
 struct History {
   uint32_t count = 0;    // How many times it ran in all.

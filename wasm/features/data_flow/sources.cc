@@ -229,6 +229,10 @@ class SourceFinder {
   void FollowId(int64_t id, uint32_t consumer, Source way) {
     if (!Visit(-1, id, way)) return;
     const auto producer = flow_.eager().Producer(id, consumer);
+    if (!producer && flow_.ContextOf(value_).role == Role::kOptimizer) {
+      if (const auto original = CopiedGradient(flow_, value_, id))
+        return Add(way, original, Route::kInferred);
+    }
     if (!producer)
       return AddEnd(way, !flow_.framework().records_outputs && flow_.eager().IsOlderThanRecord(id));
     const Execution& execution = dump_.executions[producer->execution];

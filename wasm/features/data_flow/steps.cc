@@ -13,17 +13,17 @@ Phase PhaseOfCall(const DataFlow& flow, const Call& call) {
                                  : flow.ContextOf(EagerValue(call.execution, 0)).phase;
 }
 
-// Whether one call runs several steps: it has a loop that fetches batches or writes variables.
+// Whether one call runs several steps: the same op writes to a variable more than once.
 bool RunsSeveralSteps(const DataFlow& flow, const Call& call) {
-  const std::vector<uint32_t>& inner = flow.dump().graphs.graphs()[call.graph].inner;
-  return std::any_of(inner.begin(), inner.end(), [&flow](uint32_t graph) {
-    const std::vector<uint32_t>& ops = flow.dump().graphs.graphs()[graph].ops;
-    return flow.wiring().is_loop_body(graph) &&
-           std::any_of(ops.begin(), ops.end(), [&flow](uint32_t op) {
-             const OpFamily family = flow.wiring().family(op);
-             return family == OpFamily::kFeed || IsWrite(family);
-           });
-  });
+  const Timeline& timeline = flow.timeline();
+  for (uint32_t moment = call.moments.begin; moment < call.moments.end; ++moment) {
+    const uint32_t trace = timeline.TraceAt(moment);
+    if (!flow.ReachOfTrace(trace).writers.empty() &&
+        timeline.MomentsOf(timeline.PortOf(trace), call.moments).size() > 1) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool TakesGradients(const DataFlow& flow, const Call& call) {

@@ -31,6 +31,7 @@ constexpr auto kNeutralRemedies = std::to_array<RemedyText>({
     {Remedy::kDomain, "Clip the argument, a little inside the domain."},
     {Remedy::kSlope, "Keep the argument away from that point, by a small epsilon."},
     {Remedy::kEmptyMean, "Skip the empty case, or divide the sum by a count of at least 1."},
+    {Remedy::kEmptyInput, "Skip the empty case, or give it a result of your own."},
     {Remedy::kSpreadOfOne, "Skip or drop batches of a single element."},
     {Remedy::kCholesky,
      "Add jitter, a small multiple of the identity, to the matrix, or work in float64."},
@@ -39,6 +40,8 @@ constexpr auto kNeutralRemedies = std::to_array<RemedyText>({
     {Remedy::kMaskedBranch,
      "A selection does not protect a gradient. Make the op's input safe first, with a second "
      "selection, so that neither branch is ever bad."},
+    {Remedy::kLateMask,
+     "Replace them with a finite number before this op, and mask its result afterwards."},
     {Remedy::kMask,
      "If it is a mask, make sure that no row is masked entirely and that masked values are not "
      "multiplied, or use a large finite number that the dtype can hold."},
@@ -63,7 +66,8 @@ constexpr auto kNeutralRemedies = std::to_array<RemedyText>({
      "Load an earlier checkpoint. 'tensorloupe checkpoint verify' lists the bad tensors in a "
      "file."},
     {Remedy::kAssigned, "Check the value that this line puts in the variable."},
-    {Remedy::kVariable, "Check its initial or restored value."},
+    {Remedy::kVariable,
+     "Check its initial or restored value, or start recording before it is made."},
     {Remedy::kBuiltInOptimizer,
      "Give the optimizer a larger epsilon: above 0, and at least 1e-4 for float16 weights."},
     {Remedy::kBuiltInLayer,

@@ -30,11 +30,13 @@ enum class Remedy : uint8_t {
   kDomain,
   kSlope,
   kEmptyMean,
+  kEmptyInput,
   kSpreadOfOne,
   kCholesky,
   kLabels,
   kUninitialized,
   kMaskedBranch,  // A selection hid a bad value going forward, and its gradient met it.
+  kLateMask,
   kMask,
   kHalfConstant,  // A number in the program is too large for float16.
   kHalfOverflow,
@@ -69,9 +71,19 @@ struct OpKinds {
   std::string_view types;  // Separated by spaces. A * at either end stands for any text.
 };
 
+// A library function that is recorded as several ops. Where one of them fails and would get the
+// remedy `in_place_of`, the verdict speaks of the function.
+struct Composite {
+  std::string_view function;
+  Remedy in_place_of;
+  std::string_view what;
+  Remedy remedy;
+};
+
 struct Framework {
   std::string_view name;  // As in DumpMetadata::framework.
   std::span<const OpKinds> kinds;
+  std::span<const Composite> composites;
 
   // Works out the context of an op from its stack and its name in the graph, which is empty for an
   // eager op. Null if the recorder wrote it down with the stack.

@@ -74,6 +74,19 @@ constexpr auto kTensorFlowKinds = std::to_array<OpKinds>({
     {OpFamily::kBoundedDomain, "Asin Acos Acosh Atanh Erfinv Ndtri Lgamma Digamma"},
 });
 
+constexpr auto kTensorFlowComposites = std::to_array<Composite>({
+    {"norm", Remedy::kRootAtZero,
+     "the gradient of a square root at zero, which is infinite: tf.norm was given only zeros",
+     Remedy::kNormAtZero},
+    {"reduce_std", Remedy::kRootAtZero,
+     "the gradient of a square root at zero, which is infinite: reduce_std was given equal values",
+     Remedy::kNormAtZero},
+    {"normalize", Remedy::kDivision, "0/0: a vector of zeros was divided by its norm",
+     Remedy::kNormAtZero},
+    {"reduce_mean", Remedy::kDivision, "the mean of a row with no elements, which is 0/0",
+     Remedy::kEmptyMean},
+});
+
 constexpr auto kTensorFlowRemedies = std::to_array<RemedyText>({
     {Remedy::kDivision,
      "Guard the denominator: use tf.math.divide_no_nan, or add a small epsilon to it."},
@@ -85,9 +98,9 @@ constexpr auto kTensorFlowRemedies = std::to_array<RemedyText>({
      "Work from the logits: use tf.math.log_sigmoid, or a loss with from_logits=True."},
     {Remedy::kRootOfNegative,
      "Clamp the argument with tf.maximum(x, epsilon), and check why it went below zero."},
-    {Remedy::kRootAtZero,
-     "Add a small epsilon under the root. tf.norm and tf.math.reduce_std hold a root too: write "
-     "them out with tf.sqrt."},
+    {Remedy::kNormAtZero,
+     "Write it out with a small epsilon under the root, as tf.math.l2_normalize does, or do "
+     "without the root."},
     {Remedy::kExpInSoftmax,
      "Subtract the maximum before taking exp, or use tf.nn.softmax or tf.math.reduce_logsumexp, "
      "which do so."},
@@ -135,7 +148,7 @@ constexpr auto kFrameRules = std::to_array<FrameRule>({
     {"/saving/", "", Role::kLoading},
     {"/checkpoint/", "", Role::kLoading},
     {"/saved_model/load.py", "", Role::kLoading},
-    {"/layers/layer.py", "set_weights", Role::kLoading},
+    {"/layers/layer.py", "_get_regularization_losses", Role::kRegularizer},
 });
 
 // These wrap the layers, losses and optimizers that have a name worth giving.
@@ -176,7 +189,8 @@ std::string LayerPath(std::string_view op_name, size_t layers, bool is_numbered)
     if (depth <= 2) path.clear();
     path += (path.empty() ? "" : "/") + std::string(scope);
   }
-  return path;
+  // A layer casts its inputs before it enters its own scope.
+  return depth == 1 && layers > 1 ? "" : path;
 }
 
 // Reads a stack from its outermost call inwards.
@@ -227,6 +241,7 @@ class StackReader {
   void ReadGradient(std::string_view path, std::string_view function) {
     if (Holds(path, "/imperative_grad.py") || Holds(path, "/gradients_util.py")) {
       context_.is_gradient = true;
+      context_.is_built_in = true;
       context_.gradient_of.clear();
     }
     const size_t grad = function.rfind("Grad");
@@ -278,6 +293,7 @@ OpContext TensorFlowContext(const Code& code, uint32_t stack, std::string_view o
 
 extern const Framework kTensorFlow = {
     .kinds = kTensorFlowKinds,
+    .composites = kTensorFlowComposites,
     .context_of = TensorFlowContext,
     .variable_makers = "Variable( add_weight( add_variable(",
     .remedies = kTensorFlowRemedies,

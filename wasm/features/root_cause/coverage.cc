@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "features/data_flow/steps.h"
+
 namespace loupe {
 namespace {
 
@@ -79,6 +81,16 @@ bool HasUnstoredExecution(const DataFlow& flow) {
   return false;
 }
 
+// Whether the call never returned, and did no more than fetch its batch.
+bool FailedAtOnce(const DataFlow& flow, const Call& call) {
+  if (call.execution != kNone) return false;
+  for (uint32_t moment = call.moments.begin; moment < call.moments.end; ++moment) {
+    const Value value = TraceValue(flow.timeline().TraceAt(moment));
+    if (IsArithmetic(flow.FamilyOf(value)) && !IsInPipeline(flow, value)) return false;
+  }
+  return true;
+}
+
 // The last function that computes, if nothing was computed after it was made, or if no function ran
 // at all. Those that are made only to be saved, or to learn a shape, are not meant to run.
 uint32_t UnrunGraph(const DataFlow& flow, const std::vector<bool>& is_traced) {
@@ -95,7 +107,7 @@ uint32_t UnrunGraph(const DataFlow& flow, const std::vector<bool>& is_traced) {
   if (is_traced[op.graph]) return kNone;
   bool has_any_run = false;
   for (const Call& call : flow.timeline().calls()) {
-    if (!call.is_traced) continue;
+    if (!call.is_traced || FailedAtOnce(flow, call)) continue;
     has_any_run = true;
     if (dump.traces.wall_time(flow.timeline().TraceAt(call.moments.end - 1)) > op.wall_time)
       return kNone;
@@ -105,7 +117,8 @@ uint32_t UnrunGraph(const DataFlow& flow, const std::vector<bool>& is_traced) {
     if (IsFloatOnly(flow.FamilyOf(EagerValue(i, 0)))) return kNone;
   }
   const std::vector<uint32_t> nesting = dump.graphs.Nesting(op.graph);
-  return nesting[std::min<size_t>(1, nesting.size() - 1)];
+  return *std::find_if(nesting.begin() + (nesting.size() > 1 ? 1 : 0), nesting.end(),
+                       [&](uint32_t graph) { return !is_traced[graph]; });
 }
 
 // A backward function is never traced, and its results show whatever it did.

@@ -2,10 +2,49 @@
 
 #include <algorithm>
 
+#include "features/data_flow/uses.h"
+
 namespace loupe {
+namespace {
+
+// An argument has no trace of its own, so ask its consumers.
+bool TakesCheckedTensor(const DataFlow& flow, Value value) {
+  if (!value.is_trace()) return false;
+  const Wiring& wiring = flow.wiring();
+  for (const Port input : wiring.inputs(flow.timeline().PortOf(value.index).op)) {
+    if (input.op == kNone || wiring.family(input.op) != OpFamily::kArgument) continue;
+    for (const Consumer& consumer : wiring.consumers(input.op)) {
+      if (wiring.family(consumer.op) == OpFamily::kFiniteTest) return true;
+    }
+  }
+  return false;
+}
+
+// The first op to compute with a lineage's data, if the program tests that data for NaN itself.
+std::optional<Link> UseBeforeMask(const DataFlow& flow, const Lineage& lineage) {
+  bool is_checked = false;
+  for (const Link& link : lineage.links) {
+    const OpFamily family = flow.FamilyOf(link.value);
+    is_checked = is_checked || TakesCheckedTensor(flow, link.value);
+    if (IsArithmetic(family) && family != OpFamily::kCast) {
+      const OpContext& context = flow.ContextOf(link.value);
+      if (is_checked && !context.is_built_in && !context.is_gradient) return link;
+      break;
+    }
+    is_checked = is_checked || UsesOf(flow, link.value).is_checked;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 Culprit CulpritOf(const DataFlow& flow, const Lineage& lineage) {
   Culprit culprit{lineage.origin()};
+  if (const auto use =
+          lineage.cause == Cause::kData ? UseBeforeMask(flow, lineage) : std::nullopt) {
+    culprit.link = *use;
+    culprit.is_masked_late = true;
+  }
   if (lineage.cause == Cause::kConstant && flow.framework().blames_conversion) {
     const auto nan = std::find_if(lineage.links.begin(), lineage.links.end(),
                                   [](const Link& link) { return link.fault == kNaN; });
@@ -31,6 +70,25 @@ Culprit CulpritOf(const DataFlow& flow, const Lineage& lineage) {
   culprit.stack = culprit.write ? culprit.write->stack
                                 : StackOf(flow.dump(), has_own_line ? value : culprit.op());
   return culprit;
+}
+
+Step StepInRecord(const DataFlow& flow, const Coverage& coverage, Value value) {
+  Step step = StepOf(flow, value);
+  if (coverage.lost_records && !flow.framework().records_outputs) step.number.reset();
+  return step;
+}
+
+Step StepOfCulprit(const DataFlow& flow, const Coverage& coverage, const Lineage& lineage,
+                   const Culprit& culprit) {
+  if (culprit.write) return {};
+  if (!IsInPipeline(flow, culprit.link.value))
+    return StepInRecord(flow, coverage, culprit.link.value);
+  for (const Link& link : lineage.links) {
+    const Step step = StepInRecord(flow, coverage, link.value);
+    const bool is_used = IsArithmetic(flow.FamilyOf(link.value)) && !IsInPipeline(flow, link.value);
+    if (step.phase != Phase::kUnknown || is_used) return step;
+  }
+  return {};
 }
 
 }  // namespace loupe

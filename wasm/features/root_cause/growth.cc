@@ -6,6 +6,7 @@
 
 #include "features/data_flow/sources.h"
 #include "features/data_flow/steps.h"
+#include "features/root_cause/op_relations.h"
 
 namespace loupe {
 namespace {
@@ -107,6 +108,12 @@ Growth GrowthBefore(const DataFlow& flow, Value value) {
       is_loop || (!before.empty() && (ancestry.has_variable || ancestry.has_itself));
   if (growth.largest.size() >= 2 ? HasGrown(growth.largest, dtype) : may_grow) {
     growth.onset = &runs == &in_step ? Onset::kInLoop : Onset::kOverSteps;
+  }
+  if (growth.onset == Onset::kOverSteps && growth.largest.size() < 2) {
+    // One odd batch is enough for an exponential or for float16, and seldom for a float32 product.
+    if (flow.FamilyOf(value) == OpFamily::kExp || dtype == DType::kFloat16)
+      growth.onset = Onset::kLater;
+    if (Recovers(flow, value)) growth.onset = Onset::kSudden;
   }
   if (IsInPipeline(flow, value)) growth.onset = Onset::kSudden;
   return growth;

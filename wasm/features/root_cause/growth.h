@@ -12,10 +12,11 @@ namespace loupe {
 enum class Onset {
   kAtOnce,     // The first time that the op ran.
   kSudden,     // After runs in which its values kept their size, or which no update connects.
+  kLater,      // After such runs or after growth: the record does not tell.
   kOverSteps,  // Its values grew from step to step.
   kInLoop,     // They grew from one iteration of a loop to the next, within a step.
 };
-LOUPE_ENUM(Onset, "at_once, sudden, over_steps, in_loop")
+LOUPE_ENUM(Onset, "at_once, sudden, later, over_steps, in_loop")
 
 struct Growth {
   Onset onset = Onset::kAtOnce;

@@ -113,7 +113,9 @@ Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin
   }
   if (family == OpFamily::kRead) {
     const std::optional<UnseenWrite> write = UnseenWriteBehind(flow, origin.value);
-    return write && write->family == OpFamily::kCall ? Cause::kUntraced : Cause::kVariable;
+    const bool is_hidden =
+        write && write->family == OpFamily::kCall && write->role != Role::kLoading;
+    return is_hidden ? Cause::kUntraced : Cause::kVariable;
   }
   if (family == OpFamily::kCall) return Cause::kUntraced;
   if (family == OpFamily::kFeed || family == OpFamily::kArgument) {

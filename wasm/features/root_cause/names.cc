@@ -106,6 +106,8 @@ std::string VariableName(const DataFlow& flow, const Variable& variable, const O
   if (variable.handles.size() == 1) {
     if (const auto maker =
             flow.eager().Producer(variable.handles[0], flow.dump().executions.size())) {
+      if (flow.ContextOf(EagerValue(maker->execution, 0)).role == Role::kOptimizer)
+        return "the optimizer's state";
       name = NameInSource(flow, maker->execution);
       made_at = AtLine(flow.dump(), flow.dump().executions[maker->execution].stack);
       if (variable.local_op == kNone) owner = &flow.ContextOf(EagerValue(maker->execution, 0));

@@ -22,7 +22,8 @@ bool IsHalf(const DataFlow& flow, Value value) {
   return HealthOf(flow.dump(), value).dtype == DType::kFloat16;
 }
 
-// The nearest op before `value` that does more than move, scale or sum elements.
+// The nearest op before `value` that does more than move, scale or sum elements. A product's zeros
+// come from the factor that has some.
 OpFamily FamilyBehind(const DataFlow& flow, std::optional<Value> value) {
   for (int depth = 0; value && depth < 6; ++depth) {
     const OpFamily family = flow.FamilyOf(*value);
@@ -32,7 +33,8 @@ OpFamily FamilyBehind(const DataFlow& flow, std::optional<Value> value) {
     const std::optional<Value> first = inputs.Input(0);
     const bool is_computed = first && flow.FamilyOf(*first) != OpFamily::kConstant &&
                              flow.FamilyOf(*first) != OpFamily::kFeed;
-    value = is_computed ? first : inputs.Input(1);
+    const bool is_second = inputs.HasZeros(0) == false && inputs.HasZeros(1) == true;
+    value = is_computed && !is_second ? first : inputs.Input(1);
   }
   return OpFamily::kOther;
 }
@@ -58,11 +60,13 @@ std::string OnsetText(const DataFlow& flow, Value value, const Growth& growth) {
   if (growth.onset == Onset::kAtOnce) {
     return StepOf(flow, value).number == 1U ? " in the first step, before any update" : "";
   }
+  if (growth.onset == Onset::kLater) return " after " + Counted(growth.finite_runs, "finite step");
   std::string sizes;
   for (const double size : growth.largest) sizes += (sizes.empty() ? "" : ", ") + Rounded(size);
   if (growth.onset == Onset::kSudden) {
-    if (sizes.empty()) return " suddenly, after " + Counted(growth.finite_runs, "finite result");
-    return " suddenly: before, its largest magnitude was " + sizes;
+    if (sizes.empty())
+      return ". It came suddenly, after " + Counted(growth.finite_runs, "finite result");
+    return ". It came suddenly: before, the largest magnitude was " + sizes;
   }
   const std::string how = growth.onset == Onset::kInLoop ? "through the loop" : "from step to step";
   if (growth.largest.size() >= 2)
@@ -75,7 +79,8 @@ Reason Overflow(const DataFlow& flow, Value value) {
   const DType dtype = HealthOf(flow.dump(), value).dtype;
   const Growth growth = GrowthBefore(flow, value);
   constexpr std::array kByOnset = {Remedy::kOverflowAtStart, Remedy::kSuddenOverflow,
-                                   Remedy::kGrowthOverSteps, Remedy::kGrowthInLoop};
+                                   Remedy::kSuddenOverflow, Remedy::kGrowthOverSteps,
+                                   Remedy::kGrowthInLoop};
   Reason reason{(dtype == DType::kInvalid ? "" : NameOf(dtype) + " ") + "overflow: the result " +
                     (dtype == DType::kFloat16 ? "passed 65504" : "was too large to hold") +
                     OnsetText(flow, value, growth),
@@ -161,7 +166,7 @@ Reason Computed(const DataFlow& flow, Value value, Faults fault) {
   if (inputs.HasEmptyInput()) {
     if (family == OpFamily::kMean)
       return {"the mean of no elements, which is 0/0", Remedy::kEmptyMean};
-    return {"its input has no elements", Remedy::kEmptyMean};
+    return {"its input has no elements", Remedy::kEmptyInput};
   }
   switch (family) {
     case OpFamily::kDivide:
@@ -233,7 +238,8 @@ std::optional<Reason> Slope(const DataFlow& flow, Value forward) {
                Remedy::kNormAtZero}};
     case OpFamily::kPow:
       if (Evidence(flow, forward).HasZeros(0) == false) return std::nullopt;
-      return {{"the gradient of a power below 1 at zero, which is infinite", Remedy::kPowerOfZero}};
+      return {
+          {"the gradient of a fractional power at zero, which is infinite", Remedy::kPowerOfZero}};
     case OpFamily::kBoundedDomain:
       return {{"the gradient at the edge of the function's domain, which is infinite",
                Remedy::kDomain}};
@@ -337,7 +343,7 @@ Reason OfVariable(const DataFlow& flow, const Culprit& culprit) {
     return {"the saved weights already held " + fault + " when they were loaded", Remedy::kLoaded};
   }
   if (!culprit.write) {
-    return {"the variable already held " + fault + ", though nothing bad was written to it",
+    return {"the variable already held " + fault + ", though no bad write to it is on record",
             Remedy::kVariable};
   }
   if (culprit.write->family == OpFamily::kAssign) {
@@ -348,11 +354,28 @@ Reason OfVariable(const DataFlow& flow, const Culprit& culprit) {
           Remedy::kGrowthOverSteps};
 }
 
+// The user called one function, and not the ops that it is made of.
+void ExplainAsComposite(const DataFlow& flow, Value value, Reason& reason) {
+  const Code& code = flow.dump().code;
+  const uint32_t stack = StackOf(flow.dump(), value);
+  if (stack == kNone) return;
+  const std::vector<uint32_t>& frames = code.stacks()[stack].frames;
+  for (auto id = frames.rbegin(); id != frames.rend(); ++id) {
+    const Frame& frame = code.frames()[*id];
+    if (&frame == code.UserFrame(stack)) return;
+    for (const Composite& composite : flow.framework().composites) {
+      if (composite.function != frame.function || composite.in_place_of != reason.remedy) continue;
+      reason = {std::string(composite.what), composite.remedy};
+      return;
+    }
+  }
+}
+
 // The user cannot edit a library's formula, only its settings and what goes into it.
 Remedy ForBuiltIn(Remedy remedy, const OpContext& context) {
   const bool edits_formula = remedy != Remedy::kNone && remedy <= Remedy::kEmptyMean &&
                              remedy != Remedy::kLogOfSoftmax && remedy != Remedy::kLogOfSigmoid;
-  if (!context.is_built_in) return remedy;
+  if (!context.is_built_in || context.role == Role::kNone) return remedy;
   if (context.role == Role::kOptimizer) {
     return edits_formula || remedy == Remedy::kHalfEpsilon ? Remedy::kBuiltInOptimizer : remedy;
   }
@@ -387,6 +410,12 @@ Reason ReasonFor(const DataFlow& flow, const Lineage& lineage, const Culprit& cu
     case Cause::kConstant:
       return OfConstant(flow, lineage);
     case Cause::kData:
+      if (culprit.is_masked_late) {
+        return {
+            "the program tests for such values, but computes with them first. Multiplying by 0 "
+            "keeps a NaN, and a selection afterwards leaves it in the gradient",
+            Remedy::kLateMask};
+      }
       return OfData(flow, lineage);
     case Cause::kVariable:
       return OfVariable(flow, culprit);
@@ -417,6 +446,7 @@ Reason ReasonFor(const DataFlow& flow, const Lineage& lineage, const Culprit& cu
     reason.what += ". The constant that guards it is 0 in float16";
     reason.remedy = Remedy::kHalfEpsilon;
   }
+  ExplainAsComposite(flow, culprit.op(), reason);
   reason.remedy = ForBuiltIn(reason.remedy, flow.ContextOf(culprit.op()));
   return reason;
 }

@@ -8,6 +8,9 @@
 
 #include "features/data_flow/gradients.h"
 #include "features/data_flow/uses.h"
+#include "features/data_flow/variables.h"
+#include "features/root_cause/evidence.h"
+#include "features/root_cause/growth.h"
 #include "features/root_cause/op_relations.h"
 
 namespace loupe {
@@ -41,15 +44,18 @@ class RootCauseSearch {
       return true;
     });
 
+    PreferReadsToRestores();
+
     RootCause found{.coverage = coverage_, .is_cut_short = is_cut_short_};
     if (!candidates_.empty()) {
       const CandidateCause& gravest = Gravest();
       const CandidateCause& main = EarliestBehind(gravest);
       found.main = main;
-      found.left_and_returned = &main != &gravest && MayReturnAsData(main, gravest);
+      found.left_and_returned =
+          &main != &gravest && !Persists(main) && MayReturnAsData(main, gravest);
       found.others = OtherCauses(main);
       found.is_masked_forward = IsMaskedForward(main);
-      found.reaches_variable = Any(candidates_, Persists);
+      found.first_written = FirstWritten();
     }
     ListHarmless(found);
     return found;
@@ -214,9 +220,24 @@ class RootCauseSearch {
     const bool is_spelled_out =
         cause == Cause::kConstant || cause == Cause::kVariable ||
         (cause == Cause::kData && PicksElements(flow_.FamilyOf(links[0].value)));
+    if (Persists(candidate) && IsStartingValue(candidate, is_spelled_out)) return true;
     if (is_spelled_out) return !WasComputedWith(candidate) || !IsWhollyBad(outcome);
     return links.back().fault == kNegInf && !IsWhollyBad(outcome) &&
            (was_absorbed_too || IsChronic(links[0].value));
+  }
+
+  // Eager code sets a running minimum or maximum to an infinity, which it may negate, or give as a
+  // Python number to a product. Any harm that this does shows when the variable is read.
+  bool IsStartingValue(const CandidateCause& candidate, bool is_spelled_out) const {
+    const std::vector<Link>& links = candidate.lineage.links;
+    const Value last = links.back().value;
+    if (last.is_trace() || flow_.framework().records_outputs || PassesGradient(candidate))
+      return false;
+    if (is_spelled_out) return true;
+    return links.size() == 1 && flow_.FamilyOf(last) == OpFamily::kProduct &&
+           IsWhollyBad(HealthOf(dump_, last)) && Evidence(flow_, last).HasUnseenInput() &&
+           WritesOf(flow_, last)[0].replaces_all &&
+           GrowthBefore(flow_, last).onset == Onset::kAtOnce;
   }
 
   // The scores of classes that did not occur may be shown as they are, and left out of their mean.
@@ -248,6 +269,18 @@ class RootCauseSearch {
     const auto [known, is_new] = chronic_sites_.try_emplace(SiteOf(dump_, value));
     if (is_new) known->second = IsAlwaysBad(flow_, value);
     return known->second;
+  }
+
+  // The record does not link a restored tensor to its variable, and a read of that gives its name.
+  void PreferReadsToRestores() {
+    const auto begins_with = [this](OpFamily family) {
+      return [this, family](const CandidateCause& candidate) {
+        return candidate.lineage.cause == Cause::kVariable &&
+               flow_.FamilyOf(candidate.lineage.origin().value) == family;
+      };
+    };
+    if (!flow_.framework().records_outputs && Any(candidates_, begins_with(OpFamily::kRead)))
+      std::erase_if(candidates_, begins_with(OpFamily::kRestore));
   }
 
   // The first of the gravest, where one that began during the run outweighs one as old as it.
@@ -307,6 +340,16 @@ class RootCauseSearch {
       }
     }
     return *first;
+  }
+
+  std::vector<Value> FirstWritten() const {
+    std::vector<Value> written;
+    for (const CandidateCause& candidate : candidates_) {
+      const Value last = candidate.lineage.links.back().value;
+      if (Persists(candidate) && (written.empty() || EndOfCall(last) == EndOfCall(written[0])))
+        written.push_back(last);
+    }
+    return written;
   }
 
   bool IsMaskedForward(const CandidateCause& main) const {
@@ -373,11 +416,15 @@ class RootCauseSearch {
     for (const HarmlessOrigin& harmless : harmless_) {
       const Link& origin = harmless.origin;
       if (blamed_sites.contains(SiteOf(dump_, origin.value))) continue;
+      // A stored copy of the culprit's value is no second source.
+      const OpFamily family = flow_.FamilyOf(origin.value);
+      if (found.main && !harmless.absorber && !IsArithmetic(family) &&
+          family != OpFamily::kConstant)
+        continue;
       if (harmless.is_skipped && std::exchange(has_skipped, true)) continue;
-      const bool is_aftermath = found.main &&
-                                WallTimeOf(dump_, origin.value) >= OriginTime(*found.main) &&
-                                !flow_.IsRoutine(origin.value, origin.fault) &&
-                                flow_.FamilyOf(origin.value) != OpFamily::kConstant;
+      const bool is_aftermath =
+          found.main && WallTimeOf(dump_, origin.value) >= OriginTime(*found.main) &&
+          !flow_.IsRoutine(origin.value, origin.fault) && family != OpFamily::kConstant;
       if (!is_aftermath && lines.insert(LineOf(origin.value)).second)
         found.harmless.push_back(harmless);
     }

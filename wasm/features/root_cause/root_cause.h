@@ -40,7 +40,8 @@ struct RootCause {
   // The main origin's value was left in eager code, and a like one came in later as data.
   bool left_and_returned = false;
 
-  bool reaches_variable = false;  // Any of the causes does.
+  // The bad values, of any of the causes, that the first call to spoil a variable wrote.
+  std::vector<Value> first_written;
 
   // There were too many bad values to follow each one back. Past the limit, only those that did
   // worse harm than any before were followed.

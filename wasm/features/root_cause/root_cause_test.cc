@@ -161,8 +161,8 @@ TEST(RootCause, VariableThatWasBadFromTheStartIsNamedWithDoubt) {
   b.Execute("Sum", {10}, {{11, {kNanValue}}});
   const Finding found(b);
   EXPECT_EQ(found.verdict.reason,
-            "the variable already held NaN, though nothing bad was written to it");
-  EXPECT_EQ(found.verdict.confidence, Confidence::kLikely);
+            "the variable already held NaN, though no bad write to it is on record");
+  EXPECT_EQ(found.verdict.confidence, Confidence::kUnsure);
 }
 
 Finding Attention(const Floats& mask, const Floats& weights) {

@@ -117,7 +117,8 @@ class VerdictWriter {
     }
     if (culprit.forward && !culprit.forward->is_sure) {
       Doubt(Confidence::kLikely, "The gradient would also fit an op of this kind on another line.");
-    } else if (culprit.is_gradient && !culprit.forward && flow_.framework().context_of != nullptr) {
+    } else if (culprit.is_gradient && !culprit.forward && flow_.framework().context_of != nullptr &&
+               flow_.ContextOf(origin.value).is_built_in) {
       Doubt(Confidence::kLikely,
             "The record does not show which forward op this gradient belongs to.");
     }
@@ -143,7 +144,13 @@ class VerdictWriter {
         return SuggestValues("FULL_TENSOR mode shows which of this op's elements are affected.",
                              culprit.link.value);
       case Cause::kVariable:
-        if (flow_.FamilyOf(culprit.link.value) != OpFamily::kRead) return;
+        if (flow_.FamilyOf(culprit.link.value) != OpFamily::kRead) {
+          if (flow_.framework().records_outputs) return;
+          return Doubt(Confidence::kLikely, "The dump does not show which variable took it.");
+        }
+        if (!culprit.write) {
+          return Doubt(Confidence::kUnsure, "The dump does not show how the value got there.");
+        }
         return Doubt(Confidence::kLikely, "A dump does not record a variable until it is read.");
       case Cause::kConstant:
         if (!Evidence(flow_, culprit.link.value).HasUnseenInput() ||
@@ -154,6 +161,15 @@ class VerdictWriter {
       case Cause::kComputed:
         return WeighComputed(culprit);
     }
+  }
+
+  // Gathering a result with others makes it no less bad.
+  bool EndsWhollyBad(const Lineage& lineage) const {
+    for (auto link = lineage.links.rbegin(); link != lineage.links.rend(); ++link) {
+      if (IsWhollyBad(HealthOf(dump_, link->value))) return true;
+      if (!PicksElements(flow_.FamilyOf(link->value))) break;
+    }
+    return false;
   }
 
   void WeighRecord(const CandidateCause& candidate) {
@@ -174,17 +190,17 @@ class VerdictWriter {
     if (std::any_of(lineage.links.begin(), lineage.links.end(),
                     [](const Link& link) { return link.route == Route::kInferred; })) {
       Doubt(Confidence::kLikely,
-            "A dump does not record edges between graphs. Links marked as inferred were matched by "
-            "order and health.");
+            "A dump records neither copies nor edges between graphs. Links marked as inferred were "
+            "matched by order and health.");
     }
     if (root_.left_and_returned) {
       Doubt(Confidence::kLikely,
             "A bad value came in as data later on, and is taken to be this one.");
     } else if (candidate.harm == Harm::kLooseEnd) {
       Doubt(Confidence::kLikely, "Nothing on record uses the bad value that it led to.");
-    } else if (candidate.is_left_over && !root_.reaches_variable &&
-               !flow_.framework().records_outputs &&
-               !IsWhollyBad(HealthOf(dump_, lineage.links.back().value))) {
+    } else if (candidate.is_left_over && lineage.cause != Cause::kVariable &&
+               root_.first_written.empty() && !flow_.framework().records_outputs &&
+               !EndsWhollyBad(lineage)) {
       Doubt(Confidence::kLikely,
             "Only a part of the result is bad, and the record does not show what the program did "
             "with it.");
@@ -224,6 +240,8 @@ class VerdictWriter {
     if (verdict_.outcome == Outcome::kUntraceable) {
       return "The " + first + " began before " + op + ", where the record first shows it";
     }
+    if (culprit.is_masked_late)
+      return "The " + first + " in " + DataName(flow_, lineage) + " was not masked before " + op;
     if (lineage.cause == Cause::kData) {
       const std::string data = "The " + first + " came in with " + DataName(flow_, lineage);
       return IsInPipeline(flow_, origin.value) ? data + at : data + ", and first shows in " + op;
@@ -253,28 +271,49 @@ class VerdictWriter {
                           : VariableName(flow_, writes[0].variable, *writes[0].context);
   }
 
+  // "variable w in training step 3". Of those that one call spoilt, it takes one with a name.
+  std::string FirstSpoilt() const {
+    constexpr size_t kMostTried = 16;
+    const std::vector<Value>& written = root_.first_written;
+    std::string name;
+    for (size_t i = 0; i < std::min(written.size(), kMostTried) && !name.starts_with("variable ");
+         ++i) {
+      for (const Write& write : WritesOf(flow_, written[i])) {
+        if (write.context->role == Role::kMetric) continue;
+        std::string other = VariableName(flow_, write.variable, *write.context);
+        if (other.starts_with("variable ") || other.size() > name.size()) name = std::move(other);
+      }
+    }
+    const std::string step = StepName(StepInRecord(flow_, root_.coverage, written[0]));
+    return name + (step.empty() ? "" : " in " + step);
+  }
+
   std::string HarmOf(const CandidateCause& candidate) const {
     const std::vector<Link>& links = candidate.lineage.links;
     const Value last = links.back().value;
     if (candidate.is_skipped)
       return "The gradients were not finite at any step, so every update was skipped.";
     if (candidate.harm == Harm::kLooseEnd) return "";
-    for (const Write& write : WritesOf(flow_, last)) {
-      if (write.context->role == Role::kMetric) continue;
-      const std::string step = root_.coverage.lost_records ? "" : StepName(StepOf(flow_, last));
-      return "It reached " + VariableName(flow_, write.variable, *write.context) +
-             (step.empty() ? "" : " in " + step) + ".";
-    }
+    const std::vector<Value>& written = root_.first_written;
+    const std::string spoilt = written.empty() ? "" : FirstSpoilt();
+    if (candidate.harm == Harm::kInfPersists || candidate.harm == Harm::kNaNPersists)
+      return "It reached " + spoilt + ".";
     const auto passes = [&](Role role) {
       return std::any_of(links.begin(), links.end(), [&](const Link& link) {
         return flow_.ContextOf(link.value).role == role;
       });
     };
-    const std::string weights =
-        root_.reaches_variable ? "" : " No variable on record was spoilt by it.";
+    const Coverage& coverage = root_.coverage;
+    const bool are_weights_sound = written.empty() && !coverage.lost_records &&
+                                   !coverage.is_filtered && coverage.untraced_call == kNone &&
+                                   candidate.lineage.cause != Cause::kVariable;
+    const std::string weights = are_weights_sound ? " No variable on record was spoilt by it."
+                                : written.empty() ? ""
+                                                  : " A bad value was written to " + spoilt + ".";
+    if (flow_.FamilyOf(last) == OpFamily::kRestore) return "";
     if (passes(Role::kLoss)) return "It reached the loss." + weights;
     if (passes(Role::kMetric) && flow_.ContextOf(last).phase != Phase::kUnknown &&
-        !root_.reaches_variable && root_.others.empty()) {
+        are_weights_sound && root_.others.empty()) {
       return "It reached a metric only: the loss and the weights stayed finite.";
     }
     return "It reached a result." + weights;
@@ -291,10 +330,14 @@ class VerdictWriter {
                                  !MayBeBlamedUnseen(flow_.FamilyOf(culprit.link.value)));
     verdict_.outcome = is_untraceable ? Outcome::kUntraceable : Outcome::kFound;
     verdict_.headline = Headline(lineage, culprit);
+    if (const Phase phase = StepOfCulprit(flow_, root_.coverage, lineage, culprit).phase;
+        phase > Phase::kTraining) {
+      verdict_.headline += ", during " + StepName({phase});
+    }
     verdict_.reason = reason.what;
     verdict_.harm = HarmOf(candidate);
     Advise(reason.remedy);
-    if (root_.is_masked_forward) {
+    if (root_.is_masked_forward && !culprit.is_masked_late) {
       verdict_.reason +=
           ". A selection drops it on the way forward, but the gradient passes through both "
           "branches";

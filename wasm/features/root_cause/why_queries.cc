@@ -1,3 +1,5 @@
+#include <set>
+
 #include "features/debugger/neighbours.h"
 #include "features/debugger/value_lookup.h"
 #include "features/root_cause/names.h"
@@ -95,29 +97,54 @@ std::string PartOfLink(const DataFlow& flow, Value value) {
   return context.is_gradient ? "the backward pass" : PartName(context);
 }
 
-// Of the links that follow each other on one line and in one part of the model, the last stands for
-// all. A long chain keeps its two ends besides. The first NaN is always kept.
+bool IsInVariable(const DataFlow& flow, Value value) {
+  return flow.FamilyOf(value) == OpFamily::kRead || !flow.ContextOf(value).variable.empty();
+}
+
+// Whether two values are of one line and one part of the model. What wraps a loss, an optimizer or
+// a cell counts as the same part.
+bool AreOneRow(const DataFlow& flow, Value a, Value b) {
+  const Dump& dump = flow.dump();
+  const OpContext& one = flow.ContextOf(a);
+  const OpContext& other = flow.ContextOf(b);
+  const std::string outer = one.name.substr(0, one.name.find('/'));
+  return dump.code.UserFrame(StackOf(dump, a)) == dump.code.UserFrame(StackOf(dump, b)) &&
+         IsInPipeline(flow, a) == IsInPipeline(flow, b) && one.is_gradient == other.is_gradient &&
+         (one.is_gradient ||
+          (one.role == other.role &&
+           (one.role != Role::kLayer || outer == other.name.substr(0, other.name.find('/')))));
+}
+
+// The links that get a row. The two ends, the culprit, the first NaN and the first read of each
+// variable always do. Of others that follow each other on one line, the last does if none of them
+// has a row yet, and if its op did not come up in an earlier step or iteration.
+std::vector<size_t> RowsOf(const DataFlow& flow, const std::vector<Link>& links, size_t first_nan,
+                           Value culprit) {
+  std::vector<size_t> rows;
+  std::set<Site> shown;
+  bool has_row = false;
+  for (size_t i = 0; i < links.size(); ++i) {
+    const Value value = links[i].value;
+    const bool ends_run = i + 1 == links.size() || !AreOneRow(flow, value, links[i + 1].value);
+    const bool is_new = shown.insert(SiteOf(flow.dump(), value)).second;
+    if (i == 0 || i == first_nan || i + 1 == links.size() || value == culprit ||
+        (is_new && (IsInVariable(flow, value) || (ends_run && !has_row)))) {
+      rows.push_back(i);
+      has_row = true;
+    }
+    if (ends_run) has_row = false;
+  }
+  return rows;
+}
+
+// A long chain keeps its two ends and its first NaN.
 std::vector<ChainLink> ChainOf(const DataFlow& flow, const std::vector<Link>& links,
                                const Culprit& culprit) {
   const Dump& dump = flow.dump();
   const size_t first_nan = std::find_if(links.begin(), links.end(),
                                         [](const Link& link) { return link.fault == kNaN; }) -
                            links.begin();
-  const auto is_in_variable = [&](size_t i) {
-    return flow.FamilyOf(links[i].value) == OpFamily::kRead ||
-           !flow.ContextOf(links[i].value).variable.empty();
-  };
-  const auto row_of = [&](size_t i) {
-    return std::pair(dump.code.UserFrame(StackOf(dump, links[i].value)),
-                     PartOfLink(flow, links[i].value));
-  };
-  std::vector<size_t> kept;
-  for (size_t i = 0; i < links.size(); ++i) {
-    if (i == 0 || i == first_nan || i + 1 == links.size() || is_in_variable(i) ||
-        row_of(i) != row_of(i + 1)) {
-      kept.push_back(i);
-    }
-  }
+  const std::vector<size_t> kept = RowsOf(flow, links, first_nan, culprit.link.value);
   std::vector<ChainLink> chain;
   size_t next = 0;
   for (size_t row = 0; row < kept.size(); ++row) {
@@ -130,7 +157,7 @@ std::vector<ChainLink> ChainOf(const DataFlow& flow, const std::vector<Link>& li
     for (; next <= i; ++next) {
       if (links[next].route == Route::kInferred) link.route = Route::kInferred;
     }
-    if (is_in_variable(i))
+    if (IsInVariable(flow, value))
       link.variable = VariableName(flow, VariableRead(flow, value), flow.ContextOf(value));
     chain.push_back(std::move(link));
   }
@@ -141,10 +168,7 @@ Origin OriginOf(const DataFlow& flow, const RootCause& root, const Culprit& culp
   const Dump& dump = flow.dump();
   const Value value = culprit.link.value;
   const OpContext& context = flow.ContextOf(culprit.op());
-  Step step = StepOf(flow, value);
-  if (root.coverage.lost_records && !flow.framework().records_outputs) step.number.reset();
-  // The line that loaded a variable ran before any step.
-  if (culprit.write) step = {};
+  const Step step = StepOfCulprit(flow, root.coverage, root.main->lineage, culprit);
   Origin origin{.digest = CulpritDigest(dump, culprit),
                 .cause = root.main->lineage.cause,
                 .is_gradient = culprit.is_gradient,

@@ -31,9 +31,11 @@ function opJson({ op_type, op_name, place, value, health }: Digest) {
   };
 }
 
-function culpritJson({ digest, is_gradient, forward, role, part }: Origin) {
+function culpritJson({ digest, cause, is_gradient, forward, role, part }: Origin) {
   return {
     ...opJson(digest),
+    // The call of a backward function stands for ops that are not on record.
+    ...(cause === "untraced" && forward && { op_type: forward.op_type, op_name: forward.op_name }),
     is_gradient,
     gradient_of: forward && opJson(forward),
     part: role === "none" || role === "loading" ? null : { role, name: part || null },

@@ -84,9 +84,11 @@ test("back returns to the previous selection, and a link opens on its record", a
 
 test("the history leads to the same tensor in another call", async () => {
   const page = await open(EXAMPLE);
-  await expectText(region(page, "History")).toMatch(/ran 5 times.*negative.*-Inf NaN/);
+  await expectText(region(page, "History")).toMatch(
+    /ran 5 times.*NaN, first 128 at time 5.*-Inf, first 5 at time 4.*negative/,
+  );
   await region(page, "History")
-    .getByRole("img")
+    .getByRole("img", { name: "Finite elements", exact: true })
     .click({ position: { x: 40, y: 50 } });
   await expectText(title(page)).toMatch(/^Log Trace \d+ Name loss\/Log Call call 1 /);
 });

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import type { History as Figures, Value } from "#api";
-import { counted } from "../../engine/format.ts";
+import { counted, formatCount } from "../../engine/format.ts";
 import { theme } from "../../state/settings.ts";
 import { cssValue } from "../../widgets/canvas.ts";
 import { LineChart } from "../../widgets/chart/line-chart.tsx";
@@ -14,14 +14,17 @@ const PIXELS = 400;
 
 type Figure = [key: Exclude<keyof Figures, "count" | "current">, label: string, colour: string];
 
+// NaNs and infinities each have an axis of their own, as a few would vanish beside the finite ones.
 const CHARTS: Record<string, Figure[]> = {
-  "Elements of each kind": [
+  "NaN elements": [["nan", "NaN", "nan"]],
+  "Infinite elements": [
+    ["neg_inf", "-Inf", "inf"],
+    ["pos_inf", "+Inf", "code-keyword"],
+  ],
+  "Finite elements": [
     ["positive", "positive", "positive"],
     ["negative", "negative", "negative"],
     ["zero", "zero", "muted"],
-    ["neg_inf", "-Inf", "inf"],
-    ["pos_inf", "+Inf", "code-keyword"],
-    ["nan", "NaN", "nan"],
   ],
   "Range of the finite elements": [
     ["max", "max", "positive"],
@@ -30,18 +33,32 @@ const CHARTS: Record<string, Figure[]> = {
 };
 const FLAG: Figure = ["bad", "NaN or Inf (1) or finite (0)", "nan"];
 
+const FAULTS: Figure[0][] = ["nan", "neg_inf", "pos_inf"];
+
+/** The first few may be followed by thousands, so a rule marks them and the key counts them. */
+function withOnset(line: Line): Line {
+  const first = line.y.findIndex((count) => count > 0);
+  const [time = 0, count = 0] = [line.x[first], line.y[first]];
+  if (first <= 0) return line;
+  return {
+    ...line,
+    rules: [time],
+    remark: `first ${formatCount(count)} at time ${formatCount(time)}`,
+  };
+}
+
 /** A chart leaves out what is not recorded, and counts that stay at zero. */
 function chartsOf(history: Figures): [string, Line[]][] {
   const x = history.times.map((time) => time + 1);
   const lineOf = ([key, label, colour]: Figure): Line => {
     const recorded = [...history[key].keys()].filter((i) => !Number.isNaN(history[key][i]));
     const pick = (all: Float64Array) => Float64Array.from(recorded, (i) => all[i] ?? 0);
-    return { label, colour: cssValue(colour), x: pick(x), y: pick(history[key]) };
+    const line = { label, colour: cssValue(colour), x: pick(x), y: pick(history[key]) };
+    return FAULTS.includes(key) ? withOnset(line) : line;
   };
   const charts = Object.entries(CHARTS).flatMap(([title, figures]): [string, Line[]][] => {
-    const lines = figures.map(lineOf).filter(({ y }) => y.length > 0);
-    const telling = lines.filter(({ y }) => y.some((count) => count !== 0));
-    return lines.length === 0 ? [] : [[title, telling.length > 0 ? telling : lines.slice(-1)]];
+    const lines = figures.map(lineOf).filter(({ y }) => y.some((count) => count !== 0));
+    return lines.length === 0 ? [] : [[title, lines]];
   });
   const flag = lineOf(FLAG);
   if (charts.length === 0 && flag.y.length > 0) charts.push(["Health", [flag]]);
@@ -80,10 +97,11 @@ export function History({ dump, value }: DumpProps & { value: Value }) {
           <p class="history-key muted">
             <span class="spacer">{title}</span>
             {lines.map(
-              ({ label, colour }) =>
+              ({ label, colour, remark }) =>
                 label && (
                   <span key={label}>
                     <span class="swatch" style={{ background: colour }} /> {label}
+                    {remark && `, ${remark}`}
                   </span>
                 ),
             )}

@@ -18,6 +18,7 @@ import "./welcome.css";
 
 const DUMP_CODE = `import tensorflow as tf
 
+# Compile with jit_compile=False
 tf.debugging.experimental.enable_dump_debug_info(
     "debug", tensor_debug_mode="FULL_HEALTH",
     circular_buffer_size=-1)`;

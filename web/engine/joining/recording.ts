@@ -9,6 +9,7 @@ const TENSORFLOW: Recording = {
     "If the model runs on TensorFlow, put this before it is built, run the steps around the " +
     "failure again, and open the dump in Tensorloupe.",
   code:
+    "# Turn jit_compile off too: model.compile(..., jit_compile=False)\n" +
     "tf.debugging.experimental.enable_dump_debug_info(\n" +
     '    "dump", tensor_debug_mode="FULL_HEALTH", circular_buffer_size=-1)',
 };

@@ -34,10 +34,10 @@ bool TakesGradients(const DataFlow& flow, const Call& call) {
 }
 
 // Under fit(), the calls made for training. Elsewhere, the calls of the same function.
-Step StepOfCall(const DataFlow& flow, const Call& call, Phase phase) {
+TrainingStep StepOfCall(const DataFlow& flow, const Call& call, Phase phase) {
   const auto& graphs = flow.dump().graphs.graphs();
   const bool is_fit = phase == Phase::kTraining || phase == Phase::kValidation;
-  Step step{phase == Phase::kUnknown ? Phase::kTraining : phase};
+  TrainingStep step{phase == Phase::kUnknown ? Phase::kTraining : phase};
   if (call.graph == kNone || (!is_fit && phase != Phase::kUnknown)) return step;
   uint32_t count = 0;
   std::set<uint32_t> checked;
@@ -55,7 +55,7 @@ Step StepOfCall(const DataFlow& flow, const Call& call, Phase phase) {
 }
 
 // An eager op is part of training if it runs once for each backward pass from some line.
-Step StepOfEagerOp(const DataFlow& flow, uint32_t execution) {
+TrainingStep StepOfEagerOp(const DataFlow& flow, uint32_t execution) {
   const Dump& dump = flow.dump();
   const Site site = SiteOf(dump, EagerValue(execution, 0));
   std::map<const Frame*, uint32_t> passes;
@@ -85,7 +85,7 @@ Step StepOfEagerOp(const DataFlow& flow, uint32_t execution) {
 
 }  // namespace
 
-Step StepOf(const DataFlow& flow, Value value) {
+TrainingStep StepOf(const DataFlow& flow, Value value) {
   if (IsInPipeline(flow, value)) return {};
   const OpContext& context = flow.ContextOf(value);
   if (!value.is_trace() && flow.framework().context_of == nullptr) {
@@ -98,7 +98,7 @@ Step StepOf(const DataFlow& flow, Value value) {
   const Phase phase = call->execution == kNone ? context.phase : PhaseOfCall(flow, *call);
   if (phase != Phase::kUnknown || TakesGradients(flow, *call))
     return StepOfCall(flow, *call, phase);
-  return call->execution == kNone ? Step{} : StepOfEagerOp(flow, call->execution);
+  return call->execution == kNone ? TrainingStep{} : StepOfEagerOp(flow, call->execution);
 }
 
 bool IsInPipeline(const DataFlow& flow, Value value) {

@@ -10,14 +10,14 @@
 
 namespace loupe {
 
-struct Step {
+struct TrainingStep {
   Phase phase = Phase::kUnknown;
 
   // From 1. In validation, the last training step before it. Absent if the record does not tell.
   std::optional<uint32_t> number;
 };
 
-Step StepOf(const DataFlow& flow, Value value);
+TrainingStep StepOf(const DataFlow& flow, Value value);
 
 // Whether the value was computed in a function of an input pipeline, which belongs to no step.
 bool IsInPipeline(const DataFlow& flow, Value value);

@@ -21,9 +21,9 @@ constexpr uint32_t kLeastPoints = 6;
 using Signs = std::vector<const Sign*>;
 
 // Tags of one role, and for training or for validation, bear each other out.
-using Troupe = std::pair<Role, bool>;
+using Troupe = std::pair<MetricRole, bool>;
 Troupe TroupeOf(const CastMetric& member) {
-  return {member.role, member.role == Role::kLoss && member.is_validation};
+  return {member.role, member.role == MetricRole::kLoss && member.is_validation};
 }
 
 class IncidentSearch {
@@ -31,8 +31,8 @@ class IncidentSearch {
   IncidentSearch(const std::vector<CastMetric>& cast, bool purge) : cast_(cast), purge_(purge) {
     for (const CastMetric& member : cast) {
       const Series& series = member.metric.series;
-      if (series.size() < kLeastPoints || member.role == Role::kOther) continue;
-      if (member.role == Role::kLoss && member.is_side_term) continue;
+      if (series.size() < kLeastPoints || member.role == MetricRole::kOther) continue;
+      if (member.role == MetricRole::kLoss && member.is_side_term) continue;
       ++troupes_[TroupeOf(member)].size;
       troupes_[TroupeOf(member)].has_whole |= member.is_whole;
       has_clock_ &= series.wall_time(0) < series.wall_time(series.size() - 1);
@@ -50,17 +50,18 @@ class IncidentSearch {
 
   Findings Run() {
     Findings found;
-    found.could_judge = troupes_.contains({Role::kLoss, false}) ||
-                        troupes_.contains({Role::kLoss, true}) ||
-                        troupes_.contains({Role::kScore, false});
+    found.could_judge = troupes_.contains({MetricRole::kLoss, false}) ||
+                        troupes_.contains({MetricRole::kLoss, true}) ||
+                        troupes_.contains({MetricRole::kScore, false});
     Signs lasting;
     Signs passing;
     Signs turns;
     Signs never_finite;
     std::set<const CastMetric*> routine;
     for (const Sign& sign : signs_) {
-      const Role role = sign.member->role;
-      if (sign.kind == FindingKind::kNonFinite && role != Role::kLoss && role != Role::kGradient) {
+      const MetricRole role = sign.member->role;
+      if (sign.kind == FindingKind::kNonFinite && role != MetricRole::kLoss &&
+          role != MetricRole::kGradient) {
         if (routine.insert(sign.member).second && routine.size() <= kMostClues)
           found.routine.push_back(sign.clue);
       } else if (sign.kind == FindingKind::kOverfitting) {
@@ -97,12 +98,12 @@ class IncidentSearch {
 
   // Signs of one step are as early as each other, whichever was written first. A loss then leads.
   std::tuple<double, bool, bool> Key(const Sign& sign) const {
-    return {When(sign.from), sign.member->role != Role::kLoss, !sign.member->is_whole};
+    return {When(sign.from), sign.member->role != MetricRole::kLoss, !sign.member->is_whole};
   }
 
   // A schedule that sets the rate back to an earlier height lifts the loss by design.
   void DropWarmRestarts() {
-    const auto rate = std::ranges::find(cast_, Role::kLearningRate, &CastMetric::role);
+    const auto rate = std::ranges::find(cast_, MetricRole::kLearningRate, &CastMetric::role);
     if (rate == cast_.end() || std::ranges::none_of(signs_, &Sign::is_mild)) return;
     for (const ScalarLine& line : LinesOf(rate->metric.series, purge_)) {
       const LineOfMetric curve{*rate, line};
@@ -127,19 +128,20 @@ class IncidentSearch {
                const std::map<Troupe, std::set<const CastMetric*>>& showing) const {
     const CastMetric& member = *sign.member;
     if (sign.kind == FindingKind::kNonFinite) return true;
-    if (sign.is_weak || (member.role == Role::kLoss && member.is_side_term)) return false;
+    if (sign.is_weak || (member.role == MetricRole::kLoss && member.is_side_term)) return false;
     const Troupe troupe = TroupeOf(member);
     const auto facts = troupes_.find(troupe);
     const auto [size, has_whole] = facts == troupes_.end() ? TroupeFacts{} : facts->second;
     const size_t witnesses = showing.at(troupe).size();
     if (sign.kind == FindingKind::kSpike) return member.is_whole || !has_whole;
-    if (member.role == Role::kGradient) return false;
-    if (member.role == Role::kScore) return 3 * witnesses >= size;
+    if (member.role == MetricRole::kGradient) return false;
+    if (member.role == MetricRole::kScore) return 3 * witnesses >= size;
     if (has_whole && !member.is_whole) return false;
-    if (sign.is_enormous && (!member.is_validation || !troupes_.contains({Role::kLoss, false})))
+    if (sign.is_enormous &&
+        (!member.is_validation || !troupes_.contains({MetricRole::kLoss, false})))
       return true;
     if (member.is_validation && sign.kind != FindingKind::kOverfitting &&
-        troupes_.contains({Role::kLoss, false}))
+        troupes_.contains({MetricRole::kLoss, false}))
       return false;
     if (member.is_validation && sign.kind == FindingKind::kDiverged) return false;
     return member.is_whole || (!has_whole && 2 * witnesses > size);
@@ -152,15 +154,15 @@ class IncidentSearch {
     const auto rank = [](const Sign& sign) {
       if (sign.kind == FindingKind::kNonFinite) return 0;
       if (sign.kind == FindingKind::kSpike)
-        return sign.member->role == Role::kLoss && !sign.member->is_validation ? 3 : 4;
-      return sign.member->role == Role::kLoss ? 1 : 2;
+        return sign.member->role == MetricRole::kLoss && !sign.member->is_validation ? 3 : 4;
+      return sign.member->role == MetricRole::kLoss ? 1 : 2;
     };
     const Sign* lead = nullptr;
     for (const Sign* sign : signs) {
       if (!CanLead(*sign, showing)) continue;
       const bool is_as_early = lead != nullptr && sign->began.step == lead->began.step;
       const auto merit = [](const Sign& s) {
-        return std::tuple(!s.member->is_validation, s.member->role == Role::kLoss,
+        return std::tuple(!s.member->is_validation, s.member->role == MetricRole::kLoss,
                           s.member->is_whole);
       };
       if (lead == nullptr || rank(*sign) < rank(*lead) ||
@@ -177,12 +179,12 @@ class IncidentSearch {
   void TakePrecursors(const Sign& fatal, Signs& passing, Signs& lasting) const {
     // A gradient that had been growing for most of the run was not a sign.
     std::erase_if(lasting, [&](const Sign* sign) {
-      return sign->member->role == Role::kGradient && sign->kind == FindingKind::kDiverged &&
+      return sign->member->role == MetricRole::kGradient && sign->kind == FindingKind::kDiverged &&
              sign->began.step < fatal.began.step / 2;
     });
     double onset = When(fatal.after);
     for (const Sign* sign : lasting) {
-      if (!sign->member->is_validation && sign->member->role != Role::kScore)
+      if (!sign->member->is_validation && sign->member->role != MetricRole::kScore)
         onset = std::min(onset, When(sign->after));
     }
     std::erase_if(passing, [&](const Sign* sign) {
@@ -219,7 +221,8 @@ class IncidentSearch {
       return std::pair(m.is_whole, m.metric.series.size());
     };
     for (const CastMetric& member : cast_) {
-      if (member.role != Role::kLoss || member.is_validation || member.metric.series.size() < 4)
+      if (member.role != MetricRole::kLoss || member.is_validation ||
+          member.metric.series.size() < 4)
         continue;
       if (loss == nullptr || merit(member) > merit(*loss)) loss = &member;
     }
@@ -258,7 +261,7 @@ class IncidentSearch {
 
   // What the learning rate did as the trouble began.
   std::optional<Clue> RateClue(const Sign& first) const {
-    const auto rate = std::ranges::find(cast_, Role::kLearningRate, &CastMetric::role);
+    const auto rate = std::ranges::find(cast_, MetricRole::kLearningRate, &CastMetric::role);
     const std::vector<ScalarLine> lines =
         rate == cast_.end() ? std::vector<ScalarLine>() : LinesOf(rate->metric.series, purge_);
     if (lines.empty() || lines[0].points.size() < 3) return std::nullopt;
@@ -314,14 +317,14 @@ class IncidentSearch {
     std::set<std::pair<Troupe, FindingKind>> told = {{TroupeOf(*lead.member), lead.kind}};
     Symptoms symptoms{.rate_moved = rate.has_value()};
     for (const Sign* sign : signs) {
-      const Role role = sign->member->role;
+      const MetricRole role = sign->member->role;
       members.insert(sign->member);
       const bool is_fatal =
-          !sign->until && sign->kind != FindingKind::kOverfitting && role != Role::kGradient;
+          !sign->until && sign->kind != FindingKind::kOverfitting && role != MetricRole::kGradient;
       finding.is_error |= is_fatal;
       symptoms.grew_first |= is_before_lead(sign) && sign->kind != FindingKind::kNonFinite;
-      symptoms.has_loss |= role == Role::kLoss && !sign->member->is_validation;
-      symptoms.has_gradient |= role == Role::kGradient;
+      symptoms.has_loss |= role == MetricRole::kLoss && !sign->member->is_validation;
+      symptoms.has_gradient |= role == MetricRole::kGradient;
       symptoms.is_zero |= sign->is_zero;
       // One sentence for each kind of sign in each kind of curve, and one more if that never
       // recovers.
@@ -338,7 +341,7 @@ class IncidentSearch {
       if (is_before_lead(sign)) ++finding.leading_clues;
     }
     symptoms.is_from_start = lead.is_from_start;
-    symptoms.is_of_score = lead.member->role == Role::kScore;
+    symptoms.is_of_score = lead.member->role == MetricRole::kScore;
     symptoms.is_passing = !finding.is_error && lead.until;
     finding.tags = members.size();
     finding.advice = AdviceFor(lead.kind, symptoms);

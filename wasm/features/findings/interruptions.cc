@@ -17,7 +17,8 @@ Metric ShownLead(const Training& training, const std::vector<CastMetric>& cast) 
   const Series& lead = part.run->series[training.lead_series];
   const auto fits = [&lead](const CastMetric& member) {
     const Series& series = member.metric.series;
-    return member.role == Role::kLoss && !member.is_validation && 2 * series.size() > lead.size() &&
+    return member.role == MetricRole::kLoss && !member.is_validation &&
+           2 * series.size() > lead.size() &&
            std::isnan(series.wall_time(0)) == std::isnan(lead.wall_time(0));
   };
   auto loss = std::ranges::find_if(

@@ -8,11 +8,11 @@
 
 namespace loupe {
 
-enum class Role { kOther, kLoss, kGradient, kScore, kLearningRate };
+enum class MetricRole { kOther, kLoss, kGradient, kScore, kLearningRate };
 
 struct CastMetric {
   Metric metric;
-  Role role = Role::kOther;
+  MetricRole role = MetricRole::kOther;
   bool is_validation = false;
 
   // It is the whole loss or the whole gradient, and not one term or layer among others.

@@ -312,8 +312,9 @@ std::string LineOfMetric::name() const {
 
 void AddSigns(const LineOfMetric& curve, double caution, std::vector<Sign>& signs) {
   const Series& series = curve.member.metric.series;
-  const Role role = curve.member.role;
-  const bool is_judged = role == Role::kLoss || role == Role::kGradient || role == Role::kScore;
+  const MetricRole role = curve.member.role;
+  const bool is_judged =
+      role == MetricRole::kLoss || role == MetricRole::kGradient || role == MetricRole::kScore;
   if (curve.line.points.size() == 0 || (!is_judged && AreAllFinite(series, curve.line.points)))
     return;
   const FiniteValues finite(series, curve.line.points);
@@ -321,9 +322,9 @@ void AddSigns(const LineOfMetric& curve, double caution, std::vector<Sign>& sign
   AddNonFinite(curve, finite, signs);
   SignSearch search(curve, finite, caution, signs);
   if (!finite.values.empty()) {
-    if (role == Role::kLoss) search.InLoss();
-    if (role == Role::kGradient) search.InGradient();
-    if (role == Role::kScore) search.InScore();
+    if (role == MetricRole::kLoss) search.InLoss();
+    if (role == MetricRole::kGradient) search.InGradient();
+    if (role == MetricRole::kScore) search.InScore();
   }
   // Steps that go back say nothing of which checkpoint came earlier.
   for (size_t i = first; i < signs.size() && curve.line.order != LineOrder::kSteps; ++i)

@@ -72,19 +72,19 @@ Culprit CulpritOf(const DataFlow& flow, const Lineage& lineage) {
   return culprit;
 }
 
-Step StepInRecord(const DataFlow& flow, const Coverage& coverage, Value value) {
-  Step step = StepOf(flow, value);
+TrainingStep StepInRecord(const DataFlow& flow, const Coverage& coverage, Value value) {
+  TrainingStep step = StepOf(flow, value);
   if (coverage.lost_records && !flow.framework().records_outputs) step.number.reset();
   return step;
 }
 
-Step StepOfCulprit(const DataFlow& flow, const Coverage& coverage, const Lineage& lineage,
-                   const Culprit& culprit) {
+TrainingStep StepOfCulprit(const DataFlow& flow, const Coverage& coverage, const Lineage& lineage,
+                           const Culprit& culprit) {
   if (culprit.write) return {};
   if (!IsInPipeline(flow, culprit.link.value))
     return StepInRecord(flow, coverage, culprit.link.value);
   for (const Link& link : lineage.links) {
-    const Step step = StepInRecord(flow, coverage, link.value);
+    const TrainingStep step = StepInRecord(flow, coverage, link.value);
     const bool is_used = IsArithmetic(flow.FamilyOf(link.value)) && !IsInPipeline(flow, link.value);
     if (step.phase != Phase::kUnknown || is_used) return step;
   }

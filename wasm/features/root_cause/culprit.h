@@ -29,10 +29,10 @@ struct Culprit {
 Culprit CulpritOf(const DataFlow& flow, const Lineage& lineage);
 
 // StepOf(), without a number that lost records would make wrong.
-Step StepInRecord(const DataFlow& flow, const Coverage& coverage, Value value);
+TrainingStep StepInRecord(const DataFlow& flow, const Coverage& coverage, Value value);
 
 // For a value from an input pipeline, the step that took its batch. None for one that was loaded.
-Step StepOfCulprit(const DataFlow& flow, const Coverage& coverage, const Lineage& lineage,
-                   const Culprit& culprit);
+TrainingStep StepOfCulprit(const DataFlow& flow, const Coverage& coverage, const Lineage& lineage,
+                           const Culprit& culprit);
 
 }  // namespace loupe

@@ -99,9 +99,9 @@ Growth GrowthBefore(const DataFlow& flow, Value value) {
   const std::vector<Value>& runs = is_loop || before.empty() ? in_step : before;
   Growth growth{Onset::kSudden, static_cast<uint32_t>(runs.size()), LargestOf(dump, runs)};
   // A recorder keeps only the last few steps.
-  if (const Step step = StepOf(flow, value); !is_loop && !before.empty() &&
-                                             step.phase == Phase::kTraining && step.number &&
-                                             flow.framework().records_outputs) {
+  if (const TrainingStep step = StepOf(flow, value);
+      !is_loop && !before.empty() && step.phase == Phase::kTraining && step.number &&
+      flow.framework().records_outputs) {
     growth.finite_runs = *step.number - 1;
   }
   const bool may_grow =

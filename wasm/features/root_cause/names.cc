@@ -82,7 +82,7 @@ std::string PartName(const OpContext& context) {
   }
 }
 
-std::string StepName(const Step& step) {
+std::string StepName(const TrainingStep& step) {
   const std::string training = step.number ? "training step " + WithCommas(*step.number) : "";
   switch (step.phase) {
     case Phase::kValidation:

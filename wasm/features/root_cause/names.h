@@ -15,7 +15,7 @@ std::string AtLine(const Dump& dump, uint32_t stack);
 std::string PartName(const OpContext& context);
 
 // "training step 3", "validation after training step 12" or "prediction". Empty if unknown.
-std::string StepName(const Step& step);
+std::string StepName(const TrainingStep& step);
 
 // "variable w", "variable moving_variance of layer bn" or, at worst, "a variable". A dump holds no
 // names of variables, so this reads the line of source that made it, if that is at hand.

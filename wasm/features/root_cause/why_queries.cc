@@ -168,7 +168,7 @@ Origin OriginOf(const DataFlow& flow, const RootCause& root, const Culprit& culp
   const Dump& dump = flow.dump();
   const Value value = culprit.link.value;
   const OpContext& context = flow.ContextOf(culprit.op());
-  const Step step = StepOfCulprit(flow, root.coverage, root.main->lineage, culprit);
+  const TrainingStep step = StepOfCulprit(flow, root.coverage, root.main->lineage, culprit);
   Origin origin{.digest = CulpritDigest(dump, culprit),
                 .cause = root.main->lineage.cause,
                 .is_gradient = culprit.is_gradient,

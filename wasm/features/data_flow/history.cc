@@ -19,16 +19,11 @@ Stats StatsOf(const Health& health) {
   const auto from = [&health](HealthLevel level, auto stat) {
     return health.level >= level ? static_cast<double>(stat) : NAN;
   };
-  const bool has_range = counts.finite() > 0;
-  return {from(HealthLevel::kFlag, health.faults != 0),
-          from(HealthLevel::kCounts, counts.nan),
-          from(HealthLevel::kCounts, counts.pos_inf),
-          from(HealthLevel::kCounts, counts.neg_inf),
-          from(HealthLevel::kSigns, counts.negative),
-          from(HealthLevel::kSigns, counts.zero),
-          from(HealthLevel::kSigns, counts.positive),
-          from(HealthLevel::kRange, has_range ? counts.min : NAN),
-          from(HealthLevel::kRange, has_range ? counts.max : NAN)};
+  return {from(HealthLevel::kFlag, health.faults != 0), from(HealthLevel::kCounts, counts.nan),
+          from(HealthLevel::kCounts, counts.pos_inf),   from(HealthLevel::kCounts, counts.neg_inf),
+          from(HealthLevel::kSigns, counts.negative),   from(HealthLevel::kSigns, counts.zero),
+          from(HealthLevel::kSigns, counts.positive),   health.has_range() ? counts.min : NAN,
+          health.has_range() ? counts.max : NAN};
 }
 
 }  // namespace

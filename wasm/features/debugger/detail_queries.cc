@@ -30,8 +30,10 @@ struct RecordDetail {
   std::vector<OutputDetail> outputs;  // Those that are stored.
   std::vector<Neighbour> inputs;
   std::vector<Neighbour> consumers;
+  std::optional<uint32_t> step;
+  std::optional<Digest> forward;  // The op whose gradient this computes, if a recorder says.
   LOUPE_FIELDS(RecordDetail, digest, wall_time, mode, device, graphs, call, output_count, outputs,
-               inputs, consumers)
+               inputs, consumers, step, forward)
 };
 
 std::optional<std::string> TensorIdOf(const Dump& dump, Value value) {
@@ -64,6 +66,12 @@ Result<RecordDetail> Detail(const Scope& scope, const Value& asked) {
       .output_count = value.is_trace() ? 1 : dump.executions[value.index].outputs.size(),
       .inputs = Shortened(InputsOf(flow, value), kMostNeighbours),
       .consumers = Shortened(ConsumersOf(flow, value), kMostNeighbours)};
+  if (!value.is_trace()) {
+    const Execution& execution = dump.executions[value.index];
+    if (execution.step != kNone) detail.step = execution.step;
+    if (execution.forward != kNone)
+      detail.forward = DigestOf(dump, EagerValue(execution.forward, 0));
+  }
   const uint32_t graph =
       value.is_trace() ? dump.OpOfTrace(value.index).graph : dump.executions[value.index].graph;
   for (const uint32_t id : dump.graphs.Nesting(graph)) {

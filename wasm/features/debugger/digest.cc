@@ -24,7 +24,7 @@ HealthReport ReportOf(const Health& health) {
     report.zero = counts.zero;
     report.positive = counts.positive;
   }
-  if (health.level >= HealthLevel::kRange && counts.finite() > 0) {
+  if (health.has_range()) {
     report.min = counts.min;
     report.max = counts.max;
   }
@@ -46,6 +46,8 @@ Digest DigestOf(const Dump& dump, Value value) {
     const int32_t slot = dump.traces.site(value.index).slot;
     digest.op_name =
         dump.OpOfTrace(value.index).name + (slot == 0 ? "" : ":" + std::to_string(slot));
+  } else {
+    digest.op_name = RecordedName(dump.code.stacks()[StackOf(dump, value)].context);
   }
   return digest;
 }

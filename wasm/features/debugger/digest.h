@@ -53,7 +53,7 @@ std::optional<Place> PlaceOf(const Code& code, const Frame* frame);
 struct Digest {
   Value value;
   std::string op_type;
-  std::string op_name;         // With its slot, unless that is 0. Empty for an eager op.
+  std::string op_name;  // With its slot, unless that is 0. For an eager op, its RecordedName().
   std::optional<Place> place;  // The innermost frame of the user's own code.
   HealthReport health;
   LOUPE_FIELDS(Digest, value, op_type, op_name, place, health)

@@ -55,6 +55,7 @@ struct FileSummary {
 
 struct DumpSummary {
   std::string tensorflow_version;
+  std::string pytorch_version;
   std::optional<double> start_time;
   std::string mode;  // Of its first record.
   uint32_t executions = 0;
@@ -65,8 +66,8 @@ struct DumpSummary {
   std::vector<std::string> trace_types;
   std::vector<std::string> devices;
   std::vector<FileSummary> files;
-  LOUPE_FIELDS(DumpSummary, tensorflow_version, start_time, mode, executions, traces, alerts,
-               has_graph, execution_types, trace_types, devices, files)
+  LOUPE_FIELDS(DumpSummary, tensorflow_version, pytorch_version, start_time, mode, executions,
+               traces, alerts, has_graph, execution_types, trace_types, devices, files)
 };
 
 std::vector<std::string> Named(std::set<std::string> names) {
@@ -82,6 +83,7 @@ Result<DumpSummary> Summarise(const Scope& scope, const Nothing& /*arguments*/) 
   summary.has_graph = !dump.graphs.ops_in_file_order().empty();
   if (dump.metadata) {
     summary.tensorflow_version = dump.metadata->tensorflow_version;
+    summary.pytorch_version = dump.metadata->framework_version;
     summary.start_time = dump.metadata->wall_time;
   }
   if (summary.traces + summary.executions > 0) {

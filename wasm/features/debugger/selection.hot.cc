@@ -74,9 +74,16 @@ void Selection::SelectExecutions() {
   for (uint32_t type = 0; type < executions.types().size(); ++type) {
     types.push_back(MatchesOp(executions.types()[type], ""));
   }
+  std::vector<bool> names;
+  names.reserve(stacks.size());
+  for (const Stack& stack : dump_.code.stacks()) {
+    names.push_back(!filter_.text.empty() &&
+                    ContainsIgnoringCase(RecordedName(stack.context), filter_.text));
+  }
   for (uint32_t i = 0; i < executions.size(); ++i) {
     const Execution& execution = executions[i];
-    if (types[execution.type] && stacks[execution.stack] &&
+    const bool is_named = names[execution.stack] && MatchesOp(executions.type(i), filter_.text);
+    if ((types[execution.type] || is_named) && stacks[execution.stack] &&
         filter_.graph.value_or(execution.graph) == execution.graph &&
         Passes(filter_.health, executions.FaultsOf(i)) &&
         (filter_.device.empty() || DeviceOf(dump_, EagerValue(i, 0)) == filter_.device)) {

@@ -84,6 +84,8 @@ bool ScanRecord(Bytes payload, ExecutionRecord& record) {
   record.op_type = record.graph_id = record.code_location = {};
   record.num_outputs = 0;
   record.mode = {};
+  record.step = 0;
+  record.forward_id = 0;
   for (auto* ids : {&record.input_ids, &record.output_ids, &record.output_device_ids}) ids->clear();
   record.tensors.clear();
   record.storage.reset();
@@ -116,6 +118,12 @@ bool ScanRecord(Bytes payload, ExecutionRecord& record) {
         break;
       case BytesField(9):
         ScanPacked<int32_t>(in, record.output_device_ids);
+        break;
+      case VarintField(14):
+        record.step = static_cast<uint32_t>(in.Varint());
+        break;
+      case VarintField(15):
+        record.forward_id = static_cast<int64_t>(in.Varint());
         break;
       default:
         return false;
@@ -154,7 +162,9 @@ bool ParseRecord(Bytes payload, ExecutionRecord& record) {
             copy(execution.output_tensor_ids()),
             copy(execution.output_tensor_device_ids()),
             {},
-            parsed};
+            parsed,
+            execution.step(),
+            execution.forward_tensor_id()};
   for (const auto& tensor : execution.tensor_protos())
     record.tensors.push_back(parsed->Keep(tensor));
   return true;

@@ -40,6 +40,7 @@ Proto RandomExecution(Random& random) {
   do {
     execution.Text(1, random.Noise(random.Below(4))).Text(3, random.Noise(random.Below(4)));
     execution.Int(2, RandomInteger(random)).Int(6, RandomInteger(random));
+    execution.Int(14, RandomInteger(random)).Int(15, RandomInteger(random));
     for (const uint32_t field : {4, 5, 9}) {
       execution.Packed(field, {RandomInteger(random), RandomInteger(random)});
       if (random.OneIn(30)) execution.Int(field, RandomInteger(random));
@@ -59,7 +60,7 @@ auto ContentOf(const ExecutionRecord& r) {
   std::string tensors;
   for (const Bytes tensor : r.tensors) tensors += Canonical<pb::Tensor>(tensor) + "|";
   return std::tuple(r.wall_time, r.op_type, r.graph_id, r.num_outputs, r.mode, r.input_ids,
-                    r.output_ids, r.output_device_ids, tensors,
+                    r.output_ids, r.output_device_ids, tensors, r.step, r.forward_id,
                     Canonical<pb::CodeLocation>(r.code_location));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -37,6 +38,7 @@ class DumpReader final : public RecordSink {
   std::vector<TraceTemplate> templates_;  // By site.
   ExecutionRecord execution_;
   std::vector<Health> healths_;
+  std::map<int64_t, uint32_t> executions_by_output_;  // Only those that a gradient may name.
 };
 
 // Reads the first record of a .metadata file from the file's first bytes. Returns nullopt if they

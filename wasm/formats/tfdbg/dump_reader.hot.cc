@@ -9,8 +9,39 @@ namespace {
 
 DumpMetadata MetadataOf(const pb::DebugEvent& event) {
   const pb::DebugMetadata& metadata = event.debug_metadata();
-  return {event.wall_time(), metadata.tensorflow_version(), metadata.file_version(),
-          metadata.tfdbg_run_id()};
+  return {.wall_time = event.wall_time(),
+          .tensorflow_version = metadata.tensorflow_version(),
+          .file_version = metadata.file_version(),
+          .run_id = metadata.tfdbg_run_id(),
+          .framework = metadata.framework(),
+          .framework_version = metadata.framework_version()};
+}
+
+void AddMetadata(const pb::DebugEvent& event, Dump& dump) {
+  if (!dump.metadata) dump.metadata = MetadataOf(event);
+  const pb::DebugMetadata& latest = event.debug_metadata();
+  dump.metadata->notes.assign(latest.notes().begin(), latest.notes().end());
+  dump.metadata->gaps.assign(latest.gaps().begin(), latest.gaps().end());
+}
+
+Role RoleNamed(Bytes name) {
+  if (name == "layer") return Role::kLayer;
+  if (name == "loss") return Role::kLoss;
+  if (name == "metric") return Role::kMetric;
+  if (name == "optimizer") return Role::kOptimizer;
+  return name == "loading" ? Role::kLoading : Role::kNone;
+}
+
+OpContext ContextFrom(const pb::CodeLocation::Context& context) {
+  // The path of a module in a Sequential is a mere number, so the class is given as well.
+  const std::string& path = context.module_path();
+  return {.role = RoleNamed(context.role()),
+          .name = path.empty() ? context.class_name() : path + " (" + context.class_name() + ")",
+          .phase = context.is_evaluation() ? Phase::kEvaluation : Phase::kUnknown,
+          .is_built_in = context.is_built_in(),
+          .is_gradient = context.is_gradient(),
+          .gradient_of = context.gradient_of(),
+          .variable = context.variable()};
 }
 
 // Takes a serialised CodeLocation. A malformed one is an empty stack.
@@ -19,6 +50,7 @@ uint32_t InternStack(Bytes code_location, Code& code) {
     Stack stack;
     if (pb::CodeLocation location; Parse(code_location, location)) {
       stack.host = location.host_name();
+      stack.context = ContextFrom(location.context());
       for (const auto& id : location.stack_frame_ids())
         stack.frames.push_back(code.InternFrame(id));
     }
@@ -105,9 +137,14 @@ bool DumpReader::AddExecution(Bytes payload, const RecordPlace& place) {
     healths_.push_back(HealthOf(execution_.mode, tensor, place).value_or(Health{}));
   }
   const Bytes graph_id = execution_.graph_id;
+  const auto forward = executions_by_output_.find(execution_.forward_id);
   dump_.executions.Append(execution_, healths_, place,
                           graph_id.empty() ? kNone : dump_.graphs.InternGraph(graph_id),
-                          InternStack(execution_.code_location, dump_.code));
+                          InternStack(execution_.code_location, dump_.code),
+                          forward == executions_by_output_.end() ? kNone : forward->second);
+  if (execution_.step != 0 && !execution_.output_ids.empty() && execution_.output_ids[0] != 0) {
+    executions_by_output_[execution_.output_ids[0]] = dump_.executions.size() - 1;
+  }
   return true;
 }
 
@@ -116,7 +153,7 @@ bool DumpReader::AddOther(Bytes payload, const RecordPlace& place) {
   if (!Parse(payload, event)) return false;
   switch (event.what_case()) {
     case pb::DebugEvent::kDebugMetadata:
-      if (!dump_.metadata) dump_.metadata = MetadataOf(event);
+      AddMetadata(event, dump_);
       return true;
     case pb::DebugEvent::kSourceFile:
       AddSourceFile(event.source_file(), place, dump_.code);

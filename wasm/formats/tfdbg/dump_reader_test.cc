@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "model/dump/value.h"
+#include "model/tensor/tensor_proto.h"
 #include "testing/dump_builder.h"
 
 namespace loupe {
@@ -73,6 +74,43 @@ TEST(Health, DescriptionMayBeAShortListOrAPlaceholder) {
   EXPECT_EQ(ReadHealth(DebugMode::kConciseHealth, DoubleProto({5}, {-1, 8, 2}).bytes())->counts.nan,
             2U);
   EXPECT_EQ(ReadHealth(DebugMode::kConciseHealth, "")->level, HealthLevel::kNothing);
+}
+
+TEST(Health, RecordersDescriptionHasARangeAndAShapeButMayLackCounts) {
+  const auto read = [](const std::vector<double>& rest) {
+    std::vector<double> numbers = {-1, -1, 1, 2, 6};
+    numbers.insert(numbers.end(), rest.begin(), rest.end());
+    const std::string proto = DoubleProto({15}, numbers).bytes();
+    EXPECT_EQ(ShapeIn(DebugMode::kFullHealth, *DecodeTensor(SharedBytes{proto})).whole(),
+              (Shape{2, 3}));
+    HealthColumn column;
+    column.Append(*ReadHealth(DebugMode::kFullHealth, proto));
+    return column[0];
+  };
+  const Health counted = read({2, 0, 1, -1, -1, -1, -4, 9, 2, 3});
+  EXPECT_EQ(counted.level, HealthLevel::kCounts);
+  EXPECT_EQ(counted.counts.Fields(), (ValueCounts{1, 0, 2, 0, 0, 0, -4, 9}.Fields()));
+  EXPECT_EQ(read({0, 0, 0, 1, 3, 2, -4, 9, 2, 3}).counts.zero, 3U);
+
+  const Health on_gpu = read({-1, 0, 0, -1, -1, -1, kNanValue, kNanValue, 2, 3});
+  EXPECT_EQ(on_gpu.level, HealthLevel::kFlag);
+  EXPECT_EQ(on_gpu.faults, kNegInf);
+  EXPECT_FALSE(on_gpu.has_range());
+}
+
+TEST(DumpReader, GradientKnowsItsForwardOpAndEachOpItsStepAndModule) {
+  DumpBuilder b;
+  const Proto context = Proto().Text(1, "layer").Text(2, "encoder.0").Text(3, "Linear");
+  b.Write(DumpFile::kExecution, 9, Proto().Text(1, "randn").Packed(5, {6}));
+  b.Write(DumpFile::kExecution, 9,
+          Proto().Packed(5, {7}).Message(8, Proto().Message(100, context)).Int(14, 3));
+  b.Write(DumpFile::kExecution, 9, Proto().Int(14, 3).Int(15, 7));
+  const Executions& executions = b.dump().executions;
+  EXPECT_EQ(executions[0].step, kNone);
+  EXPECT_EQ(executions[1].step, 3U);
+  EXPECT_EQ(executions[1].forward, kNone);
+  EXPECT_EQ(executions[2].forward, 1U);
+  EXPECT_EQ(b.dump().code.stacks()[executions[1].stack].context.name, "encoder.0 (Linear)");
 }
 
 TEST(DumpReader, TraceWithAWrongDescriptionIsKeptAndReported) {

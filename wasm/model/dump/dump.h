@@ -24,9 +24,11 @@ struct DumpMetadata {
   std::string tensorflow_version;
   std::string file_version;
   std::string run_id;
-  std::string framework;           // Empty for TensorFlow.
+  std::string framework;  // Empty for TensorFlow.
+  std::string framework_version;
   bool dropped_before = false;     // The recorder says that it let earlier records go.
   std::vector<std::string> notes;  // Sentences from the recorder, for the verdict to pass on.
+  std::vector<std::string> gaps;   // Likewise, on what it missed. A NaN may be hidden there.
 };
 
 // A format's reader fills this with a few bytes for each record. It grows while the unit reads.

@@ -45,7 +45,7 @@ class Executions {
  public:
   // `healths` has one entry for each of the record's tensors.
   void Append(const ExecutionRecord& record, std::span<const Health> healths,
-              const RecordPlace& place, uint32_t graph, uint32_t stack);
+              const RecordPlace& place, uint32_t graph, uint32_t stack, uint32_t forward);
 
   uint32_t size() const { return executions_.size(); }
   const Execution& operator[](uint32_t execution) const { return executions_[execution]; }

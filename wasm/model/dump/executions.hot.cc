@@ -12,7 +12,8 @@ Rows AppendAll(const std::vector<int64_t>& ids, Column<int64_t>& column) {
 }  // namespace
 
 void Executions::Append(const ExecutionRecord& record, std::span<const Health> healths,
-                        const RecordPlace& place, uint32_t graph, uint32_t stack) {
+                        const RecordPlace& place, uint32_t graph, uint32_t stack,
+                        uint32_t forward) {
   const uint32_t first_stored = healths_.size();
   for (const Health& health : healths) {
     if (health.faults != 0) alerts_.Append(healths_.size());
@@ -28,7 +29,9 @@ void Executions::Append(const ExecutionRecord& record, std::span<const Health> h
                       .mode = record.mode,
                       .inputs = AppendAll(record.input_ids, input_ids_),
                       .outputs = AppendAll(record.output_ids, output_ids_),
-                      .stored = {first_stored, healths_.size()}});
+                      .stored = {first_stored, healths_.size()},
+                      .step = record.step == 0 ? kNone : record.step,
+                      .forward = forward});
 }
 
 uint32_t Executions::OwnerOfStored(uint32_t row) const {

@@ -44,17 +44,17 @@ constexpr std::array<Faults, 4> kEachFault = {kNaN, kPosInf, kNegInf, kUnspecifi
 std::string NameOfFaults(Faults faults);
 
 // How much the record says about the elements. Each level includes those before it.
-enum class HealthLevel : uint8_t { kNothing, kFlag, kCounts, kSigns, kRange };
+enum class HealthLevel : uint8_t { kNothing, kFlag, kCounts, kSigns };
 
 struct Health {
   HealthLevel level = HealthLevel::kNothing;
   Faults faults = 0;
   DType dtype = DType::kInvalid;  // Where recorded.
   uint64_t size = 0;              // From kCounts on.
-  ValueCounts counts;             // As far as `level` goes.
+  ValueCounts counts;             // As far as `level` goes. The range may be known at any level.
 
   bool has_signs() const { return level >= HealthLevel::kSigns; }
-  bool has_range() const { return level >= HealthLevel::kRange && counts.min <= counts.max; }
+  bool has_range() const { return counts.min <= counts.max; }
 };
 
 // Whether two records could describe the same tensor, as far as their levels of detail tell.
@@ -71,7 +71,8 @@ Health HealthOfDescription(DebugMode mode, Bytes doubles);
 // What a record's stored tensor says of the shape of the value.
 struct RecordedShape {
   std::optional<uint32_t> rank;
-  // Every extent for FULL_TENSOR, and the last six at most for SHAPE. An invalid extent is -1.
+  // Every extent for FULL_TENSOR and from the PyTorch recorder, and the last six at most for SHAPE.
+  // An invalid extent is -1.
   std::optional<Shape> extents;
 
   // The shape, if all of it is recorded.
@@ -91,10 +92,12 @@ class HealthColumn {
 
   uint32_t size() const { return tags_.size(); }
   Faults faults(uint32_t row) const { return tags_[row] & kAnyFault; }
-  HealthLevel level(uint32_t row) const { return static_cast<HealthLevel>(tags_[row] >> 4); }
+  HealthLevel level(uint32_t row) const { return static_cast<HealthLevel>(tags_[row] >> 5); }
   Health operator[](uint32_t row) const;
 
  private:
+  static constexpr uint8_t kHasRange = 16;  // In a tag, between the faults and the level.
+
   void AppendVarint(uint64_t value);
 
   Column<uint8_t> tags_;

@@ -10,8 +10,11 @@
 namespace loupe {
 namespace {
 
-// The longest description is FULL_HEALTH's.
-using Description = std::array<double, 11>;
+// TensorFlow's longest description is FULL_HEALTH's. The PyTorch recorder goes on from its end,
+// with the least and the greatest finite element and then the shape.
+constexpr size_t kRangeAt = 11;
+constexpr size_t kShapeAt = 13;
+using Description = std::array<double, kShapeAt>;
 
 uint64_t ToCount(double number) {
   return number >= 0 && number < 0x1p63 ? static_cast<int64_t>(number) : 0;
@@ -40,7 +43,22 @@ Result<Health> CheckedDescription(DebugMode mode, Bytes doubles) {
 Health FromValues(const Tensor& tensor) {
   if (!tensor.info().is_real()) return {.dtype = tensor.dtype(), .size = tensor.size()};
   const ValueCounts counts = ValueCountsOf(tensor);
-  return {HealthLevel::kRange, FaultsOf(counts), tensor.dtype(), tensor.size(), counts};
+  return {HealthLevel::kSigns, FaultsOf(counts), tensor.dtype(), tensor.size(), counts};
+}
+
+// The recorder writes -1 for what it did not count: as a rule the signs, and on a GPU the elements
+// of a kind that the range shows to be there.
+void AddRecordersPart(Bytes doubles, Health& health) {
+  const auto at = [&doubles](size_t i) { return Load<double>(&doubles[i * sizeof(double)]); };
+  if (at(8) < 0) health.level = HealthLevel::kCounts;
+  const Faults uncounted =
+      (at(5) < 0 ? kNegInf : 0) | (at(6) < 0 ? kPosInf : 0) | (at(7) < 0 ? kNaN : 0);
+  if (uncounted != 0) health.level = HealthLevel::kFlag;
+  health.faults |= uncounted;
+  if (at(kRangeAt) <= at(kRangeAt + 1)) {
+    health.counts.min = at(kRangeAt);
+    health.counts.max = at(kRangeAt + 1);
+  }
 }
 
 }  // namespace
@@ -77,7 +95,8 @@ bool CouldBeCopies(const Health& a, const Health& b) {
   const auto counts = [](const Health& h) {
     return std::tie(h.size, h.counts.nan, h.counts.pos_inf, h.counts.neg_inf);
   };
-  return counts(a) == counts(b) && (a.level != b.level || a.counts.Fields() == b.counts.Fields());
+  return counts(a) == counts(b) && (a.level != b.level || a.has_range() != b.has_range() ||
+                                    a.counts.Fields() == b.counts.Fields());
 }
 
 Health HealthOfDescription(DebugMode mode, Bytes doubles) {
@@ -102,6 +121,9 @@ Health HealthOfDescription(DebugMode mode, Bytes doubles) {
   health.counts.pos_inf = ToCount(at(size_at + 2));
   health.counts.nan = ToCount(at(size_at + 3));
   health.faults = FaultsOf(health.counts);
+  if (mode == DebugMode::kFullHealth && doubles.size() >= kShapeAt * sizeof(double)) {
+    AddRecordersPart(doubles, health);
+  }
   return health;
 }
 
@@ -134,17 +156,19 @@ RecordedShape ShapeIn(DebugMode mode, const Tensor& stored) {
   const double rank = stored.Number(mode == DebugMode::kShape ? 2 : 3);
   if (!(rank >= 0 && rank <= kMaxRank)) return {};
   RecordedShape shape{static_cast<uint32_t>(rank)};
-  if (mode != DebugMode::kShape) return shape;
+  const bool is_whole = mode == DebugMode::kFullHealth;
+  if (is_whole && stored.size() < kShapeAt + *shape.rank) return shape;
   shape.extents.emplace();
-  for (uint32_t i = 0; i < std::min(*shape.rank, kMostExtents); ++i) {
-    const double extent = stored.Number(kFirstExtent + i);
+  for (uint32_t i = 0; i < (is_whole ? *shape.rank : std::min(*shape.rank, kMostExtents)); ++i) {
+    const double extent = stored.Number((is_whole ? kShapeAt : kFirstExtent) + i);
     shape.extents->push_back(extent >= 0 && extent < 0x1p53 ? static_cast<int64_t>(extent) : -1);
   }
   return shape;
 }
 
 void HealthColumn::Append(const Health& health) {
-  tags_.Append(static_cast<uint8_t>(static_cast<int>(health.level) << 4 | health.faults));
+  tags_.Append(static_cast<uint8_t>(static_cast<int>(health.level) << 5 |
+                                    (health.has_range() ? kHasRange : 0) | health.faults));
   starts_.Append(varints_.size());
   AppendVarint(static_cast<uint32_t>(health.dtype));
   AppendVarint(health.size);
@@ -156,7 +180,7 @@ void HealthColumn::Append(const Health& health) {
     for (const uint64_t count : {counts.negative, counts.zero, counts.positive})
       AppendVarint(count);
   }
-  if (health.level >= HealthLevel::kRange) {
+  if (health.has_range()) {
     for (const double end : {counts.min, counts.max}) AppendVarint(std::bit_cast<uint64_t>(end));
   }
 }
@@ -183,7 +207,7 @@ Health HealthColumn::operator[](uint32_t row) const {
   if (health.level >= HealthLevel::kSigns) {
     for (uint64_t* count : {&counts.negative, &counts.zero, &counts.positive}) *count = read();
   }
-  if (health.level >= HealthLevel::kRange) {
+  if ((tags_[row] & kHasRange) != 0) {
     for (double* end : {&counts.min, &counts.max}) *end = std::bit_cast<double>(read());
   }
   return health;

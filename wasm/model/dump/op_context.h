@@ -23,7 +23,17 @@ struct OpContext {
   bool is_built_in = false;  // The formula is a library's, so the user cannot edit it.
   bool is_gradient = false;  // The op is part of a backward pass.
   std::string gradient_of;   // The type of the forward op, if known.
-  std::string variable;      // The name of the variable that the op reads or writes, if known.
+  std::string variable;      // The one that the op writes, in words: "parameter head.bias".
 };
+
+// What stands for the name of an eager op, which has none: "encoder.0 (Linear), backward of addmm".
+inline std::string RecordedName(const OpContext& context) {
+  std::string name = context.name;
+  const auto add = [&name](const std::string& part) { name += (name.empty() ? "" : ", ") + part; };
+  if (context.is_gradient)
+    add(context.gradient_of.empty() ? "backward" : "backward of " + context.gradient_of);
+  if (!context.variable.empty()) add(context.variable);
+  return name;
+}
 
 }  // namespace loupe

@@ -37,6 +37,10 @@ struct ExecutionRecord {
   std::vector<Bytes> tensors;  // Serialised TensorProtos.
 
   std::shared_ptr<const void> storage;
+
+  // Zero unless the recorder wrote them down.
+  uint32_t step = 0;
+  int64_t forward_id = 0;
 };
 
 }  // namespace loupe

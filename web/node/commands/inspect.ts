@@ -32,8 +32,16 @@ async function inspectRun({ unit, name, is_text }: Log, purge: boolean) {
 }
 
 function inspectDump({ name, summary }: Summarised<"dump">) {
-  const { executions, traces, alerts, mode, tensorflow_version } = summary;
-  return { name, executions, graph_execution_traces: traces, alerts, mode, tensorflow_version };
+  const { executions, traces, alerts, mode, tensorflow_version, pytorch_version } = summary;
+  return {
+    name,
+    executions,
+    graph_execution_traces: traces,
+    alerts,
+    mode,
+    tensorflow_version,
+    ...(pytorch_version && { pytorch_version }),
+  };
 }
 
 async function inspectCheckpoint({ name, summary, unit }: Summarised<"checkpoint">) {
@@ -76,7 +84,7 @@ function runLines({ name, is_text, tags }: Awaited<ReturnType<typeof inspectRun>
 function dumpLines(dump: ReturnType<typeof inspectDump>): string[] {
   const facts = [
     dump.tensorflow_version && `TensorFlow ${dump.tensorflow_version}`,
-    dump.mode,
+    dump.pytorch_version ? `PyTorch ${dump.pytorch_version}` : dump.mode,
     counted(dump.executions, "execution"),
     counted(dump.graph_execution_traces, "trace"),
     counted(dump.alerts, "alert"),

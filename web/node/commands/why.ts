@@ -76,7 +76,7 @@ function originLines(origin: Origin): string[] {
   const { place } = digest;
   const where = [
     place && `${place.file_path}:${place.line}`,
-    digest.op_name && `op ${digest.op_name}`,
+    digest.value.list === "traces" && `op ${digest.op_name}`,
     formatWhen(origin),
   ];
   const source = context.map(({ line, text }) => [

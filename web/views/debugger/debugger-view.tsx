@@ -58,6 +58,7 @@ function DumpView({ dump }: DumpProps) {
     ["executions", `Executions ${formatCount(summary.executions)}`],
     ["source", "Source"],
   ];
+  if (summary.pytorch_version) panes.shift(); // Its ops all run eagerly.
   return (
     <>
       <aside class="dump-sidebar" aria-label="Overview of the dump">

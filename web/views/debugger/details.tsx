@@ -6,7 +6,7 @@ import { useJob } from "../../widgets/use-job.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { GraphButton } from "./graph-button.tsx";
 import { History } from "./history.tsx";
-import { CallLink, HealthFlag, Neighbours } from "./labels.tsx";
+import { CallLink, HealthFlag, Neighbours, OpLink } from "./labels.tsx";
 import { Neighbourhood } from "./neighbourhood.tsx";
 import { Section } from "./section.tsx";
 import { type DumpProps, keyOf, sessionOf } from "./session.ts";
@@ -142,6 +142,8 @@ function Selected({ dump, selected }: DumpProps & { selected: Value }) {
           entries={{
             Name: digest.op_name && <span class="mono">{digest.op_name}</span>,
             Call: call && <CallLink dump={dump} call={call} from={value} />,
+            Step: detail.step !== null && formatCount(detail.step),
+            "Gradient of": detail.forward && <OpLink dump={dump} digest={detail.forward} />,
             Graph: detail.graphs.join(" › "),
             Device: detail.device && <span class="mono">{detail.device}</span>,
             Time: formatTime(detail.wall_time),

@@ -137,14 +137,15 @@ function GraphTree({ dump, graphs }: DumpProps & { graphs: GraphSummary[] }) {
 }
 
 export function Sidebar({ dump, graphs }: DumpProps & { graphs: GraphSummary[] }) {
-  const { tensorflow_version, mode, start_time, alerts } = dump.summary;
+  const { tensorflow_version, pytorch_version, mode, start_time, alerts } = dump.summary;
   return (
     <>
       <div class="dump-facts">
         <Facts
           entries={{
-            Mode: mode,
+            Mode: !pytorch_version && mode,
             TensorFlow: tensorflow_version,
+            PyTorch: pytorch_version,
             Started: start_time !== null && formatTime(start_time).replace(/:\d\d$/, ""),
             Alerts: formatCount(alerts),
           }}

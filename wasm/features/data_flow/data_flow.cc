@@ -156,6 +156,7 @@ std::vector<int64_t> InputIds(const Executions& executions, uint32_t execution) 
 
 std::vector<uint32_t> EagerConsumers(const DataFlow& flow, Value value) {
   constexpr size_t kLimit = 32;
+  if (value.is_trace()) return {};
   const Executions& executions = flow.dump().executions;
   const Execution& execution = executions[value.index];
   std::vector<uint32_t> consumers;

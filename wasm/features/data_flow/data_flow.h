@@ -80,7 +80,8 @@ class DataFlow {
 // The ids of the tensors that an execution takes.
 std::vector<int64_t> InputIds(const Executions& executions, uint32_t execution);
 
-// The executions that take an eager value as an input: at most 32 for each output.
+// The executions that take an eager value as an input: at most 32 for each output. None for a
+// trace.
 std::vector<uint32_t> EagerConsumers(const DataFlow& flow, Value value);
 
 }  // namespace loupe

@@ -7,11 +7,12 @@
 
 namespace loupe {
 
+extern const Framework kPyTorch;
 extern const Framework kTensorFlow;
 
 namespace {
 
-constexpr std::array kFrameworks = {&kTensorFlow};
+constexpr std::array kFrameworks = {&kPyTorch, &kTensorFlow};
 
 constexpr auto kNeutralRemedies = std::to_array<RemedyText>({
     {Remedy::kDivision, "Guard the denominator: add a small epsilon to it, or skip the case."},
@@ -107,7 +108,10 @@ const KindIndex& IndexOf(const Framework& framework) {
 }
 
 bool MatchesPattern(std::string_view type, std::string_view pattern) {
-  if (!pattern.starts_with('*')) return type.starts_with(pattern.substr(0, pattern.size() - 1));
+  if (!pattern.starts_with('*')) {
+    return pattern.ends_with('*') ? type.starts_with(pattern.substr(0, pattern.size() - 1))
+                                  : type == pattern;
+  }
   pattern.remove_prefix(1);
   if (!pattern.ends_with('*')) return type.ends_with(pattern);
   return type.find(pattern.substr(0, pattern.size() - 1)) != std::string_view::npos;
@@ -129,7 +133,18 @@ OpFamily FamilyOf(const Framework& framework, std::string_view op_type) {
   for (const auto& [family, pattern] : index.patterns) {
     if (MatchesPattern(op_type, pattern)) return family;
   }
-  return OpFamily::kOther;
+  return op_type.ends_with('_') && !op_type.ends_with("__")
+             ? FamilyOf(framework, op_type.substr(0, op_type.size() - 1))
+             : OpFamily::kOther;
+}
+
+const OpReason* ReasonOf(const Framework& framework, std::string_view op_type, Faults fault) {
+  for (const OpReason& reason : framework.reasons) {
+    for (const std::string_view pattern : Split(reason.types, " ")) {
+      if ((reason.faults & fault) != 0 && MatchesPattern(op_type, pattern)) return &reason;
+    }
+  }
+  return nullptr;
 }
 
 std::string_view TextOf(const Framework& framework, Remedy remedy) {

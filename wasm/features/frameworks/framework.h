@@ -34,6 +34,7 @@ enum class Remedy : uint8_t {
   kSpreadOfOne,
   kCholesky,
   kLabels,
+  kAlignment,  // Of a CTC loss.
   kUninitialized,
   kMaskedBranch,  // A selection hid a bad value going forward, and its gradient met it.
   kLateMask,
@@ -80,6 +81,14 @@ struct Composite {
   Remedy remedy;
 };
 
+// Why some ops make a fault of finite inputs, where their family does not tell.
+struct OpReason {
+  std::string_view types;  // As in OpKinds.
+  Faults faults;
+  std::string_view what;
+  Remedy remedy;
+};
+
 struct Framework {
   std::string_view name;  // As in DumpMetadata::framework.
   std::span<const OpKinds> kinds;
@@ -102,6 +111,7 @@ struct Framework {
   // assigns to is then the variable's.
   std::string_view variable_makers;
 
+  std::span<const OpReason> reasons;
   std::span<const RemedyText> remedies;  // Those that differ from the neutral ones.
 
   // Code that records a dump. "{mode}" stands for the name of a DebugMode.
@@ -111,8 +121,11 @@ struct Framework {
 // The TensorFlow one, unless the dump names another that is known.
 const Framework& FrameworkOf(const Dump& dump);
 
-// kOther for a type that is not listed.
+// kOther for a type that is not listed. log_, which works in place, is of the family of log.
 OpFamily FamilyOf(const Framework& framework, std::string_view op_type);
+
+// Null if none is listed.
+const OpReason* ReasonOf(const Framework& framework, std::string_view op_type, Faults fault);
 
 std::string_view TextOf(const Framework& framework, Remedy remedy);
 

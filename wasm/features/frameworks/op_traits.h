@@ -23,8 +23,10 @@ enum class OpFamily : uint8_t {
   kUpdate,         // Changes a variable in place, with a result that is not recorded.
   kFeed,           // Delivers data from outside the program's ops.
   kRestore,        // Delivers a saved variable.
+  kUnrecorded,     // Delivers a tensor whose making the recorder did not see.
   kReceive,        // Delivers what other processes computed.
   kSkippedStep,    // Marks a step whose update a loss scaler left out.
+  kStall,          // Takes a bad gradient once the scaler leaves out every update.
   kDataset,        // Makes a stage of an input pipeline.
   kOutput,         // Hands a value to the user: a loss, or something printed.
   kShapeOnly,      // Looks at no element.

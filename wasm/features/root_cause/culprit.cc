@@ -1,7 +1,5 @@
 #include "features/root_cause/culprit.h"
 
-#include <algorithm>
-
 #include "features/data_flow/uses.h"
 
 namespace loupe {
@@ -39,16 +37,11 @@ std::optional<Link> UseBeforeMask(const DataFlow& flow, const Lineage& lineage) 
 }  // namespace
 
 Culprit CulpritOf(const DataFlow& flow, const Lineage& lineage) {
-  Culprit culprit{lineage.origin()};
+  Culprit culprit{BlamedLink(flow, lineage)};
   if (const auto use =
           lineage.cause == Cause::kData ? UseBeforeMask(flow, lineage) : std::nullopt) {
     culprit.link = *use;
     culprit.is_masked_late = true;
-  }
-  if (lineage.cause == Cause::kConstant && flow.framework().blames_conversion) {
-    const auto nan = std::find_if(lineage.links.begin(), lineage.links.end(),
-                                  [](const Link& link) { return link.fault == kNaN; });
-    if (nan != lineage.links.end()) culprit.link = *nan;
   }
   const Value value = culprit.link.value;
   culprit.is_gradient = flow.ContextOf(value).is_gradient;

@@ -46,6 +46,13 @@ bool StaysInside(const DataFlow& flow, Value value) {
 
 }  // namespace
 
+bool IsTakenAsLoss(const DataFlow& flow, Value value) {
+  const std::vector<uint32_t> uses = EagerConsumers(flow, value);
+  return std::any_of(uses.begin(), uses.end(), [&flow](uint32_t use) {
+    return flow.ContextOf(EagerValue(use, 0)).role == Role::kLoss;
+  });
+}
+
 bool IsWhollyBad(const Health& health) {
   const ValueCounts& counts = health.counts;
   return health.level >= HealthLevel::kCounts &&
@@ -61,7 +68,9 @@ Impact ImpactOf(const DataFlow& flow, Value value) {
 
   Impact impact;
   const auto absorber = std::find_if(uses.values.begin(), uses.values.end(), [&](Value use) {
-    return IsHealthy(dump, use) && !CarriesNoElements(flow.FamilyOf(use));
+    // A side result, such as the indices of a maximum, is finite whatever went in.
+    return IsHealthy(dump, use) && (use.position == 0 || !flow.framework().records_outputs) &&
+           !CarriesNoElements(flow.FamilyOf(use));
   });
   if (absorber != uses.values.end()) impact.absorber = *absorber;
   impact.is_absorbed = impact.absorber || (only_inf && uses.is_tested);

@@ -28,6 +28,9 @@ struct Impact {
 // Looks only at the direct uses of the bad value `value`.
 Impact ImpactOf(const DataFlow& flow, Value value);
 
+// Whether a recorder has marked the value as a loss, or a loss takes it.
+bool IsTakenAsLoss(const DataFlow& flow, Value value);
+
 // Whether the counts show that no element is finite. A mask always leaves some that are.
 bool IsWhollyBad(const Health& health);
 

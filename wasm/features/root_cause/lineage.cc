@@ -25,10 +25,10 @@ OpFamily Behaviour(const DataFlow& flow, Value value) {
   return family == OpFamily::kCall ? OpFamily::kOther : family;
 }
 
-// A quotient is infinite through its numerator alone, and NaN from infinities only if both are.
+// A quotient is never infinite through its denominator, and NaN from infinities only if both are.
 bool DivisionPassesOn(const Dump& dump, const std::vector<Source>& sources, const Source& source,
                       Faults fault) {
-  if ((fault & kInf) != 0) return source.input == 0;
+  if ((fault & kInf) != 0) return source.input != 1;
   return fault != kNaN || std::any_of(sources.begin(), sources.end(), [&](const Source& other) {
            return other.input != source.input &&
                   (!other.value || FaultsOf(dump, *other.value) != 0);
@@ -99,6 +99,7 @@ Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin
   const auto any = [&](auto test) { return std::any_of(sources.begin(), sources.end(), test); };
   const OpFamily family = flow.FamilyOf(origin.value);
   if (family == OpFamily::kConstant) return Cause::kConstant;
+  if (family == OpFamily::kUnrecorded) return Cause::kDropped;
   if (family == OpFamily::kReceive) return Cause::kReceived;
   if (family == OpFamily::kRestore) return Cause::kVariable;
   const bool comes_from_elsewhere =
@@ -131,6 +132,18 @@ Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin
   return evidence.HasUnseenInput() ? Cause::kData : Cause::kComputed;
 }
 
+// torch.load() gives both weights and data.
+bool IsLoadedData(const DataFlow& flow, const std::vector<Link>& links) {
+  if (!flow.framework().records_outputs || flow.FamilyOf(links[0].value) != OpFamily::kRestore)
+    return false;
+  for (const Link& link : links) {
+    const OpFamily family = flow.FamilyOf(link.value);
+    if (IsArithmetic(family) && family != OpFamily::kCast) break;
+    if (!flow.ContextOf(link.value).variable.empty()) return false;
+  }
+  return true;
+}
+
 // Smaller is likelier to be the one that did the harm.
 auto Suspicion(const DataFlow& flow, const Link& origin) {
   const OpFamily family = flow.FamilyOf(origin.value);
@@ -142,6 +155,15 @@ auto Suspicion(const DataFlow& flow, const Link& origin) {
 }
 
 }  // namespace
+
+const Link& BlamedLink(const DataFlow& flow, const Lineage& lineage) {
+  if (lineage.cause == Cause::kConstant && flow.framework().blames_conversion) {
+    for (const Link& link : lineage.links) {
+      if (link.fault == kNaN) return link;
+    }
+  }
+  return lineage.origin();
+}
 
 Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value) {
   struct Visit {
@@ -170,6 +192,7 @@ Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value) {
     if (i == 0) break;
   }
   lineage.cause = best ? CauseOf(flow, coverage, lineage.origin()) : Cause::kDropped;
+  if (IsLoadedData(flow, lineage.links)) lineage.cause = Cause::kData;
   return lineage;
 }
 

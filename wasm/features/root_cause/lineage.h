@@ -38,6 +38,10 @@ struct Lineage {
   const Link& origin() const { return links.front(); }
 };
 
+// The link to blame: the origin or, where the framework has it so, the op that made NaN of a
+// deliberate infinity.
+const Link& BlamedLink(const DataFlow& flow, const Lineage& lineage);
+
 // Follows the worst fault of a bad value back to where it began. Where several origins flow
 // together, one that was there in earlier steps yields to one that is new. `value` must have a
 // fault. The result has at least one link.

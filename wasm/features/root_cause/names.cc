@@ -97,7 +97,7 @@ std::string StepName(const TrainingStep& step) {
 }
 
 std::string VariableName(const DataFlow& flow, const Variable& variable, const OpContext& user) {
-  if (!user.variable.empty()) return "variable " + user.variable;
+  if (!user.variable.empty()) return user.variable;
   std::string name;
   std::string made_at;
   // A function captures a variable where it first uses it, which for a weight is in its layer.

@@ -168,6 +168,9 @@ Reason Computed(const DataFlow& flow, Value value, Faults fault) {
       return {"the mean of no elements, which is 0/0", Remedy::kEmptyMean};
     return {"its input has no elements", Remedy::kEmptyInput};
   }
+  if (const OpReason* listed = ReasonOf(flow.framework(), TypeOf(flow.dump(), value), fault)) {
+    return {std::string(listed->what), listed->remedy};
+  }
   switch (family) {
     case OpFamily::kDivide:
       return Division(flow, value, fault, 1);
@@ -262,8 +265,7 @@ std::optional<Reason> Slope(const DataFlow& flow, Value forward) {
 
 Reason OfGradient(const DataFlow& flow, const Culprit& culprit) {
   const Value value = culprit.link.value;
-  const bool has_overflowed =
-      CanOnlyOverflow(flow.FamilyOf(value)) && flow.framework().context_of != nullptr;
+  const bool has_overflowed = CanOnlyOverflow(flow.FamilyOf(value));
   if (!has_overflowed || FaultsOf(flow.dump(), culprit.op()) != 0) {
     if (const std::optional<Reason> reason = Slope(flow, culprit.op())) return *reason;
   }
@@ -420,6 +422,10 @@ Reason ReasonFor(const DataFlow& flow, const Lineage& lineage, const Culprit& cu
     case Cause::kVariable:
       return OfVariable(flow, culprit);
     case Cause::kDropped:
+      if (flow.FamilyOf(origin.value) == OpFamily::kUnrecorded) {
+        return {"it was made before recording began, or by code that the recorder cannot see",
+                Remedy::kUntracedCall};
+      }
       return {"what came before it is no longer in the dump"};
     case Cause::kReceived:
       return {"it came from another process", Remedy::kOtherProcess};

@@ -74,8 +74,11 @@ class RootCauseSearch {
   Site OriginSite(const CandidateCause& candidate) const {
     return SiteOf(dump_, candidate.lineage.origin().value);
   }
+  Value Blamed(const CandidateCause& candidate) const {
+    return BlamedLink(flow_, candidate.lineage).value;
+  }
   double OriginTime(const CandidateCause& candidate) const {
-    return WallTimeOf(dump_, candidate.lineage.origin().value);
+    return WallTimeOf(dump_, Blamed(candidate));
   }
   bool IsGradient(const Link& link) const { return flow_.ContextOf(link.value).is_gradient; }
   bool PassesGradient(const CandidateCause& candidate) const {
@@ -209,6 +212,11 @@ class RootCauseSearch {
     const std::vector<Link>& links = candidate.lineage.links;
     const bool was_absorbed_too = harmless_sites_.contains(OriginSite(candidate));
     const Health outcome = HealthOf(dump_, links.back().value);
+    if (Any(EagerConsumers(flow_, links.back().value), [this](uint32_t use) {
+          return flow_.FamilyOf(EagerValue(use, 0)) == OpFamily::kStall;
+        })) {
+      return false;
+    }
     if (candidate.is_skipped)
       return IsOverflow(flow_, candidate.lineage) || !IsChronic(links[0].value);
     if (candidate.harm == Harm::kLooseEnd) return was_absorbed_too || IsDeadEnd(links.back().value);
@@ -221,6 +229,11 @@ class RootCauseSearch {
         cause == Cause::kConstant || cause == Cause::kVariable ||
         (cause == Cause::kData && PicksElements(flow_.FamilyOf(links[0].value)));
     if (Persists(candidate) && IsStartingValue(candidate, is_spelled_out)) return true;
+    // So is the gain over a best loss that starts out infinite.
+    if (is_spelled_out && flow_.framework().records_outputs &&
+        !IsTakenAsLoss(flow_, links.back().value) && !PassesGradient(candidate)) {
+      return true;
+    }
     if (is_spelled_out) return !WasComputedWith(candidate) || !IsWhollyBad(outcome);
     return links.back().fault == kNegInf && !IsWhollyBad(outcome) &&
            (was_absorbed_too || IsChronic(links[0].value));
@@ -311,8 +324,8 @@ class RootCauseSearch {
   // One mistake often has several origins. log(0) ruins the loss, and then its gradient 1/0 ruins
   // the weights. Growing weights overflow first in one op, and later in another.
   bool LeadsTo(const CandidateCause& earlier, const CandidateCause& later) const {
-    const Link& origin = earlier.lineage.origin();
-    const Value consequence = later.lineage.origin().value;
+    const Link& origin = BlamedLink(flow_, earlier.lineage);
+    const Value consequence = Blamed(later);
     if (MayReturnAsData(earlier, later)) return true;
     if (earlier.harm == Harm::kLooseEnd || (IsOfMetric(earlier) && !IsOfMetric(later)) ||
         flow_.IsRoutine(origin.value, origin.fault)) {
@@ -333,7 +346,7 @@ class RootCauseSearch {
   const CandidateCause& EarliestBehind(const CandidateCause& gravest) const {
     const CandidateCause* first = &gravest;
     for (const CandidateCause& candidate : candidates_) {
-      const bool is_same = candidate.lineage.origin().value == first->lineage.origin().value;
+      const bool is_same = Blamed(candidate) == Blamed(*first);
       if (is_same ? candidate.harm > first->harm
                   : OriginTime(candidate) < OriginTime(*first) && LeadsTo(candidate, gravest)) {
         first = &candidate;
@@ -379,7 +392,7 @@ class RootCauseSearch {
   // What arose after the main cause had spoilt a variable, or came in unseen after it, may be the
   // same fault again.
   std::vector<CandidateCause> OtherCauses(const CandidateCause& main) const {
-    std::set lines = {LineOf(main.lineage.origin().value)};
+    std::set lines = {LineOf(Blamed(main))};
     double spoilt = INFINITY;
     for (const CandidateCause& candidate : candidates_) {
       if (Persists(candidate))
@@ -390,11 +403,12 @@ class RootCauseSearch {
       const Cause cause = candidate.lineage.cause;
       const bool is_later = OriginTime(candidate) > OriginTime(main);
       const bool may_be_same =
-          is_later && (cause > Cause::kConstant || OriginTime(candidate) > spoilt ||
-                       (LeadsTo(main, candidate) && IsGradient(candidate.lineage.origin())) ||
-                       (IsOverflow(flow_, candidate.lineage) && IsOverflow(flow_, main.lineage)));
+          is_later &&
+          (cause > Cause::kConstant || OriginTime(candidate) > spoilt ||
+           (LeadsTo(main, candidate) && IsGradient(BlamedLink(flow_, candidate.lineage))) ||
+           (IsOverflow(flow_, candidate.lineage) && IsOverflow(flow_, main.lineage)));
       if (candidate.harm > Harm::kLooseEnd && cause <= Cause::kVariable && !may_be_same &&
-          lines.insert(LineOf(candidate.lineage.origin().value)).second) {
+          lines.insert(LineOf(Blamed(candidate))).second) {
         others.push_back(candidate);
       }
     }
@@ -453,7 +467,9 @@ class RootCauseSearch {
 bool IsOverflow(const DataFlow& flow, const Lineage& lineage) {
   const Link& origin = lineage.origin();
   const OpFamily family = flow.FamilyOf(origin.value);
-  return lineage.cause == Cause::kComputed && CanOnlyOverflow(family) &&
+  const bool is_positive_power = family == OpFamily::kPow && (origin.fault & kInf) != 0 &&
+                                 Evidence(flow, origin.value).HasNegatives(1) == false;
+  return lineage.cause == Cause::kComputed && (CanOnlyOverflow(family) || is_positive_power) &&
          (family != OpFamily::kMean || origin.fault != kNaN);
 }
 

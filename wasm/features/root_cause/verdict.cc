@@ -34,6 +34,12 @@ class VerdictWriter {
     }
     if (dump_.metadata) {
       for (const std::string& note : dump_.metadata->notes) Doubt(Confidence::kCertain, note);
+      for (const std::string& gap : dump_.metadata->gaps) {
+        Doubt(root_.main ? Confidence::kLikely : Confidence::kUnsure, gap);
+        if (root_.main) continue;
+        verdict_.outcome = Outcome::kNoHealth;
+        verdict_.headline = "No harm shows, but the record is not complete";
+      }
     }
     return std::move(verdict_);
   }
@@ -127,7 +133,9 @@ class VerdictWriter {
   void WeighOrigin(const Lineage& lineage, const Culprit& culprit) {
     switch (lineage.cause) {
       case Cause::kDropped:
-        return DoubtAndRerun(Confidence::kUnsure, kLostRecords);
+        return DoubtAndRerun(Confidence::kUnsure, flow_.framework().records_outputs
+                                                      ? "The op that made it is not on record."
+                                                      : kLostRecords);
       case Cause::kFiltered:
         return DoubtAndRerun(Confidence::kUnsure, kFiltered + FilteredSuspects(culprit.link));
       case Cause::kReceived:
@@ -226,6 +234,11 @@ class VerdictWriter {
              at;
     }
     const OpContext& context = flow_.ContextOf(culprit.op());
+    if (flow_.FamilyOf(origin.value) == OpFamily::kUnrecorded) {
+      return "The " + first + " was already in " +
+             (context.variable.empty() ? "a tensor" : VariableOf(lineage)) +
+             " when it was first read" + at;
+    }
     const std::string part = IsInPipeline(flow_, origin.value) && lineage.cause != Cause::kData
                                  ? "the input pipeline"
                                  : PartName(context);
@@ -291,6 +304,9 @@ class VerdictWriter {
   std::string HarmOf(const CandidateCause& candidate) const {
     const std::vector<Link>& links = candidate.lineage.links;
     const Value last = links.back().value;
+    if (candidate.is_skipped && flow_.framework().records_outputs)
+      return "The gradients were not finite in step after step, and the scaler skipped each "
+             "update.";
     if (candidate.is_skipped)
       return "The gradients were not finite at any step, so every update was skipped.";
     if (candidate.harm == Harm::kLooseEnd) return "";
@@ -307,11 +323,13 @@ class VerdictWriter {
     const bool are_weights_sound = written.empty() && !coverage.lost_records &&
                                    !coverage.is_filtered && coverage.untraced_call == kNone &&
                                    candidate.lineage.cause != Cause::kVariable;
-    const std::string weights = are_weights_sound ? " No variable on record was spoilt by it."
+    const std::string variables =
+        flow_.framework().records_outputs ? "parameter or buffer" : "variable on record";
+    const std::string weights = are_weights_sound ? " No " + variables + " was spoilt by it."
                                 : written.empty() ? ""
                                                   : " A bad value was written to " + spoilt + ".";
     if (flow_.FamilyOf(last) == OpFamily::kRestore) return "";
-    if (passes(Role::kLoss)) return "It reached the loss." + weights;
+    if (IsTakenAsLoss(flow_, last) || passes(Role::kLoss)) return "It reached the loss." + weights;
     if (passes(Role::kMetric) && flow_.ContextOf(last).phase != Phase::kUnknown &&
         are_weights_sound && root_.others.empty()) {
       return "It reached a metric only: the loss and the weights stayed finite.";
@@ -374,6 +392,8 @@ class VerdictWriter {
       return DoubtAndRerun(Confidence::kUnsure, NameOf(mode) + " mode records no health.");
     }
     if (SayWhatNeverRan()) return;
+    if (flow_.framework().records_outputs)
+      return DoubtAndRerun(Confidence::kUnsure, "No op ran while it was recorded.");
     if (!is_empty)
       return DoubtAndRerun(Confidence::kUnsure,
                            "No float tensor was recorded. " + std::string(kFiltered));

@@ -1,11 +1,23 @@
-"""The `tensorloupe` command, which hands over to the command line that runs in Node."""
+"""The `tensorloupe` command: the recorder, or else the command line that runs in Node."""
 
 import os
 import signal
 import subprocess
 import sys
+from importlib.util import find_spec
 
 from tensorloupe.command_line import TensorloupeError, program
+
+
+def _record(arguments: list[str]) -> int:
+    if find_spec("torch") is None:
+        raise TensorloupeError(
+            f"record needs PyTorch, and {sys.executable} has none. "
+            "Install Tensorloupe in the environment that trains."
+        )
+    from tensorloupe.recorder import command
+
+    return command.main(arguments)
 
 
 def _hand_over(call: list[str]) -> int:
@@ -19,6 +31,8 @@ def _hand_over(call: list[str]) -> int:
 def main() -> int:
     arguments = sys.argv[1:]
     try:
+        if arguments[:1] == ["record"]:
+            return _record(arguments[1:])
         return _hand_over([*program(), *arguments])
     except TensorloupeError as error:
         print(error, file=sys.stderr)

@@ -83,6 +83,7 @@ def test_a_node_in_the_environment_need_not_be_on_path(scripts: Path) -> None:
         (scripts / "node").unlink()
 
 
-def test_what_needs_pandas_says_so(scripts: Path) -> None:
+def test_what_needs_pytorch_or_pandas_says_so(scripts: Path) -> None:
+    assert call(scripts / "tensorloupe", "record").stderr.startswith("record needs PyTorch")
     result = call(scripts / "python", "-c", "from tensorloupe import *; scalars('logs')")
     assert "pip install pandas" in result.stderr

@@ -6,6 +6,7 @@ import { against } from "./against.mjs";
 import { checkpoint, safetensors, statistics } from "./checkpoint.mjs";
 import { findings } from "./findings.mjs";
 import { LOADING } from "./loading.mjs";
+import { recorder } from "./recorder.mjs";
 import { SCALE } from "./scale.mjs";
 import { table } from "./table.mjs";
 import { USING } from "./using.mjs";
@@ -19,6 +20,7 @@ const PARTS = {
   checkpoint,
   safetensors,
   statistics,
+  recorder,
 };
 
 const { values, positionals } = parseArgs({

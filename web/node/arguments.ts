@@ -15,6 +15,8 @@ PATH is a folder or one file. It is searched at every depth.
 
 Commands:
 ${COMMANDS.flatMap((command) => command.usage.map(([call, effect]) => `  ${call}\n      ${effect}`)).join("\n")}
+  record --out DIR SCRIPT [ARG...]
+      Run a PyTorch script, and write a dump for why. Only the Python package's command has it.
   --help, --version
 
 ${LAUNCHER_HELP}
@@ -39,6 +41,11 @@ function parseWords(args: string[], command: Command) {
 export function parseCall(args: string[]): "help" | "version" | "launch" | [Command, Call] {
   if (args.some((word) => /^(-h|--help(full)?)$/.test(word))) return "help";
   if (args.some((word) => /^--version(_tb)?$/.test(word))) return "version";
+  if (args[0] === "record") {
+    throw new UsageError(
+      "record is part of the Python package: run python -m tensorloupe record. For a folder, write ./record.",
+    );
+  }
   const command = COMMANDS.find(({ name }) => name.split(" ").every((word, i) => args[i] === word));
   if (!command) {
     const family = COMMANDS.filter(({ name }) => name.startsWith(`${args[0]} `));

@@ -14,8 +14,10 @@ test("the first screen says what it is and how to record, and the example opens 
   const page = await open();
   await untilState(page, "empty");
   await expectText(page.locator("main")).toMatch(
-    /Nothing is uploaded.*enable_dump_debug_info.*SummaryWriter/,
+    /Nothing is uploaded.*python -m tensorloupe record.*SummaryWriter/,
   );
+  await page.getByRole("group", { name: "Framework of the dump" }).getByText("TensorFlow").click();
+  await expectText(page.locator("main")).toContain("enable_dump_debug_info");
   await page.getByRole("button", { name: "Try an example" }).click();
   await expectText(page.getByRole("region", { name: "Verdict" })).toContain("Log at train.py:52");
   await openView(page, "Scalars");

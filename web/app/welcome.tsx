@@ -16,12 +16,24 @@ import { NoticeList } from "./notices.tsx";
 import { RecentFolders } from "./recent-folders.tsx";
 import "./welcome.css";
 
-const DUMP_CODE = `import tensorflow as tf
+const DUMP_RECIPES = {
+  PyTorch: {
+    code: `pip install tensorloupe-*.whl
+
+python -m tensorloupe record \\
+    --out debug train.py`,
+    advice: "The wheel comes with each release, and the script needs no change. Then drop",
+  },
+  TensorFlow: {
+    code: `import tensorflow as tf
 
 # Compile with jit_compile=False
 tf.debugging.experimental.enable_dump_debug_info(
     "debug", tensor_debug_mode="FULL_HEALTH",
-    circular_buffer_size=-1)`;
+    circular_buffer_size=-1)`,
+    advice: "Put this before the model is built, then drop",
+  },
+};
 
 const LOG_CODE = {
   PyTorch: `from torch.utils.tensorboard import SummaryWriter
@@ -41,25 +53,38 @@ with writer.as_default():
     tf.summary.scalar("loss", loss, step=step)`,
 };
 
+const RECORDERS = (["PyTorch", "TensorFlow"] as const).map((name) => [name, name] as const);
 const WRITERS = (["PyTorch", "Keras", "TensorFlow"] as const).map((name) => [name, name] as const);
 
 function Recipes() {
+  const [recorder, setRecorder] = useState<keyof typeof DUMP_RECIPES>("PyTorch");
   const [writer, setWriter] = useState<keyof typeof LOG_CODE>("PyTorch");
   return (
     <div class="recipes">
       <section>
         <header>
-          <h2>Record a dump, to find a NaN</h2>
+          <h2>Find a NaN</h2>
+          <Segments
+            label="Framework of the dump"
+            value={recorder}
+            options={RECORDERS}
+            onChange={setRecorder}
+          />
         </header>
-        <CodeBlock code={DUMP_CODE} />
+        <CodeBlock code={DUMP_RECIPES[recorder].code} />
         <p class="muted">
-          Put this before the model is built, then drop <code>debug</code> here.
+          {DUMP_RECIPES[recorder].advice} <code>debug</code> here.
         </p>
       </section>
       <section>
         <header>
           <h2>Write a log</h2>
-          <Segments label="Framework" value={writer} options={WRITERS} onChange={setWriter} />
+          <Segments
+            label="Framework of the log"
+            value={writer}
+            options={WRITERS}
+            onChange={setWriter}
+          />
         </header>
         <CodeBlock code={LOG_CODE[writer]} />
         <p class="muted">
@@ -132,8 +157,8 @@ export function Welcome() {
       <div>
         <h1>See what happened in training, and why</h1>
         <p class="lead">
-          Tensorloupe opens TensorBoard logs, trainers' CSV and JSON logs, TensorFlow debugger dumps
-          and checkpoints. It draws every point, and names the line where a NaN began.
+          Tensorloupe opens TensorBoard logs, trainers' CSV and JSON logs, checkpoints, and dumps of
+          PyTorch's or TensorFlow's ops. It draws every point, and names the line where a NaN began.
         </p>
         {launchedFolder.value?.isConnected && <WaitingForLogs name={launchedFolder.value.name} />}
         <div class="drop-zone">

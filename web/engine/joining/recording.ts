@@ -16,9 +16,9 @@ const TENSORFLOW: Recording = {
 
 const PYTORCH: Recording = {
   text:
-    "If the model runs on PyTorch, this makes the backward pass raise an error at its first NaN, " +
-    "with a traceback of the forward op. It slows training.",
-  code: "torch.autograd.set_detect_anomaly(True)",
+    "If the model runs on PyTorch, install Tensorloupe's wheel, run the script under its " +
+    "recorder, from a checkpoint before the failure if there is one, and open the dump here.",
+  code: "python -m tensorloupe record --out dump train.py",
 };
 
 /** Other frameworks borrow both writers, so the texts say "if". Null without any sign. */

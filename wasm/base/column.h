@@ -37,6 +37,8 @@ class Column {
 
   const T& operator[](uint32_t row) const { return pages_[row / kPageRows][row % kPageRows]; }
 
+  void Set(uint32_t row, T value) { pages_[row / kPageRows][row % kPageRows] = value; }
+
   // The rows from `row` to the end of its page, which are contiguous in memory. Requires row <
   // size(). Like a reference to a row, the span is valid until the next Append().
   std::span<const T> From(uint32_t row) const {

@@ -13,8 +13,8 @@
 namespace loupe {
 
 // A "run" is a training, which may be several of the folders that TensorBoard calls so.
-enum class UnitKind { kRun, kDump, kCheckpoint, kModel, kProjector };
-LOUPE_ENUM(UnitKind, "run, dump, checkpoint, model, projector")
+enum class UnitKind { kRun, kDump, kCheckpoint, kModel, kProjector, kProfile };
+LOUPE_ENUM(UnitKind, "run, dump, checkpoint, model, projector, profile")
 
 struct PluginAssets {
   std::string plugin;

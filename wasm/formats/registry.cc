@@ -19,7 +19,10 @@
   X(kKerasFormat)        \
   X(kNumPyFormat)        \
   X(kGraphFormat)        \
-  X(kProjectorFormat)
+  X(kProjectorFormat)    \
+  X(kChromeTraceFormat)  \
+  X(kXSpaceFormat)       \
+  X(kSnapshotFormat)
 
 namespace loupe {
 

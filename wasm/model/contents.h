@@ -9,6 +9,7 @@ class Configs;
 struct Dump;
 class GraphSet;
 struct Projector;
+class Trace;
 class Trainings;
 class Weights;
 
@@ -20,6 +21,7 @@ class Contents {
   // These grow as the unit's files are streamed, and live as long as the unit.
   virtual Trainings* trainings() { return nullptr; }
   virtual Configs* configs() { return nullptr; }
+  virtual const Trace* trace() { return nullptr; }
   virtual const Dump* dump() const { return nullptr; }
   virtual const GraphSet* graphs() const { return nullptr; }
 

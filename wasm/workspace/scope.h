@@ -39,6 +39,7 @@ struct Scope {
   const TrainingLog& log() const;
   const Run& run() const { return Required(FindRun(), "run"); }
   const Dump& dump() const { return Required(unit().contents().dump(), "dump"); }
+  const Trace& trace() const { return Required(unit().contents().trace(), "profile"); }
   const GraphSet& graphs() const;
   Result<const Weights*> weights() const {
     ASSIGN_OR_RETURN(const Weights* opened, unit().contents().weights());

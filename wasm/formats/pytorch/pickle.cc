@@ -49,12 +49,12 @@ Bytes Pickled::callee() const { return kind == ValueKind::kCall ? parts->callee-
 // After the first fault, what it takes and pops is empty, so that a step need not check each.
 class PickleMachine {
  public:
-  explicit PickleMachine(Bytes bytes) : bytes_(bytes) {}
+  PickleMachine(Bytes bytes, size_t free_recalls) : bytes_(bytes), free_recalls_(free_recalls) {}
 
   Result<Pickle> Run() {
     for (size_t steps = 0; !problem_ && pickle_.root_ == nullptr; ++steps) {
       step_start_ = at_;
-      if (steps == kMaxPickleSteps) {
+      if (steps - std::min(recalls_, free_recalls_) == kMaxPickleSteps) {
         Fail("too_large", "has over " + WithCommas(kMaxPickleSteps) + " steps, which is the limit");
       }
       Step(static_cast<uint8_t>(Unsigned(1)));
@@ -184,6 +184,7 @@ class PickleMachine {
   }
 
   void Recall(uint64_t number) {
+    ++recalls_;
     if (number >= memo_.size() || memo_[number] == nullptr) return FailAsDamaged();
     stack_.push_back(memo_[number]);
   }
@@ -282,6 +283,8 @@ class PickleMachine {
   }
 
   Bytes bytes_;
+  size_t free_recalls_;
+  size_t recalls_ = 0;
   size_t at_ = 0;
   size_t step_start_ = 0;
   Pickle pickle_;
@@ -292,6 +295,8 @@ class PickleMachine {
   std::optional<Problem> problem_;
 };
 
-Result<Pickle> Pickle::Read(Bytes bytes) { return PickleMachine(bytes).Run(); }
+Result<Pickle> Pickle::Read(Bytes bytes, size_t free_recalls) {
+  return PickleMachine(bytes, free_recalls).Run();
+}
 
 }  // namespace loupe::pytorch

@@ -73,8 +73,9 @@ struct Parts {
 class Pickle {
  public:
   // Reads the pickle at the start of `bytes`, which it borrows. The problem has no path. Its code
-  // is "truncated" if the bytes end first, and its offset is within them.
-  static Result<Pickle> Read(Bytes bytes);
+  // is "truncated" if the bytes end first, and its offset is within them. Up to `free_recalls`
+  // steps that only refer to an earlier value, and so take little memory, do not count as steps.
+  static Result<Pickle> Read(Bytes bytes, size_t free_recalls = 0);
 
   Pickle(Pickle&&) = default;
   Pickle(const Pickle&) = delete;

@@ -7,6 +7,7 @@ import { filesOfUnits, type SharedFile } from "../engine/share-list.ts";
 import type { Contents } from "../sources/saved-page.ts";
 import { hasFindings } from "../state/findings.ts";
 import type { FolderFiles } from "../state/folder-files.ts";
+import { traces } from "../state/profiles.ts";
 import { listedRuns, shownRuns } from "../state/run-choice.ts";
 import { checkpoints, type Named, openUnits, projectors, runs, unitIdOf } from "../state/units.ts";
 import { currentOwner as graphOwner } from "../views/graph/settings.ts";
@@ -20,12 +21,16 @@ type AnyUnit = Named<unknown>;
 
 /** By view, what it shows whether or not that is among the drawn runs. */
 const ALSO_SHOWN: Record<string, () => (AnyUnit | undefined)[]> = {
-  Overview: () => runs.value.filter(hasFindings),
+  Overview: () => [...runs.value.filter(hasFindings), ...traces.value],
   Hyperparameters: () => listedRuns.value,
   Runs: () => [...listedRuns.value, comparedTraining.value],
   Graph: () => [graphOwner.value],
   Memory: () => [memoryOwner.value],
+  Profile: () => traces.value,
 };
+
+/** A view shows only some of the units of these kinds. */
+const NAMED_KINDS = ["run", "profile"];
 
 /** The one that a projector takes its points from, if any. */
 const checkpointOf = ({ files, summary }: OpenProjector) =>
@@ -40,7 +45,7 @@ export function likelyChoice(): Set<number> {
     ...shownRuns.value,
     ...(ALSO_SHOWN[view?.name ?? ""]?.() ?? []),
     ...openUnits.value.filter(
-      ({ unit: { plan } }) => plan.kind !== "run" && view?.kinds.includes(plan.kind),
+      ({ unit: { plan } }) => !NAMED_KINDS.includes(plan.kind) && view?.kinds.includes(plan.kind),
     ),
   ];
   const ids = new Set(shown.map((open) => open?.id));

@@ -4,7 +4,7 @@ import type { UnitKind } from "#api";
 import { capitalised, counted, formatBytes, formatCount } from "../engine/format.ts";
 import { messageOf } from "../engine/problem.ts";
 import { SECRETS_WARNING, secretLines } from "../engine/secrets.ts";
-import { DUMP_WARNING, LOG_WARNING } from "../engine/shared-formats.ts";
+import { DUMP_WARNING, LOG_WARNING, PROFILE_WARNING } from "../engine/shared-formats.ts";
 import { writeSavedPage } from "../sources/saved-page.ts";
 import { progress } from "../state/loading.ts";
 import { type Named, openUnits } from "../state/units.ts";
@@ -198,7 +198,8 @@ export function SaveDialog({ onClose }: { onClose: () => void }) {
       )}
       <p>
         One file holds the app, this view and all the data of what you tick, whatever the filters
-        hide. It opens without a server. {LOG_WARNING}
+        hide. It opens without a server. {LOG_WARNING}{" "}
+        {kinds.includes("profile") && PROFILE_WARNING}
       </p>
       {listed && <SecretsWarning lines={secretLines(secretsAmong(kept, listed.secrets))} />}
       <div class="save-choices">

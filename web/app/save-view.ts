@@ -10,6 +10,7 @@ import { configOfTraining, hparamsByRun, trialTrainings } from "../state/hparams
 import { launch } from "../state/launch.ts";
 import { launchedFiles } from "../state/launcher-link.ts";
 import { ownSampling } from "../state/pool.ts";
+import { baselineProfile, currentProfile } from "../state/profiles.ts";
 import { shownRuns } from "../state/run-choice.ts";
 import { givenColours, givenNames, groupKey, runKey } from "../state/run-looks.ts";
 import { purge } from "../state/settings.ts";
@@ -41,7 +42,8 @@ const SETTINGS = [
   ["hp_plot", "hp_colour", "hp_differing", "training_pane"],
   ["checkpoint_panel", "empty_objects", "health_show", "compare_show", "compare_sort"],
   ["layers_figure", "layers_sort"],
-  ["graph_colour", "graph_trace", "graph_simplify", "memory_list"],
+  ["graph_colour", "graph_trace", "graph_simplify", "memory_list", "memory_by"],
+  ["profile_place", "profile_order"],
   ["projection", "components", "unit_length", "point_labels", "sprites", "distance"],
   ["projection_method", "umap_neighbours", "perplexity"],
 ].flat();
@@ -371,6 +373,11 @@ async function addMemory(draft: Draft): Promise<void> {
   if (!draft.holds(owner) || !draft.setSubject("memory_of", owner.name)) return;
   draft.keep("memory_batch", "memory_budget", "memory_at", "memory_zoom");
   const { unit } = owner;
+  if (unit.plan.kind === "profile") {
+    return draft.keepIf("memory_device", async (device) =>
+      (await unit.ask("profile.memory", {})).devices.some(({ name }) => name === device),
+    );
+  }
   async function shownStep() {
     const choices = (await unit.ask("memory.choices", {})).filter(({ is_empty }) => !is_empty);
     const named = choices.find((choice) => stepNameOf(choice) === draft.text("memory_step"));
@@ -390,6 +397,17 @@ async function addMemory(draft: Draft): Promise<void> {
     const time_us = JSON.parse(draft.text("memory_at") || "null");
     return (await unit.ask("memory.instant", { source, at: { device, time_us, scope } })).listed;
   });
+}
+
+async function addProfile(draft: Draft): Promise<void> {
+  const profile = currentProfile.value;
+  if (!draft.holds(profile) || !draft.setSubject("profile", profile.name)) return;
+  draft.keep("profile_zoom", "profile_range", "profile_span");
+  if (draft.holds(baselineProfile.value)) draft.keep("profile_against");
+  await draft.keepIf(
+    "profile_search",
+    async (search) => (await profile.unit.ask("profile.ops", { search })).listed,
+  );
 }
 
 async function addEmbedding(draft: Draft): Promise<void> {
@@ -429,6 +447,7 @@ export async function viewOfUnits(units: Named<unknown>[]): Promise<string> {
     draft.keep(...STEPS);
     for (const add of [addRunChoice, addCharts, addTrials, addLooks, addConfigs]) await add(draft);
   }
-  for (const add of [addDump, addCheckpoint, addGraph, addMemory, addEmbedding]) await add(draft);
+  for (const add of [addDump, addCheckpoint, addGraph, addMemory, addProfile, addEmbedding])
+    await add(draft);
   return draft.saved.toString();
 }

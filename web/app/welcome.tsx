@@ -157,8 +157,9 @@ export function Welcome() {
       <div>
         <h1>See what happened in training, and why</h1>
         <p class="lead">
-          Tensorloupe opens TensorBoard logs, trainers' CSV and JSON logs, checkpoints, and dumps of
-          PyTorch's or TensorFlow's ops. It draws every point, and names the line where a NaN began.
+          Tensorloupe opens TensorBoard logs, trainers' CSV and JSON logs, checkpoints, profiles,
+          and dumps of PyTorch's or TensorFlow's ops. It draws every point, and names the line where
+          a NaN began.
         </p>
         {launchedFolder.value?.isConnected && <WaitingForLogs name={launchedFolder.value.name} />}
         <div class="drop-zone">

@@ -87,6 +87,9 @@ export const formatShape = (shape: readonly (number | string)[]): string => `[${
 
 export const baseName = (path: string): string => path.split(/[/\\]/).at(-1) ?? path;
 
+/** With its last slash, or empty. */
+export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
+
 export function formatPlace(place: Place | null): string {
   return place ? `${baseName(place.file_path)}:${place.line}` : "";
 }

@@ -2,6 +2,7 @@
 // launcher to its page. It also has the files that are held back, and why.
 import type { UnitPlan } from "#api";
 import { keyOf } from "./catalog.ts";
+import { folderOf } from "./format.ts";
 import type { Folder, FoundFile, FoundUnit } from "./pool.ts";
 import { messageOf } from "./problem.ts";
 
@@ -62,8 +63,6 @@ type Claim = Pick<SharedFile, "users" | "owners"> & {
 type EventFolder = { plan: UnitPlan; sibling: string };
 
 const LEADS_OUTSIDE = "is a link to a file outside the folder. Copy it in to share it";
-
-const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/") + 1);
 
 /** Whether `path` has a name that begins with a dot, after those that it shares with `folder`. */
 function isHiddenFrom(folder: string, path: string): boolean {

@@ -26,6 +26,8 @@ export const DUMP_WARNING =
   "A dump contains your program's source code and file paths, and may contain training data. " +
   "Whoever gets it can read them.";
 
+export const PROFILE_WARNING = "A profile may hold the paths and function names of your program.";
+
 export const LOG_WARNING = "Logs hold the names of machines, and whatever was logged.";
 
 const isSize = (value: unknown): value is number =>

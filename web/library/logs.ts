@@ -1,10 +1,10 @@
-import type { CheckpointSummary, UnitPlan, UnitTrainings } from "#api";
+import type { CheckpointSummary, Problem, UnitPlan, UnitTrainings } from "#api";
 import type { Source } from "../engine/archive/source.ts";
 import { Catalog, type CatalogEntry, keyOf, type UnitState } from "../engine/catalog.ts";
 import { reportFindings } from "../engine/joining/findings-report.ts";
 import { byCodePoint, firstPartOf } from "../engine/joining/logs.ts";
 import { Mutex } from "../engine/mutex.ts";
-import type { Folder, Pool } from "../engine/pool.ts";
+import type { Folder, FoundUnit, Pool } from "../engine/pool.ts";
 import { ProblemError, problemOf } from "../engine/problem.ts";
 import type { Unit } from "../engine/unit.ts";
 import { OpenCheckpoint } from "./checkpoint.ts";
@@ -12,6 +12,7 @@ import { OpenDump } from "./dump.ts";
 import { notFound, outward, someOf } from "./errors.ts";
 import { HeldUnit, type Session } from "./held-unit.ts";
 import { OpenModel } from "./model.ts";
+import { OpenProfile } from "./profile.ts";
 import type {
   Checkpoint,
   Diagnostic,
@@ -20,6 +21,7 @@ import type {
   Logs,
   Model,
   OpenOptions,
+  Profile,
   Run,
   Training,
 } from "./public/index.ts";
@@ -41,6 +43,7 @@ const CLASSES = {
   dump: OpenDump,
   checkpoint: OpenCheckpoint,
   model: OpenModel,
+  profile: OpenProfile,
 };
 type Kind = keyof typeof CLASSES;
 type PublicObject<K extends Kind> = InstanceType<(typeof CLASSES)[K]>;
@@ -76,6 +79,9 @@ class OpenLogs<Locator> implements Logs {
   readonly #members = new Map<string, Member>();
   /** By key, those that were readable when the last load ended. */
   #listed = new Map<string, Member>();
+  /** Profiles can be gigabytes, so they wait here until `profiles()` is first called. */
+  #unreadProfiles: FoundUnit<Locator>[] | undefined = [];
+  #listingProblems: Problem[] = [];
   readonly #mutex = new Mutex();
   readonly #session: Session;
 
@@ -128,6 +134,20 @@ class OpenLogs<Locator> implements Logs {
   }
   model(name?: string): Model {
     return this.#one("model", name);
+  }
+
+  profiles(): Promise<Profile[]> {
+    return this.#mutex.run(async () => {
+      const { catalog } = this.#open();
+      const unread = this.#unreadProfiles ?? [];
+      this.#unreadProfiles = undefined;
+      if (unread.length > 0) {
+        const units = [...catalog.entries.map(({ found }) => found), ...unread];
+        await catalog.update({ units, problems: this.#listingProblems });
+        this.#noteMembers(catalog);
+      }
+      return this.#all("profile");
+    });
   }
 
   activePlugins(): string[] {
@@ -252,7 +272,10 @@ class OpenLogs<Locator> implements Logs {
         listing.problems.push(problemOf(error));
         return { folder: listing, units: [], lost: [] };
       });
-    const fresh = surveyed.units.filter(({ plan }) => plan.kind in CLASSES);
+    const waits = ({ plan }: FoundUnit<Locator>) => plan.kind === "profile" && this.#unreadProfiles;
+    const fresh = surveyed.units.filter((found) => found.plan.kind in CLASSES && !waits(found));
+    if (!only) this.#unreadProfiles &&= surveyed.units.filter(waits);
+    this.#listingProblems = listing.problems;
     const own = only?.entry?.found.plan;
     const successors = fresh.filter(({ plan }) => own && overlap(plan, own));
     const isReplaced = (old: UnitPlan) =>

@@ -14,6 +14,8 @@ type Wanted = {
   kinds: UnitKind[];
   checked?: UnitKind[];
   ifNone: string;
+  /** The codes of problems that concern only other kinds, and are left out. */
+  quiet?: string[];
   /** As for `load()`. */
   joinsTrainerFolders?: boolean;
 };
@@ -23,13 +25,14 @@ type Wanted = {
  * the exit status, which is 1 if no such unit was read, and else what `use` returns, or 0.
  */
 export async function withUnits(
-  { path, kinds, checked, ifNone, joinsTrainerFolders }: Wanted,
+  { path, kinds, checked, ifNone, quiet, joinsTrainerFolders }: Wanted,
   use: (loaded: Loaded) => Promise<number> | Promise<void>,
 ): Promise<number> {
   const loaded = await load(localPool(WASM_FILE), path, kinds, checked, joinsTrainerFolders);
   const wasRead = loaded.units.length > 0;
   const status = wasRead ? ((await use(loaded)) ?? 0) : 1;
-  for (const problem of await loaded.problems()) warn(describeProblem(problem));
+  for (const problem of await loaded.problems())
+    if (!quiet?.includes(problem.code)) warn(describeProblem(problem));
   if (!wasRead) warn(`${path}: ${ifNone}`);
   return status;
 }

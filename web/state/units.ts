@@ -79,6 +79,7 @@ export const dumps = unitsOf("dump");
 export const checkpoints = unitsOf("checkpoint");
 export const models = unitsOf("model");
 export const projectors = unitsOf("projector");
+export const profiles = unitsOf("profile");
 
 const ids = new Map<string, number>();
 

@@ -1,5 +1,6 @@
 #include "features/memory/chrome_trace.h"
 
+#include "model/trace/sort_runs.h"
 #include "rpc/json_stream.h"
 
 namespace loupe {
@@ -24,10 +25,17 @@ std::string ChromeTraceOf(const OpenStep& open) {
   }
   // Nor does it allow two processes one thread id.
   std::vector<uint64_t> first_thread = {open.step.devices.size() + 1};
-  for (const uint32_t rows : open.lanes.rows) first_thread.push_back(first_thread.back() + rows);
-  for (const uint32_t id : open.lanes.by_start) {
+  for (uint32_t device = 0; device < open.step.devices.size(); ++device) {
+    // One more takes the ops that have no row.
+    const uint32_t rows = open.timeline->RowsOf(device);
+    first_thread.push_back(first_thread.back() + rows + (rows == kMaxLaneRows ? 1 : 0));
+  }
+  std::vector<int64_t> starts;
+  for (const StepOp& op : open.step.ops) starts.push_back(op.start_us);
+  for (const uint32_t id : OrderOf(starts)) {
+    const uint32_t row = std::min(open.timeline->layout.RowOf(id), kMaxLaneRows);
     const OpReport op = ReportOf(open.step.ops[id]);
-    begin("X", op.name, op.device).Key("tid").Count(first_thread[op.device] + open.lanes.row[id]);
+    begin("X", op.name, op.device).Key("tid").Count(first_thread[op.device] + row);
     out.Key("cat").Text(op.type).Key("ts").Int(op.start_us).Key("dur").Int(op.duration_us);
     out.Key("args").Raw("{").Key("op").Text(op.type).Raw("}}");
   }

@@ -12,8 +12,6 @@
 namespace loupe {
 namespace {
 
-constexpr uint32_t kMostColumns = 8192;
-constexpr uint32_t kMostRows = 16;
 constexpr uint32_t kMostTensors = 500;
 constexpr size_t kSlowestOps = 50;
 
@@ -100,34 +98,34 @@ Result<StepReport> Report(const Scope& scope, const StepSource& source) {
     report.devices.push_back({step.devices[id].name, step.devices[id].is_channel, usage.peak_bytes,
                               usage.peak_us, usage.best_case_bytes, usage.worst_case_bytes,
                               open->footprints[id].variable_bytes, open->footprints[id].total_bytes,
-                              open->lanes.rows[id]});
+                              open->timeline->RowsOf(id)});
   }
   return report;
 }
 
+// The view's lane is a device.
 struct TrackQuery {
   StepSource source;
-  LaneWindow window;
-  LOUPE_FIELDS(TrackQuery, source, window)
+  LaneView view;
+  LOUPE_FIELDS(TrackQuery, source, view)
 };
 
 struct DeviceTrack {
-  double from_us = 0;
-  double to_us = 0;
-  Float64Array levels;
-  std::vector<LaneSpan> spans;
-  LOUPE_FIELDS(DeviceTrack, from_us, to_us, levels, spans)
+  UseLevels use;
+  LaneBlocks ops;
+  LOUPE_FIELDS(DeviceTrack, use, ops)
 };
 
 Result<DeviceTrack> TrackOf(const Scope& scope, const TrackQuery& request) {
   ASSIGN_OR_RETURN(const OpenStep* open, StepOf(scope, request.source));
-  LaneWindow window = request.window;
-  window.columns = std::clamp<uint32_t>(window.columns, 1, kMostColumns);
-  window.rows = std::clamp<uint32_t>(window.rows, 1, kMostRows);
-  const Usage& usage = open->usage[Scope::Checked(window.device, open->usage.size(), "device")];
-  return DeviceTrack{window.from_us, window.to_us,
-                     HighestLevels(usage, window.from_us, window.to_us, window.columns),
-                     SpansIn(open->step, open->lanes, window)};
+  LaneView view = request.view;
+  const Usage& usage = open->usage[Scope::Checked(view.lane, open->usage.size(), "device")];
+  const uint32_t columns = std::clamp<uint32_t>(view.columns, 1, kMostLaneColumns);
+  view.lane = open->timeline->layout.LaneOf(view.lane, LaneKind::kOps);
+  return DeviceTrack{
+      {view.from_us, view.to_us, HighestLevels(usage, view.from_us, view.to_us, columns)},
+      view.lane == kNone ? LaneBlocks{view.from_us, view.to_us}
+                         : open->timeline->layout.BlocksIn(view)};
 }
 
 struct InstantQuery {

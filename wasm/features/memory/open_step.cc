@@ -66,7 +66,7 @@ Result<const OpenStep*> StepOf(const Scope& scope, const StepSource& source) {
     open.footprints = FootprintsOf(open.step, VariablesOf(plan, Infer(plan.graph, std::nullopt)));
   }
   open.usage = UsageOf(open.step);
-  open.lanes = LanesOf(open.step);
+  open.timeline = std::make_unique<const StepTimeline>(open.step);
   return &kept.emplace(std::move(open));
 }
 

@@ -9,7 +9,7 @@
 
 #include "features/graph/main_graph.h"
 #include "features/memory/estimate.h"
-#include "features/memory/lanes.h"
+#include "features/memory/step_timeline.h"
 #include "features/memory/usage.h"
 
 namespace loupe {
@@ -35,7 +35,7 @@ struct OpenStep {
   TimedStep step;
   std::vector<Usage> usage;
   std::vector<Footprint> footprints;  // By device, as is `usage`.
-  Lanes lanes;
+  std::unique_ptr<const StepTimeline> timeline;
 };
 
 // Reads or simulates a step, which may be pending. Fails if the batch size is out of range or the

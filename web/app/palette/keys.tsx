@@ -34,6 +34,12 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ["Enter", "Unfold, fold or enter"],
     ["+ - f", "Zoom in, out and to fit"],
   ],
+  "A profile's timeline in focus": [
+    ["← → ↑ ↓", "The span before, after, around and inside"],
+    ["Enter", "Zoom to it, or choose one"],
+    ["+ - Esc", "Zoom in, out and to the whole"],
+    ["Shift+← Shift+→", "Move the zoom"],
+  ],
   "Memory, meshes and projections in focus": [
     ["← ↑ ↓ →", "Move in time, or turn"],
     ["+ -", "Zoom"],

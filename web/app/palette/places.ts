@@ -1,8 +1,9 @@
-// The runs, tags, dumps and checkpoints that are open.
+// The runs, tags, dumps, profiles and checkpoints that are open.
 import { showInCheckpoints } from "../../state/checkpoint-link.ts";
 import { showInDebugger } from "../../state/debugger-link.ts";
 import { runFilter, tagFilter } from "../../state/filters.ts";
 import { matcherOf } from "../../state/patterns.ts";
+import { showProfile, traces } from "../../state/profiles.ts";
 import { shownRuns, showOnlyRuns, showRuns } from "../../state/run-choice.ts";
 import { expanded } from "../../state/scalars-link.ts";
 import {
@@ -79,6 +80,11 @@ export function placeEntries(): Entry[] {
       kind: "Dump",
       title: name,
       go: () => showInDebugger(name),
+    })),
+    ...traces.value.map(({ name }) => ({
+      kind: "Profile",
+      title: name,
+      go: () => showProfile(name),
     })),
     ...checkpoints.value.map(({ name }) => ({
       kind: "Checkpoint",

@@ -21,17 +21,21 @@ const PYTORCH: Recording = {
   code: "python -m tensorloupe record --out dump train.py",
 };
 
-/** Other frameworks borrow both writers, so the texts say "if". Null without any sign. */
-export function recordingFor(
-  { parts }: TrainingSummary,
-  files: readonly string[],
-  config: Settings,
-): Recording | null {
+/** Only a guess, since other frameworks borrow both writers. Null without any sign. */
+export function frameworkOf({ parts }: TrainingSummary, files: readonly string[]) {
   const wasWrittenBy = (writer: string) =>
     parts.some(({ summary }) => summary.source_writer?.startsWith(writer));
   const has = (name: RegExp) => files.some((path) => name.test(path));
-  if (config.has("torch_compile") || has(/(^|\/)(trainer_state\.json|hparams\.yaml)$/))
-    return PYTORCH;
-  if (wasWrittenBy("tensorflow.") || has(/tfevents.*\.v2$/)) return TENSORFLOW;
-  return wasWrittenBy("tensorboard.") ? PYTORCH : null;
+  if (has(/(^|\/)(trainer_state\.json|hparams\.yaml)$/)) return "pytorch";
+  if (wasWrittenBy("tensorflow.") || has(/tfevents.*\.v2$/)) return "tensorflow";
+  return wasWrittenBy("tensorboard.") ? "pytorch" : null;
+}
+
+export function recordingFor(
+  training: TrainingSummary,
+  files: readonly string[],
+  config: Settings,
+): Recording | null {
+  const framework = config.has("torch_compile") ? "pytorch" : frameworkOf(training, files);
+  return framework && (framework === "pytorch" ? PYTORCH : TENSORFLOW);
 }

@@ -6,6 +6,7 @@ export type * from "./dump.ts";
 export * from "./error.ts";
 export type * from "./findings.ts";
 export type * from "./logs.ts";
+export type * from "./profile.ts";
 export type * from "./run.ts";
 export type * from "./tensor.ts";
 export type * from "./training.ts";

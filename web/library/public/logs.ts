@@ -2,6 +2,7 @@ import type { Checkpoint } from "./checkpoint.ts";
 import type { Dump } from "./dump.ts";
 import type { Diagnostic } from "./error.ts";
 import type { Findings } from "./findings.ts";
+import type { Profile } from "./profile.ts";
 import type { Model, Run } from "./run.ts";
 import type { Training } from "./training.ts";
 
@@ -28,6 +29,9 @@ export interface Logs {
   dump(name?: string): Dump;
   checkpoint(name?: string): Checkpoint;
   model(name?: string): Model;
+
+  /** Traces and memory snapshots. They can be gigabytes, so none is read before the first call. */
+  profiles(): Promise<Profile[]>;
 
   /** The plugins that have a tag in any run. */
   activePlugins(): string[];

@@ -24,6 +24,7 @@ export function jsonLines(report: Report): string[] {
     unlisted,
     unjudged,
     routine,
+    ...(report.profiles && { profiles: report.profiles }),
     unread: { count: unread.length, first: unread.slice(0, MOST_UNREAD) },
     diagnostics,
     ...(runs.length > 0 && { runs: runs.map(runJson) }),

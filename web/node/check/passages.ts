@@ -1,5 +1,6 @@
 // The words of a report, which a terminal and Markdown only lay out differently.
 import { formatCount } from "../../engine/format.ts";
+import { describeAlike, describeUnclear } from "../../engine/joining/bottlenecks.ts";
 import { describeSetting, describeSiblings } from "../../engine/joining/config-difference.ts";
 import { KIND_TITLES } from "../../engine/joining/explanation.ts";
 import type { FindingReport } from "../../engine/joining/findings-report.ts";
@@ -56,8 +57,27 @@ function passageOf(finding: FindingReport, repeats: FindingReport[]): Passage {
   };
 }
 
+function profilePassages({ stragglers, bottlenecks }: NonNullable<Report["profiles"]>): Passage[] {
+  return [
+    ...stragglers.map(({ profile, message }) => ({
+      title: "Straggler",
+      run: profile,
+      lead: message,
+      facts: [],
+      code: [],
+    })),
+    ...bottlenecks.map(({ profile, headline, evidence, advice, also_in: { length } }) => ({
+      title: "Bottleneck",
+      run: profile,
+      lead: `${headline}.${length > 0 ? ` ${describeAlike(length)}` : ""}`,
+      facts: Object.entries({ Evidence: evidence, "What to try": advice }),
+      code: [],
+    })),
+  ];
+}
+
 /** The warnings of one kind in one run share a passage. */
-export function passagesOf({ findings }: Report): Passage[] {
+export function passagesOf({ findings, profiles }: Report): Passage[] {
   const groups: [FindingReport, ...FindingReport[]][] = [];
   for (const one of findings) {
     const group = groups.at(-1);
@@ -65,11 +85,16 @@ export function passagesOf({ findings }: Report): Passage[] {
     if (group && run === one.run && kind === one.kind && level === "warning") group.push(one);
     else groups.push([one]);
   }
-  return groups.map(([first, ...repeats]) => passageOf(first, repeats));
+  return [
+    ...groups.map(([first, ...repeats]) => passageOf(first, repeats)),
+    ...(profiles ? profilePassages(profiles) : []),
+  ];
 }
 
-export function remarksOf({ unlisted, unjudged, routine, unread }: Report): string[] {
+export function remarksOf({ unlisted, unjudged, routine, unread, profiles }: Report): string[] {
+  const unclear = profiles?.unclear.length ?? 0;
   return [
+    unclear > 0 && `${describeUnclear(unclear)} 'tensorloupe profile' says why.`,
     unlisted > 0 && describeUnlisted(unlisted),
     unjudged.length > 0 && describeUnjudged(unjudged),
     routine.length > 0 &&

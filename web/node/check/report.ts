@@ -8,6 +8,7 @@ import { tallyOf } from "../../engine/joining/summary-wording.ts";
 import type { Loaded } from "../load.ts";
 import { stepOf } from "../terminal.ts";
 import { trialsOf } from "../trials.ts";
+import { profilesOf } from "./profiles.ts";
 
 export type RunReport = Pick<TrainingSummary, "name" | "attempts" | "duration" | "last_step"> & {
   config: Map<string, unknown>;
@@ -65,6 +66,7 @@ export async function reportOn(loaded: Loaded, isBrief: boolean) {
     runCount: trainings.length,
     best: await bestOf(loaded, trials, errors),
     ...found,
+    profiles: await profilesOf(loaded),
     unread: loaded.unread(diagnostics.map(({ path }) => path)),
     runs: isBrief ? [] : await runsOf(loaded),
     configProblems: trials.problems,

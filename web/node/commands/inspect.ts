@@ -146,10 +146,22 @@ async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<v
   for (const log of loaded.logs) runs.push(await inspectRun(log, purge));
   const dumps = loaded.summarised("dump").map(inspectDump);
   const checkpoints = await Promise.all(loaded.summarised("checkpoint").map(inspectCheckpoint));
+  const profiles = loaded
+    .summarised("profile")
+    .map(({ name, summary: { format, spans, memory_events } }) => ({
+      name,
+      format,
+      spans,
+      memory_events,
+    }));
   if (!json) {
+    const traces = profiles.flatMap(({ name, spans, memory_events }) => [
+      `Profile ${name}: ${counted(spans, "span")}, ${counted(memory_events, "memory event")}`,
+      "",
+    ]);
     const last = await checkpointLines(loaded.checkpoints, checkpoints);
     return writeLines(
-      [...runs.flatMap(runLines), ...dumps.flatMap(dumpLines), ...last].slice(0, -1),
+      [...runs.flatMap(runLines), ...dumps.flatMap(dumpLines), ...traces, ...last].slice(0, -1),
     );
   }
   const listOf = (areText: boolean) =>
@@ -161,6 +173,7 @@ async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<v
     text_logs: listOf(true),
     dumps,
     checkpoints,
+    ...(profiles.length > 0 && { profiles }),
     diagnostics: await loaded.problems(),
   });
 }
@@ -175,7 +188,12 @@ export const command: Command = {
     const purge = booleanOption(call, "purge_orphaned_data", true);
     const ifNone = "no run, dump or checkpoint was read.";
     return withUnits(
-      { path, kinds: ["run", "dump", "checkpoint"], checked: ["model", "projector"], ifNone },
+      {
+        path,
+        kinds: ["run", "dump", "checkpoint", "profile"],
+        checked: ["model", "projector"],
+        ifNone,
+      },
       (loaded) => inspect(loaded, call.flag("json"), purge),
     );
   },

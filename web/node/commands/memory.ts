@@ -1,4 +1,11 @@
-import type { AliveTensor } from "#api";
+import type { AliveTensor, UnitKind } from "#api";
+import {
+  aliveRows,
+  allocationReport,
+  allocatorsOf,
+  describeAllocator,
+  usualKeyOf,
+} from "../../engine/allocations.ts";
 import { formatBytes, formatCount, formatShape } from "../../engine/format.ts";
 import {
   type Analysis,
@@ -18,6 +25,7 @@ import {
   shortDevice,
 } from "../../engine/memory.ts";
 import { describeProblem, makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
+import { distinctRecordings, type ProfileUnit } from "../../engine/recordings.ts";
 import type { Unit } from "../../engine/unit.ts";
 import { type Call, type Command, UsageError } from "../command.ts";
 import { table, warn, writeJson, writeLines } from "../terminal.ts";
@@ -91,12 +99,53 @@ async function stepLines(unit: Unit, analysis: Analysis, options: MemoryOptions)
   ];
 }
 
-const HOW_TO_LOG_A_GRAPH =
-  "Call your tf.function between tf.summary.trace_on() and tf.summary.trace_export(), or name a SavedModel.";
+const MOST_GROUPS = 10;
 
-async function report(units: Unit[], options: MemoryOptions, json: boolean): Promise<number> {
+async function allocationLines({ unit, name, summary }: ProfileUnit): Promise<string[]> {
+  const lines: string[] = [];
+  const key = usualKeyOf(summary);
+  for (const device of allocatorsOf((await unit.ask("profile.memory", {})).devices)) {
+    const alive = await unit.ask("profile.alive", { device: device.id, key, count: MOST_GROUPS });
+    const rows = aliveRows(alive, key).map(({ bytes, title }, i) => [
+      formatBytes(bytes),
+      alive.groups[i] ? formatCount(alive.groups[i].count) : "",
+      title,
+    ]);
+    const part =
+      alive.group_count > MOST_GROUPS
+        ? ` (${MOST_GROUPS} of ${formatCount(alive.group_count)})`
+        : "";
+    const header = ["size", "blocks", `alive then, by ${key}${part}`];
+    lines.push(
+      `Profile ${name}: peak ${formatBytes(device.peak_bytes)} on ${device.name}`,
+      ...describeAllocator(device, summary).map((note) => `  ${note}`),
+      ...(rows.length > 0 ? table([header, ...rows], "rrl", "    ") : []),
+      "",
+    );
+  }
+  return lines;
+}
+
+const HOW_TO_RECORD =
+  "To record a real step, use torch.profiler.profile(profile_memory=True) or tf.profiler.experimental.Profile.";
+
+const HOW_TO_LOG_A_GRAPH =
+  "For an estimate, call your tf.function between tf.summary.trace_on() and tf.summary.trace_export(), or name a SavedModel.";
+
+/** A real step comes before an estimate. */
+async function report(
+  recorded: ProfileUnit[],
+  units: Unit[],
+  options: MemoryOptions,
+  json: boolean,
+): Promise<number> {
   const runs: MemoryReport[] = [];
   const lines: string[] = [];
+  const profiles = [];
+  for (const profile of recorded) {
+    if (json) profiles.push(await allocationReport(profile));
+    else lines.push(...(await allocationLines(profile)));
+  }
   let failures = 0;
   let withNothing = 0;
   for (const unit of units) {
@@ -109,7 +158,7 @@ async function report(units: Unit[], options: MemoryOptions, json: boolean): Pro
       for (const analysis of await analyseMemory(unit, options)) {
         lines.push(...(await stepLines(unit, analysis, options)));
       }
-      if (lines.length > before) continue;
+      if (lines.length > before || recorded.length > 0) continue;
       lines.push(`${unit.name}: no graph or step to measure.`, "");
       withNothing++;
     } catch (error) {
@@ -117,9 +166,11 @@ async function report(units: Unit[], options: MemoryOptions, json: boolean): Pro
       failures++;
     }
   }
-  if (withNothing === units.length) lines.push(HOW_TO_LOG_A_GRAPH, "");
-  await (json ? writeJson({ runs }) : writeLines(lines.slice(0, -1)));
-  return failures === units.length ? 1 : 0;
+  if (recorded.length === 0 && withNothing === units.length)
+    lines.push(HOW_TO_RECORD, HOW_TO_LOG_A_GRAPH, "");
+  const document = { runs, ...(recorded.length > 0 && { profiles }) };
+  await (json ? writeJson(document) : writeLines(lines.slice(0, -1)));
+  return recorded.length === 0 && failures === units.length ? 1 : 0;
 }
 
 export const command: Command = {
@@ -129,7 +180,7 @@ export const command: Command = {
   usage: [
     [
       "memory PATH [--static] [--json]",
-      "Peak memory, from recorded steps or from the graph alone.",
+      "Peak memory, from profiles and recorded steps, or from the graph alone.",
     ],
     [
       "memory PATH [--batch N] [--budget SIZE]",
@@ -139,17 +190,21 @@ export const command: Command = {
   run(call) {
     const [path = ""] = call.operands;
     const options = optionsOf(call);
+    const isEstimate =
+      options.static || options.batch !== undefined || options.budget !== undefined;
+    const kinds: UnitKind[] = isEstimate ? ["run", "model"] : ["run", "model", "profile"];
     const ifNone = "no run or model was read.";
-    return withUnits({ path, kinds: ["run", "model"], ifNone }, ({ runs, units }) => {
+    return withUnits({ path, kinds, ifNone }, ({ runs, units, summarised }) => {
+      const profiles = distinctRecordings(summarised("profile"));
+      const recorded = profiles.filter(({ summary }) => summary.memory_events > 0);
       const all = [...runs, ...units.filter(({ plan }) => plan.kind === "model")];
-      if (all.length > 0) return report(all, options, call.flag("json"));
-      throw new ProblemError(
-        makeProblem(
-          "nothing_found",
-          path,
-          `its logs are text, and hold no graph. ${HOW_TO_LOG_A_GRAPH}`,
-        ),
-      );
+      if (recorded.length + all.length > 0)
+        return report(recorded, all, options, call.flag("json"));
+      const why =
+        profiles.length > 0
+          ? "its profiles hold no allocations. PyTorch records them with profile_memory=True, and TensorFlow on a CPU with TF_CPU_ALLOCATOR_USE_BFC=true."
+          : `its logs are text, and hold no graph. ${HOW_TO_RECORD} ${HOW_TO_LOG_A_GRAPH}`;
+      throw new ProblemError(makeProblem("nothing_found", path, why));
     });
   },
 };

@@ -9,6 +9,7 @@ import { filesOfUnits, type SharedFile, ShareList } from "../../engine/share-lis
 import {
   DUMP_WARNING,
   LOG_WARNING,
+  PROFILE_WARNING,
   PUBLISHED,
   type PublishedList,
   type PublishedPart,
@@ -152,6 +153,7 @@ async function publish(request: Request): Promise<number> {
   const { listed, secrets, leftOut, kinds, problems, bytesOf } = await surveyInput(request);
   const claimed = request.out ? await claimSite(request.out) : undefined;
   warn(kinds.includes("dump") ? DUMP_WARNING : LOG_WARNING);
+  if (kinds.includes("profile")) warn(PROFILE_WARNING);
   if (isDry) await writeLines(listLines(listed));
   else for (const line of listLines(listed)) warn(line);
   for (const reason of leftOut) warn(`Left out: ${reason}.`);

@@ -4,20 +4,14 @@ import type { Problem, StepChoice } from "#api";
 import { hasBatch, NO_BATCH, parseBatch, parseBytes } from "../../engine/memory.ts";
 import { problemOf } from "../../engine/problem.ts";
 import type { Named } from "../../state/units.ts";
-import { Dropdown, EmptyState, ProblemNote, Subject, Waiting } from "../../widgets/controls.tsx";
+import { Dropdown, EmptyState, ProblemNote, Waiting } from "../../widgets/controls.tsx";
 import { download } from "../../widgets/download.ts";
 import { useQuery } from "../../widgets/use-query.ts";
 import { HowToRecord } from "./how-to-record.tsx";
-import { currentOwner, owners } from "./owners.ts";
-import {
-  batchText,
-  budgetText,
-  changeStep,
-  ownerName,
-  type Shown,
-  stepName,
-  stepNameOf,
-} from "./settings.ts";
+import { OwnerChoice } from "./owner-choice.tsx";
+import { currentOwner, recordedOwners } from "./owners.ts";
+import { RecordedMemoryView } from "./recorded-memory.tsx";
+import { batchText, budgetText, changeStep, type Shown, stepName, stepNameOf } from "./settings.ts";
 import { StepPanes } from "./step-panes.tsx";
 import { Summary } from "./summary.tsx";
 import "./memory.css";
@@ -97,17 +91,7 @@ function OwnerView({ owner }: { owner: Named<unknown> }) {
   return (
     <div class="memory stack">
       <div class="toolbar">
-        <Subject
-          label="Run or model"
-          value={owner.name}
-          options={owners.value.map(({ name }) => [name, name])}
-          onChange={(name) =>
-            changeStep(() => {
-              ownerName.value = name;
-              stepName.value = "";
-            })
-          }
-        />
+        <OwnerChoice value={owner.name} />
         {choices && choice && (
           <Dropdown
             label="Step"
@@ -136,7 +120,7 @@ function OwnerView({ owner }: { owner: Named<unknown> }) {
       {isEmpty ? (
         <EmptyState>
           <p>{owner.name} has neither a step with timings nor ops to simulate.</p>
-          <HowToRecord />
+          <HowToRecord owner={owner} />
         </EmptyState>
       ) : shown ? (
         <>
@@ -152,5 +136,7 @@ function OwnerView({ owner }: { owner: Named<unknown> }) {
 
 export function MemoryView() {
   const owner = currentOwner.value;
+  const profile = recordedOwners.value.find((one) => one === owner);
+  if (profile) return <RecordedMemoryView key={profile.id} profile={profile} />;
   return owner ? <OwnerView key={owner.id} owner={owner} /> : null;
 }

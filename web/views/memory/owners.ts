@@ -1,9 +1,15 @@
 import { computed } from "@preact/signals";
+import { recordings } from "../../state/profiles.ts";
 import { models, type Named, wholeRuns } from "../../state/units.ts";
 import { ownerName } from "./settings.ts";
 
-/** The runs and models that have a step to show, those with a recorded one first. */
+export const recordedOwners = computed(() =>
+  recordings.value.filter(({ summary }) => summary.memory_events > 0),
+);
+
+/** All that have a step to show, those with a recorded one first. */
 export const owners = computed((): Named<unknown>[] => [
+  ...recordedOwners.value,
   ...wholeRuns.value.filter(({ summary }) => summary.traced_steps > 0),
   ...wholeRuns.value.filter(
     ({ summary }) =>

@@ -1,7 +1,7 @@
 import { formatMicros, shortDevice } from "../../engine/memory.ts";
 import { Cell, VirtualList } from "../../widgets/virtual-list.tsx";
 import { OpLink } from "./op-link.tsx";
-import { deviceName, instantUs, pickInstant, type Shown, zoom, zoomTo } from "./settings.ts";
+import { deviceName, instantUs, pickInstant, type Shown, zoomOf } from "./settings.ts";
 
 export function SlowestOps({ shown }: { shown: Shown }) {
   const { step } = shown;
@@ -17,7 +17,8 @@ export function SlowestOps({ shown }: { shown: Shown }) {
     const place = places[row];
     if (!place) return;
     pickInstant(place.device, place.timeUs);
-    if (zoom.value) zoomTo(step, zoom.value[1] - zoom.value[0], place.timeUs);
+    const zoom = zoomOf(step);
+    zoom.to(zoom.widthUs, place.timeUs);
   }
 
   return (

@@ -5,7 +5,7 @@ import { AliveList } from "./alive-list.tsx";
 import { ScopeList } from "./scope-list.tsx";
 import { deviceName, instantUs, listKind, type Shown, scope } from "./settings.ts";
 import { SlowestOps } from "./slowest-ops.tsx";
-import { Timeline } from "./timeline.tsx";
+import { StepTimeline } from "./timeline.tsx";
 
 const PAGE = 100;
 
@@ -16,7 +16,7 @@ export function StepPanes({ shown }: { shown: Shown }) {
   const [firstRow, setFirstRow] = useState(0);
   const at = {
     device,
-    time_us: instantUs.value,
+    time_us: instantUs.value && Math.floor(instantUs.value),
     scope: scope.value,
     only_idle: listKind.value === "idle",
     skip: Math.max(Math.floor(firstRow / PAGE) - 1, 0) * PAGE,
@@ -28,7 +28,7 @@ export function StepPanes({ shown }: { shown: Shown }) {
   );
   return (
     <div class={`memory-panes ${step.devices.length > 1 ? "has-several" : ""}`}>
-      <Timeline shown={shown} device={device} instant={instant} />
+      <StepTimeline shown={shown} device={device} instant={instant} />
       <SlowestOps shown={shown} />
       <ProblemNote problem={problem} />
       {instant && (

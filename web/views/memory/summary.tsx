@@ -73,7 +73,8 @@ export function Summary({ shown, isRecorded }: { shown: Shown; isRecorded: boole
           {shortDevice(worst.name)}
         </strong>
         {hasBatch(step) && ` for a batch of ${formatCount(source.batch)}`}, at{" "}
-        {formatMicros(worst.peak_us)} in a step of {formatMicros(step.duration_us)}.{" "}
+        {formatMicros(worst.peak_us)} in a {estimate && "simulated "}step of{" "}
+        {formatMicros(step.duration_us)}.{" "}
         <span class="muted">
           Best case {formatBytes(worst.best_case_bytes)} (the largest op alone), worst case{" "}
           {formatBytes(worst.worst_case_bytes)} (nothing freed).
@@ -108,8 +109,8 @@ export function Summary({ shown, isRecorded }: { shown: Shown; isRecorded: boole
       )}
       {!isRecorded && (
         <details>
-          <summary>No step was recorded. How to record one</summary>
-          <HowToRecord />
+          <summary>No step's memory was recorded. How to record one</summary>
+          <HowToRecord owner={shown.owner} />
         </details>
       )}
     </section>

@@ -4,7 +4,7 @@ import { owners } from "./owners.ts";
 export const view: View = {
   name: "Memory",
   rank: 64,
-  kinds: ["run", "model"],
+  kinds: ["run", "model", "profile"],
   hasData: () => owners.value.length > 0,
   load: async () => (await import("./memory-view.tsx")).MemoryView,
 };

@@ -1,4 +1,6 @@
 import { counted, formatBytes } from "../../engine/format.ts";
+import { isTrace } from "../../engine/recordings.ts";
+import { recordings, traces } from "../../state/profiles.ts";
 import {
   checkpoints,
   dumps,
@@ -29,6 +31,21 @@ export function Found() {
     ],
     [dumps.value, "dump", "Debugger", `${counted(records, "record")}, ${counted(alerts, "alert")}`],
     [checkpoints.value, "checkpoint", "Checkpoints", `${formatBytes(bytes)} of tensors`],
+    [
+      traces.value,
+      "profile",
+      "Profile",
+      counted(
+        sumOf(traces.value, ({ summary }) => summary.spans),
+        "span",
+      ),
+    ],
+    [
+      recordings.value.filter((one) => !isTrace(one)),
+      "memory snapshot",
+      "Memory",
+      "Allocations on a GPU",
+    ],
     [models.value, "model", "Graph", "Graphs and memory"],
     [projectors.value, "projector folder", "Projector", "Embeddings"],
   ] as const;

@@ -28,6 +28,7 @@ import { DumpFindings } from "./dump-findings.tsx";
 import { Finding, Findings, Link } from "./finding.tsx";
 import { Found } from "./found.tsx";
 import { KeyCurves } from "./key-curves.tsx";
+import { ProfileFindings } from "./profile-findings.tsx";
 import { RunFinding } from "./run-findings.tsx";
 import "./overview.css";
 
@@ -146,6 +147,7 @@ export function OverviewView() {
             {hasRuns && <KeyCurves />}
             {hasRuns && <RunFindings />}
             <DumpFindings />
+            <ProfileFindings />
             <CheckpointFindings />
             <Notices />
           </>

@@ -19,7 +19,10 @@ function watch() {
       announce();
     }
     // A canvas gets its width as it is drawn.
-    if (!seen.firstShown && document.querySelector(".line-chart canvas[width], .record-op")) {
+    if (
+      !seen.firstShown &&
+      document.querySelector(".line-chart canvas[width], .record-op, .timeline-track canvas[width]")
+    ) {
       seen.firstShown = performance.now();
     }
   }).observe(document, {

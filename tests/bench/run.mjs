@@ -6,6 +6,7 @@ import { against } from "./against.mjs";
 import { checkpoint, safetensors, statistics } from "./checkpoint.mjs";
 import { findings } from "./findings.mjs";
 import { LOADING } from "./loading.mjs";
+import { profile } from "./profile.mjs";
 import { recorder } from "./recorder.mjs";
 import { SCALE } from "./scale.mjs";
 import { table } from "./table.mjs";
@@ -21,6 +22,7 @@ const PARTS = {
   safetensors,
   statistics,
   recorder,
+  profile,
 };
 
 const { values, positionals } = parseArgs({

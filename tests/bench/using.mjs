@@ -11,7 +11,7 @@ import { inFreshPage, openFolder, seenBy } from "./page.mjs";
 
 const PAUSE_MS = 250;
 
-async function repliesTo(work, site, folder, act) {
+export async function repliesTo(work, site, folder, act) {
   const replies = await inFreshPage(site, async (page) => {
     await openFolder(page, folder);
     await page.waitForTimeout(2000);
@@ -28,11 +28,11 @@ async function repliesTo(work, site, folder, act) {
   return boundRow(`${work}: 95% of replies`, quantile(replies, 0.95), duration, 50);
 }
 
-async function drag(page, target, from, to) {
+export async function drag(page, target, from, to, down = 80) {
   const { x, y, width } = await target.boundingBox();
-  await page.mouse.move(x + width * from, y + 80);
+  await page.mouse.move(x + width * from, y + down);
   await page.mouse.down();
-  await page.mouse.move(x + width * to, y + 80);
+  await page.mouse.move(x + width * to, y + down);
   await page.mouse.up();
 }
 

@@ -1,9 +1,10 @@
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import axe from "axe-core";
 import { expect, test } from "vitest";
 import { hparams } from "../support/hparams.mjs";
 import { openView, usePages } from "../support/page.mjs";
+import { chromeTrace, gpuSteps } from "../support/profiles.mjs";
 import { event, makeRuns } from "../support/records.mjs";
 import { drop, untilState } from "../support/site.mjs";
 import { recordedStep } from "../support/steps.mjs";
@@ -22,8 +23,9 @@ const READY = {
   Text: "text=Some words",
   Checkpoints: "[role=row]",
   Hyperparameters: ".hp-verdict p",
+  Profile: "text=Show its longest call",
   Graph: ".graph-body",
-  Memory: "[aria-label='Tensors alive'] [role=row]",
+  Memory: "[aria-label='Allocations alive'] [role=row]",
   "PR Curves": "main canvas",
   Meshes: "main .card",
   Projector: "main canvas",
@@ -56,6 +58,7 @@ function everyKindOfData() {
   const folder = makeRuns({ a: [run(1), recordedStep()], b: run(2) });
   cpSync("public/example/dump", join(folder, "dump"), { recursive: true });
   cpSync("tests/fixtures/checkpoints/series", join(folder, "saved"), { recursive: true });
+  writeFileSync(join(folder, "gpu.trace.json"), chromeTrace(gpuSteps()));
   return folder;
 }
 
@@ -91,6 +94,10 @@ test("axe-core finds no serious fault in any view or dialog, in light or dark", 
     await page.locator(ready).first().waitFor();
     faults.push(...(await faultsOf(page, view)));
   }
+  await openView(page, "Memory");
+  await page.getByLabel("Profile, run or model").selectOption({ label: "a" });
+  await page.getByRole("grid", { name: "Tensors alive" }).getByRole("row").first().waitFor();
+  faults.push(...(await faultsOf(page, "A recorded step")));
   await openView(page, "Checkpoints");
   for (const panel of ["Health", "Layers", "Compare"]) {
     await page.getByRole("button", { name: panel, exact: true }).click();

@@ -7,6 +7,7 @@ import { expectLegend } from "../support/charts.mjs";
 import { tensorloupe } from "../support/engine.mjs";
 import { startLauncher } from "../support/launcher.mjs";
 import { expectText, openView } from "../support/page.mjs";
+import { chromeTrace, gpuSteps } from "../support/profiles.mjs";
 import { EVENT_FILE, event, field, makeFolder, makeRuns } from "../support/records.mjs";
 import { f32, sharded } from "../support/safetensors.mjs";
 import { drop, SITE, untilState } from "../support/site.mjs";
@@ -435,4 +436,17 @@ test("version 1 of the published format opens; a newer one, and one that points 
     await page.reload();
     await expectText(page.getByRole("alert")).toMatch(message);
   }
+});
+
+test("a profile opens from the launcher, from a published site and from a saved page", async () => {
+  const folder = makeFolder({ "a.json": chromeTrace(gpuSteps()), "b.json": chromeTrace([]) });
+  const { address } = await startLauncher(["--logdir", folder]);
+  await verdict(await visit(address)).toContain("64% of each step");
+  const page = await visit((await published(folder)).address);
+  await page.getByText("Show its longest call").click();
+  await expectText(page.getByRole("region", { name: "Details" })).toContain("Length 6.4 ms");
+  await click(page, "Save as HTML");
+  await expectText(page.getByRole("dialog")).toContain("A profile may hold the paths");
+  const saved = await visit(fileAddress(await saveAsHtml(page)));
+  await expectText(saved.getByRole("region", { name: "Details" })).toContain("Length 6.4 ms");
 });

@@ -69,6 +69,8 @@ test.each([
 test("where no run has a graph, it says how to log one", async () => {
   const point = [event.scalar("loss", 0, 1)];
   const textFor = async (runs) => (await tensorloupe("memory", makeRuns(runs))).stdout;
-  expect(await textFor({ a: point, b: point })).toMatch(/b: no graph.*\n\n.*trace_export/);
+  expect(await textFor({ a: point, b: point })).toMatch(
+    /b: no graph.*\n\n.*profile_memory.*\n.*trace_export/,
+  );
   expect(await textFor({ a: point, b: [chainGraph(2)] })).not.toContain("trace_export");
 });

@@ -2,11 +2,14 @@
 // its 128 MB, and where a checksum covers the bytes no answer may change without a notice.
 import { deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { allocationReport } from "../../web/engine/allocations.ts";
 import { Embedding } from "../../web/engine/embedding.ts";
+import { judgeProfile, profileReport } from "../../web/engine/profile.ts";
 import { filesOf, tar, zip } from "../support/archives.mjs";
 import { bundle, floats } from "../support/bundles.mjs";
 import { bytesOf, cappedPool, exportOf, readFiles, seeded } from "../support/damage.mjs";
 import { graphDef, node } from "../support/graphs.mjs";
+import { chromeTrace, gpuSteps, pickled, SNAPSHOT } from "../support/profiles.mjs";
 import { EVENT_FILE, event } from "../support/records.mjs";
 import { f32, sharded } from "../support/safetensors.mjs";
 import { chainGraph, recordedStep } from "../support/steps.mjs";
@@ -31,12 +34,26 @@ async function projectionOf(unit) {
   return [points, labels && (await unit.ask("projector.labels", { path: labels, points }))];
 }
 
+async function profileOf(unit) {
+  const profile = { unit, name: "", summary: await unit.ask("profile.summary", {}) };
+  const judged = await judgeProfile(profile);
+  for (const { lane } of judged.outline.lanes)
+    await unit.ask("profile.lane", {
+      lane,
+      to_us: judged.outline.duration_us,
+      columns: 50,
+      rows: 9,
+    });
+  return [await profileReport(judged), await allocationReport(profile)];
+}
+
 const ANSWERS = {
   run: exportOf,
   dump: async (unit) => [await exportOf(unit), await unit.ask("dump.why", {})],
   checkpoint: exportOf,
   model: (unit) => unit.ask("graph.scene", {}),
   projector: projectionOf,
+  profile: profileOf,
 };
 const read = (files) => readFiles(pool, files, (unit) => ANSWERS[unit.plan.kind](unit));
 
@@ -103,6 +120,10 @@ const INPUTS = [
   ["a SavedModel", fixture("graphs/saved"), always],
   ["a GraphDef", { "frozen.pb": FROZEN }, always],
   ["a projector", fixture("projectors/torch"), always],
+  ["a trace in JSON", { "a.trace.json": Buffer.from(chromeTrace(gpuSteps())) }, always],
+  ["a gzipped trace", { "a.trace.json.gz": gzipSync(chromeTrace(gpuSteps())) }, never],
+  ["an XSpace", fixture("profiles/tensorflow"), always],
+  ["a memory snapshot", { "snapshot.pickle": pickled(SNAPSHOT) }, always],
 ];
 
 function spoil(bytes, round, random) {

@@ -144,7 +144,7 @@ void FuzzMemory(const Fields& input) {
     run.Ask(query);
   run.Ask("library.run_metadata");
   if (!run.Ask("memory.step", "$", {source}).starts_with(R"({"reply")")) return;
-  run.Ask("memory.track", "{'source':$,'window':{'to_us':900,'columns':8,'rows':2}}", {source});
+  run.Ask("memory.track", "{'source':$,'view':{'to_us':900,'columns':8,'rows':2}}", {source});
   run.Ask("memory.instant", "{'source':$,'at':{'count':3}}", {source});
   run.Ask("memory.instant", "{'source':$,'at':{'time_us':5,'only_idle':true,'count':3}}", {source});
   run.Ask("memory.peaks", "$", {source});

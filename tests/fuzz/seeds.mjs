@@ -14,6 +14,7 @@ import { png, summary, wav } from "../support/summaries.mjs";
 import { TEXT_LOGS } from "../support/text-logs.mjs";
 import { membersOf } from "../support/weight-files.mjs";
 import { graphSeeds, memorySeeds } from "./seeds-of-graphs.mjs";
+import { chromeTraceSeeds, snapshotSeeds, xspaceSeeds } from "./seeds-of-profiles.mjs";
 import { fieldsOf, fixtures, partAt, payloadsOf, varintsOf, without } from "./wire.mjs";
 
 const part = field.bytes;
@@ -222,7 +223,9 @@ function archiveSeeds() {
 const SEEDS = {
   archive: archiveSeeds,
   checkpoint: checkpointSeeds,
+  chrome_trace: chromeTraceSeeds,
   config: configSeeds,
+  cuda_snapshot: snapshotSeeds,
   dump: dumpSeeds,
   events: eventSeeds,
   graph: graphSeeds,
@@ -234,6 +237,7 @@ const SEEDS = {
   safetensors: safetensorsSeeds,
   tensor: tensorSeeds,
   text_log: textLogSeeds,
+  xplane: xspaceSeeds,
 };
 
 for (const [target, seedsOf] of Object.entries(SEEDS)) {

@@ -48,15 +48,31 @@ void FuzzPyTorch(const Fields& input);
 void FuzzKeras(const Fields& input);
 void FuzzNumPy(const Fields& input);
 
+// 1: a trace in JSON as it is. Else 2: the text of one event, and 3: that of the keys before them.
+void FuzzChromeTrace(const Fields& input);
+
+// These two take the file as it is in 1.
+void FuzzXSpace(const Fields& input);
+void FuzzSnapshot(const Fields& input);
+
 using Target = void (*)(const Fields&);
 
-constexpr std::pair<Bytes, Target> kTargets[] = {
-    {"archive", FuzzArchive},     {"checkpoint", FuzzCheckpoint},
-    {"config", FuzzConfig},       {"text_log", FuzzTextLog},
-    {"dump", FuzzDump},           {"events", FuzzEvents},
-    {"graph", FuzzGraph},         {"memory", FuzzMemory},
-    {"projector", FuzzProjector}, {"safetensors", FuzzSafetensors},
-    {"tensor", FuzzTensor},       {"pytorch", FuzzPyTorch},
-    {"keras", FuzzKeras},         {"numpy", FuzzNumPy}};
+constexpr std::pair<Bytes, Target> kTargets[] = {{"archive", FuzzArchive},
+                                                 {"checkpoint", FuzzCheckpoint},
+                                                 {"config", FuzzConfig},
+                                                 {"text_log", FuzzTextLog},
+                                                 {"dump", FuzzDump},
+                                                 {"events", FuzzEvents},
+                                                 {"graph", FuzzGraph},
+                                                 {"memory", FuzzMemory},
+                                                 {"projector", FuzzProjector},
+                                                 {"safetensors", FuzzSafetensors},
+                                                 {"tensor", FuzzTensor},
+                                                 {"pytorch", FuzzPyTorch},
+                                                 {"keras", FuzzKeras},
+                                                 {"numpy", FuzzNumPy},
+                                                 {"chrome_trace", FuzzChromeTrace},
+                                                 {"xplane", FuzzXSpace},
+                                                 {"cuda_snapshot", FuzzSnapshot}};
 
 }  // namespace loupe::fuzz

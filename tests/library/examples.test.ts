@@ -24,6 +24,7 @@ const data = {
   ...filesOf("tests/fixtures/dumps/cond-branch", "dump/"),
   ...filesOf("tests/fixtures/checkpoints/series", "checkpoints/"),
   ...filesOf("tests/fixtures/memory/logs/session", "traced/"),
+  ...filesOf("tests/fixtures/profiles/torch", "profiled/"),
 };
 
 test.each(EXAMPLES.filter((example) => !example.isForBrowsers))(

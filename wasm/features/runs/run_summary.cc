@@ -54,10 +54,12 @@ Counter CounterOf(const Series& series, const Series* fastest) {
 RunSummary SummaryOf(const Run& run, const std::vector<std::string>& metric_names) {
   RunSummary summary{run.start_time, run.source_writer, run.has_graph(), run.run_metadata.size()};
   const Series* fastest = FastestOf(run);
+  summary.tags.reserve(run.series.size());
   for (uint32_t id = 0; id < run.series.size(); ++id) {
     const Series& series = run.series[id];
     if (series.size() == 0) continue;
-    const TagMetadata metadata = series.metadata.value_or(TagMetadata{});
+    static const TagMetadata kNoMetadata;
+    const TagMetadata& metadata = series.metadata ? *series.metadata : kNoMetadata;
     const std::string& metric = id < metric_names.size() ? metric_names[id] : series.tag();
     const TagMeaning meaning = metadata.is_scalar() ? MeaningOf(metric) : TagMeaning{};
     const PointCounts counts = CountsOf(series);

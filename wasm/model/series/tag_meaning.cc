@@ -1,7 +1,6 @@
 #include "model/series/tag_meaning.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <vector>
 
@@ -9,14 +8,6 @@
 
 namespace loupe {
 namespace {
-
-constexpr auto kSplitWords = std::to_array<std::string_view>(
-    {"train", "training", "val", "valid", "validation", "eval", "evaluation", "test", "dev"});
-
-constexpr auto kPlainWords = std::to_array<std::string_view>(
-    {"",     "epoch", "step",   "batch",   "iter",    "vs",       "iterations", "total",
-     "all",  "mean",  "avg",    "average", "running", "global",   "metrics",    "ray",
-     "tune", "lm",    "losses", "stats",   "reduced", "smoothed", "hp"});
 
 // What kind of measure a name is of, if any. Later ones are asked only if earlier ones fail.
 struct Measure {
@@ -91,47 +82,15 @@ Measure MeasureOf(const Words& words, std::string_view name, bool is_loss) {
 
 }  // namespace
 
-Words::Words(std::string_view name) {
-  size_t letters = 0;
-  size_t lower_letters = 0;
-  bool follows_digit = false;
-  for (const unsigned char c : name) {
-    const bool is_kept = std::isalpha(c) != 0 || (std::isdigit(c) != 0 && letters == 1);
-    if (letters > 0 &&
-        (!is_kept || follows_digit || (std::isupper(c) != 0 && lower_letters >= 2))) {
-      words_ += ' ';
-      letters = 0;
-    }
-    lower_letters = std::islower(c) != 0 ? lower_letters + 1 : 0;
-    follows_digit = std::isdigit(c) != 0;
-    if (!is_kept) continue;
-    words_ += static_cast<char>(std::tolower(c));
-    ++letters;
-  }
-  words_ += ' ';
-}
-
-bool Words::Has(std::initializer_list<std::string_view> phrases) const {
-  return std::ranges::any_of(phrases, [this](std::string_view phrase) {
-    return words_.find(phrase) != std::string::npos;
-  });
-}
-
-bool Words::HasOnly(std::initializer_list<std::string_view> allowed) const {
-  return std::ranges::all_of(Split(words_, " "), [allowed](std::string_view word) {
-    return std::ranges::count(allowed, word) + std::ranges::count(kSplitWords, word) +
-               std::ranges::count(kPlainWords, word) >
-           0;
-  });
+bool IsLoss(const Words& name) {
+  return name.Has({" loss", "loss ", "cost ", " nll", " xent", "cross entropy", "crossentropy"}) &&
+         !name.Has({" scale ", " scaler ", "lossscale", " time ", " weight ", " coef"});
 }
 
 TagMeaning MeaningOf(std::string_view name) {
   const Words words(name);
-  TagMeaning meaning{
-      .is_loss = words.Has({" loss", "loss ", "cost ", " nll", " xent", "cross entropy",
-                            "crossentropy"}) &&
-                 !words.Has({" scale ", " scaler ", "lossscale", " time ", " weight ", " coef"}),
-      .is_validation = words.Has({" val ", " valid", " eval", " test ", " dev "})};
+  TagMeaning meaning{.is_loss = IsLoss(words),
+                     .is_validation = words.Has({" val ", " valid", " eval", " test ", " dev "})};
   const bool is_speed = words.Has({" fps ", " sps ", " throughput ", " per sec ", " per second "});
   const Measure measure = MeasureOf(words, name, meaning.is_loss);
   meaning.goal = is_speed ? Goal::kMax : measure.goal;
@@ -171,11 +130,12 @@ std::string PairOf(std::string_view tag) {
     c = std::isalnum(byte) != 0 || byte >= 0x80 ? static_cast<char>(std::tolower(byte)) : ' ';
   }
   std::vector<std::string_view> words = Split(flat, " ");
-  const auto split = std::ranges::find_first_of(words, kSplitWords);
+  const auto split = std::ranges::find_if(words, NamesSplit);
   if (split != words.end()) words.erase(split);
   // Lightning adds these to a metric that it logs both ways.
-  if (MeaningOf(tag).is_result)
-    std::erase_if(words, [](std::string_view word) { return word == "step" || word == "epoch"; });
+  const auto is_period = [](std::string_view word) { return word == "step" || word == "epoch"; };
+  if (std::ranges::any_of(words, is_period) && MeaningOf(tag).is_result)
+    std::erase_if(words, is_period);
   std::string pair;
   for (const std::string_view word : words) {
     if (!word.empty()) pair.append(pair.empty() ? "" : " ").append(word);

@@ -2,32 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/reflect.h"
+#include "model/series/words.h"
 
 namespace loupe {
-
-// The words of a name. They end at anything but a letter, and where lower case turns to upper:
-// "eval/top1Acc". A digit stays with a single letter before it, as in "f1", and is otherwise
-// dropped.
-class Words {
- public:
-  explicit Words(std::string_view name);
-
-  // Whether it has any of the phrases, which are in lower case. A space at either end of a phrase
-  // stands for the end of a word.
-  bool Has(std::initializer_list<std::string_view> phrases) const;
-
-  // Whether each word is one of `allowed`, or only says when and on what a number was taken.
-  bool HasOnly(std::initializer_list<std::string_view> allowed) const;
-
- private:
-  std::string words_ = " ";
-};
 
 enum class Goal { kMin, kMax };
 LOUPE_ENUM(Goal, "min, max")
@@ -49,6 +31,9 @@ struct TagMeaning {
 };
 
 TagMeaning MeaningOf(std::string_view name);
+
+// As MeaningOf(name).is_loss, for less work.
+bool IsLoss(const Words& name);
 
 // Equal for the training and the validation version of one quantity: "train/loss" and "val_loss".
 std::string PairOf(std::string_view tag);

@@ -23,6 +23,7 @@ struct TagPoints {
   std::string name;  // Distinct among the scalars of a source.
   std::optional<TagMetadata> metadata;
   std::vector<Stretch> stretches;  // Those of one session are in reading order.
+  bool is_loss = false;            // By its name.
 
   bool is_scalar() const { return metadata && metadata->is_scalar(); }
   uint32_t count() const;

@@ -121,8 +121,7 @@ uint32_t TagPoints::count() const {
 bool LeadsBefore(const TagPoints& a, const TagPoints& b) {
   const auto merit = [](const TagPoints& tag) { return std::pair(tag.is_scalar(), tag.count()); };
   if (merit(a) != merit(b)) return merit(a) > merit(b);
-  const bool is_loss = MeaningOf(a.name).is_loss;
-  return is_loss == MeaningOf(b.name).is_loss ? a.name < b.name : is_loss;
+  return a.is_loss == b.is_loss ? a.name < b.name : a.is_loss;
 }
 
 TrainingHistory::TrainingHistory(const RunFamily& family, std::span<const uint32_t> sessions,
@@ -186,8 +185,7 @@ void TrainingHistory::ConsultLosses(std::span<const TagPoints> tags) {
   std::map<uint32_t, std::vector<double>> first_steps;  // By session, up to two.
   for (const TagPoints& tag : tags) {
     if (!tag.is_scalar() || tag.count() < kLeastLossPoints) continue;
-    if (const TagMeaning meaning = MeaningOf(tag.name); !meaning.is_loss || meaning.is_validation)
-      continue;
+    if (!tag.is_loss || MeaningOf(tag.name).is_validation) continue;
     if (&tag == &tags[lead_]) return;
     std::map<uint32_t, std::vector<double>> own;
     for (const Stretch& stretch : tag.stretches) {

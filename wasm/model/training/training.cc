@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "model/series/tag_meaning.h"
 #include "model/training/loose_files.h"
 
 namespace loupe {
@@ -26,7 +27,9 @@ std::vector<TagPoints> KindsIn(const Series& series, const std::string& name,
       const auto plugin_of = [](const std::optional<TagMetadata>& m) { return m ? m->plugin : ""; };
       kind = std::ranges::find(kinds, plugin_of(metadata),
                                [&](const TagPoints& known) { return plugin_of(known.metadata); });
-      if (kind == kinds.end()) kind = kinds.insert(kind, {&series, name});
+      if (kind == kinds.end())
+        kind =
+            kinds.insert(kind, {.series = &series, .name = name, .is_loss = IsLoss(Words(name))});
       kind->metadata = std::move(metadata);
     }
     kind->stretches.push_back(stretch);

@@ -22,6 +22,15 @@ ByteView ViewOf(std::span<const char> bytes) {
   return ByteView(val(emscripten::typed_memory_view(bytes.size(), data)));
 }
 
+// As bytes, which a TextDecoder reads several times as fast as embind makes a string.
+ByteView Ask(Engine& engine, const std::string& query, uint32_t unit,
+             const std::string& arguments) {
+  static std::string answer;
+  std::string().swap(answer);
+  answer = engine.Ask(query, unit, arguments);
+  return ViewOf(answer);
+}
+
 ByteView Attachment(Engine& engine) { return ViewOf(engine.attachment()); }
 ByteView Attach(Engine& engine, uint32_t size) { return ViewOf(engine.Attach(size)); }
 ByteView Input(Engine& engine) { return ViewOf(engine.Input()); }
@@ -67,7 +76,7 @@ EMSCRIPTEN_BINDINGS(tensorloupe) {
   emscripten::register_type<ByteView>("Uint8Array<ArrayBuffer>");
   emscripten::class_<Engine>("Engine")
       .constructor<>()
-      .function("ask", &Engine::Ask)
+      .function("ask", &Ask)
       .function("attach", &Attach)
       .function("attachment", &Attachment)
       .function("supply", &Supply)

@@ -11,63 +11,7 @@ namespace {
 
 using Kind = TypeLayout::Kind;
 
-// Calls `visit(name, position)` for each field or value.
-template <typename Visitor>
-void ForEachMember(const TypeLayout& type, Visitor visit) {
-  std::string_view rest = type.member_names;
-  for (size_t i = 0; !rest.empty(); ++i) {
-    const size_t end = std::min(rest.find(','), rest.size());
-    visit(rest.substr(0, end), i);
-    rest.remove_prefix(std::min(end + 2, rest.size()));
-  }
-}
-
-std::array<const void*, kMostFields> FieldsOf(const TypeLayout& type, const void* value) {
-  std::array<const void*, kMostFields> fields{};
-  type.locate_fields(value, fields.data());
-  return fields;
-}
-
 }  // namespace
-
-void Encode(const TypeLayout& type, const void* value, JsonOut out) {
-  switch (type.kind) {
-    case Kind::kBool:
-      return out.Raw(*static_cast<const bool*>(value) ? "true" : "false");
-    case Kind::kNumber:
-      return out.Number(type.get(value));
-    case Kind::kEnum:
-      return out.Text(Split(type.member_names, ", ").at(static_cast<size_t>(type.get(value))));
-    case Kind::kText:
-      return out.Text(*static_cast<const std::string*>(value));
-    case Kind::kDoubles: {
-      const auto& numbers = *static_cast<const Float64Array*>(value);
-      return out.Binary(
-          "f64", {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double)});
-    }
-    case Kind::kBytes:
-      return out.Binary("u8", static_cast<const Uint8Array*>(value)->bytes);
-    case Kind::kOptional:
-      if (type.size(value) == 0) return out.Raw("null");
-      return Encode(*type.parts[0], type.items(value), out);
-    case Kind::kVector: {
-      out.Raw("[");
-      const auto* items = static_cast<const char*>(type.items(value));
-      for (size_t i = 0, size = type.size(value); i < size; ++i) {
-        Encode(*type.parts[0], items + i * type.item_bytes, out.Item());
-      }
-      return out.Raw("]");
-    }
-    case Kind::kStruct: {
-      out.Raw("{");
-      const auto fields = FieldsOf(type, value);
-      ForEachMember(type, [&](std::string_view name, size_t i) {
-        Encode(*type.parts[i], fields[i], out.Member(name));
-      });
-      return out.Raw("}");
-    }
-  }
-}
 
 void Decode(const TypeLayout& type, JsonIn in, void* value) {
   if (in.is_absent()) return;
@@ -113,7 +57,7 @@ void Decode(const TypeLayout& type, JsonIn in, void* value) {
       return;
     }
     case Kind::kStruct: {
-      const auto fields = FieldsOf(type, value);
+      const auto fields = type.FieldsOf(value);
       const auto names = Split(type.member_names, ", ");
       for (const std::string& key : in.Keys()) {
         const size_t i = std::find(names.begin(), names.end(), key) - names.begin();
@@ -143,13 +87,13 @@ std::string Describe(const TypeLayout& type, TypeDefinitions& definitions) {
     case Kind::kVector:
       return Describe(*type.parts[0], definitions) + "[]";
     case Kind::kEnum:
-      ForEachMember(type, [&](std::string_view name, size_t /*position*/) {
+      type.ForEachMember([&](std::string_view name, size_t /*position*/) {
         definition.append("| \"").append(name) += "\" ";
       });
       break;
     case Kind::kStruct:
       definition = "{\n";
-      ForEachMember(type, [&](std::string_view name, size_t i) {
+      type.ForEachMember([&](std::string_view name, size_t i) {
         definition.append("  ").append(name).append(": ");
         definition.append(Describe(*type.parts[i], definitions)) += ";\n";
       });

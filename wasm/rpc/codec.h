@@ -41,6 +41,21 @@ struct TypeLayout {
   void* (*resize)(void*, size_t) = nullptr;  // Returns the items. Null unless it is decoded.
 
   void (*locate_fields)(const void*, const void** fields) = nullptr;
+
+  // Calls `visit(name, position)` for each field or value.
+  template <typename Visitor>
+  void ForEachMember(Visitor visit) const {
+    for (size_t i = 0, begin = 0, end = 0; begin < member_names.size(); ++i, begin = end + 2) {
+      for (end = begin; end < member_names.size() && member_names[end] != ',';) ++end;
+      visit(member_names.substr(begin, end - begin), i);
+    }
+  }
+
+  std::array<const void*, kMostFields> FieldsOf(const void* value) const {
+    std::array<const void*, kMostFields> fields{};
+    locate_fields(value, fields.data());
+    return fields;
+  }
 };
 
 void Encode(const TypeLayout& type, const void* value, JsonOut out);

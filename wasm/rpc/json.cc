@@ -1,8 +1,5 @@
 #include "rpc/json.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
@@ -12,34 +9,6 @@
 namespace loupe {
 
 using nlohmann::json;
-
-void JsonOut::Number(double value) {
-  if (std::isfinite(value)) return AppendDouble(text_, value);
-  text_.append(R"({"$number":")").append(SpellNonFinite(value)).append("\"}");
-}
-
-void JsonOut::Text(Bytes value) { AppendQuoted(text_, value); }
-
-void JsonOut::Binary(std::string_view type, Bytes bytes) {
-  attachment_.resize((attachment_.size() + 7) / 8 * 8);  // A typed array must be aligned.
-  Raw("{");
-  Member("$array").Text(type);
-  Member("at").Number(static_cast<double>(attachment_.size()));
-  Member("bytes").Number(static_cast<double>(bytes.size()));
-  Raw("}");
-  attachment_ += bytes;
-}
-
-JsonOut JsonOut::Item() {
-  if (text_.back() != '[' && text_.back() != '{') text_ += ',';
-  return *this;
-}
-
-JsonOut JsonOut::Member(std::string_view key) {
-  Item();
-  text_.append("\"").append(key).append("\":");
-  return *this;
-}
 
 void JsonIn::Document(std::string_view text, const std::function<void(JsonIn)>& read,
                       Bytes attachment) {
@@ -92,24 +61,8 @@ JsonIn JsonIn::Member(std::string_view key) const {
   return {found == node_->end() ? nullptr : &*found, attachment_};
 }
 
-void AppendDouble(std::string& out, double value) {
-  const double size = std::abs(value);
-  const bool is_moderate = size == 0 || (size >= 1e-4 && size < 1e15);
-  const auto format = is_moderate ? std::chars_format::fixed : std::chars_format::scientific;
-  std::array<char, 32> text{};
-  out.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value, format).ptr);
-  if (value == 0 && std::signbit(value)) out += ".0";  // Many readers take "-0" for an integer.
-}
-
-void AppendQuoted(std::string& out, Bytes text) {
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::all_of(text.begin(), text.end(), is_plain)) {
-    out.append("\"").append(text).append("\"");
-  } else {
-    // Escaping all that is not ASCII keeps a file's control characters out of a terminal.
-    out += json(ToUtf8(text)).dump(-1, ' ', /*ensure_ascii=*/true);
-  }
-}
+// Escaping all that is not ASCII keeps a file's control characters out of a terminal.
+std::string Escaped(Bytes text) { return json(ToUtf8(text)).dump(-1, ' ', /*ensure_ascii=*/true); }
 
 const char* SpellNonFinite(double value) {
   if (std::isnan(value)) return "NaN";

@@ -79,6 +79,9 @@ void AppendDouble(std::string& out, double value);
 // In quotes and escaped, with invalid UTF-8 spelled as ToUtf8() does.
 void AppendQuoted(std::string& out, Bytes text);
 
+// What AppendQuoted() appends, by the slow way that any text may take.
+std::string Escaped(Bytes text);
+
 // "NaN", "Infinity" or "-Infinity".
 const char* SpellNonFinite(double value);
 

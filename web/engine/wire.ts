@@ -27,13 +27,25 @@ export function toWire(value: unknown): Wire {
   return { json, attachment };
 }
 
+/** Several times as fast as a reviver, for which JSON.parse() calls out at every number and text. */
+function revived(value: object, attachment: Uint8Array): unknown {
+  const tagged = value as Tagged;
+  if ("$number" in tagged) return Number(tagged.$number);
+  if ("$array" in tagged) {
+    const copy = new Uint8Array(attachment.subarray(tagged.at, tagged.at + tagged.bytes));
+    return tagged.$array === "f64" ? new Float64Array(copy.buffer) : copy;
+  }
+  const members = value as Record<string | number, unknown>;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const member = members[key];
+    if (typeof member === "object" && member) members[key] = revived(member, attachment);
+  }
+  return value;
+}
+
 export function fromWire({ json, attachment }: Wire): unknown {
-  if (!json.includes('"$')) return JSON.parse(json);
-  return JSON.parse(json, (_key, value: Tagged | null) => {
-    if (typeof value !== "object" || value === null) return value;
-    if ("$number" in value) return Number(value.$number);
-    if (!("$array" in value)) return value;
-    const copy = new Uint8Array(attachment.subarray(value.at, value.at + value.bytes));
-    return value.$array === "f64" ? new Float64Array(copy.buffer) : copy;
-  });
+  const value: unknown = JSON.parse(json);
+  return typeof value === "object" && value && json.includes('"$')
+    ? revived(value, attachment)
+    : value;
 }

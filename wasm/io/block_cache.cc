@@ -42,6 +42,7 @@ Result<SharedBytes> BlockCache::Read(ByteRange range, uint64_t file_size) {
     }
     const bool is_sequential = skipped <= block.size;
     if (is_sequential) read_ahead = std::min(uint64_t{2} * block.size, kMaxReadAheadBytes);
+    block.is_passed |= is_sequential && block.size >= kMaxReadAheadBytes;
   }
   const uint64_t begin = range.offset / kBlockBytes * kBlockBytes;
   const uint64_t end = ((End(range) + read_ahead) / kBlockBytes + 1) * kBlockBytes;
@@ -64,7 +65,10 @@ std::span<char> BlockCache::Supply(ByteRange range) {
   return {blocks_.at({range.file, range.offset}).data.get(), size};
 }
 
-void BlockCache::Refuse(uint32_t file, std::string reason) { refusals_[file] = std::move(reason); }
+void BlockCache::Refuse(uint32_t file, std::string reason) {
+  Forget(file);
+  refusals_[file] = std::move(reason);
+}
 
 std::vector<ByteRange> BlockCache::EndAttempt() {
   Trim();
@@ -84,6 +88,10 @@ BlockCache::Blocks::iterator BlockCache::Erase(Blocks::iterator block) {
 }
 
 void BlockCache::Trim() {
+  for (auto block = blocks_.begin(); block != blocks_.end();) {
+    const bool is_spent = block->second.is_passed && block->second.last_attempt != attempt_;
+    block = is_spent ? Erase(block) : std::next(block);
+  }
   while (held_bytes_ > budget_bytes_) {
     const auto oldest = std::min_element(
         blocks_.begin(), blocks_.end(),

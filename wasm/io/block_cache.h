@@ -35,7 +35,8 @@ class BlockCache {
   // Returns the memory into which the host copies a range that EndAttempt() asked for.
   std::span<char> Supply(ByteRange range);
 
-  // Makes reads of the file fail with this reason until the query is over.
+  // Makes reads of the file fail with this reason until the query is over. Its blocks are dropped,
+  // since the host may have failed while it filled one.
   void Refuse(uint32_t file, std::string reason);
 
   // Ends one attempt at a query and returns what it lacked. Blocks that it used are kept,
@@ -51,6 +52,10 @@ class BlockCache {
     std::shared_ptr<char[]> data;
     size_t size = 0;
     uint64_t last_attempt = 0;
+
+    // A long pass over the file has gone beyond it. It is dropped early, so that the pass evicts
+    // nothing else, and fills memory that is still in the processor's cache.
+    bool is_passed = false;
   };
   using Blocks = std::map<Position, Block>;
 

@@ -129,6 +129,34 @@ TEST_F(BlockCacheTest, RefusalLastsUntilTheQueryIsOver) {
   EXPECT_EQ(Try(file, 40), "pending");
 }
 
+TEST(BlockCache, LongPassKeepsOnlyWhatItsAttemptUses) {
+  constexpr uint64_t kLarge = 4 << 20;
+  BlockCache cache;
+  CachedFile file(cache, 7, "weights");
+  file.set_size(6 * kLarge);
+  const auto read_to = [&](uint64_t from, uint64_t to) {
+    for (uint64_t offset = from; offset < to; offset += kLarge) {
+      if (Try(file, offset, kLarge) != "ok") return false;
+    }
+    return true;
+  };
+  for (int round = 0; !read_to(0, 4 * kLarge); ++round) {
+    ASSERT_LT(round, 4);
+    Serve(cache);
+  }
+  Serve(cache);
+  read_to(4 * kLarge, 5 * kLarge);
+  Serve(cache);
+  EXPECT_EQ(Try(file, 0), "pending");
+}
+
+TEST_F(BlockCacheTest, BlockThatTheHostFailedToFillIsNotRead) {
+  cache.Supply({7, 0, 64});
+  cache.Refuse(7, "it became shorter.");
+  EXPECT_EQ(Serve(cache), Needs{});
+  EXPECT_EQ(Try(file, 40), "pending");
+}
+
 TEST(RecordFiles, RecordThatChangedSinceItWasReadIsNotTrusted) {
   MemoryFile file("log");
   RecordFiles files;

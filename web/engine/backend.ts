@@ -89,11 +89,14 @@ export interface OpenFile {
    * given one that is no longer its own.
    */
   read(offset: number, size: number, modified?: number): Promise<Uint8Array<ArrayBuffer>>;
-  /** A faster `read`, if the file has one. The bytes are valid only during `use`. */
-  lend?(
+  /**
+   * A faster `read`, if the file has one. It tells `room` how many of the bytes there are, and puts
+   * them where that says, without waiting in between. If it then rejects, that memory is unsound.
+   */
+  fill?(
     offset: number,
     size: number,
-    use: (bytes: Uint8Array) => void,
+    room: (size: number) => Uint8Array,
     modified?: number,
   ): Promise<void>;
   /** Streams the file from an offset. A block is valid until the next is asked for. */

@@ -16,6 +16,7 @@ import {
 } from "./problem.ts";
 import { type Answer, fromWire, toWire, type Wire } from "./wire.ts";
 
+const UTF8 = new TextDecoder();
 const PROGRESS_INTERVAL_MS = 100;
 /** Progress is also told here and at each doubling, so that a first look can come early. */
 const FIRST_PROGRESS_BYTES = 1 << 20;
@@ -238,7 +239,7 @@ export class Host<Locator> implements Backend<Locator> {
     }
     room.set(args.attachment);
     for (;;) {
-      const json = this.#enter((engine) => engine.ask(name, unit, args.json));
+      const json = UTF8.decode(this.#enter((engine) => engine.ask(name, unit, args.json)));
       const answer = fromWire({ json, attachment: this.#engine.attachment() }) as Answer;
       if ("reply" in answer) return answer.reply;
       if ("problem" in answer) throw new ProblemError(answer.problem);
@@ -250,14 +251,16 @@ export class Host<Locator> implements Backend<Locator> {
     try {
       const hosted = this.#files.get(file);
       if (!hosted) throw new Error("it was closed");
-      const copyIn = (bytes: Uint8Array) => {
-        if (bytes.length < size) throw new Error("it became shorter");
+      const room = (filled: number) => {
+        if (filled < size) throw new Error("it became shorter");
         const block = this.#enter((engine) => engine.supply(file, offset, size));
         if (block.length < size) throw new Error("there is no memory left for it");
-        block.set(bytes);
+        return block;
       };
       const opened = await hosted.open();
-      await (opened.lend?.(offset, size, copyIn) ?? opened.read(offset, size).then(copyIn));
+      if (opened.fill) return await opened.fill(offset, size, room);
+      const bytes = await opened.read(offset, size);
+      room(bytes.length).set(bytes);
     } catch (error) {
       const { message } = problemOfReading("", error);
       this.#enter((engine) => engine.refuse(file, message));

@@ -73,17 +73,17 @@ export class HostedFile<Locator> {
     this.#key = `file ${id}`;
   }
 
-  async open(): Promise<Ranges & Pick<OpenFile, "lend">> {
+  async open(): Promise<Ranges & Pick<OpenFile, "fill">> {
     const file = await this.#unpacker.open(this.source);
     if (this.#stream)
       return inflatedRecords(this.#unpacker.inflate(this.#key, this.#stream, file), file.size);
     // Without checksums, nothing else would show that two ranges came from two different saves.
     if (this.#isReadByRange && !this.#hasOwnChecksums && file.modified !== undefined) {
-      const { lend } = file;
+      const { fill } = file;
       return {
         size: file.size,
         read: (offset, size) => file.read(offset, size, this.#modified),
-        ...(lend && { lend: (offset, size, use) => lend(offset, size, use, this.#modified) }),
+        ...(fill && { fill: (offset, size, room) => fill(offset, size, room, this.#modified) }),
       };
     }
     return file;

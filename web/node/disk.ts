@@ -1,4 +1,5 @@
 // The files of a local disk, which are only ever opened for reading.
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { open, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Problem } from "#api";
@@ -17,24 +18,10 @@ const BLOCK_BYTES = 1 << 20;
 /** Of streams that have ended. Fresh memory for each of a thousand files keeps the collector busy. */
 const spareBlocks: Uint8Array[] = [];
 
-/** Likewise for ranges. Fresh memory for each costs a scan more than reading it does. */
-const spareRanges: Uint8Array<ArrayBuffer>[] = [];
-const MOST_SPARE_RANGES = 2;
-const MOST_LENT_BYTES = 8 << 20;
+const REWRITTEN = "it was written again since it was opened";
 
 export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   const { size, mtimeMs } = await stat(path);
-  async function readInto(bytes: Uint8Array<ArrayBuffer>, offset: number, modified?: number) {
-    const handle = await open(path, "r");
-    try {
-      const { bytesRead } = await handle.read(bytes, 0, bytes.length, offset);
-      if (modified !== undefined && (await handle.stat()).mtimeMs !== modified)
-        throw new Error("it was written again since it was opened");
-      return bytes.subarray(0, bytesRead);
-    } finally {
-      await handle.close();
-    }
-  }
   return {
     size,
     modified: mtimeMs,
@@ -53,15 +40,32 @@ export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
         await handle.close();
       }
     },
-    read: (offset, length, modified) =>
-      readInto(new Uint8Array(offset < size ? length : 0), offset, modified),
-    async lend(offset, length, use, modified) {
-      const isPooled = length >= BLOCK_BYTES && length <= MOST_LENT_BYTES;
-      const range = isPooled
-        ? (spareRanges.pop() ?? new Uint8Array(MOST_LENT_BYTES))
-        : new Uint8Array(length);
-      use(await readInto(range.subarray(0, offset < size ? length : 0), offset, modified));
-      if (isPooled && spareRanges.length < MOST_SPARE_RANGES) spareRanges.push(range);
+    async read(offset, length, modified) {
+      const bytes = new Uint8Array(offset < size ? length : 0);
+      const handle = await open(path, "r");
+      try {
+        const { bytesRead } = await handle.read(bytes, 0, bytes.length, offset);
+        if (modified !== undefined && (await handle.stat()).mtimeMs !== modified)
+          throw new Error(REWRITTEN);
+        return bytes.subarray(0, bytesRead);
+      } finally {
+        await handle.close();
+      }
+    },
+    // It blocks, because the engine's memory may move during a wait. That spares a copy.
+    async fill(offset, length, room, modified) {
+      const descriptor = openSync(path, "r");
+      try {
+        const bytes = room(Math.min(length, size - offset));
+        let at = 0;
+        for (let more = 1; at < bytes.length && more > 0; at += more)
+          more = readSync(descriptor, bytes, at, bytes.length - at, offset + at);
+        if (modified !== undefined && fstatSync(descriptor).mtimeMs !== modified)
+          throw new Error(REWRITTEN);
+        if (at < bytes.length) throw new Error("it became shorter");
+      } finally {
+        closeSync(descriptor);
+      }
     },
   };
 }

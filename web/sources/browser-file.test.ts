@@ -26,10 +26,12 @@ test("ranges that are lent at once are each the file's, up to its end", async ()
     [5 << 20, 8 << 20],
   ];
   const isRight = [];
-  const check = ([offset, size]) =>
-    file.lend(offset, size, (bytes) => {
-      isRight.push(Buffer.from(bytes).equals(content.subarray(offset, offset + size)));
-    });
+  const check = async ([offset, size]) => {
+    const room = Buffer.alloc(size);
+    let filled = room;
+    await file.fill(offset, size, (length) => (filled = room.subarray(0, length)));
+    isRight.push(filled.equals(content.subarray(offset, offset + size)));
+  };
   for (let round = 0; round < 2; round++) await Promise.all(ranges.map(check));
   expect(isRight).toEqual(Array(10).fill(true));
 });

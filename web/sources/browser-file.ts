@@ -91,7 +91,8 @@ export function openBlob(blob: Blob): OpenFile {
   return {
     size: blob.size,
     read: (offset, size) => bytesOf(blob.slice(offset, offset + size)),
-    lend: (offset, size, use) => lend(blob.slice(offset, offset + size), use),
+    fill: (offset, size, room) =>
+      lend(blob.slice(offset, offset + size), (bytes) => room(bytes.length).set(bytes)),
     blocks: (offset) => blocksOf(offset === 0 ? blob : blob.slice(offset)),
   };
 }

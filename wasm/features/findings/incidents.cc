@@ -45,7 +45,6 @@ class IncidentSearch {
     }
     for (const Sign& sign : signs_) has_clock_ &= std::isfinite(sign.from.time);
     DropWarmRestarts();
-    std::ranges::stable_sort(signs_, {}, [this](const Sign& sign) { return Key(sign); });
   }
 
   Findings Run() {
@@ -58,7 +57,10 @@ class IncidentSearch {
     Signs turns;
     Signs never_finite;
     std::set<const CastMetric*> routine;
-    for (const Sign& sign : signs_) {
+    Signs all;
+    for (const Sign& sign : signs_) all.push_back(&sign);
+    for (const Sign* in_order : InOrder(std::move(all))) {
+      const Sign& sign = *in_order;
       const MetricRole role = sign.member->role;
       if (sign.kind == FindingKind::kNonFinite && role != MetricRole::kLoss &&
           role != MetricRole::kGradient) {
@@ -97,8 +99,15 @@ class IncidentSearch {
   double When(const Moment& moment) const { return has_clock_ ? moment.time : moment.step; }
 
   // Signs of one step are as early as each other, whichever was written first. A loss then leads.
-  std::tuple<double, bool, bool> Key(const Sign& sign) const {
-    return {When(sign.from), sign.member->role != MetricRole::kLoss, !sign.member->is_whole};
+  Signs InOrder(Signs signs) const {
+    std::ranges::stable_sort(signs, [this](const Sign* a, const Sign* b) {
+      const auto rank = [](const CastMetric& m) {
+        return (m.role == MetricRole::kLoss ? 0 : 2) + (m.is_whole ? 0 : 1);
+      };
+      return When(a->from) == When(b->from) ? rank(*a->member) < rank(*b->member)
+                                            : When(a->from) < When(b->from);
+    });
+    return signs;
   }
 
   // A schedule that sets the rate back to an earlier height lifts the loss by design.
@@ -300,7 +309,7 @@ class IncidentSearch {
   }
 
   Finding Tell(const Sign& lead, Signs signs) const {
-    std::ranges::stable_sort(signs, {}, [this](const Sign* sign) { return Key(*sign); });
+    signs = InOrder(std::move(signs));
     const auto is_before_lead = [&](const Sign* sign) {
       return When(sign->from) < When(lead.from) && sign->began.step != lead.began.step;
     };

@@ -54,8 +54,9 @@ struct Rise {
   double size() const { return end - low; }
 };
 
-// Nullopt if the curve is too short, or ends at its low.
-std::optional<Rise> RiseOf(const Levels& levels);
+// Nullopt if the curve is too short, or ends within a tenth of its low. `is_wanted` may spare most
+// of the work, going by `first`, `low` and `end` alone.
+std::optional<Rise> RiseOf(const Levels& levels, bool (*is_wanted)(const Rise&) = nullptr);
 
 // As RiseOf(), for a curve that shoots up in its last few points, which smoothing hides. It must be
 // beyond all that it was before.

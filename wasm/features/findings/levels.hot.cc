@@ -11,13 +11,13 @@ namespace {
 
 constexpr size_t kMostBins = 200;
 constexpr size_t kLeastBins = 6;
+constexpr size_t kBinsPerReach = 32;
 
 // The median of a few values, and of more that of up to 32 that are evenly spaced.
 double TypicalOf(std::span<const double> values) {
   const size_t count = values.size();
   if (count <= 2) return values[0] / 2 + values[count - 1] / 2;
-  if (count == 3)
-    return std::clamp(values[2], std::min(values[0], values[1]), std::max(values[0], values[1]));
+  if (count == 3) return MedianOfThree(values.data());
   if (count < 8) return MedianOfFour(values.data());
   if (count < 32) return MedianOfEight(values.data(), count / 8);
   std::array<double, 4> quarters{};
@@ -25,6 +25,48 @@ double TypicalOf(std::span<const double> values) {
     quarters[i] = MedianOfEight(&values[i * (count / 4)], count / 32);
   return MedianOfFour(quarters.data());
 }
+
+// The few values of a sliding window, in order. Like small_medians.h it does not branch on them,
+// and so works in vectors, of which one lane counts.
+class SortedWindow {
+ public:
+  SortedWindow() { sorted_.fill(Both(INFINITY)); }
+
+  void Add(double value) {
+    Doubles2 carried = Both(value);
+    for (size_t i = 0; i <= size_; ++i) {
+      const Doubles2 known = sorted_[i];
+      sorted_[i] = Lower(known, carried);
+      carried = Higher(known, Both(value));
+    }
+    ++size_;
+  }
+
+  // Requires that it has the value.
+  void Remove(double value) {
+    for (size_t i = 0; i < size_; ++i)
+      sorted_[i] = sorted_[i] < Both(value) ? sorted_[i] : sorted_[i + 1];
+    --size_;
+  }
+
+  // As Remove() and Add(), in one pass.
+  void Replace(double old, double value) {
+    Doubles2 carried = Both(value);
+    for (size_t i = 0; i < size_; ++i) {
+      const Doubles2 kept = sorted_[i] < Both(old) ? sorted_[i] : sorted_[i + 1];
+      sorted_[i] = Lower(kept, carried);
+      carried = Higher(kept, Both(value));
+    }
+  }
+
+  double Median() const { return sorted_[(size_ - 1) / 2][0] / 2 + sorted_[size_ / 2][0] / 2; }
+
+ private:
+  static Doubles2 Both(double value) { return Doubles2{value, value}; }
+
+  std::array<Doubles2, 2 * (kMostBins / kBinsPerReach) + 4> sorted_;
+  size_t size_ = 0;
+};
 
 // The row in [begin, end] that best parts values below `bar` from values above it.
 uint32_t CrossingIn(std::span<const double> values, uint32_t begin, uint32_t end, double bar) {
@@ -78,12 +120,13 @@ double MedianOf(std::vector<double> values) {
 
 Levels::Levels(std::span<const double> values)
     : values_(values), bins_(std::min(values.size(), kMostBins)) {
-  for (size_t bin = 0; bin < bins_.size(); ++bin) {
-    bins_[bin] = TypicalOf(values.subspan(FirstRowOf(bin), FirstRowOf(bin + 1) - FirstRowOf(bin)));
+  for (size_t bin = 0, begin = 0, end = 0; bin < bins_.size(); ++bin, begin = end) {
+    end = FirstRowOf(bin + 1);
+    bins_[bin] = TypicalOf(values.subspan(begin, end - begin));
   }
-  reach_ = std::max<size_t>(bins_.size() / 32, bins_.size() >= 12 ? 1 : 0);
+  reach_ = std::max<size_t>(bins_.size() / kBinsPerReach, bins_.size() >= 12 ? 1 : 0);
   levels_.reserve(bins_.size());
-  std::vector<double> window;  // The bins from `from` to `to`, sorted.
+  SortedWindow window;  // The bins from `from` to `to`.
   size_t from = 0;
   size_t to = 0;
   for (size_t bin = 0; bin < bins_.size(); ++bin) {
@@ -91,14 +134,11 @@ Levels::Levels(std::span<const double> values)
     // back.
     const size_t reach = std::min(reach_, bin);
     const size_t end = std::min(bin + reach + 1, bins_.size());
-    for (; to < end; ++to) {
-      const auto place =
-          std::ranges::count_if(window, [&](double known) { return known < bins_[to]; });
-      window.insert(window.begin() + place, bins_[to]);
-    }
-    for (; from < std::min(bin - reach, end - reach - 1); ++from)
-      window.erase(std::ranges::find(window, bins_[from]));
-    levels_.push_back(window[(window.size() - 1) / 2] / 2 + window[window.size() / 2] / 2);
+    const size_t begin = std::min(bin - reach, end - reach - 1);
+    while (to < end && from < begin) window.Replace(bins_[from++], bins_[to++]);
+    while (to < end) window.Add(bins_[to++]);
+    while (from < begin) window.Remove(bins_[from++]);
+    levels_.push_back(window.Median());
   }
 }
 
@@ -130,7 +170,7 @@ double Levels::ErrorOf(size_t begin, size_t end) const {
          std::min(1.0, 1.25 / std::sqrt(2.0 * static_cast<double>(reach_) + 1));
 }
 
-std::optional<Rise> RiseOf(const Levels& levels) {
+std::optional<Rise> RiseOf(const Levels& levels, bool (*is_wanted)(const Rise&)) {
   const size_t bins = levels.size();
   if (bins < kLeastBins) return std::nullopt;
   const std::span<const double> values = levels.values();
@@ -145,7 +185,8 @@ std::optional<Rise> RiseOf(const Levels& levels) {
     if (levels[bin] <= levels[low]) low = bin;
   }
   rise.low = levels[low];
-  if (!(rise.size() > 0)) return std::nullopt;
+  if (!(rise.size() > 0) || rise.size() < 0.1 * std::abs(rise.low)) return std::nullopt;
+  if (is_wanted != nullptr && !is_wanted(rise)) return std::nullopt;
   const size_t near = std::max<size_t>(bins / 6, 6);
   rise.end_error = levels.ErrorOf(bins - std::min(near, bins), bins);
   rise.error = levels.ErrorOf(low - std::min(low, near), low + near / 2);

@@ -57,7 +57,7 @@ class SignSearch {
     values_ = values_.subspan(skipped_);
     if (!member.wanders && AddFlatline()) return AddSpikes(signs_.back().began.x);
     const Levels levels(values_);
-    std::optional<Rise> rise = RiseOf(levels);
+    std::optional<Rise> rise = RiseOf(levels, member.is_validation ? nullptr : IsFar);
     if (member.is_validation && !member.wanders && rise) AddTurn(*rise);
     if (!rise || !Stays(*rise) || !IsFar(*rise)) rise = LateRiseOf(levels);
     const bool is_enormous =
@@ -190,9 +190,9 @@ class SignSearch {
 
   void AddTurn(const Rise& rise) {
     const bool had_fallen = rise.first - rise.low > rise.error * 2 || rise.low_row < 2;
-    if (!had_fallen || rise.size() < 0.1 * std::abs(rise.low) ||
-        rise.size() < kErrors * caution_ * rise.error || rise.size() < 1.5 * rise.habit ||
-        values_.size() - rise.low_row < 4 || rise.size() < (rise.first - rise.low) / 50) {
+    if (!had_fallen || rise.size() < kErrors * caution_ * rise.error ||
+        rise.size() < 1.5 * rise.habit || values_.size() - rise.low_row < 4 ||
+        rise.size() < (rise.first - rise.low) / 50) {
       return;
     }
     const uint32_t row = std::min_element(values_.begin(), values_.end()) - values_.begin();

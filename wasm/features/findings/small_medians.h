@@ -7,6 +7,12 @@
 
 namespace loupe {
 
+inline double MedianOfThree(const double* at) {
+  const Doubles2 first{at[0]};
+  const Doubles2 second{at[1]};
+  return Higher(Lower(first, second), Lower(Higher(first, second), Doubles2{at[2]}))[0];
+}
+
 // Each takes values that lie `stride` apart, none of which is NaN.
 inline double MedianOfFour(const double* at, size_t stride = 1) {
   const Doubles2 first{at[0], at[stride]};

@@ -124,16 +124,16 @@ class SpikeSearch {
     const auto relative = [&](double rise, double level) {
       return spike.before > 0 && level > spike.before ? rise * spike.before / level : rise;
     };
-    std::vector<double> lifts;
+    const double rise = values_[spike.peak_row] - spike.before;
+    uint32_t count = 0;
+    uint32_t comparable = 0;
     for (uint32_t block = first - std::min(first, kFarBlocks); block < end; ++block) {
       if (block >= first && block * block_ < spike.end_row) continue;
       const double median = MedianFrom(block * block_);
-      lifts.push_back(relative(spans_[block].high - median, median));
+      ++count;
+      comparable += static_cast<uint32_t>(rise < 5 * relative(spans_[block].high - median, median));
     }
-    if (lifts.size() < kOneIn) return false;
-    const auto rare = lifts.end() - 3 - std::ssize(lifts) / kOneIn;
-    std::nth_element(lifts.begin(), rare, lifts.end());
-    return values_[spike.peak_row] - spike.before < 5 * *rare;
+    return count >= kOneIn && comparable >= 3 + count / kOneIn;
   }
 
   // The measure is how far the peaks of the blocks around stand above their own medians.
@@ -159,16 +159,19 @@ class SpikeSearch {
 
     // Without the sequel this only spares the work on what cannot be a spike.
     const uint32_t rank = with_sequel ? count * 3 / 4 : count / 4;
-    std::nth_element(lifts.begin(), lifts.begin() + rank, lifts.begin() + count);
+    const auto is_above = [&](const auto& measures, double bar) {
+      return std::count_if(measures.begin(), measures.begin() + count, [bar](double measure) {
+               return measure < bar;
+             }) > static_cast<int>(rank);
+    };
     const double peak = values_[spike.peak_row];
     const double rise = peak - spike.before;
-    if (!with_sequel) return rise > 3 * lifts[rank];
+    if (!with_sequel) return is_above(lifts, rise / 3);
     const double margin =
         3.5 * (1 + 6.0 / count) * caution_ * (rise < kPlainRise * std::abs(spike.before) ? 2 : 1);
-    if (!is_positive) return rise > 2 * margin * lifts[rank];
-    std::nth_element(ratios.begin(), ratios.begin() + rank, ratios.begin() + count);
-    return rise > margin * lifts[rank] &&
-           std::log(peak / spike.before) > 0.75 * margin * std::log(ratios[rank]);
+    if (!is_positive) return is_above(lifts, rise / (2 * margin));
+    return is_above(lifts, rise / margin) &&
+           is_above(ratios, std::pow(peak / spike.before, 1 / (0.75 * margin)));
   }
 
   std::span<const double> values_;

@@ -12,6 +12,7 @@ const USAGE = `Usage: node make-events.mjs --out DIR [options]
   --steps N       points in each tag, at least 10 (default 1000)
   --style NAME    "simple" for simple_value, as PyTorch writes (default), or "tensor", as TF 2 writes
   --images SHARE  the share of all records that are 50 KB images, from 0 to 0.5 (default 0)
+  --group N       tags that share a prefix; 1 is like statistics by layer (default 10)
   --noun WORD     what the tags are called, such as "loss" (default "metric")
   --seed N        (default 1)`;
 
@@ -172,8 +173,8 @@ class EventFile {
 }
 
 /** Encodes a tag's summary once, so that each point only has to overwrite the float in it. */
-function makeSeries(index, { style, noun, steps }, random) {
-  const tag = `group_${Math.floor(index / 10)}/${noun}_${index}`;
+function makeSeries(index, { style, noun, steps, group }, random) {
+  const tag = `group_${Math.floor(index / group)}/${noun}_${index}`;
   const placeholder = Buffer.alloc(4, 0xff);
   const content = STYLES[style].scalar(tag, placeholder);
   const half = Math.floor(steps / 2);
@@ -219,6 +220,7 @@ function readOptions() {
       style: text("simple"),
       images: text("0"),
       noun: text("metric"),
+      group: text("10"),
       seed: text("1"),
     },
   });
@@ -236,6 +238,7 @@ function readOptions() {
     runs: integer("runs", 1),
     tags: integer("tags", 1),
     steps: integer("steps", 10),
+    group: integer("group", 1),
     seed: integer("seed", 0),
     images,
   };

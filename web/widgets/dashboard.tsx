@@ -147,7 +147,7 @@ export function Dashboard({ what, tags, controls, isWide, children }: Props) {
             </CardGroup>
           ))}
           {groups.length === 0 && <NoCards what={what} hasTags={tags.length > 0} />}
-          <div ref={end} />
+          <div ref={end} class="grid-end" />
         </div>
       </div>
     </DashboardFrame>

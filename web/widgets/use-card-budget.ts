@@ -16,7 +16,7 @@ const PAUSE_WHILE_LOADING_MS = 200;
 export function useCardBudget(wanted: number, end: RefObject<HTMLElement | null>): number {
   const [budget, setBudget] = useState(0);
   useLayoutEffect(() => void nextTask().then(() => setBudget(CARDS_AT_FIRST)), []);
-  const isEndInSight = useOnScreen(end);
+  const isEndInSight = useOnScreen(end, 1);
   const isLoading = pageState.value === "loading";
   const isDue = budget > 0 && budget < wanted && (isEndInSight || !isLoading);
   useEffect(() => {

@@ -19,6 +19,8 @@ void ViewCurve(Driver& run, const std::string& series) {
   run.Ask("run.profile", "{'series':$,'x_axis':'tag','x_series':0,'pixels':3}", {series});
   const std::string profile = ReplyIn(run.Ask("run.profile", "{'series':$,'pixels':9}", {series}));
   if (!profile.empty()) run.Ask("band", "{'profiles':[$,$],'pixels':4}", {profile, profile});
+  run.Ask("run.heat_map", "{'series':[0,$],'view':{'most_rows':2,'most_columns':5}}", {series});
+  run.Ask("run.heat_map", "{'series':[$,0],'view':{'scale':'log','most_columns':3}}", {series});
   run.Ask("run.at", "{'track':{'series':$,'smoothing':0.5},'x':1}", {series});
   run.Ask("run.curve_csv", "{'track':{'series':$},'cells':['=a']}", {series});
   run.Ask("spread", "{'values':[$,2],'width':'confidence'}", {series});

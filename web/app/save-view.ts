@@ -16,6 +16,7 @@ import { givenColours, givenNames, groupKey, runKey } from "../state/run-looks.t
 import { purge } from "../state/settings.ts";
 import { splits } from "../state/splits.ts";
 import { readSettings } from "../state/storage.ts";
+import { endingOf, prefixOf } from "../state/tag-groups.ts";
 import { type Named, type OpenRun, runs, unitIdOf } from "../state/units.ts";
 import { currentDump } from "../views/debugger/session.ts";
 import { currentOwner as graphOwner } from "../views/graph/settings.ts";
@@ -36,7 +37,7 @@ import { currentView } from "./views.ts";
  */
 const SETTINGS = [
   ["v", "smoothing", "log", "clip", "replaced", "superseded_media", "centre", "band", "link"],
-  ["pairs", "palette", "shortest"],
+  ["pairs", "palette", "shortest", "heat", "heat_scale"],
   ["histograms_mode", "histograms_clip", "text_display", "meshes_display", "pr_threshold"],
   ["images_size", "images_brightness", "images_contrast"],
   ["hp_plot", "hp_colour", "hp_differing", "training_pane"],
@@ -208,8 +209,10 @@ async function addCharts(draft: Draft): Promise<void> {
   const titles = new Set<unknown>([
     ...Object.values(TITLES),
     ...layout.map(({ title }) => title),
-    ...[...tags].map((tag) => tag.slice(0, tag.indexOf("/") + 1)),
+    ...[...tags].flatMap((tag) => [prefixOf(tag), endingOf(tag)]),
   ]);
+  await draft.keepIf("heat_tags", (name) => name === "*" || titles.has(name));
+  await draft.keepIf("heat_run", (name) => draft.runs.some((run) => run.name === name));
   draft.set(
     "folded",
     draft.list("folded").filter((title) => titles.has(title)),

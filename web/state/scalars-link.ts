@@ -51,7 +51,10 @@ export function unitKeyOf(chartKey: string, tags: readonly TagSummary[]): string
 }
 
 /** Fills the screen with a tag's chart, with the spot's run or its pieces on it, and marks it. */
-export function showOnChart(whole: OpenTraining, { run, tag, x, around }: ChartSpot): void {
+export function showOnChart(
+  whole: OpenTraining,
+  { run, tag, x, around }: Pick<ChartSpot, "run" | "tag" | "x" | "around">,
+): void {
   const key = `tag:${tag}`;
   const label = whole.summary.parts.find(({ name }) => name === run)?.label;
   const own = runs.value.filter(({ training }) => (training.whole ?? training).id === whole.id);

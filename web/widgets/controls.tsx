@@ -1,11 +1,13 @@
 import type { Signal } from "@preact/signals";
-import { Check, Copy, type LucideIcon, Search } from "lucide-preact";
+import { Check, ChevronDown, Copy, type LucideIcon, Search } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { Problem } from "#api";
 import { describeProblem } from "../engine/problem.ts";
-import { isRefusedPattern } from "../state/patterns.ts";
+import { isRefusedPattern, matcherOf } from "../state/patterns.ts";
+import { Popover } from "./popover.tsx";
 import { useHotkeys } from "./use-hotkeys.ts";
+import { Cell, VirtualList } from "./virtual-list.tsx";
 import "./controls.css";
 
 type IconButtonProps = {
@@ -100,7 +102,67 @@ type ChoiceProps<T> = {
   onChange: (value: T) => void;
 };
 
-export function Dropdown<T>({ label, value, options, onChange }: ChoiceProps<T>) {
+/** A browser builds every option of a `<select>`, and nobody finds one among more than this. */
+const MOST_OPTIONS = 300;
+
+function SearchedOptions<T>({ label, value, options, onChange }: ChoiceProps<T>) {
+  const [search, setSearch] = useState("");
+  const listed = useMemo(() => {
+    const matches = matcherOf(search);
+    return options.filter(([, text]) => matches(text));
+  }, [options, search]);
+  const [marked, setMarked] = useState(value);
+  const place = listed.findIndex(([option]) => option === marked);
+  function choose(from: Element, option: (typeof listed)[number] | undefined) {
+    if (!option) return;
+    from.closest<HTMLElement>("[popover]")?.hidePopover();
+    onChange(option[0]);
+  }
+  return (
+    <div
+      class="searched-options stack"
+      role="none"
+      onKeyDown={(event) => {
+        if (event.key !== "Enter") return;
+        event.preventDefault(); // It would press the button that gets the focus back.
+        choose(event.currentTarget, listed[Math.max(place, 0)]);
+      }}
+    >
+      <SearchBox label="Search" takesPattern value={search} onChange={setSearch} />
+      <VirtualList
+        label={label}
+        count={listed.length}
+        selected={place < 0 ? null : place}
+        onSelect={(row) => setMarked((listed[row] ?? [value])[0])}
+      >
+        {(row) => (
+          <Cell
+            title={listed[row]?.[1]}
+            onClick={(event) => choose(event.currentTarget, listed[row])}
+          >
+            {listed[row]?.[1]}
+          </Cell>
+        )}
+      </VirtualList>
+    </div>
+  );
+}
+
+export function Dropdown<T>(props: ChoiceProps<T>) {
+  const { label, value, options, onChange } = props;
+  if (options.length > MOST_OPTIONS) {
+    const face = (
+      <>
+        <span class="clipped">{options.find(([option]) => option === value)?.[1]}</span>
+        <ChevronDown size={13} />
+      </>
+    );
+    return (
+      <Popover label={label} class="button long-choice" face={face}>
+        <SearchedOptions {...props} />
+      </Popover>
+    );
+  }
   return (
     <select
       aria-label={label}

@@ -130,16 +130,16 @@ export function Dashboard({ what, tags, controls, isWide, children }: Props) {
     return { ...group, cardsBefore };
   });
   const end = useRef<HTMLDivElement>(null);
-  const budget = useCardBudget(wanted, end);
+  const { budget, isRising } = useCardBudget(wanted, end);
   const begun = groups.filter((group) => group.cardsBefore < budget);
   return (
     <DashboardFrame controls={controls} isWide={isWide}>
       <div class="card-area stack">
-        <div class="card-groups" aria-busy={budget < wanted}>
-          {begun.map(({ prefix, tags: items, cardsBefore }) => (
+        <div class="card-groups" aria-busy={isRising}>
+          {begun.map(({ name, tags: items, cardsBefore }) => (
             <CardGroup
-              key={prefix}
-              title={prefix || (groups.length === 1 ? "All tags" : "Other tags")}
+              key={name}
+              title={name.replace(/\/$/, "") || (groups.length === 1 ? "All tags" : "Other tags")}
               tags={items}
               budget={budget - cardsBefore}
             >

@@ -88,7 +88,12 @@ export function VirtualList(props: Props) {
   );
 }
 
-type CellProps = { class?: string; title?: string | undefined; children?: ComponentChildren };
+type CellProps = {
+  class?: string;
+  title?: string | undefined;
+  onClick?: (event: MouseEvent & { currentTarget: Element }) => void;
+  children?: ComponentChildren;
+};
 
 export function Cell(props: CellProps) {
   return <span role="gridcell" {...props} />;

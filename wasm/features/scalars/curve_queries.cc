@@ -6,6 +6,7 @@
 #include "features/runs/series_lookup.h"
 #include "features/scalars/band.h"
 #include "features/scalars/curve.h"
+#include "features/scalars/heat_map.h"
 #include "model/series/chart_layout.h"
 #include "workspace/scope.h"
 
@@ -140,6 +141,19 @@ Result<Band> BandQuery(const Scope& /*scope*/, const BandRequest& request) {
   return CombineProfiles(request);
 }
 
+struct TagHeatMapRequest {
+  std::vector<uint32_t> series;
+  TagHeatMapView view;
+  LOUPE_FIELDS(TagHeatMapRequest, series, view)
+};
+
+Result<TagHeatMap> HeatMapQuery(const Scope& scope, const TagHeatMapRequest& request) {
+  std::vector<const Series*> series;
+  series.reserve(request.series.size());
+  for (const uint32_t id : request.series) series.push_back(&SeriesOf(scope, id));
+  return TagHeatMapOf(series, request.view);
+}
+
 struct LayoutRequest {
   uint32_t series = 0;
   LOUPE_FIELDS(LayoutRequest, series)
@@ -152,6 +166,7 @@ Result<std::vector<LayoutCategory>> ChartLayout(const Scope& scope, const Layout
 const QueryGroup kCurveQueries([](QueryTable& table) {
   table.Add("run.curve", CurveOf, kForPages);
   table.Add("run.profile", ProfileQuery, kForPages);
+  table.Add("run.heat_map", HeatMapQuery, kForPages);
   table.Add("run.chart_layout", ChartLayout, kForPages);
   table.Add("run.at", ReadOut, kForPages);
   table.Add("run.curve_csv", RowsOfCurve, kForPages);

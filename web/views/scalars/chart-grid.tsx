@@ -59,7 +59,7 @@ export function ChartGrid({ sections, singles, expandedChart, empty, children }:
 
   const [area, grid] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const end = useRef<HTMLDivElement>(null);
-  const budget = useCardBudget(tiles.length, end);
+  const { budget, isRising } = useCardBudget(tiles.length, end);
   const size = useSize(area);
   const first = charts.slice(0, CHARTS_FOR_LEGEND);
   const { columns, rowPx } = gridOf(size, charts.length, {
@@ -97,7 +97,7 @@ export function ChartGrid({ sections, singles, expandedChart, empty, children }:
         <div
           ref={grid}
           class="chart-grid"
-          aria-busy={budget < tiles.length}
+          aria-busy={isRising}
           style={{ "--columns": columns, "--row": `${rowPx}px` }}
           onScroll={({ currentTarget }) => {
             topRow.current = currentTarget.scrollTop / rowPx;

@@ -87,6 +87,18 @@ function Check({ state, isInverted = false, children }: CheckProps) {
   );
 }
 
+/** Fewer tags than this are better seen as charts. */
+const LEAST_FOR_HEAT_MAP = 12;
+
+export function HeatMapToggle() {
+  if (scalarTags.value.length < LEAST_FOR_HEAT_MAP && !settings.showsHeatMap.value) return null;
+  return (
+    <Toggle state={settings.showsHeatMap} title="Many tags of one run at once, a row for each">
+      Heat map
+    </Toggle>
+  );
+}
+
 export function ScalarControls() {
   return (
     <>
@@ -101,6 +113,7 @@ export function ScalarControls() {
       >
         Clip outliers
       </Toggle>
+      <HeatMapToggle />
       <GroupControls />
       <Popover
         label="Chart a formula of the metrics"

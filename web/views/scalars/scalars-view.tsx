@@ -23,10 +23,11 @@ import {
 import { baseline, derivedChart } from "./derived.ts";
 import { FormulaEditor, setFormula } from "./formula-editor.tsx";
 import { drawnGroups } from "./group-looks.ts";
+import { HeatMapView } from "./heat-map.tsx";
 import { type CardProps, ScalarCard } from "./scalar-card.tsx";
 import { ScalarControls } from "./scalar-controls.tsx";
 import { chartsOf, type Section, sectionsOf, TITLES } from "./sections.ts";
-import { combined, drawsPairs, formulas, pins } from "./settings.ts";
+import { combined, drawsPairs, formulas, pins, showsHeatMap } from "./settings.ts";
 import { TagPicker } from "./tag-picker.tsx";
 import "./scalars.css";
 
@@ -135,7 +136,7 @@ function useDerivedCharts() {
   return charts.filter(({ title }) => formulas.value.includes(title.tag));
 }
 
-export function ScalarsView() {
+function Charts() {
   const { value: layouts = [], problem } = useLayouts();
   const pairing = { drawsPairs: drawsPairs.value, isByStep: xChoice.value === "step" };
   const pinned = [...new Set(pins.value)].flatMap((name) => findTag(name) ?? []);
@@ -180,4 +181,9 @@ export function ScalarsView() {
       </ChartGrid>
     </DashboardFrame>
   );
+}
+
+export function ScalarsView() {
+  // A link to one chart shows that, and closing it leads back to the map.
+  return showsHeatMap.value && !expanded.value ? <HeatMapView /> : <Charts />;
 }

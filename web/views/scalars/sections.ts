@@ -47,6 +47,7 @@ export function chartsOf(tags: readonly Tag[], { drawsPairs, isByStep }: Pairing
     byPair.set(pair, [...(byPair.get(pair) ?? []), tag]);
   }
   return [...byPair].flatMap(([pair, all]) => {
+    if (all.length === 1) return all.map(chartOfTag);
     const held = all.filter((tag) => meaningOf(tag)?.is_validation);
     const some = isByStep
       ? all.filter((tag) => counterOf(tag) === (held[0] && counterOf(held[0])))
@@ -80,8 +81,8 @@ export function sectionsOf(tags: readonly Tag[], pairing: Pairing, isAlone = tag
   const others = groupTags([...byTag.keys()].flatMap((tag) => tag ?? []));
   const sections: Section[] = [
     { title: TITLES.results, charts: [...new Set([...leading, ...losses, ...scores])] },
-    ...others.map(({ prefix, tags }) => ({
-      title: prefix ? `${prefix}/` : TITLES.other,
+    ...others.map(({ name, tags }) => ({
+      title: name || TITLES.other,
       charts: tags.flatMap((tag) => byTag.get(tag) ?? []),
     })),
     { title: TITLES.bookkeeping, charts: among("bookkeeping") },

@@ -106,7 +106,8 @@ void Save(Driver& checkpoint, size_t pick) {
 // With itself.
 void Compare(Driver& checkpoint, const std::string& key) {
   const std::string metadata = ReplyIn(checkpoint.Ask("compare.tensors"));
-  checkpoint.Ask("compare.pairs", "{'before':$}", {metadata});
+  checkpoint.AttachLastArrays();
+  checkpoint.Run("compare.pairs", "{'before':$}", {metadata.empty() ? "null" : metadata}, 2);
   checkpoint.Ask("compare.blocks", "{'spans':[{'key':$,'count':3}]}", {key});
   checkpoint.Ask("compare.differences",
                  "{'batch':{'spans':[{'key':$}]},'before':[{'dtype_number':1}]}", {key});

@@ -135,6 +135,11 @@ std::string Driver::Run(const std::string& job, Bytes pattern,
   return answer;
 }
 
+void Driver::AttachLastArrays() {
+  const Bytes arrays = engine_.attachment();
+  arrays.copy(engine_.Attach(arrays.size()).data(), arrays.size());
+}
+
 void Driver::Discover() {
   Ask("discover", "{'paths':[$]}", {QuotedPaths()});
   Ask("discover.companions", "{'name':'$','neighbours':{'paths':[$]}}",

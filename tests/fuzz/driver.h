@@ -42,6 +42,9 @@ class Driver {
   std::string Run(const std::string& job, Bytes pattern = "{}",
                   const std::vector<std::string>& values = {}, int most_steps = 1);
 
+  // Hands the typed arrays of the last reply to the next request.
+  void AttachLastArrays();
+
   // Lets discovery see each file.
   void Discover();
 

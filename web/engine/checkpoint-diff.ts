@@ -8,8 +8,9 @@ import type {
   TensorRole,
 } from "#api";
 import { byPath, scanCheckpoint, type Watching } from "./checkpoint-health.ts";
-import { bytesOf, compareValues, type ValuePair } from "./checkpoint-values.ts";
+import { compareValues, type ValuePair } from "./checkpoint-values.ts";
 import { counted, formatCount, formatShape } from "./format.ts";
+import { stepsOf } from "./job.ts";
 import { makeProblem } from "./problem.ts";
 import type { Unit } from "./unit.ts";
 
@@ -100,15 +101,47 @@ const inOrder = (a: TensorChange, b: TensorChange): number =>
   (b.relative_change ?? -1) - (a.relative_change ?? -1) ||
   byPath(a, b);
 
-function countPrefixes(pairs: TensorPairing[]): CheckpointDiff["prefixes"] {
+function countPrefixes(prefixes: PrefixChange[]): CheckpointDiff["prefixes"] {
   const found = new Map<string, CheckpointDiff["prefixes"][number]>();
-  for (const { prefix } of pairs) {
-    // Paths that differ only in their separators have none.
-    if (!prefix || prefix.from === prefix.to) continue;
+  // Paths that differ only in their separators have none.
+  for (const prefix of prefixes.filter(({ from, to }) => from !== to)) {
     const id = JSON.stringify(prefix);
     found.set(id, { ...prefix, tensors: (found.get(id)?.tensors ?? 0) + 1 });
   }
   return [...found.values()].sort((a, b) => b.tensors - a.tensors);
+}
+
+const SIDES = ["before", "after"] as const;
+type Sides<T> = Record<(typeof SIDES)[number], T>;
+
+/** `advance` hears of the bytes that are read. */
+async function changesOf(
+  units: Sides<Unit>,
+  pairs: TensorPairing[],
+  advance: (bytes: number) => void,
+): Promise<TensorChange[]> {
+  const comparable = pairs.filter(
+    (pair): pair is TensorPairing & ValuePair => pair.method !== "none",
+  );
+  const damage = new Map<TensorPairing | undefined, Problem>();
+  for (const side of SIDES) {
+    const byKey = new Map(
+      comparable.flatMap((pair) => (pair[side].needs_scan ? [[pair[side].key, pair]] : [])),
+    );
+    if (byKey.size === 0) continue;
+    let counted = 0;
+    const { tensors } = await scanCheckpoint(units[side], {
+      keys: [...byKey.keys()],
+      onProgress({ bytesDone }) {
+        advance(bytesDone - counted);
+        counted = bytesDone;
+      },
+    });
+    for (const { key, problem } of tensors) if (problem) damage.set(byKey.get(key), problem);
+  }
+  const sound = comparable.filter((pair) => pair.method !== "fingerprints" && !damage.has(pair));
+  const values: Map<TensorPairing, SpanDifference> = await compareValues(units, sound, advance);
+  return pairs.map((pair) => changeOf(pair, values.get(pair), damage.get(pair)));
 }
 
 /**
@@ -121,53 +154,34 @@ export async function diffCheckpoints(
   { signal, onProgress, role }: Watching & { role?: TensorRole } = {},
 ): Promise<CheckpointDiff> {
   const units = { before, after };
-  const all = await after.ask("compare.pairs", {
-    before: await before.ask("compare.tensors", {}),
-  });
-  const pairs = all.filter((pair) => !role || (pair.after ?? pair.before)?.role === role);
-  const comparable = pairs.filter(
-    (pair): pair is TensorPairing & ValuePair => pair.method !== "none",
-  );
-  const scans = (["before", "after"] as const).map((side) => ({
-    side,
-    pairs: new Map(
-      comparable.flatMap((pair) => (pair[side].needs_scan ? [[pair[side].key, pair]] : [])),
-    ),
-  }));
-  let bytes = comparable.reduce((sum, pair) => sum + bytesOf(pair), 0);
-  for (const { side, pairs } of scans) for (const pair of pairs.values()) bytes += pair[side].bytes;
-  let bytesDone = 0;
+  const tensors: TensorChange[] = [];
+  const prefixes: PrefixChange[] = [];
+  let [bytesDone, bytes] = [0, 0];
   const advance = (more: number) => {
     signal?.throwIfAborted();
     bytesDone += more;
     onProgress?.({ bytesDone: Math.min(Math.round(bytesDone), bytes), bytes });
   };
-  advance(0);
-
-  const damage = new Map<TensorPairing | undefined, Problem>();
-  for (const { side, pairs } of scans) {
-    const start = bytesDone;
-    const { tensors } = await scanCheckpoint(units[side], {
-      keys: [...pairs.keys()],
-      onProgress: (scanned) => advance(start + scanned.bytesDone - bytesDone),
-    });
-    for (const { key, problem } of tensors) if (problem) damage.set(pairs.get(key), problem);
+  const request = { before: await before.ask("compare.tensors", {}), role };
+  for await (const { value } of stepsOf(after, "compare.pairs", request)) {
+    bytes = value.bytes;
+    advance(0);
+    tensors.push(...(await changesOf(units, value.pairs, advance)));
+    prefixes.push(...value.pairs.flatMap(({ prefix }) => prefix ?? []));
   }
-  const sound = comparable.filter((pair) => pair.method !== "fingerprints" && !damage.has(pair));
-  const values: Map<TensorPairing, SpanDifference> = await compareValues(units, sound, advance);
   advance(bytes);
 
   // What an incomplete checkpoint does not list, it may well have held.
-  for (const side of ["before", "after"] as const) {
+  for (const side of SIDES) {
     const { why_incomplete } = await units[side].ask("checkpoint.summary", {});
     if (why_incomplete === null) continue;
     const problem = makeProblem("incomplete", units[side].plan.name, `${why_incomplete}.`);
-    for (const pair of pairs) if (!pair[side]) damage.set(pair, problem);
+    for (const change of tensors)
+      if (!change[side]) Object.assign(change, { status: "unreadable", problem });
   }
-  const tensors = pairs.map((pair) => changeOf(pair, values.get(pair), damage.get(pair)));
   const counts = Object.fromEntries(CHANGES.map((change) => [change, 0])) as Record<Change, number>;
   for (const { status } of tensors) counts[status]++;
-  return { tensors: tensors.sort(inOrder), counts, prefixes: countPrefixes(pairs) };
+  return { tensors: tensors.sort(inOrder), counts, prefixes: countPrefixes(prefixes) };
 }
 
 /** "2 added, 14 changed, 3 same" */

@@ -9,7 +9,7 @@ export type ValuePair = { before: TensorMetadata; after: TensorMetadata };
 type Span<Pair> = { pair: Pair; first: number; count: number };
 type Batch<Pair> = { spans: Span<Pair>[]; bytes: number };
 
-export const bytesOf = ({ before, after }: ValuePair): number => before.bytes + after.bytes;
+const bytesOf = ({ before, after }: ValuePair): number => before.bytes + after.bytes;
 
 /** Only the first span of a batch continues a tensor. */
 function* batchesOf<Pair extends ValuePair>(pairs: Pair[]): Generator<Batch<Pair>, undefined> {

@@ -10,19 +10,78 @@
 namespace loupe {
 namespace {
 
-Result<std::vector<TensorMetadata>> OwnTensors(const Scope& scope, const Nothing& /*arguments*/) {
+constexpr size_t kPairsAStep = 1000;
+
+Result<Uint8Array> OwnTensors(const Scope& scope, const Nothing& /*arguments*/) {
   ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
-  return ListTensorMetadata(*tree);
+  return Uint8Array{PackMetadata(ListTensorMetadata(*tree))};
 }
 
 struct PairingRequest {
-  std::vector<TensorMetadata> before;
-  LOUPE_FIELDS(PairingRequest, before)
+  Uint8Array before;               // From "compare.tensors".
+  std::optional<TensorRole> role;  // Leaves the other tensors out.
+  LOUPE_FIELDS(PairingRequest, before, role)
 };
 
-Result<std::vector<TensorPairing>> Pairs(const Scope& scope, const PairingRequest& request) {
-  ASSIGN_OR_RETURN(const std::vector<TensorMetadata> after, OwnTensors(scope, {}));
-  return PairTensors(request.before, after);
+// As TensorPair.
+struct TensorPairing {
+  std::optional<TensorMetadata> before;
+  std::optional<TensorMetadata> after;
+  PairMethod method = PairMethod::kNone;
+  std::optional<PrefixChange> prefix;
+  LOUPE_FIELDS(TensorPairing, before, after, method, prefix)
+};
+
+struct SomePairs {
+  std::vector<TensorPairing> pairs;
+  uint64_t bytes = 0;  // How many it takes to scan and to compare those of all steps.
+  LOUPE_FIELDS(SomePairs, pairs, bytes)
+};
+
+// Each step gives the next pairs.
+class PairingJob final : public Job<SomePairs> {
+ public:
+  PairingJob(std::vector<TensorMetadata> before, std::vector<TensorMetadata> after,
+             std::optional<TensorRole> role)
+      : before_(std::move(before)), after_(std::move(after)), pairs_(PairTensors(before_, after_)) {
+    std::erase_if(pairs_, [role](const TensorPair& pair) {
+      return role && (pair.after != nullptr ? pair.after : pair.before)->role != role;
+    });
+    for (const TensorPair& pair : pairs_) {
+      if (pair.method == PairMethod::kNone) continue;
+      for (const TensorMetadata* side : {pair.before, pair.after})
+        bytes_ += side->needs_scan ? 2 * side->bytes : side->bytes;
+    }
+  }
+
+  Result<JobStep<SomePairs>> Step() override {
+    SomePairs some{.bytes = bytes_};
+    for (; next_ < pairs_.size() && some.pairs.size() < kPairsAStep; ++next_) {
+      const auto& [before, after, method, prefix] = pairs_[next_];
+      TensorPairing& pair = some.pairs.emplace_back(TensorPairing{{}, {}, method, prefix});
+      if (before != nullptr) pair.before = *before;
+      if (after != nullptr) pair.after = *after;
+    }
+    return JobStep<SomePairs>{std::move(some), 0, next_ == pairs_.size()};
+  }
+
+  bool survives_reading() const override { return true; }
+  uint64_t held_bytes() const override { return uint64_t{500} * pairs_.size(); }
+
+ private:
+  std::vector<TensorMetadata> before_;
+  std::vector<TensorMetadata> after_;
+  std::vector<TensorPair> pairs_;
+  uint64_t bytes_ = 0;
+  size_t next_ = 0;
+};
+
+NewJob<SomePairs> BeginPairing(const Scope& scope, const PairingRequest& request) {
+  ASSIGN_OR_RETURN(const CheckpointTree* tree, TreeOf(scope));
+  auto before = UnpackMetadata(request.before.bytes);
+  if (!before) return BadRequest("This is no list of tensors.");
+  return {
+      std::make_unique<PairingJob>(*std::move(before), ListTensorMetadata(*tree), request.role)};
 }
 
 struct ElementSpan {
@@ -158,7 +217,7 @@ Result<SpanDifferences> Differences(const Scope& scope, const DifferenceRequest&
 
 const QueryGroup kCompareQueries([](QueryTable& table) {
   table.Add("compare.tensors", OwnTensors, kForPages);
-  table.Add("compare.pairs", Pairs, kForPages);
+  table.AddJob("compare.pairs", BeginPairing, kForPages);
   table.Add("compare.blocks", Blocks, {.is_for_pages = true, .handed_on = "blocks"});
   table.Add("compare.differences", Differences, kForPages);
 });

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "io/wire.h"
 
 namespace loupe {
 namespace {
@@ -56,13 +57,55 @@ std::vector<TensorMetadata> ListTensorMetadata(const CheckpointTree& tree) {
   return metadata;
 }
 
-std::vector<TensorPairing> PairTensors(const std::vector<TensorMetadata>& before,
-                                       const std::vector<TensorMetadata>& after) {
-  std::vector<TensorPairing> pairs;
+std::string PackMetadata(const std::vector<TensorMetadata>& tensors) {
+  std::string packed;
+  AppendRaw<uint64_t>(packed, tensors.size());
+  for (const TensorMetadata& tensor : tensors) {
+    const Bytes shape(reinterpret_cast<const char*>(tensor.shape.data()),
+                      tensor.shape.size() * sizeof(int64_t));
+    for (const Bytes text : {Bytes(tensor.key), Bytes(tensor.path), Bytes(tensor.dtype), shape}) {
+      AppendRaw<uint32_t>(packed, text.size());
+      packed += text;
+    }
+    AppendRaw(packed, tensor.dtype_number);
+    AppendRaw(packed, tensor.elements);
+    AppendRaw(packed, tensor.bytes);
+    AppendRaw(packed, tensor.fingerprint.value_or(0));
+    packed += {static_cast<char>(tensor.fingerprint.has_value()), static_cast<char>(tensor.role),
+               static_cast<char>(tensor.needs_scan)};
+  }
+  return packed;
+}
+
+std::optional<std::vector<TensorMetadata>> UnpackMetadata(Bytes packed) {
+  constexpr size_t kLeastBytesEach = 43;
+  WireReader in(packed);
+  const auto count = in.Fixed<uint64_t>();
+  if (count > packed.size() / kLeastBytesEach) return std::nullopt;
+  std::vector<TensorMetadata> tensors(count);
+  for (TensorMetadata& tensor : tensors) {
+    for (std::string* text : {&tensor.key, &tensor.path, &tensor.dtype})
+      *text = in.Take(in.Fixed<uint32_t>());
+    for (WireReader shape(in.Take(in.Fixed<uint32_t>())); shape.more();)
+      tensor.shape.push_back(shape.Fixed<int64_t>());
+    tensor.dtype_number = in.Fixed<int32_t>();
+    tensor.elements = in.Fixed<uint64_t>();
+    tensor.bytes = in.Fixed<uint64_t>();
+    tensor.fingerprint = in.Fixed<uint32_t>();
+    if (in.Fixed<uint8_t>() == 0) tensor.fingerprint.reset();
+    tensor.role = static_cast<TensorRole>(in.Fixed<uint8_t>());
+    if (tensor.role > TensorRole::kBookkeeping) in.Fail();
+    tensor.needs_scan = in.Fixed<uint8_t>() != 0;
+  }
+  if (!in.ok() || in.more()) return std::nullopt;
+  return tensors;
+}
+
+std::vector<TensorPair> PairTensors(const std::vector<TensorMetadata>& before,
+                                    const std::vector<TensorMetadata>& after) {
+  std::vector<TensorPair> pairs;
   const auto add = [&pairs](const TensorMetadata* old, const TensorMetadata* now) {
-    TensorPairing& pair = pairs.emplace_back();
-    if (old != nullptr) pair.before = *old;
-    if (now != nullptr) pair.after = *now;
+    TensorPair& pair = pairs.emplace_back(TensorPair{old, now});
     if (old != nullptr && now != nullptr) pair.method = MethodFor(*old, *now);
   };
   std::map<Bytes, const TensorMetadata*> unpaired;

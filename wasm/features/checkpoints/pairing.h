@@ -32,23 +32,27 @@ struct TensorMetadata {
 // Every tensor, in byte order of key. Reads nothing.
 std::vector<TensorMetadata> ListTensorMetadata(const CheckpointTree& tree);
 
+// For the way from one engine to another, on which JSON would take ten times the memory. Unpacking
+// gives nullopt for bytes that packing did not make.
+std::string PackMetadata(const std::vector<TensorMetadata>& tensors);
+std::optional<std::vector<TensorMetadata>> UnpackMetadata(Bytes packed);
+
 // How the values of a pair can be compared.
 enum class PairMethod { kNone, kNumbers, kStrings, kFingerprints };
 LOUPE_ENUM(PairMethod, "none, numbers, strings, fingerprints")
 
 // An added or removed tensor has one side. Two sides with different paths are a likely rename.
-struct TensorPairing {
-  std::optional<TensorMetadata> before;
-  std::optional<TensorMetadata> after;
+struct TensorPair {
+  const TensorMetadata* before = nullptr;
+  const TensorMetadata* after = nullptr;
   PairMethod method = PairMethod::kNone;
   std::optional<PrefixChange> prefix;  // If that explains the rename, and others like it.
-  LOUPE_FIELDS(TensorPairing, before, after, method, prefix)
 };
 
 // Pairs tensors by path, and then finds renames among the rest. Each tensor is in exactly one
-// pairing. A rename that no prefix explains needs the same dtype and shape, and either the same
-// values or a similar name.
-std::vector<TensorPairing> PairTensors(const std::vector<TensorMetadata>& before,
-                                       const std::vector<TensorMetadata>& after);
+// pair, which borrows it. A rename that no prefix explains needs the same dtype and shape, and
+// either the same values or a similar name.
+std::vector<TensorPair> PairTensors(const std::vector<TensorMetadata>& before,
+                                    const std::vector<TensorMetadata>& after);
 
 }  // namespace loupe

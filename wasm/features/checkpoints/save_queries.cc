@@ -102,10 +102,10 @@ Result<SavePlan> PlanSave(const Scope& scope, const OutputRequest& request) {
 }
 
 struct SavedBlock {
-  Uint8Array bytes;  // May be empty.
-  bool ends_file = false;
+  Uint8Array bytes;                // May be empty.
+  std::vector<uint32_t> ends;      // The places in it at which a file ends.
   std::vector<std::string> names;  // Of the arrays of a .npz file, with the first block alone.
-  LOUPE_FIELDS(SavedBlock, bytes, ends_file, names)
+  LOUPE_FIELDS(SavedBlock, bytes, ends, names)
 };
 
 // Each step gives the next block of the files, one file after another.
@@ -116,9 +116,10 @@ class SaveJob final : public Job<SavedBlock> {
 
   Result<JobStep<SavedBlock>> Step() override {
     std::string& bytes = block_.bytes.bytes;
-    for (size_t i = 0; i < kStepsPerBlock && !block_.ends_file && bytes.size() < kOutputBlockBytes;
-         ++i) {
-      ASSIGN_OR_RETURN(block_.ends_file, output_->Step(bytes));
+    for (size_t i = 0;
+         i < kStepsPerBlock && !output_->is_done() && bytes.size() < kOutputBlockBytes; ++i) {
+      ASSIGN_OR_RETURN(const bool ends_file, output_->Step(bytes));
+      if (ends_file) block_.ends.push_back(bytes.size());
     }
     return JobStep<SavedBlock>{std::exchange(block_, {}), 0, output_->is_done()};
   }

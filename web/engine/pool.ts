@@ -25,6 +25,7 @@ import {
   type Source,
 } from "./archive/source.ts";
 import type { Backend } from "./backend.ts";
+import { mapSome } from "./map-some.ts";
 import { describeProblem, makeProblem, ProblemError, unreadable } from "./problem.ts";
 import { type StartEngine, supervised } from "./supervisor.ts";
 import { Unit } from "./unit.ts";
@@ -72,6 +73,9 @@ export type SurveyOptions = {
   progress?: Progress | undefined;
 };
 
+/** Discovery knows of a folder only its paths and these. */
+type Discovered = { options: string; heads: FileHead[]; reply: Discovery };
+
 /** While one unit of an engine waits for a file, another is scanned. */
 const UNITS_AT_ONCE = 2;
 /** Small units mostly wait, and calls that are made together travel together. */
@@ -80,7 +84,7 @@ const SMALL_UNIT_BYTES = 2 << 20;
 /** A few units are better spread over the engines by who is free. */
 const MANY_UNITS = 100;
 /** Each holds a file open. */
-const HEADS_AT_ONCE = 64;
+const FILES_AT_ONCE = 64;
 const PIECE_BYTES = 4 << 20;
 const MOST_KEPT_ENTRIES = 200_000;
 
@@ -96,6 +100,8 @@ export class Pool<Locator> {
   readonly #start: StartEngine<Locator>;
   readonly #backends: Promise<Backend<Locator>>[] = [];
   readonly #listings = new Lru<Listed>(MOST_KEPT_ENTRIES);
+  /** By the paths of a listing, which is kept while its folder does not change. */
+  readonly #discoveries = new WeakMap<string[], Discovered>();
   #nextFirst = 0;
 
   constructor(size: number, start: StartEngine<Locator>) {
@@ -145,7 +151,7 @@ export class Pool<Locator> {
       throw new ProblemError(makeProblem("nothing_found", folder.name, message));
     }
     folder.problems.push(...problems);
-    const units = await Promise.all(found.units.map((plan) => findFiles(plan, folder)));
+    const units = await mapSome(found.units, FILES_AT_ONCE, (plan) => findFiles(plan, folder));
     return { folder, units, lost: found.lost };
   }
 
@@ -161,10 +167,10 @@ export class Pool<Locator> {
 
   /** The paths that are read when the user names one file of a folder, or a checkpoint's prefix. */
   async companionsOf(name: string, folder: Folder<Locator>): Promise<string[]> {
-    const { paths } = await this.#withHeads(folder, (backend, neighbours) =>
+    const { reply } = await this.#withHeads(folder, (backend, neighbours) =>
       backend.ask("discover.companions", 0, { name, neighbours }),
     );
-    return paths;
+    return reply.paths;
   }
 
   /** A whole file, wherever it lies, in pieces of a few megabytes. */
@@ -212,43 +218,46 @@ export class Pool<Locator> {
     return isInGzippedTar(source) ? this.#engineFor(source.archive) : undefined;
   }
 
-  #plan(folder: Folder<Source<Locator>>, options: SurveyOptions): Promise<Discovery> {
-    const { isLoose = false, keepsFilesApart = false } = options;
-    return this.#withHeads(folder, (backend, listing) =>
-      backend.ask("discover", 0, {
-        ...listing,
-        is_loose: isLoose,
-        keeps_files_apart: keepsFilesApart,
-      }),
+  async #plan(folder: Folder<Source<Locator>>, options: SurveyOptions): Promise<Discovery> {
+    const { isLoose: is_loose = false, keepsFilesApart: keeps_files_apart = false } = options;
+    const asked = JSON.stringify([is_loose, keeps_files_apart]);
+    const known = this.#discoveries.get(folder.paths);
+    if (known?.options === asked) {
+      const now = await this.#headsOf(folder, known.heads);
+      if (now.every(({ bytes }, i) => areSame(bytes, known.heads[i]?.bytes))) return known.reply;
+    }
+    const { reply, heads } = await this.#withHeads(folder, (backend, listing) =>
+      backend.ask("discover", 0, { ...listing, is_loose, keeps_files_apart }),
     );
+    this.#discoveries.set(folder.paths, { options: asked, heads, reply });
+    return reply;
   }
 
   /** Asks until the reply wants the start of no further file. */
   async #withHeads<Reply extends { wanted_heads: WantedHead[] }>(
     folder: Folder<Source<Locator>>,
     ask: (backend: Backend<Locator>, listing: Pick<Listing, "paths" | "heads">) => Promise<Reply>,
-  ): Promise<Reply> {
-    const headOf = async ({ path, size }: WantedHead) => {
+  ): Promise<{ reply: Reply; heads: FileHead[] }> {
+    const byPath = new Map<string, FileHead>();
+    for (;;) {
+      const heads = [...byPath.values()];
+      const reply = await ask(await this.#backend(0), { paths: folder.paths, heads });
+      if (reply.wanted_heads.length === 0) return { reply, heads };
+      for (const head of await this.#headsOf(folder, reply.wanted_heads))
+        byPath.set(head.path, head);
+    }
+  }
+
+  #headsOf(folder: Folder<Source<Locator>>, wanted: WantedHead[]): Promise<FileHead[]> {
+    const bytesOf = async ({ path, size }: WantedHead) => {
       const { locator } = await folder.find(path);
       return (await this.#backend(this.#homeOf(locator) ?? 0)).head(locator, size);
     };
-    const heads = new Map<string, FileHead>();
-    for (;;) {
-      const reply = await ask(await this.#backend(0), {
-        paths: folder.paths,
-        heads: [...heads.values()],
-      });
-      if (reply.wanted_heads.length === 0) return reply;
-      const due = reply.wanted_heads.values();
-      const lane = async () => {
-        for (const wanted of due) {
-          // A file that cannot be read now is reported when its unit is read.
-          const bytes = await headOf(wanted).catch(() => new Uint8Array());
-          heads.set(wanted.path, { ...wanted, bytes });
-        }
-      };
-      await Promise.all(Array.from({ length: HEADS_AT_ONCE }, lane));
-    }
+    // A file that cannot be read now is reported when its unit is read.
+    return mapSome(wanted, FILES_AT_ONCE, async (one) => ({
+      ...one,
+      bytes: await bytesOf(one).catch(() => new Uint8Array()),
+    }));
   }
 
   /**
@@ -290,6 +299,9 @@ export class Pool<Locator> {
     return this.#backends[index];
   }
 }
+
+const areSame = (a: Uint8Array, b: Uint8Array | undefined) =>
+  a.length === b?.length && a.every((byte, i) => byte === b[i]);
 
 function isInGzippedTar<Locator>(source: Source<Locator> | undefined): source is Member<Locator> {
   return source !== undefined && isMember(source) && source.archive.packing === "gzip";

@@ -4,6 +4,7 @@ import { open, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Problem } from "#api";
 import type { OpenFile } from "../engine/backend.ts";
+import type { FolderTime } from "../engine/kept-listing.ts";
 import type { Folder, Pool } from "../engine/pool.ts";
 import { ProblemError, unreadable } from "../engine/problem.ts";
 
@@ -70,56 +71,60 @@ export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   };
 }
 
-/**
- * As text that keeps every byte. A virtual drive may have no real paths, and then the system's limit
- * on links ends a circle.
- */
-const realPathOf = (path: DiskPath) =>
-  realpath(path, { encoding: "latin1" }).catch(() => path.toString("latin1"));
+/** A path as text with a character for each byte, which takes far less memory than a `DiskPath`. */
+type RawPath = string;
+const bytesOf = (path: RawPath): DiskPath => Buffer.from(path, "latin1");
+const rawOf = (path: string): RawPath => Buffer.from(path).toString("latin1");
+const textOf = (name: RawPath) => (/[\x80-\xff]/.test(name) ? bytesOf(name).toString() : name);
+
+/** A virtual drive may have no real paths, and then the system's limit on links ends a circle. */
+const realPathOf = (path: RawPath) =>
+  realpath(bytesOf(path), { encoding: "latin1" }).catch(() => path);
+
+/** `files` is by relative path. */
+type Walked = { files: Map<string, RawPath>; problems: Problem[]; folderTimes: FolderTime[] };
 
 /**
  * Lists a folder at every depth, following links but not round in circles. Folders are told apart
  * by their real paths, since some network and FUSE file systems give them all one inode number.
  */
-async function walk(
-  root: DiskPath,
-  files: Map<string, DiskPath>,
-  problems: Problem[],
-  maxDepth: number,
-) {
-  async function visit(folder: DiskPath, prefix: string, real: string, ancestors: string[]) {
+async function walk(root: string, maxDepth: number): Promise<Walked> {
+  const walked: Walked = { files: new Map(), problems: [], folderTimes: [] };
+  const { files, problems, folderTimes } = walked;
+  async function visit(folder: RawPath, prefix: string, real: RawPath, ancestors: RawPath[]) {
     if (ancestors.includes(real) || ancestors.length > maxDepth) return;
-    const entries = await readdir(folder, { withFileTypes: true, encoding: "buffer" });
+    // Unlike the other time, this one cannot be set back, as rsync and tar do.
+    folderTimes.push(async () => (await stat(bytesOf(folder))).ctimeMs);
+    const entries = await readdir(bytesOf(folder), { withFileTypes: true, encoding: "buffer" });
     if (entries.length === 0 && prefix) files.set(prefix, folder);
     for (const entry of entries) {
-      const path = Buffer.concat([folder, Buffer.from("/"), Buffer.from(entry.name)]);
-      const relative = `${prefix}${entry.name}`;
+      const name = entry.name.toString("latin1");
+      const path = `${folder}/${name}`;
+      const relative = prefix + textOf(name);
       // A broken link is listed like a file, and so is reported only if it matters.
-      const target = entry.isSymbolicLink() ? await stat(path).catch(() => null) : entry;
+      const target = entry.isSymbolicLink() ? await stat(bytesOf(path)).catch(() => null) : entry;
       if (!target || target.isFile()) files.set(relative, path);
       if (!target?.isDirectory()) continue;
-      const realChild = entry.isSymbolicLink()
-        ? await realPathOf(path)
-        : join(real, entry.name.toString("latin1"));
+      const realChild = entry.isSymbolicLink() ? await realPathOf(path) : join(real, name);
       await visit(path, `${relative}/`, realChild, [...ancestors, real]).catch((error) =>
         problems.push(unreadable(relative, error)),
       );
     }
   }
-  await visit(root, "", await realPathOf(root), []);
+  await visit(rawOf(root), "", await realPathOf(rawOf(root)), []);
+  return walked;
 }
 
-function folderOf(
-  name: string,
-  files: Map<string, DiskPath>,
-  problems: Problem[],
-): Folder<DiskPath> {
+export type DiskFolder = Folder<DiskPath> & Pick<Walked, "folderTimes">;
+
+function folderOf(name: string, { files, problems, folderTimes }: Walked): DiskFolder {
   return {
     name,
     paths: [...files.keys()],
     problems,
+    folderTimes,
     async find(relative) {
-      const locator = files.get(relative) ?? Buffer.alloc(0);
+      const locator = bytesOf(files.get(relative) ?? "");
       const { size, mtimeMs } = await stat(locator);
       return { locator, size, modified: mtimeMs };
     },
@@ -127,37 +132,31 @@ function folderOf(
 }
 
 /** Lists one file, or a checkpoint's prefix, with the files that it cannot be read without. */
-async function listAround(pool: Chooser, path: string, problems: Problem[]) {
-  const neighbours = new Map<string, DiskPath>();
-  await walk(Buffer.from(dirname(path)), neighbours, problems, 0);
-  const wanted = await pool.companionsOf(basename(path), folderOf(path, neighbours, []));
-  const files = new Map([...neighbours].filter(([name]) => wanted.includes(name)));
+async function listAround(pool: Chooser, path: string): Promise<Walked> {
+  const around = await walk(dirname(path), 0);
+  const wanted = await pool.companionsOf(basename(path), folderOf(path, around));
+  const files = new Map([...around.files].filter(([name]) => wanted.includes(name)));
   for (const folder of wanted.filter((name) => name.endsWith("/"))) {
-    const inner = new Map<string, DiskPath>();
     // It need not exist.
-    await walk(Buffer.from(join(dirname(path), folder)), inner, [], 0).catch(() => {});
-    for (const [name, locator] of inner) files.set(folder + name, locator);
+    const inner = await walk(join(dirname(path), folder), 0).catch(() => undefined);
+    for (const [name, locator] of inner?.files ?? []) files.set(folder + name, locator);
+    around.folderTimes.push(...(inner?.folderTimes ?? []));
   }
-  return files;
+  return { ...around, files };
 }
 
 /** `path` is a folder, one file or a checkpoint's prefix. */
-export async function diskFolder(pool: Chooser, path: string): Promise<Folder<DiskPath>> {
-  let files = new Map<string, DiskPath>();
-  const problems: Problem[] = [];
+export async function diskFolder(pool: Chooser, path: string): Promise<DiskFolder> {
   try {
     let notFound: unknown;
     const found = await stat(path).catch((error) => {
       notFound = error;
     });
-    if (found?.isDirectory()) {
-      await walk(Buffer.from(path), files, problems, Number.POSITIVE_INFINITY);
-    } else {
-      files = await listAround(pool, path, problems);
-      if (notFound && files.size === 0) throw notFound;
-    }
+    if (found?.isDirectory()) return folderOf(path, await walk(path, Number.POSITIVE_INFINITY));
+    const around = await listAround(pool, path);
+    if (notFound && around.files.size === 0) throw notFound;
+    return folderOf(path, around);
   } catch (error) {
     throw new ProblemError(unreadable(path, error));
   }
-  return folderOf(path, files, problems);
 }

@@ -2,6 +2,12 @@
 // every name that Windows would not allow, such as "12:00:00", and are never granted for some
 // folders, such as those under ~/.cache. They serve only on a file:// page, where its entries fail,
 // and for recent folders, since entries cannot be stored.
+import {
+  type FolderTime,
+  KeptListing,
+  type ListingNotes,
+  newNotes,
+} from "../engine/kept-listing.ts";
 import { makeProblem, ProblemError, unreadable } from "../engine/problem.ts";
 import { type BrowserFolder, FolderListing, LOOSE_FILES } from "./folder.ts";
 import { KEEPS_HANDLES, type RecentFolder, rememberFolder } from "./recent.ts";
@@ -19,7 +25,15 @@ export const HANDLE_GAP =
 export const DROPS_USE_HANDLES = KEEPS_HANDLES && location.protocol === "file:";
 
 /** A file or a folder, whichever way the browser gave it. */
-type Item = { name: string } & ({ children(): AsyncIterable<Item> } | { getFile(): Promise<File> });
+type Item = { name: string } & (
+  | { children(): AsyncIterable<Item>; modified: FolderTime }
+  | { getFile(): Promise<File> }
+);
+
+/** Only Chromium's entries have this. */
+type Dated = {
+  getMetadata(ok: (found: { modificationTime: Date }) => void, fail: (why: unknown) => void): void;
+};
 
 type ItemWithHandle = DataTransferItem & {
   getAsFileSystemHandle?(): Promise<FileSystemHandle | null>;
@@ -30,6 +44,7 @@ function ofHandle(handle: FileSystemHandle): Item {
   if (handle instanceof FileSystemFileHandle) return { name, getFile: () => handle.getFile() };
   return {
     name,
+    modified: () => Promise.reject(new Error("a folder's handle has no time")),
     async *children() {
       for await (const child of (handle as FileSystemDirectoryHandle).values())
         yield ofHandle(child);
@@ -45,6 +60,10 @@ function ofEntry(entry: FileSystemEntry): Item {
   }
   return {
     name,
+    modified: () =>
+      new Promise((ok, fail) =>
+        (entry as unknown as Dated).getMetadata((found) => ok(+found.modificationTime), fail),
+      ),
     async *children() {
       const reader = (entry as FileSystemDirectoryEntry).createReader();
       for (;;) {
@@ -87,17 +106,21 @@ async function list(
   item: Item,
   path: string,
   listing: FolderListing,
+  notes: ListingNotes,
   signal: AbortSignal,
 ): Promise<string[]> {
   if ("getFile" in item) {
     listing.add(path, item.getFile);
     return [];
   }
+  notes.folderTimes.push(item.modified);
   const listings: Promise<string[]>[] = [];
   try {
     for await (const child of item.children()) {
       if (signal.aborted) break;
-      listings.push(list(child, path ? `${path}/${child.name}` : child.name, listing, signal));
+      listings.push(
+        list(child, path ? `${path}/${child.name}` : child.name, listing, notes, signal),
+      );
     }
     if (listings.length === 0 && !signal.aborted) return [path || item.name];
   } catch (error) {
@@ -113,7 +136,8 @@ async function folderOf(drop: Drop, signal: AbortSignal): Promise<BrowserFolder>
   const { items, id, isByHandles } = drop;
   const [only] = items.length === 1 ? items.filter((item) => "children" in item) : [];
   const listing = new FolderListing(only?.name ?? LOOSE_FILES, id);
-  const listings = items.map((item) => list(item, only ? "" : item.name, listing, signal));
+  const notes = newNotes();
+  const listings = items.map((item) => list(item, only ? "" : item.name, listing, notes, signal));
   const emptyFolders = (await Promise.all(listings)).flat().sort();
   if (drop.hiddenPath && !listing.paths.includes(drop.hiddenPath)) {
     const why =
@@ -128,6 +152,7 @@ async function folderOf(drop: Drop, signal: AbortSignal): Promise<BrowserFolder>
   if (!KEEPS_HANDLES && items.some((item) => "getFile" in item)) return listing;
   return Object.assign(listing, {
     isByHandles,
+    ...(!signal.aborted && { kept: new KeptListing<BrowserFolder>(listing, notes) }),
     relist: (again: AbortSignal) => folderOf(drop, again),
   });
 }

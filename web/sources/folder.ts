@@ -1,5 +1,6 @@
 import type { Problem } from "#api";
 import type { OpenFile } from "../engine/backend.ts";
+import type { KeptListing } from "../engine/kept-listing.ts";
 import type { Folder, FoundFile } from "../engine/pool.ts";
 import type { BrowserFile } from "./browser-file.ts";
 import { inTurn } from "./turns.ts";
@@ -7,6 +8,8 @@ import { inTurn } from "./turns.ts";
 export interface BrowserFolder extends Folder<BrowserFile> {
   /** Lists it as it is now. Absent where the browser gave only a snapshot. */
   relist?(signal: AbortSignal): Promise<BrowserFolder>;
+  /** Spares following most calls of `relist`. */
+  readonly kept?: KeptListing<BrowserFolder>;
   /** As `relist`, for a folder on the web, which is asked only when the user says so. */
   refetch?(signal: AbortSignal): Promise<BrowserFolder>;
   /** With neither: why picking it again would not help. Completes a sentence after its name. */

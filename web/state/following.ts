@@ -15,8 +15,10 @@ const LONGEST_INTERVAL_S = 86_400;
 async function lookAtFolders(): Promise<void> {
   const { signal } = new AbortController();
   for (const folder of folders.peek()) {
-    if (!folder.listing.relist || folder.wasCancelled || progress.peek()) continue;
-    const found = await survey(await folder.listing.relist(signal));
+    const { listing } = folder;
+    if (!listing.relist || folder.wasCancelled || progress.peek()) continue;
+    const found =
+      (await listing.kept?.reuse(survey)) ?? (await survey(await listing.relist(signal)));
     await folder.update(found);
     publish();
   }

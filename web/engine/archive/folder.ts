@@ -72,6 +72,7 @@ export async function withArchivesOpen<Locator>(
   { archives, areChosen }: { archives: Candidate[]; areChosen: boolean },
   list: ListArchive<Locator>,
 ): Promise<{ folder: Folder<Source<Locator>>; problems: Problem[] }> {
+  if (archives.length === 0) return { folder, problems: [] };
   const members = new Map<string, FoundFile<Source<Locator>>>();
   const mounts = new Map<string, string>();
   const problems: Problem[] = [];

@@ -4,11 +4,12 @@ import { stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type { Problem } from "#api";
 import { isMember, type Source } from "../../engine/archive/source.ts";
+import { KeptListing, newNotes } from "../../engine/kept-listing.ts";
 import { NOT_YET } from "../../engine/launcher-wire.ts";
 import type { Folder, FoundFile, FoundUnit, Pool } from "../../engine/pool.ts";
 import { makeProblem, problemOf } from "../../engine/problem.ts";
 import type { LinkTarget } from "../../engine/share-list.ts";
-import { type DiskPath, diskFolder } from "../disk.ts";
+import { type DiskFolder, type DiskPath, diskFolder } from "../disk.ts";
 import { linkTargetOf, realOf } from "../links.ts";
 import type { Root } from "./roots.ts";
 
@@ -27,76 +28,92 @@ const isAbsent = (path: string) =>
     (error: NodeJS.ErrnoException) => error.code === "ENOENT",
   );
 
+/** The roots as they lie on the disk. */
+export type RootsListing = Folder<DiskPath> & {
+  /** The prefixes of the folders that are there and could not be listed. */
+  unlisted: string[];
+  realRoots: string[];
+};
+
+export async function listRoots(pool: Pool<LogFile>, roots: Root[]) {
+  const notes = newNotes();
+  const finders = new Map<string, { listed: DiskFolder; prefix: string }>();
+  const [unlisted, realRoots]: [string[], string[]] = [[], []];
+  const problems: Problem[] = [];
+  const companionsOf = (name: string, around: Folder<DiskPath>) =>
+    pool.companionsOf(name, { ...around, find: (path) => around.find(path).then(asLogFile) });
+  for (const root of roots) {
+    const prefix = root.name && `${root.name}/`;
+    try {
+      const listed = await diskFolder({ companionsOf }, root.path);
+      // A checkpoint's prefix is not itself on the disk.
+      if (existsSync(root.path)) realRoots.push(await realOf(root.path));
+      const finder = { listed, prefix };
+      for (const path of listed.paths) finders.set(prefix + path, finder);
+      notes.folderTimes = notes.folderTimes.concat(listed.folderTimes);
+      for (const problem of listed.problems) {
+        problems.push({ ...problem, path: prefix + problem.path });
+        unlisted.push(`${prefix}${problem.path}/`);
+      }
+    } catch (error) {
+      notes.folderTimes.push(() => Promise.reject(error));
+      if (await isAbsent(root.path)) {
+        problems.push(makeProblem(NOT_YET, root.path, "does not exist yet."));
+      } else {
+        problems.push(problemOf(error, root.path));
+        unlisted.push(prefix);
+      }
+    }
+  }
+  const listing: RootsListing = {
+    name: roots.map(({ name, path }) => name || basename(resolve(path)) || path).join(", "),
+    paths: [...finders.keys()],
+    problems,
+    unlisted,
+    realRoots,
+    async find(path) {
+      const finder = finders.get(path);
+      if (!finder) throw new Error("it is not in the folder");
+      return finder.listed.find(path.slice(finder.prefix.length));
+    },
+  };
+  return { listing, kept: new KeptListing(listing, notes) };
+}
+
 export class LogFolder implements Folder<LogFile> {
   readonly name: string;
-  readonly paths: string[] = [];
-  readonly problems: Problem[] = [];
+  readonly paths: string[];
+  readonly problems: Problem[];
   /** With the files of its open archives, once it has been surveyed. */
   contents: Folder<Source<LogFile>> = this;
-  readonly #finders = new Map<string, () => Promise<FoundFile<DiskPath>>>();
-  readonly #unlisted: string[] = [];
-  readonly #realRoots: string[] = [];
+  readonly #listing: RootsListing;
   readonly #unfollowed: ReadonlyMap<string, FoundFile<LogFile>>;
 
   /** The files in `unfollowed` are taken to be as it says, and are not looked at. */
-  static async list(
-    pool: Pool<LogFile>,
-    roots: Root[],
-    unfollowed: ReadonlyMap<string, FoundFile<LogFile>>,
-  ) {
-    const names = roots.map(({ name, path }) => name || basename(resolve(path)) || path);
-    const folder = new LogFolder(names.join(", "), unfollowed);
-    for (const root of roots) {
-      await folder.#add(pool, root).catch(async (error) => {
-        if (await isAbsent(root.path)) {
-          folder.problems.push(makeProblem(NOT_YET, root.path, "does not exist yet."));
-        } else {
-          folder.problems.push(problemOf(error, root.path));
-          folder.#unlisted.push(root.name && `${root.name}/`);
-        }
-      });
-    }
-    return folder;
-  }
-
-  private constructor(name: string, unfollowed: ReadonlyMap<string, FoundFile<LogFile>>) {
-    this.name = name;
+  constructor(listing: RootsListing, unfollowed: ReadonlyMap<string, FoundFile<LogFile>>) {
+    this.name = listing.name;
+    this.paths = listing.paths;
+    this.problems = listing.problems;
+    this.#listing = listing;
     this.#unfollowed = unfollowed;
-  }
-
-  async #add(pool: Pool<LogFile>, root: Root): Promise<void> {
-    const companionsOf = (name: string, around: Folder<DiskPath>) =>
-      pool.companionsOf(name, { ...around, find: (path) => around.find(path).then(asLogFile) });
-    const listed = await diskFolder({ companionsOf }, root.path);
-    // A checkpoint's prefix is not itself on the disk.
-    if (existsSync(root.path)) this.#realRoots.push(await realOf(root.path));
-    const prefix = root.name && `${root.name}/`;
-    for (const path of listed.paths) {
-      this.paths.push(prefix + path);
-      this.#finders.set(prefix + path, () => listed.find(path));
-    }
-    for (const problem of listed.problems) {
-      this.problems.push({ ...problem, path: prefix + problem.path });
-      this.#unlisted.push(`${prefix}${problem.path}/`);
-    }
   }
 
   /** Whether `path` lies in a folder that is there and could not be listed. */
   mayHide(path: string): boolean {
-    return this.#unlisted.some((folder) => `${path}/`.startsWith(folder));
+    return this.#listing.unlisted.some((folder) => `${path}/`.startsWith(folder));
   }
 
   async find(path: string): Promise<FoundFile<LogFile>> {
-    const known = this.#unfollowed.get(path);
-    if (known) return known;
-    const find = this.#finders.get(path);
-    if (!find) throw new Error("it is not in the folder");
-    return asLogFile(await find());
+    return this.#unfollowed.get(path) ?? asLogFile(await this.#listing.find(path));
   }
 
   /** As `FollowLinks`. */
   async linkTarget(path: string, sibling: string): Promise<LinkTarget> {
-    return linkTargetOf(await this.#onDisk(path), await this.#onDisk(sibling), this.#realRoots);
+    return linkTargetOf(
+      await this.#onDisk(path),
+      await this.#onDisk(sibling),
+      this.#listing.realRoots,
+    );
   }
 
   /** The file itself, or the archive that holds it. */

@@ -1,11 +1,18 @@
 import { randomInt, randomUUID } from "node:crypto";
 import type { Problem } from "#api";
 import { Catalog, keyOf, newSerial, type UnitState } from "../../engine/catalog.ts";
+import type { KeptListing } from "../../engine/kept-listing.ts";
 import type { Contents, News } from "../../engine/launcher-wire.ts";
 import { type FoundFile, noProgress, type Pool, type Progress } from "../../engine/pool.ts";
 import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
 import type { Unit } from "../../engine/unit.ts";
-import { type LogFile, LogFolder, unfollowedFiles } from "./log-folder.ts";
+import {
+  type LogFile,
+  LogFolder,
+  listRoots,
+  type RootsListing,
+  unfollowedFiles,
+} from "./log-folder.ts";
 import { Offer, refuseStrayFiles, withoutStrayTexts } from "./offer.ts";
 import type { ServeOptions } from "./options.ts";
 
@@ -30,6 +37,7 @@ export class ServedFolder {
   #name = "";
   #contents = { json: "null", revision: 0 };
   #unfollowed = new Map<string, FoundFile<LogFile>>();
+  #kept: KeptListing<RootsListing> | undefined;
   #scan: { done: Promise<void>; progress: Progress } | undefined;
   #scanEndedAt = Number.NEGATIVE_INFINITY;
 
@@ -67,6 +75,7 @@ export class ServedFolder {
   async refresh(maxAgeSeconds: number): Promise<void> {
     const isDue = performance.now() - this.#scanEndedAt >= maxAgeSeconds * 1000;
     if ((isDue || this.#catalog.needsRecovery) && !this.#scan) {
+      if (maxAgeSeconds === 0) this.#kept = undefined; // The user has asked.
       const progress = noProgress();
       const done = this.#scanFolder(progress).finally(() => {
         this.#scan = undefined;
@@ -116,9 +125,8 @@ export class ServedFolder {
     return { name: this.#name, units, paths: this.offer.paths };
   }
 
-  async #scanFolder(progress: Progress): Promise<void> {
-    const beganAt = Date.now();
-    const folder = await LogFolder.list(this.#pool, this.#options.roots, this.#unfollowed);
+  async #survey(listing: RootsListing, progress: Progress) {
+    const folder = new LogFolder(listing, this.#unfollowed);
     const surveyed = await this.#pool.survey(folder, { progress }).catch((error) => {
       // With no file at all, the listing's own notice says why there is nothing.
       if (folder.paths.length > 0 || folder.problems.length === 0)
@@ -126,6 +134,20 @@ export class ServedFolder {
       return { folder, units: [] };
     });
     folder.contents = surveyed.folder;
+    return { folder, surveyed };
+  }
+
+  async #surveyAnew(progress: Progress) {
+    const { listing, kept } = await listRoots(this.#pool, this.#options.roots);
+    this.#kept = kept;
+    return this.#survey(listing, progress);
+  }
+
+  async #scanFolder(progress: Progress): Promise<void> {
+    const beganAt = Date.now();
+    const { folder, surveyed } =
+      (await this.#kept?.reuse((listing) => this.#survey(listing, progress))) ??
+      (await this.#surveyAnew(progress));
     const servable = await Promise.all(surveyed.units.map((one) => withoutStrayTexts(folder, one)));
     const units = servable.filter((unit) => unit !== undefined);
     this.#name = folder.name;

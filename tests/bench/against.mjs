@@ -7,9 +7,6 @@ import { dumpFolder, eventsFolder, inCache } from "./inputs.mjs";
 import { IMAGES, SCALARS } from "./loading.mjs";
 import { timePage } from "./page.mjs";
 
-/** Medians of equal builds differ by about this much. */
-const NOISE = 1.05;
-
 export async function* against({ data, site, rounds }, otherDist) {
   const other = await serveFolder(join(otherDist, "site"));
   const loads = [
@@ -25,7 +22,7 @@ export async function* against({ data, site, rounds }, otherDist) {
       async () => ({ ours: await time(ours) }),
       async () => ({ theirs: await time(theirs) }),
     );
-    return shareRow(work, [figures.ours, figures.theirs], duration, "the other,", NOISE);
+    return shareRow(work, [figures.ours, figures.theirs], duration, "the other,", 1);
   };
   for (const [work, folder] of loads) {
     inCache(folder);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const CLI = join(import.meta.dirname, "../../dist/node/cli.js");
@@ -27,4 +28,16 @@ export function timeCommand(...args) {
   ]);
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(reported);
   return { ...done, peakBytes: maxRSS * 1024, cpuMs: (userCPUTime + systemCPUTime) / 1000 };
+}
+
+/** These two are of a process that is running, so far. Linux only. */
+export const peakBytesOf = (pid) =>
+  1024 * readFileSync(`/proc/${pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
+
+export function cpuMsOf(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8")
+    .split(") ")[1]
+    .split(" ")
+    .slice(11);
+  return 10 * (Number(user) + Number(system));
 }

@@ -41,6 +41,9 @@ export function eventsFolder(data, options) {
   return generated(data, process.execPath, "make-events.mjs", (out) => ["--out", out, ...flags]);
 }
 
+export const shapeFolder = (data, shape, count) =>
+  generated(data, process.execPath, "make-shape.mjs", (out) => [out, shape, String(count)]);
+
 export const dumpFolder = (data) =>
   generated(data, process.env.TENSORFLOW_PYTHON, "make_dump.py", (out) => [out]);
 

@@ -15,11 +15,18 @@ export const SCALARS = {
 
 export const IMAGES = ["1M scalars and 10,000 images", { steps: 100_000, images: 0.01 }];
 
+/** The browser tells only of tasks over 50 ms. */
+export const taskRow = (ms, most) =>
+  ms > 0
+    ? boundRow("… longest main-thread task", ms, duration, most)
+    : ["… longest main-thread task", "under 50 ms", `at most ${most} ms`, "", "yes"];
+
+const bareRow = ({ judged, bare }) =>
+  shareRow("… with its findings", [judged, bare], duration, "a bare read", 1.4);
+
 const whileLoading = ({ load, firstShown, longestTask }) => [
   shareRow("… first chart or rows", [firstShown, load], duration, "its load", 1 / 3),
-  longestTask > 0
-    ? boundRow("… longest main-thread task", longestTask, duration, 50)
-    : ["… longest main-thread task", "under 50 ms", "at most 50 ms", "", true],
+  taskRow(longestTask, 50),
 ];
 
 async function scalars([work, options, least], { data, site, rounds }) {
@@ -30,9 +37,11 @@ async function scalars([work, options, least], { data, site, rounds }) {
     rounds,
     () => timePage(site, folder, points),
     () => timeRustLoader(folder),
+    () => timeBareRead(folder),
   );
   return [
     speedRow(work, figures.load, "Rust loader", figures.rust, least),
+    ...(options.runs >= 1000 ? [] : [bareRow(figures)]),
     ...whileLoading(figures),
   ];
 }
@@ -48,10 +57,12 @@ async function traces({ data, site, rounds }) {
         execFileSync(process.env.TENSORFLOW_PYTHON, [script, folder], { stdio: "pipe" }),
       ),
     }),
+    () => timeBareRead(folder),
   );
-  const { load, verdict, peer } = figures;
+  const { load, verdict, peer, bare } = figures;
   return [
     speedRow("1M traces, with alerts and verdict", load + verdict, "`DebugDataReader`", peer, 25),
+    bareRow({ judged: load + verdict, bare }),
     ...whileLoading(figures),
   ];
 }

@@ -1,10 +1,10 @@
 // Measures the built page from outside, each time in a fresh Chromium.
-import { readFileSync } from "node:fs";
 import { drop, launchChromium } from "../support/site.mjs";
+import { peakBytesOf } from "./command.mjs";
 
 /** Runs in the page, before its own code. Notes what happens, by the page's clock. */
 function watch() {
-  const seen = { calls: [], longTasks: [] };
+  const seen = { calls: [], longTasks: [], unanswered: 0 };
   window.seen = seen;
   for (const type of ["change", "drop"]) {
     addEventListener(type, () => (seen.chosen ??= performance.now()), true);
@@ -43,11 +43,14 @@ function watch() {
       waiting.set(this, new Map());
       this.addEventListener("message", ({ data }) => {
         const call = ("result" in data || "problem" in data) && waiting.get(this).get(data.id);
-        if (call) seen.calls.push({ ...call, ms: performance.now() - call.asked });
+        if (!call) return;
+        seen.calls.push({ ...call, ms: performance.now() - call.asked });
+        seen.unanswered--;
       });
     }
     for (const { id, method, args } of Array.isArray(message) ? message : []) {
       const name = method === "ask" ? args[0] : method;
+      seen.unanswered++;
       waiting.get(this).set(id, { name, asked: performance.now() });
     }
     return post.call(this, message, ...rest);
@@ -80,6 +83,17 @@ export async function inFreshPage(site, use, address = "") {
 
 export const seenBy = (page) => page.evaluate(() => window.seen);
 
+/** Until the page has had no reply from a worker for half a second. */
+const untilQuiet = (page) =>
+  page.waitForFunction(
+    () => {
+      const { asked, ms } = window.seen.calls.at(-1);
+      return window.seen.unanswered === 0 && performance.now() - asked - ms > 500;
+    },
+    null,
+    { polling: 250 },
+  );
+
 /** Opens a folder, which must then show the `expected` texts. Times are from choosing it. */
 export async function openFolder(page, folder, { expected = [], byDrop = false } = {}) {
   await Promise.all(page.workers().map((worker) => worker.evaluate(watchHeap)));
@@ -87,10 +101,18 @@ export async function openFolder(page, folder, { expected = [], byDrop = false }
   await page.evaluate(() => window.untilReady); // Polling would take time from the load.
   for (const text of expected) await page.getByText(text).first().waitFor();
   await page.waitForFunction(() => window.seen.firstShown);
+  await untilQuiet(page);
   const { chosen, ready, firstShown, calls, longTasks } = await seenBy(page);
-  const duringLoad = longTasks.filter(({ startTime }) => startTime >= chosen && startTime < ready);
+  const endOf = (names) =>
+    calls.reduce(
+      (end, { name, asked, ms }) => (names.test(name) ? Math.max(end, asked + ms) : end),
+      ready,
+    );
+  const judged = endOf(/^(training\.(findings|config)|run\.hparams)/);
+  const duringLoad = longTasks.filter(({ startTime }) => startTime >= chosen && startTime < judged);
   return {
     load: ready - chosen,
+    judged: judged - chosen,
     firstShown: firstShown - chosen,
     longestTask: Math.max(0, ...duringLoad.map((task) => task.duration)),
     verdict: calls.find((call) => call.name === "dump.why")?.ms,
@@ -101,29 +123,37 @@ export async function openFolder(page, folder, { expected = [], byDrop = false }
 export const timePage = (site, folder, ...expected) =>
   inFreshPage(site, (page) => openFolder(page, folder, { expected }));
 
-/** The highest resident size so far of the page's process, which holds its workers. Linux only. */
-export async function peakPageBytes(browser) {
+async function processesOf(browser) {
   const session = await browser.newBrowserCDPSession();
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  const peakOf = ({ id }) => readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
-  return 1024 * Math.max(...processInfo.filter(({ type }) => type === "renderer").map(peakOf));
+  return (await session.send("SystemInfo.getProcessInfo")).processInfo;
 }
+
+/** The highest resident size so far of the page's process, which holds its workers. */
+export async function peakPageBytes(browser) {
+  const renderers = (await processesOf(browser)).filter(({ type }) => type === "renderer");
+  return Math.max(...renderers.map(({ id }) => peakBytesOf(id)));
+}
+
+/** The processor time so far of all the browser's processes. */
+export const browserCpuMs = async (browser) =>
+  (await processesOf(browser)).reduce((sum, { cpuTime }) => sum + 1000 * cpuTime, 0);
 
 /** Runs in a worker: the fastest way that Chromium has to read a file, with nothing done to it. */
 function readBare() {
-  self.onmessage = async ({ data: file }) => {
-    const reader = file.stream().getReader({ mode: "byob" });
+  self.onmessage = async ({ data: files }) => {
     let buffer = new ArrayBuffer(4 << 20);
-    for (let left = file.size; left > 0; ) {
-      const { value } = await reader.read(new Uint8Array(buffer));
-      left -= value.length;
-      buffer = value.buffer;
+    for (const file of files) {
+      const reader = file.stream().getReader({ mode: "byob" });
+      for (let left = file.size; left > 0; ) {
+        const { value } = await reader.read(new Uint8Array(buffer));
+        left -= value.length;
+        buffer = value.buffer;
+      }
     }
     postMessage(null);
   };
 }
 
-/** For a folder of one file. */
 export async function timeBareRead(folder) {
   const browser = await launchChromium();
   try {
@@ -135,7 +165,7 @@ export async function timeBareRead(folder) {
         document.querySelector("input").onchange = ({ target }) => {
           const start = performance.now();
           worker.onmessage = () => resolve(performance.now() - start);
-          worker.postMessage(target.files[0]);
+          worker.postMessage([...target.files]);
         };
       });
     }, readBare.toString());

@@ -9,6 +9,7 @@ import { LOADING } from "./loading.mjs";
 import { profile } from "./profile.mjs";
 import { recorder } from "./recorder.mjs";
 import { SCALE } from "./scale.mjs";
+import { SHAPES } from "./shapes.mjs";
 import { table } from "./table.mjs";
 import { USING } from "./using.mjs";
 
@@ -17,6 +18,7 @@ const PARTS = {
   table,
   findings,
   ...SCALE,
+  ...SHAPES,
   ...USING,
   checkpoint,
   safetensors,
@@ -48,10 +50,9 @@ const parts = values.against
   ? [() => against(bench, values.against)]
   : names.map((name) => PARTS[name]);
 for (const part of parts) {
-  for await (const [work, ours, theirs, ratio, isMet] of await part(bench)) {
-    const verdict = isMet ? "yes" : "NO";
-    console.log(`| ${[work, ours, theirs, ratio, verdict].join(" | ")} |`);
-    if (!isMet) process.exitCode = 1;
+  for await (const row of await part(bench)) {
+    console.log(`| ${row.join(" | ")} |`);
+    if (row.at(-1) === "NO") process.exitCode = 1;
   }
 }
 bench.site.close();

@@ -138,10 +138,18 @@ export async function peakPageBytes(browser) {
 export const browserCpuMs = async (browser) =>
   (await processesOf(browser)).reduce((sum, { cpuTime }) => sum + 1000 * cpuTime, 0);
 
-/** Runs in a worker: the fastest way that Chromium has to read a file, with nothing done to it. */
+/** Runs in a worker: the fastest way that Chromium has to read files, with nothing done to it. */
 function readBare() {
   self.onmessage = async ({ data: files }) => {
     let buffer = new ArrayBuffer(4 << 20);
+    if (files.length > 100) {
+      const waiting = files.values();
+      const lane = async () => {
+        for (const file of waiting) await file.arrayBuffer();
+      };
+      await Promise.all(Array.from({ length: 32 }, lane));
+      return postMessage(null);
+    }
     for (const file of files) {
       const reader = file.stream().getReader({ mode: "byob" });
       for (let left = file.size; left > 0; ) {

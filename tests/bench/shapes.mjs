@@ -6,7 +6,7 @@ import { boundRow, duration, medians, megabytes, shareRow, speedRow } from "./fi
 import { following } from "./following.mjs";
 import { eventsFolder, inCache, shapeFolder } from "./inputs.mjs";
 import { taskRow } from "./loading.mjs";
-import { browserCpuMs, inFreshPage, openFolder, timePage } from "./page.mjs";
+import { browserCpuMs, inFreshPage, openFolder, timeBareRead, timePage } from "./page.mjs";
 import { timeRustLoader } from "./rust-loader.mjs";
 
 const count = (number) => number.toLocaleString("en-US");
@@ -36,12 +36,20 @@ async function* prefixes({ data, site, rounds }) {
 }
 
 async function* besideRust(work, folder, { site, rounds }) {
-  const { load, rust, longestTask } = await medians(
+  const { load, rust, bare, longestTask } = await medians(
     rounds,
     () => timePage(site, inCache(folder)),
     () => timeRustLoader(folder),
+    () => timeBareRead(folder),
   );
   yield speedRow(work, load, "Rust loader", rust, 1);
+  yield [
+    "… the same",
+    duration(load),
+    `a bare read ${duration(bare)}`,
+    `${(load / bare).toFixed(2)}×`,
+    "",
+  ];
   yield taskRow(longestTask, 200);
 }
 

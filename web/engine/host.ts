@@ -20,13 +20,18 @@ const UTF8 = new TextDecoder();
 const PROGRESS_INTERVAL_MS = 100;
 /** Progress is also told here and at each doubling, so that a first look can come early. */
 const FIRST_PROGRESS_BYTES = 1 << 20;
+const FILES_AHEAD = 32;
 const OUT_OF_MEMORY =
   "does not fit in what is left of its worker's memory, which is 4 GB at most. Open fewer runs.";
 
 /** What the unpacking of a file reports. Reading it again would not help. */
 const FAULTS_OF_PACKING = ["damaged", "truncated", "too_large"];
 
-type HostedUnit<Locator> = { files: Map<number, HostedFile<Locator>>; isStopped: boolean };
+type HostedUnit<Locator> = {
+  files: Map<number, HostedFile<Locator>>;
+  isStreamed: boolean;
+  isStopped: boolean;
+};
 
 function problemOfReading(path: string, error: unknown, offset = 0): Problem {
   const problem = problemOf(error, path);
@@ -93,7 +98,11 @@ export class Host<Locator> implements Backend<Locator> {
 
   async open(plan: UnitPlan, sources: Source<Locator>[]): Promise<number> {
     const { unit, first_file } = await this.ask("unit.open", 0, plan);
-    const hosted: HostedUnit<Locator> = { files: new Map(), isStopped: false };
+    const hosted: HostedUnit<Locator> = {
+      files: new Map(),
+      isStreamed: plan.has_checksummed_records,
+      isStopped: false,
+    };
     this.#units.set(unit, hosted);
     this.#attach(hosted, plan, sources, first_file);
     return unit;
@@ -155,7 +164,9 @@ export class Host<Locator> implements Backend<Locator> {
       dueBytes = Math.max(2 * bytes, FIRST_PROGRESS_BYTES);
       onProgress(bytes);
     };
-    for (const [position, file] of [...unit.files.values()].entries()) {
+    const files = [...unit.files.values()];
+    for (const [position, file] of files.entries()) {
+      if (unit.isStreamed && !unit.isStopped) files[position + FILES_AHEAD]?.fetchAhead();
       await this.#readFile(id, unit, position, file, advance);
     }
     unit.isStopped = false;

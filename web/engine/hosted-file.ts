@@ -11,6 +11,7 @@ export type Block = { bytes: Uint8Array; fileBytes: number };
 
 /** Enough to tell compressed records from plain ones. */
 const TELLING_BYTES = 12;
+const MOST_FETCHED_BYTES = 128 << 10;
 const SAMPLE_BYTES = 256;
 const MOST_SAMPLES = 8;
 /** Records end in their checksums, so these vouch for more than themselves. */
@@ -54,6 +55,7 @@ export class HostedFile<Locator> {
   readonly #key: string;
   readonly #fingerprint = new Fingerprint();
   #stream: PackedStream | null = null;
+  #fetched: Promise<OpenFile | undefined> | undefined;
   #isScanned = false;
   #isReadByRange = false;
   #modified: number | undefined;
@@ -89,6 +91,23 @@ export class HostedFile<Locator> {
     return file;
   }
 
+  /** Begins to read a small file that is new, for the next `newBlocks()`. Such a read is all waiting. */
+  fetchAhead(): void {
+    if (this.extent || isMember(this.source)) return;
+    const fetch = async (): Promise<OpenFile | undefined> => {
+      const file = await this.#unpacker.open(this.source);
+      if (file.size > MOST_FETCHED_BYTES) return undefined;
+      const bytes = await file.read(0, file.size);
+      return {
+        ...file,
+        async *blocks(offset) {
+          yield bytes.subarray(offset);
+        },
+      };
+    };
+    this.#fetched ??= fetch().catch(() => undefined); // Reading it in its turn says why.
+  }
+
   /** Whether the bytes that were read begin another source too, so that reading can go on. */
   async isContinuedBy(source: Source<Locator>): Promise<boolean> {
     // Of a file that is read by range, the engine may hold blocks that the fingerprint lacks.
@@ -103,7 +122,8 @@ export class HostedFile<Locator> {
    */
   async *newBlocks(begin: (size: number) => Promise<number>): AsyncGenerator<Block> {
     if (!this.#stream) {
-      const file = await this.#unpacker.open(this.source);
+      const file = (await this.#fetched) ?? (await this.#unpacker.open(this.source));
+      this.#fetched = undefined;
       if (!this.#isReadByRange) this.#modified = file.modified;
       const offset = await begin(file.size);
       if (offset > file.size) throw new Error("it became shorter");

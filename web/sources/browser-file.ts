@@ -15,9 +15,13 @@ const STALL_MS = 2000;
 
 const bytesOf = async (blob: Blob) => new Uint8Array(await blob.arrayBuffer());
 
+/** Chromium waits for another process to make a slice, which takes longer than reading a small file. */
+const partOf = (blob: Blob, offset: number, size = blob.size) =>
+  offset === 0 && size >= blob.size ? blob : blob.slice(offset, offset + size);
+
 async function* sliceByBlock(blob: Blob) {
   for (let at = 0; at < blob.size; at += BLOCK_BYTES) {
-    yield await bytesOf(blob.slice(at, at + BLOCK_BYTES));
+    yield await bytesOf(partOf(blob, at, BLOCK_BYTES));
   }
 }
 
@@ -90,9 +94,9 @@ async function lend(blob: Blob, use: (bytes: Uint8Array) => void): Promise<void>
 export function openBlob(blob: Blob): OpenFile {
   return {
     size: blob.size,
-    read: (offset, size) => bytesOf(blob.slice(offset, offset + size)),
+    read: (offset, size) => bytesOf(partOf(blob, offset, size)),
     fill: (offset, size, room) =>
-      lend(blob.slice(offset, offset + size), (bytes) => room(bytes.length).set(bytes)),
-    blocks: (offset) => blocksOf(offset === 0 ? blob : blob.slice(offset)),
+      lend(partOf(blob, offset, size), (bytes) => room(bytes.length).set(bytes)),
+    blocks: (offset) => blocksOf(partOf(blob, offset)),
   };
 }

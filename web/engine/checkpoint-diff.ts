@@ -80,12 +80,16 @@ function changeOf(pair: TensorPairing, values?: SpanDifference, damage?: Problem
   const problem = damage ?? values?.problem ?? null;
   const read = problem ? undefined : values;
   const numbers = pair.method === "numbers" ? read : undefined;
+  const status = statusOf(pair, values);
+  const after = sideOf(pair.after);
+  // Most pairs have equal sides, and a checkpoint may have 100,000.
+  const isAlike = ["same", "changed"].includes(status) && pair.before?.key === after?.key;
   return {
     key: (pair.after ?? pair.before)?.key ?? "",
     path: (pair.after ?? pair.before)?.path ?? "",
-    status: problem ? "unreadable" : statusOf(pair, values),
-    before: sideOf(pair.before),
-    after: sideOf(pair.after),
+    status: problem ? "unreadable" : status,
+    before: isAlike ? after : sideOf(pair.before),
+    after,
     changed_elements: read?.so_far.changed ?? null,
     became_non_finite: numbers?.so_far.became_non_finite ?? null,
     became_finite: numbers?.so_far.became_finite ?? null,

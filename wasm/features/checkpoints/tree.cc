@@ -261,7 +261,7 @@ void CheckpointTree::LabelTensors() {
                       is_moved};
   }
   // Of two tensors with one path, that which is in the place of its key keeps it.
-  std::map<std::string, uint32_t> uses;
+  std::map<Bytes, uint32_t> uses;  // Of the labels that are settled.
   for (const bool is_moved : {false, true}) {
     for (const WeightEntry& entry : weights_->entries) {
       TensorLabel& label = labels_[&entry];

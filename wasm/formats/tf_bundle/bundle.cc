@@ -158,7 +158,7 @@ class BundleBuilder {
 
 // Gives a problem to the tensors whose data file is a stub file. A true one ends with its last
 // tensor, so only other files are read. Returns false if a read is pending.
-bool MarkStubFiles(std::vector<BundleEntry>& entries) {
+bool MarkStubFiles(std::deque<BundleEntry>& entries) {
   std::map<const File*, uint64_t> ends;
   for (const BundleEntry& entry : entries) {
     for (const StoredPiece& piece : entry.pieces) {

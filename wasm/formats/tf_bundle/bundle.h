@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -62,7 +63,7 @@ class Bundle final : public Weights {
   using Weights::TooLarge;
 
   bool is_big_endian = false;       // Of the stored bytes. ReadElements() gives little-endian.
-  std::vector<BundleEntry> stored;  // What `entries` refers to: all but the header and the slices.
+  std::deque<BundleEntry> stored;  // What `entries` refers to: all but the header and the slices.
   mutable std::map<const StoredPiece*, StringMarks> string_marks;
 
  private:

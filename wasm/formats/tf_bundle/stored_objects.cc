@@ -83,7 +83,7 @@ Result<ObjectNodes> ParseObjectGraph(Bytes serialized) {
   return nodes;
 }
 
-void FindOwners(const ObjectNodes& nodes, std::vector<BundleEntry>& entries) {
+void FindOwners(const ObjectNodes& nodes, std::deque<BundleEntry>& entries) {
   std::map<Bytes, EntryOwner> by_key;
   for (uint32_t node = 0; node < nodes.size(); ++node) {
     for (uint32_t i = 0; i < nodes[node].attributes.size(); ++i) {

@@ -1,7 +1,7 @@
 // The object graph of a TF2 checkpoint, as the tensor kObjectGraphKey stores it.
 #pragma once
 
-#include <vector>
+#include <deque>
 
 #include "formats/tf_bundle/bundle.h"
 
@@ -13,6 +13,6 @@ Result<ObjectNodes> ParseObjectGraph(Bytes serialized);
 
 // Sets each entry's `owner` to the attribute whose key is the longest prefix of the entry's key.
 // `entries` must be in order of key.
-void FindOwners(const ObjectNodes& nodes, std::vector<BundleEntry>& entries);
+void FindOwners(const ObjectNodes& nodes, std::deque<BundleEntry>& entries);
 
 }  // namespace loupe

@@ -40,6 +40,11 @@ if(EMSCRIPTEN)
   target_link_options(core PRIVATE -Wl,--stack-first)
   if(QUICK_LINK)
     target_link_options(core PRIVATE -O1 --profiling-funcs)
+  else()
+    # Copies of one template then lie together, which takes 7% off the gzipped module. The names are
+    # kept until that pass has run.
+    target_link_options(core PRIVATE
+      --profiling-funcs -sBINARYEN_EXTRA_PASSES=reorder-functions-by-name,strip-debug)
   endif()
   add_custom_command(TARGET core POST_BUILD
     COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})

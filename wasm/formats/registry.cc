@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/mac_sidecar.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "formats/trainer_folder.h"
 #include "formats/unread_weights.h"
@@ -88,11 +89,10 @@ Discovery Discover(const Listing& listing) {
       found.archives.push_back(*std::move(archive));
     }
   }
-  std::sort(found.units.begin(), found.units.end(), [](const UnitPlan& a, const UnitPlan& b) {
+  Sort(found.units, [](const UnitPlan& a, const UnitPlan& b) {
     return std::tie(a.kind, a.name) < std::tie(b.kind, b.name);
   });
-  std::stable_sort(found.problems.begin(), found.problems.end(),
-                   [](const Problem& a, const Problem& b) { return a.path < b.path; });
+  Sort(found.problems, [](const Problem& a, const Problem& b) { return a.path < b.path; });
   found.wanted_heads = heads.wanted();
   if (found.units.empty()) found.why_nothing = WhyNothing(paths);
   return found;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <deque>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "formats/registry.h"
 #include "model/weights/weights.h"
@@ -70,7 +71,7 @@ class JoinedWeights final : public Weights {
 
   void Finish() {
     for (const auto& [key, entry] : stored_) entries.emplace_back(entry);
-    std::ranges::sort(globals, {}, &PickleGlobal::name);
+    Sort(globals, {}, &PickleGlobal::name);
   }
 
   std::unique_ptr<TensorStream> Stream(const WeightEntry& entry) const override {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/sort.h"
+
 namespace loupe {
 namespace {
 
@@ -11,8 +13,7 @@ constexpr uint64_t kMaxReadAheadBytes = 4 << 20;
 uint64_t End(const ByteRange& range) { return range.offset + range.size; }
 
 std::vector<ByteRange> Merge(std::vector<ByteRange> ranges) {
-  std::sort(ranges.begin(), ranges.end(),
-            [](const ByteRange& a, const ByteRange& b) { return a.Fields() < b.Fields(); });
+  Sort(ranges, [](const ByteRange& a, const ByteRange& b) { return a.Fields() < b.Fields(); });
   std::vector<ByteRange> merged;
   for (const ByteRange& range : ranges) {
     ByteRange* last = merged.empty() ? nullptr : &merged.back();

@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "base/sort.h"
 #include "formats/tf_bundle/bundle_writer.h"
 
 namespace loupe {
@@ -58,7 +59,7 @@ Result<BundleLayout> LayOutBundle(const Weights& weights, const Remainder& remai
     }
     entries.emplace_back(AsStored(*tensor.entry)).key = tensor.key;
   }
-  std::ranges::sort(order);
+  Sort(order);
   BundleLayout layout{&static_cast<const Bundle&>(weights)};
   for (const auto& place : order) {
     const auto entry = static_cast<size_t>(place[2]);

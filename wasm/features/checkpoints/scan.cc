@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "features/checkpoints/roles.h"
 
@@ -34,7 +35,7 @@ WeightsScan::WeightsScan(const CheckpointTree& tree, const std::vector<const Wei
     by_start.emplace_back(weights_->StorageOf(*entry).start, entry);
     bytes_ += entry->problem ? 0 : entry->bytes;
   }
-  std::sort(by_start.begin(), by_start.end());
+  Sort(by_start);
   for (const auto& [start, entry] : by_start) {
     entries_.push_back(entry);
     labels_.push_back(tree.LabelOf(*entry));

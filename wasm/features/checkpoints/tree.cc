@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "features/checkpoints/keras_layout.h"
 #include "features/checkpoints/roles.h"
@@ -35,7 +36,7 @@ class ItemLister {
         by_name.emplace_back(NaturalKey(entry.name(), weights_.separator), &entry);
       }
     }
-    std::sort(by_name.begin(), by_name.end());
+    Sort(by_name);
     if (!by_name.empty()) IndexNames();
     for (const auto& [order, entry] : by_name) {
       if (ParameterOf(*entry) == nullptr) AddByName(*entry);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/sort.h"
 #include "base/text.h"
 
 namespace loupe {
@@ -49,9 +50,8 @@ std::vector<uint32_t> HeavyChildren(const std::vector<TreeItem>& items, uint32_t
   for (uint32_t i = parent + 1; i < items[parent].end; i = items[i].end) {
     if (items[i].totals.bytes > 0) children.push_back(i);
   }
-  std::stable_sort(children.begin(), children.end(), [&items](uint32_t a, uint32_t b) {
-    return items[a].totals.bytes > items[b].totals.bytes;
-  });
+  Sort(children,
+       [&items](uint32_t a, uint32_t b) { return items[a].totals.bytes > items[b].totals.bytes; });
   return children;
 }
 

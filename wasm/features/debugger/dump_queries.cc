@@ -1,6 +1,7 @@
 // A dump as a whole: what is in it, its graphs, its alerts and its source.
 #include <set>
 
+#include "base/sort.h"
 #include "features/debugger/digest.h"
 #include "features/debugger/tallies.h"
 #include "features/debugger/value_lookup.h"
@@ -38,8 +39,7 @@ Result<std::vector<GraphSummary>> GraphTree(const Scope& scope, const Nothing& /
   for (uint32_t i = 0; i < dump.traces.alerts().size(); ++i) {
     ++by_nesting[dump.OpOfTrace(dump.traces.alerts()[i]).graph].second.alerts;
   }
-  std::sort(by_nesting.begin(), by_nesting.end(),
-            [](const auto& a, const auto& b) { return a.first < b.first; });
+  Sort(by_nesting, [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<GraphSummary> tree;
   tree.reserve(by_nesting.size());
   for (auto& entry : by_nesting) tree.push_back(std::move(entry.second));

@@ -5,6 +5,8 @@
 #include <map>
 #include <set>
 
+#include "base/sort.h"
+
 namespace loupe {
 namespace {
 
@@ -54,8 +56,7 @@ std::vector<AlertGroup> GroupAlerts(const Dump& dump) {
   const auto time = [&dump](const AlertGroup& group) {
     return std::fmax(WallTimeOf(dump, group.first), 0.0);
   };
-  std::stable_sort(groups.begin(), groups.end(),
-                   [&time](const AlertGroup& a, const AlertGroup& b) { return time(a) < time(b); });
+  Sort(groups, [&time](const AlertGroup& a, const AlertGroup& b) { return time(a) < time(b); });
   return groups;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/sort.h"
 #include "features/findings/first_layer.h"
 #include "features/findings/incidents.h"
 #include "features/findings/interruptions.h"
@@ -38,7 +39,7 @@ Result<Findings> FindingsOf(const Scope& scope, const FindingsRequest& request) 
     std::ranges::move(more, std::back_inserter(findings));
   }
   // Restarts stay in order of time.
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+  Sort(findings, {}, [](const Finding& finding) {
     return std::tuple(!finding.is_error, finding.kind,
                       finding.kind == FindingKind::kRestart ? 0 : finding.lead.spot.step);
   });

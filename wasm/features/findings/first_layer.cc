@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "features/findings/phrases.h"
 #include "io/file.h"
@@ -79,8 +80,7 @@ Result<std::optional<Clue>> FirstLayerToMove(const Training& training, double st
   }
   if (is_pending) return Pending();
   if (grown.empty()) return std::optional<Clue>();
-  std::ranges::stable_sort(grown, {},
-                           [](const Growth& g) { return std::pair(g.clue.spot.step, -g.factor); });
+  Sort(grown, {}, [](const Growth& g) { return std::pair(g.clue.spot.step, -g.factor); });
   Clue clue = grown[0].clue;
   const auto as_early = std::ranges::count_if(
       grown, [&](const Growth& g) { return g.clue.spot.step == clue.spot.step; });

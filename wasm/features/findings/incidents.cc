@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/sort.h"
 #include "features/findings/advice.h"
 #include "features/findings/finite_values.h"
 #include "features/findings/levels.h"
@@ -100,7 +101,7 @@ class IncidentSearch {
 
   // Signs of one step are as early as each other, whichever was written first. A loss then leads.
   Signs InOrder(Signs signs) const {
-    std::ranges::stable_sort(signs, [this](const Sign* a, const Sign* b) {
+    Sort(signs, [this](const Sign* a, const Sign* b) {
       const auto rank = [](const CastMetric& m) {
         return (m.role == MetricRole::kLoss ? 0 : 2) + (m.is_whole ? 0 : 1);
       };
@@ -213,7 +214,7 @@ class IncidentSearch {
     Signs spikes;
     for (const Sign* sign : passing)
       (sign->kind == FindingKind::kNonFinite ? incidents[0] : spikes).push_back(sign);
-    std::ranges::stable_sort(spikes, {}, [this](const Sign* sign) { return When(sign->after); });
+    Sort(spikes, {}, [this](const Sign* sign) { return When(sign->after); });
     double until = -INFINITY;
     for (const Sign* sign : spikes) {
       if (!(When(sign->after) < until) || incidents.size() == 1) incidents.emplace_back();

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/sort.h"
 #include "features/findings/small_medians.h"
 
 namespace loupe {
@@ -273,7 +274,7 @@ std::vector<Spike> FindSpikes(std::span<const double> values, double caution) {
       while (spike.begin_row < spike.peak_row && values[spike.begin_row] < bar) ++spike.begin_row;
       spikes.push_back(spike);
     }
-    std::ranges::sort(spikes, {}, &Spike::begin_row);
+    Sort(spikes, {}, &Spike::begin_row);
   }
   DropHabits(values, spikes);
   return spikes;

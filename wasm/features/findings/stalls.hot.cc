@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "base/sort.h"
 #include "features/findings/levels.h"
 
 namespace loupe {
@@ -52,7 +53,7 @@ double PauseOf(std::span<const Tick> ticks, const std::vector<Gap>& gaps) {
     for (++end; end != gaps.end() && end->lost < kAlike * std::prev(end)->lost;) ++end;
     std::vector<Gap> alike(begin, end);
     const double usual = alike[alike.size() * 3 / 4].lost;
-    std::ranges::sort(alike, {}, &Gap::row);
+    Sort(alike, {}, &Gap::row);
     if (alike.size() >= (usual < kShortSeconds ? 3 : 6) || AreEven(ticks, alike, &Tick::step) ||
         AreEven(ticks, alike, &Tick::time)) {
       pause = usual;
@@ -63,7 +64,7 @@ double PauseOf(std::span<const Tick> ticks, const std::vector<Gap>& gaps) {
 
 // Drops the gaps that are not far longer than the job's pauses.
 void DropPauses(std::span<const Tick> ticks, size_t evaluations, std::vector<Gap>& gaps) {
-  std::ranges::sort(gaps, {}, &Gap::lost);
+  Sort(gaps, {}, &Gap::lost);
   std::vector<Gap> of_evaluations;
   std::ranges::copy_if(gaps, std::back_inserter(of_evaluations), &Gap::has_evaluation);
   const bool evaluations_pause = !of_evaluations.empty() && 2 * of_evaluations.size() > evaluations;

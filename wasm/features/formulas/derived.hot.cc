@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "features/formulas/formula.h"
 #include "model/series/lines.h"
@@ -43,7 +44,7 @@ Result<const Series*> SeriesNamed(const std::vector<Metric>& metrics, const std:
 
 Operand OperandOf(const Series& series, const ScalarLine& line) {
   std::vector<JudgedStretch> course = series.Course();
-  std::ranges::sort(course, {}, &JudgedStretch::end);
+  Sort(course, {}, &JudgedStretch::end);
   Operand operand{.is_ordered = line.order == LineOrder::kSteps};
   operand.samples.reserve(line.points.size());
   for (uint32_t row = 0; row < line.points.size(); ++row) {

@@ -4,6 +4,8 @@
 
 #include "features/graph/hierarchy.h"
 
+#include "base/sort.h"
+
 namespace loupe::graph {
 namespace {
 
@@ -74,7 +76,7 @@ void SetAuxiliaryAside(const Item& group, std::vector<Item>& items, std::vector<
 
 // Cuts the longest first, and never the only link on one side of an item.
 void CutLongLinks(bool simplifies, size_t count, std::vector<Link>& links) {
-  std::sort(links.begin(), links.end(), [](const Link& a, const Link& b) {
+  Sort(links, [](const Link& a, const Link& b) {
     return std::tie(b.span, a.from, a.to) < std::tie(a.span, b.from, b.to);
   });
   const std::vector<Degree> before = DegreesOf(links, count);
@@ -113,7 +115,7 @@ void PruneEdges(bool simplifies, Hierarchy& hierarchy) {
       if (link.is_cut) items[group.children[link.from]].cut.push_back(group.children[link.to]);
     }
     for (const uint32_t child : group.children) {
-      std::sort(items[child].cut.begin(), items[child].cut.end());
+      Sort(items[child].cut);
     }
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/sort.h"
+
 namespace loupe::graph {
 namespace {
 
@@ -173,7 +175,7 @@ void IndexItems(const Model& model, const std::vector<bool>& is_auxiliary, Hiera
   std::vector<uint32_t> waits(hierarchy.items.size());
   for (const uint32_t id : hierarchy.top_down) {
     std::vector<uint32_t>& feeds = hierarchy.items[id].feeds;
-    std::sort(feeds.begin(), feeds.end());
+    Sort(feeds);
     feeds.erase(std::unique(feeds.begin(), feeds.end()), feeds.end());
     for (const uint32_t fed : feeds) ++waits[fed];
   }

@@ -4,6 +4,8 @@
 
 #include "features/graph/layers.h"
 
+#include "base/sort.h"
+
 namespace loupe::graph {
 namespace {
 
@@ -50,7 +52,7 @@ void SortRow(std::vector<Cell>& cells, std::vector<uint32_t>& row, bool looks_up
     keyed.emplace_back(sum * kSlots / steps.size() * (row.size() + 1) + tie, id);
     places.push_back(cells[id].place);
   }
-  std::sort(keyed.begin(), keyed.end());
+  Sort(keyed);
   for (size_t i = 0; i < keyed.size(); ++i) {
     row[places[i]] = keyed[i].second;
     cells[keyed[i].second].place = places[i];
@@ -70,7 +72,7 @@ uint64_t CountCrossings(const Layers& layers) {
                           SlotOf(layers.cells[step.to], step.other_offset));
       }
     }
-    std::sort(ends.begin(), ends.end());
+    Sort(ends);
     tree.assign(layers.rows[layer + 1].size() * kSlots + 1, 0);
     for (size_t seen = 0; seen < ends.size(); ++seen) {
       crossings += seen;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/sort.h"
 #include "features/debugger/value_lookup.h"
 #include "features/graph/attributes.h"
 #include "model/graph/function_body.h"
@@ -100,7 +101,7 @@ std::vector<GraphFunction> ShownGraph::CalledBy(uint32_t node) const {
   for (const pb::Attribute& attribute : model.definition(node).attr()) {
     for (std::string& named : graph::FunctionsOf(attribute)) names.push_back(std::move(named));
   }
-  std::sort(names.begin(), names.end());
+  Sort(names);
   for (const std::string& named : names) {
     const auto found =
         std::partition_point(functions.begin(), functions.end(),
@@ -154,8 +155,7 @@ Result<ShownGraph*> ShowGraph(const Scope& scope, const GraphAddress& address) {
                                     : Load(scope, name, address.function,
                                            is_same_graph ? (*kept)->library : nullptr));
   std::vector<GraphFunction>& functions = shown->functions;
-  std::sort(functions.begin(), functions.end(),
-            [](const GraphFunction& a, const GraphFunction& b) { return a.name < b.name; });
+  Sort(functions, [](const GraphFunction& a, const GraphFunction& b) { return a.name < b.name; });
   kept = std::move(shown);
   return kept->get();
 }

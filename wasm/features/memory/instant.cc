@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/sort.h"
+
 namespace loupe {
 namespace {
 
@@ -44,7 +46,7 @@ std::vector<ScopeTotal> TotalsOf(const TimedStep& step, const std::vector<uint32
   for (const auto& [scope, total] : by_scope) {
     totals.push_back({std::string(scope), total.bytes, total.tensors});
   }
-  std::ranges::stable_sort(totals, std::greater(), &ScopeTotal::bytes);
+  Sort(totals, std::greater(), &ScopeTotal::bytes);
   totals.resize(std::min(totals.size(), kMostScopes));
   return totals;
 }
@@ -103,7 +105,7 @@ Instant InstantOf(const TimedStep& step, const Usage& usage, const InstantReques
       return weight(id) <= 0 || step.tensors[id].bytes < instant.bytes / kNegligibleShare;
     });
   }
-  std::ranges::stable_sort(alive, std::greater(), weight);
+  Sort(alive, std::greater(), weight);
 
   instant.listed = static_cast<uint32_t>(alive.size());
   instant.skipped = std::min(request.skip, instant.listed);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/sort.h"
 #include "features/memory/usage.h"
 #include "model/graph/tensor_name.h"
 #include "proto/graph.pb.h"
@@ -91,8 +92,8 @@ std::vector<DevicePeak> PeaksOf(const TimedStep& step) {
   std::vector<DevicePeak> kept;
   for (size_t device = 0; device < peaks.size(); ++device) {
     if (step.devices[device].is_channel) continue;
-    std::ranges::sort(peaks[device].live, {},
-                      [](const LiveTensor& tensor) { return std::tie(tensor.node, tensor.slot); });
+    Sort(peaks[device].live, {},
+         [](const LiveTensor& tensor) { return std::tie(tensor.node, tensor.slot); });
     kept.push_back(
         {step.devices[device].name, usage[device].peak_bytes, std::move(peaks[device].live)});
   }

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/sort.h"
+
 namespace loupe {
 namespace {
 
@@ -82,8 +84,7 @@ void EigenSolver::Answer(std::vector<Vector> products) {
   const Matrix weights = Diagonalise(reduced);
   std::vector<size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [&](size_t a, size_t b) { return reduced[a][a] > reduced[b][b]; });
+  Sort(order, [&](size_t a, size_t b) { return reduced[a][a] > reduced[b][b]; });
 
   const bool restarts = count + kBlock > kMostBasis && count < size_;
   order.resize(std::min(count, restarts ? kKeptAtRestart : wanted_));

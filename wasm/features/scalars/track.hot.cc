@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/sort.h"
+
 namespace loupe {
 
 XMapping::XMapping(const Run& run, const TrackRequest& request)
@@ -20,8 +22,7 @@ XMapping::XMapping(const Run& run, const TrackRequest& request)
       if (std::isfinite(x_series_->wall_time((*x_points_)[i])))
         x_points_by_time_.push_back((*x_points_)[i]);
     }
-    std::ranges::stable_sort(x_points_by_time_, {},
-                             [this](uint32_t point) { return x_series_->wall_time(point); });
+    Sort(x_points_by_time_, {}, [this](uint32_t point) { return x_series_->wall_time(point); });
     if (SharesSteps(request)) x_points_by_time_.clear();
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "formats/archive/limits.h"
 
@@ -216,8 +217,7 @@ bool ZipLister::EndInCutEntry() {
 
 // Entries that share their bytes would multiply a small file without bound.
 ArchiveListing ZipLister::Finish(uint64_t /*archive_size*/) {
-  std::stable_sort(headers_.begin(), headers_.end(),
-                   [](const ZipHeader& a, const ZipHeader& b) { return a.offset < b.offset; });
+  Sort(headers_, [](const ZipHeader& a, const ZipHeader& b) { return a.offset < b.offset; });
   for (size_t i = 0; i < headers_.size(); ++i) {
     const ZipHeader& header = headers_[i];
     const uint64_t limit =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "formats/weight_files/limits.h"
 
@@ -67,8 +68,7 @@ void Hdf5Lister::SpoilOverlaps() {
   for (StoredTensor& tensor : listing_.tensors) {
     if (!tensor.problem && tensor.bytes > 0) stored.push_back(&tensor);
   }
-  std::ranges::sort(stored, {},
-                    [](const auto* tensor) { return std::tie(tensor->offset, tensor->key); });
+  Sort(stored, {}, [](const auto* tensor) { return std::tie(tensor->offset, tensor->key); });
   StoredTensor* furthest = nullptr;
   for (StoredTensor* tensor : stored) {
     const uint64_t end = furthest == nullptr ? 0 : furthest->offset + furthest->bytes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "formats/numpy/npy_header.h"
 #include "formats/weight_files/limits.h"
@@ -26,8 +27,7 @@ std::optional<Problem> NpzLister::Begin() {
     if (name.find('/') != Bytes::npos) listing_.separator = '/';
   }
   if (unread_.empty()) return directory_.Lacks(".npy file");
-  std::ranges::sort(unread_, std::greater(),
-                    [this](size_t i) { return listing_.tensors[i].member->place(); });
+  Sort(unread_, std::greater(), [this](size_t i) { return listing_.tensors[i].member->place(); });
   return std::nullopt;
 }
 

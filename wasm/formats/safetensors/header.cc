@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base/limits.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "rpc/json.h"
 
@@ -81,7 +82,7 @@ void CheckPlaces(const File& file, uint64_t data_start, TensorListing& header) {
     is_all_described &= !entry.problem;
     if (!entry.problem && entry.bytes > 0) by_offset.emplace_back(entry.offset, &entry);
   }
-  std::sort(by_offset.begin(), by_offset.end());
+  Sort(by_offset);
   uint64_t end = data_start;
   StoredTensor* furthest = nullptr;
   const auto note_gap = [&](uint64_t next) {

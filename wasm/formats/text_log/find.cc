@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/download_mark.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "formats/text_log/json_readers.h"
 #include "formats/text_log/limits.h"
@@ -98,8 +99,7 @@ std::vector<Candidate> CandidatesIn(const Paths& paths) {
     if (!run_folders.contains(folder)) candidate.doubt += 3;
     candidate.place = places[{folder, candidate.doubt}]++;
   }
-  std::ranges::stable_sort(candidates, {},
-                           [](const Candidate& c) { return std::pair(c.doubt, c.place); });
+  Sort(candidates, {}, [](const Candidate& c) { return std::pair(c.doubt, c.place); });
   return candidates;
 }
 
@@ -251,7 +251,7 @@ std::vector<FoundTextLog> FindTextLogs(const Paths& paths, Heads& heads, Discove
                      std::string(" not looked at, since so many tables before proved to be no "
                                  "logs. If a log is missing, open it or its folder alone.")});
   }
-  std::ranges::sort(logs, {}, &FoundTextLog::path);
+  Sort(logs, {}, &FoundTextLog::path);
   return logs;
 }
 

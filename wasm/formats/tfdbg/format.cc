@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/sort.h"
 #include "formats/archive/packing.h"
 #include "formats/copies.h"
 #include "formats/format.h"
@@ -30,7 +31,7 @@ std::vector<FileSet> SetsByTime(const Paths& prefixes, const CopiesByName& files
     if (!metadata || std::isnan(metadata->wall_time)) metadata = DumpMetadata{INFINITY};
     sets.push_back({prefix, *metadata});
   }
-  std::stable_sort(sets.begin(), sets.end(), [](const FileSet& a, const FileSet& b) {
+  Sort(sets, [](const FileSet& a, const FileSet& b) {
     return a.metadata.wall_time < b.metadata.wall_time;
   });
   return sets;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/download_mark.h"
+#include "base/sort.h"
 #include "formats/config/config_reader.h"
 #include "formats/text_log/text_log.h"
 #include "formats/tfevents/event_folders.h"
@@ -140,7 +141,7 @@ std::string OutputDirOf(const std::string& state) {
 // name.
 std::map<std::string, std::vector<FoundTextLog>> ByFolder(std::vector<FoundTextLog> logs) {
   std::map<std::string, std::vector<FoundTextLog>> folders;
-  std::ranges::stable_sort(logs, std::greater(), &FoundTextLog::has_trainers_name);
+  Sort(logs, std::greater(), &FoundTextLog::has_trainers_name);
   for (FoundTextLog& log : logs) {
     const std::string folder = log.state_step ? OutputDirOf(log.path) : FolderOf(log.path);
     std::vector<FoundTextLog>& known = folders[folder];

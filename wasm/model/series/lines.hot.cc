@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "base/sort.h"
+
 namespace loupe {
 namespace {
 
@@ -132,9 +134,8 @@ std::vector<std::vector<const Pass*>> Lanes(const Series& series, const std::vec
   for (const Pass& pass : passes) {
     beginnings.emplace_back(place(pass, /*is_end=*/false), &pass);
   }
-  std::ranges::sort(beginnings, {}, [](const auto& beginning) {
-    return std::pair(beginning.first.first, beginning.second);
-  });
+  Sort(beginnings, {},
+       [](const auto& beginning) { return std::pair(beginning.first.first, beginning.second); });
   std::vector<std::vector<const Pass*>> lanes;
   std::set<size_t> free_lanes;
   std::priority_queue<std::pair<Place, size_t>, std::vector<std::pair<Place, size_t>>,
@@ -150,8 +151,8 @@ std::vector<std::vector<const Pass*>> Lanes(const Series& series, const std::vec
     lanes[lane].push_back(pass);
     busy_until.emplace(place(*pass, /*is_end=*/true), lane);
   }
-  for (std::vector<const Pass*>& lane : lanes) std::ranges::sort(lane);
-  std::ranges::sort(lanes);
+  for (std::vector<const Pass*>& lane : lanes) Sort(lane);
+  Sort(lanes);
   return lanes;
 }
 

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/sort.h"
 #include "model/series/tag_meaning.h"
 
 namespace loupe {
@@ -229,7 +230,7 @@ std::vector<uint32_t> TrainingHistory::SessionsByTime() {
     last_of_file[session.file] = {time, &facts};
     keys.emplace_back(time, session.file, id);
   }
-  std::sort(keys.begin(), keys.end());
+  Sort(keys);
   std::vector<uint32_t> by_time;
   std::map<uint32_t, uint32_t> numbers;
   for (const auto& [time, file, id] : keys) {
@@ -383,9 +384,8 @@ std::vector<JudgedStretch> TrainingHistory::InOrderOfWriting(const TagPoints& ta
     course.push_back(
         {stretch, facts.attempt, facts.writer, attempts_[facts.attempt].restart_step.has_value()});
   }
-  std::ranges::sort(course, {}, [](const JudgedStretch& s) {
-    return std::tuple(s.attempt, s.writer, s.session, s.begin);
-  });
+  Sort(course, {},
+       [](const JudgedStretch& s) { return std::tuple(s.attempt, s.writer, s.session, s.begin); });
   return course;
 }
 

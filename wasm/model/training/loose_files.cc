@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "base/sort.h"
+
 namespace loupe {
 namespace {
 
@@ -40,7 +42,7 @@ std::vector<LooseFile> Describe(const Run& log, const std::vector<uint32_t>& fil
   std::vector<LooseFile> described;
   described.reserve(by_file.size());
   for (auto& [file, facts] : by_file) described.push_back(std::move(facts));
-  std::ranges::stable_sort(described, {}, &LooseFile::began_at);
+  Sort(described, {}, &LooseFile::began_at);
   return described;
 }
 
@@ -77,7 +79,7 @@ std::vector<std::vector<uint32_t>> ChainsOf(const Run& log, const std::vector<ui
     chains[chain].push_back(file.file);
     ends[chain] = &file;
   }
-  std::sort(chains.begin(), chains.end());
+  Sort(chains);
   return chains;
 }
 

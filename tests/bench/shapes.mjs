@@ -93,7 +93,7 @@ async function* manyTensors({ data, site, rounds }) {
   const elements = await inFreshPage(site, async (page) => {
     await page.setInputFiles("input[webkitdirectory]", folder);
     await page.getByRole("tab", { name: "Projector" }).click();
-    await page.getByLabel("Embedding", { exact: true }).waitFor();
+    await page.getByRole("button", { name: "Embedding: " }).waitFor();
     return elementsIn(page);
   });
   yield boundRow("… elements in the Projector", elements, count, 10_000);

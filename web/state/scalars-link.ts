@@ -14,6 +14,9 @@ const MOST_LINES_BESIDE = 8;
 /** The key of the chart that fills the screen, if any. */
 export const expanded = addressed("full", "");
 
+/** Whether tags are drawn as the rows of a heat map, in place of charts. */
+export const showsHeatMap = addressed("heat", false);
+
 /** "step", "relative", "wall", or "tag:" and a tag. */
 export const xChoice = addressed("x", "step");
 

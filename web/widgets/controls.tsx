@@ -151,14 +151,15 @@ function SearchedOptions<T>({ label, value, options, onChange }: ChoiceProps<T>)
 export function Dropdown<T>(props: ChoiceProps<T>) {
   const { label, value, options, onChange } = props;
   if (options.length > MOST_OPTIONS) {
+    const chosen = options.find(([option]) => option === value)?.[1];
     const face = (
       <>
-        <span class="clipped">{options.find(([option]) => option === value)?.[1]}</span>
+        <span class="clipped">{chosen}</span>
         <ChevronDown size={13} />
       </>
     );
     return (
-      <Popover label={label} class="button long-choice" face={face}>
+      <Popover label={`${label}: ${chosen}`} class="button long-choice" face={face}>
         <SearchedOptions {...props} />
       </Popover>
     );

@@ -5,7 +5,7 @@ import { allSeries, startScans } from "../../state/checkpoint-scans.ts";
 import { runFilter, tagFilter } from "../../state/filters.ts";
 import { addFolder, problems } from "../../state/loading.ts";
 import { showListedRuns } from "../../state/run-choice.ts";
-import { zooms } from "../../state/scalars-link.ts";
+import { showsHeatMap, zooms } from "../../state/scalars-link.ts";
 import { theme, toggleTheme } from "../../state/settings.ts";
 import { runs } from "../../state/units.ts";
 import { chosenView } from "../../state/view.ts";
@@ -59,6 +59,11 @@ export function actionEntries(): Entry[] {
   const actions: [isOffered: boolean, title: string, go: () => void][] = [
     [isOnScalars, isLog.value ? "Use a linear y axis" : "Use a log y axis", flip(isLog)],
     [isOnScalars, clipsOutliers.value ? "Show outliers" : "Clip outliers", flip(clipsOutliers)],
+    [
+      isOnScalars,
+      showsHeatMap.value ? "Draw tags as charts" : "Draw tags as a heat map",
+      flip(showsHeatMap),
+    ],
     [isOnScalars && zooms.value.length > 0, "Zoom out", zoomOut],
     [runs.value.length > 0, "Show all runs and tags", showEverything],
     [allSeries.value.length > 0, "Scan all checkpoints", scanAll],

@@ -5,7 +5,7 @@ import { runFilter, tagFilter } from "../../state/filters.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { showProfile, traces } from "../../state/profiles.ts";
 import { shownRuns, showOnlyRuns, showRuns } from "../../state/run-choice.ts";
-import { expanded } from "../../state/scalars-link.ts";
+import { expanded, showsHeatMap } from "../../state/scalars-link.ts";
 import {
   checkpoints,
   dumps,
@@ -47,6 +47,7 @@ function showTag(tag: string, view: View): void {
   }
   tagFilter.value = filterFor(tag);
   expanded.value = "";
+  showsHeatMap.value = false;
   chosenView.value = view.name;
 }
 

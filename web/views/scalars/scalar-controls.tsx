@@ -2,7 +2,7 @@ import type { Signal } from "@preact/signals";
 import { Settings2, SquareFunction } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { MOST_SMOOTHING } from "../../state/chart-arrangement.ts";
-import { isLinked, xChoice } from "../../state/scalars-link.ts";
+import { isLinked, showsHeatMap, xChoice } from "../../state/scalars-link.ts";
 import { setter } from "../../state/setter.ts";
 import { purge } from "../../state/settings.ts";
 import { Dropdown, Toggle } from "../../widgets/controls.tsx";
@@ -91,9 +91,9 @@ function Check({ state, isInverted = false, children }: CheckProps) {
 const LEAST_FOR_HEAT_MAP = 12;
 
 export function HeatMapToggle() {
-  if (scalarTags.value.length < LEAST_FOR_HEAT_MAP && !settings.showsHeatMap.value) return null;
+  if (scalarTags.value.length < LEAST_FOR_HEAT_MAP && !showsHeatMap.value) return null;
   return (
-    <Toggle state={settings.showsHeatMap} title="Many tags of one run at once, a row for each">
+    <Toggle state={showsHeatMap} title="Many tags of one run at once, a row for each">
       Heat map
     </Toggle>
   );

@@ -5,7 +5,7 @@ import { tagFilter } from "../../state/filters.ts";
 import { matcherOf } from "../../state/patterns.ts";
 import { shownRuns } from "../../state/run-choice.ts";
 import { labelOfTraining } from "../../state/run-looks.ts";
-import { expanded, xChoice, zooms } from "../../state/scalars-link.ts";
+import { expanded, showsHeatMap, xChoice, zooms } from "../../state/scalars-link.ts";
 import { purge } from "../../state/settings.ts";
 import { IconButton, ProblemNote } from "../../widgets/controls.tsx";
 import { DashboardFrame, NoCards } from "../../widgets/dashboard.tsx";
@@ -27,7 +27,7 @@ import { HeatMapView } from "./heat-map.tsx";
 import { type CardProps, ScalarCard } from "./scalar-card.tsx";
 import { ScalarControls } from "./scalar-controls.tsx";
 import { chartsOf, type Section, sectionsOf, TITLES } from "./sections.ts";
-import { combined, drawsPairs, formulas, pins, showsHeatMap } from "./settings.ts";
+import { combined, drawsPairs, formulas, pins } from "./settings.ts";
 import { TagPicker } from "./tag-picker.tsx";
 import "./scalars.css";
 

@@ -41,7 +41,6 @@ export const combined = addressed<string[][]>("combined", [], {
 export const drawsPairs = addressed("pairs", true);
 /** The titles of the sections that are folded, or unfolded if they begin folded. */
 export const folded = addressedList("folded");
-export const showsHeatMap = addressed("heat", false);
 export const formulas = addressedList("derived");
 /** The name of the training that `baseline()` in a formula stands for. */
 export const baselineName = addressed("baseline", "");

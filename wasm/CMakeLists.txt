@@ -41,10 +41,10 @@ if(EMSCRIPTEN)
   if(QUICK_LINK)
     target_link_options(core PRIVATE -O1 --profiling-funcs)
   else()
-    # Copies of one template then lie together, which takes 7% off the gzipped module. The names are
-    # kept until that pass has run.
+    # Copies of one template then lie together, which takes 7% off the gzipped module. The map keeps
+    # the names until that pass has run, and no longer. Its "no output file" warning is harmless.
     target_link_options(core PRIVATE
-      --profiling-funcs -sBINARYEN_EXTRA_PASSES=reorder-functions-by-name,strip-debug)
+      --emit-symbol-map -sBINARYEN_EXTRA_PASSES=reorder-functions-by-name)
   endif()
   add_custom_command(TARGET core POST_BUILD
     COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})

@@ -21,9 +21,9 @@ TraceAnalysis::TraceAnalysis(const Trace& trace)
       launches(roles),
       ops(TimeOps(layout, roles, launches, Whole(), &activities)) {
   Activities& all = activities;
-  if (all.device_collectives.ranges().empty()) {
-    for (const TimeRange call : all.enqueued_collectives.ranges())
-      all.collectives.Add(call.from, call.to);
+  const Column<TimeRange>& calls = all.enqueued_collectives.ranges();
+  for (uint32_t at = 0; at < calls.size() && all.device_collectives.ranges().empty(); ++at) {
+    all.collectives.Add(calls[at].from, calls[at].to);
   }
   for (TimeSet* times :
        {&all.kernels, &all.device_collectives, &all.copies, &all.queued, &all.input,

@@ -28,22 +28,28 @@ TEST(TraceAnalysis, EachMomentGoesToTheOpThatStartedLast) {
     Trace trace;
     AddRandomOps(trace, random);
     std::vector<double> self(trace.names.size());
+    int64_t busy = 0;
     for (int64_t time = 0; time < kRandomTicks; ++time) {
+      bool is_busy = false;
       for (uint32_t track = 0; track < 2; ++track) {
         std::tuple<int64_t, int64_t, uint32_t> owner{-1, 0, kNone};
         for (uint32_t span = 0; span < trace.size(); ++span) {
           if (trace.track_ids[span] != track || trace.starts[span] > time) continue;
           if (time >= trace.end(span)) continue;
+          is_busy = true;
           owner = std::max(owner, {trace.starts[span], -trace.lengths[span], span});
         }
         if (std::get<2>(owner) != kNone) ++self[trace.name_ids[std::get<2>(owner)]];
       }
+      busy += is_busy;
     }
     const TraceAnalysis analysis(trace);
     for (uint32_t name = 0; name < self.size(); ++name) {
       EXPECT_EQ(analysis.ops[name].self, self[name]) << round;
     }
-    EXPECT_NEAR(analysis.Split({0, kRandomTicks}).Total(), analysis.Micros(kRandomTicks), 1e-9);
+    const TimeSplit split = analysis.Split({0, kRandomTicks});
+    EXPECT_NEAR(split[StepPart::kHost], analysis.Micros(busy), 1e-9) << round;
+    EXPECT_NEAR(split.Total(), analysis.Micros(kRandomTicks), 1e-9) << round;
   }
 }
 

@@ -7,6 +7,10 @@
 namespace loupe {
 
 Launches::Launches(const TraceRoles& roles) : trace_(roles.trace) {
+  // Nearly all come in pairs. Lists that grew to this size would leave as much again unused.
+  size_t linked = 0;
+  for (uint32_t span = 0; span < trace_.size(); ++span) linked += trace_.links[span] != 0;
+  for (std::vector<Linked>* list : {&calls_, &work_}) list->reserve(linked / 2 + linked / 64);
   for (uint32_t span = 0; span < trace_.size(); ++span) {
     const uint32_t link = trace_.links[span];
     if (link == 0 || trace_.lengths[span] < 0 || !IsOp(trace_.kinds[span])) continue;

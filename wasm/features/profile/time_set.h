@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/column.h"
+
 namespace loupe {
 
 // From `from` up to, but without, `to`.
@@ -20,21 +22,25 @@ class TimeSet {
   // Takes ranges in any order, though it is quickest in order of their starts.
   void Add(int64_t from, int64_t to) {
     if (from >= to) return;
-    if (ranges_.empty() || from < ranges_.back().from || from > ranges_.back().to) {
-      ranges_.push_back({from, to});
-    } else if (to > ranges_.back().to) {
-      ranges_.back().to = to;
+    const TimeRange last =
+        ranges_.empty() ? TimeRange{INT64_MIN, INT64_MIN} : ranges_[ranges_.size() - 1];
+    is_in_order_ &= from >= last.from;
+    if (from < last.from || from > last.to) {
+      ranges_.Append({from, to});
+    } else if (to > last.to) {
+      ranges_.Set(ranges_.size() - 1, {last.from, to});
     }
   }
 
   // Call it once, after the last Add(). The ranges are then in order, and apart.
   void Close();
 
-  const std::vector<TimeRange>& ranges() const { return ranges_; }
+  const Column<TimeRange>& ranges() const { return ranges_; }
   int64_t LengthIn(TimeRange window) const;
 
  private:
-  std::vector<TimeRange> ranges_;
+  Column<TimeRange> ranges_;
+  bool is_in_order_ = true;
 };
 
 // Gives each moment of `window` to the first of `layers` that covers it. Returns how much each got,

@@ -10,22 +10,22 @@ namespace {
 // Calls `visit` for each piece of `window`, with the first layer that covers it or layers.size().
 template <typename Visit>
 void ForEachPiece(std::span<const TimeSet* const> layers, TimeRange window, Visit visit) {
-  std::vector<std::span<const TimeRange>> left;
+  std::vector<uint32_t> next;  // By layer: its first range that has not ended.
   for (const TimeSet* layer : layers) {
-    const std::vector<TimeRange>& ranges = layer->ranges();
-    left.emplace_back(std::partition_point(ranges.begin(), ranges.end(),
-                                           [window](TimeRange r) { return r.to <= window.from; }),
-                      ranges.end());
+    const Column<TimeRange>& ranges = layer->ranges();
+    next.push_back(PartitionPoint(0, ranges.size(),
+                                  [&](uint32_t at) { return ranges[at].to <= window.from; }));
   }
   for (int64_t now = window.from; now < window.to;) {
     int64_t until = window.to;
     size_t layer = 0;
-    for (; layer < left.size(); ++layer) {
-      std::span<const TimeRange>& ranges = left[layer];
-      while (!ranges.empty() && ranges[0].to <= now) ranges = ranges.subspan(1);
-      if (ranges.empty()) continue;
-      const bool covers = ranges[0].from <= now;
-      until = std::min(until, covers ? ranges[0].to : ranges[0].from);
+    for (; layer < layers.size(); ++layer) {
+      const Column<TimeRange>& ranges = layers[layer]->ranges();
+      uint32_t& at = next[layer];
+      while (at < ranges.size() && ranges[at].to <= now) ++at;
+      if (at == ranges.size()) continue;
+      const bool covers = ranges[at].from <= now;
+      until = std::min(until, covers ? ranges[at].to : ranges[at].from);
       if (covers) break;
     }
     visit(layer, TimeRange{now, until});
@@ -36,16 +36,12 @@ void ForEachPiece(std::span<const TimeSet* const> layers, TimeRange window, Visi
 }  // namespace
 
 void TimeSet::Close() {
-  SortRuns(ranges_, [](const TimeRange& a, const TimeRange& b) { return a.from < b.from; });
-  size_t kept = 0;
-  for (const TimeRange range : ranges_) {
-    if (kept > 0 && range.from <= ranges_[kept - 1].to) {
-      ranges_[kept - 1].to = std::max(ranges_[kept - 1].to, range.to);
-    } else {
-      ranges_[kept++] = range;
-    }
-  }
-  ranges_.resize(kept);
+  if (is_in_order_) return;
+  std::vector<TimeRange> all(ranges_.size());
+  for (uint32_t at = 0; at < ranges_.size(); ++at) all[at] = ranges_[at];
+  *this = TimeSet();
+  SortRuns(all, [](const TimeRange& a, const TimeRange& b) { return a.from < b.from; });
+  for (const TimeRange range : all) Add(range.from, range.to);
 }
 
 int64_t TimeSet::LengthIn(TimeRange window) const {

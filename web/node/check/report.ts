@@ -62,7 +62,10 @@ export async function reportOn(loaded: Loaded, isBrief: boolean) {
   const trials = await trialsOf(loaded);
   const diagnostics = [...(await loaded.problems()), ...trials.problems];
   return {
-    summary: tallyOf(errors.length, warnings, trainings.length, found.unjudged.length),
+    summary:
+      trainings.length > 0
+        ? tallyOf(errors.length, warnings, trainings.length, found.unjudged.length)
+        : "There is no run, so only profiles were judged.",
     runCount: trainings.length,
     best: await bestOf(loaded, trials, errors),
     ...found,

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { tensorloupe } from "../support/engine.mjs";
 import { huggingFaceSweep } from "../support/hugging-face.mjs";
 import { makeFolder } from "../support/records.mjs";
+import { f32, safetensors } from "../support/safetensors.mjs";
 import { eventFile, rows, writer } from "../support/trainings.mjs";
 
 const losses = (time, first, last, valueAt) =>
@@ -93,6 +94,16 @@ test("in the example, no checkpoint from after the fall began is offered, and th
   });
   expect(finding.dump.verdict).toContain("Log at train.py:52");
   expect(finding.recording).toBeUndefined();
+});
+
+test("checkpoints are placed on a curve that ends in a long stretch of NaN", async () => {
+  const saved = (step) => [`run/step-${step}.safetensors`, safetensors({ w: f32([1], [1]) })];
+  const logs = makeFolder({
+    [`run/${eventFile()}`]: losses(0, 1, 400, (step) => (step < 220 ? 2 : NaN)),
+    ...Object.fromEntries([100, 200, 300, 400].map(saved)),
+  });
+  const [finding] = (await tensorloupe("check", logs, "--json")).json().findings;
+  expect(finding.checkpoint.name).toBe("run/step-200.safetensors");
 });
 
 test.each([

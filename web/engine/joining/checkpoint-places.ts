@@ -15,7 +15,12 @@ export async function stepsOfCurve(
 ): Promise<ChartSteps | null> {
   const track = { series, purge: true, x_axis: "step", pixels: 8 } as const;
   const line = (await run.ask("run.curve", { track })).lines.find((one) => one.name === name);
-  const [first, last] = [line?.stroke.steps[0], line?.stroke.steps.at(-1)];
+  // A stroke has only the first NaN of each pixel, so it may stop short of the end.
+  const ends = await run.ask("run.at", { track, x: Number.MAX_VALUE });
+  const [first, last] = [
+    line?.stroke.steps[0],
+    ends.find((one) => one.name === name)?.before?.step,
+  ];
   if (line?.order !== "steps" || first === undefined || last === undefined) return null;
   return { first, last, interval: (last - first) / Math.max(line.stats.count - 1, 1) };
 }

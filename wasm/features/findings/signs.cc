@@ -179,12 +179,15 @@ class SignSearch {
           "climbs back " + change + " by " + StepAt(rise.arrived_row) +
               ", and rests there. Its first value was " + Rounded(rise.first));
     } else {
-      const std::string peak =
-          rise.peak > 3 * std::abs(rise.end)
-              ? ", after a peak of " + Rounded(std::ranges::max(values_.subspan(rise.began_row)))
-              : "";
+      // The level at the end is a median, which lags behind a curve that is still shooting up.
+      const double peak = std::ranges::max(values_.subspan(rise.began_row));
+      std::string course = change;
+      if (rise.peak > 3 * std::abs(rise.end)) {
+        course = peak == values_.back() ? "from about " + Rounded(rise.low) + " to " + Rounded(peak)
+                                        : change + ", after a peak of " + Rounded(peak);
+      }
       Add(FindingKind::kDiverged, rise.began_row, rise.began_row,
-          "rises from " + StepAt(rise.began_row) + " on, " + change + peak);
+          "rises from " + StepAt(rise.began_row) + " on, " + course);
     }
   }
 

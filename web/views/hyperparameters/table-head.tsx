@@ -99,6 +99,8 @@ function ShowAllBox() {
   );
 }
 
+const LONG_TITLE_PX = 140;
+
 export const HEAD_ROWS = 2;
 export const HEAD_PX = 76;
 
@@ -120,7 +122,11 @@ export function TableHead() {
             aria-colspan={group.span}
             style={width(group)}
           >
-            {group.metric ? <MetricTitle column={group.metric} /> : <b>Hyperparameters</b>}
+            {group.metric ? (
+              <MetricTitle column={group.metric} />
+            ) : (
+              <b>{group.widthPx < LONG_TITLE_PX ? "Config" : "Hyperparameters"}</b>
+            )}
           </div>
         ))}
       </div>

@@ -47,7 +47,7 @@ export function Found() {
       "Allocations on a GPU",
     ],
     [models.value, "model", "Graph", "Graphs and memory"],
-    [projectors.value, "projector folder", "Projector", "Embeddings"],
+    [projectors.value, "projector", "Projector", "Embeddings"],
   ] as const;
   return (
     <ul class="found" aria-label="What was found">

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import urllib.request
 import venv
 from pathlib import Path
@@ -45,6 +46,21 @@ def test_the_command_gives_the_output_and_status_of_nodes(checkout: Path, script
     result = call(scripts / "tensorloupe", "check", example, "--json", path=node_folder())
     assert (result.returncode, result.stderr) == (3, "")
     assert json.loads(result.stdout)["findings"][0]["level"] == "error"
+
+
+def test_it_records_a_script_and_names_the_line(scripts: Path, tmp_path: Path) -> None:
+    script, dump = tmp_path / "train.py", tmp_path / "dump"
+    script.write_text(
+        "import torch\n"
+        "weight = torch.nn.Parameter(torch.zeros(3))\n"
+        "loss = weight.sub(1).log().sum()\n"
+        "loss.backward()\n"
+    )
+    libraries = sysconfig.get_path("purelib")  # For PyTorch.
+    words = [scripts / "python", "-m", "tensorloupe", "record", "--out", dump, script]
+    subprocess.run(words, cwd=tmp_path, env={"PYTHONPATH": libraries}, check=True)
+    verdict = call(scripts / "tensorloupe", "why", dump, path=node_folder()).stdout
+    assert verdict.startswith("The NaN began in log at train.py:3")
 
 
 def test_it_serves_the_page(scripts: Path) -> None:

@@ -100,7 +100,8 @@ async function walk(send, site, pictures) {
 const SIGNS = {
   Scalars: /NaN at step \d+/,
   Debugger: /train\.py:\d+/,
-  Checkpoints: /float32/,
+  Checkpoints: /bfloat16/,
+  Profile: /waits for the data loader/,
 };
 
 function hasDrawnInColour() {

@@ -9,14 +9,16 @@ import { singleFilePolicy } from "./policy.ts";
 
 export const BROWSER_TARGETS = Object.entries(OLDEST_BROWSERS).map((pair) => pair.join(""));
 
+const EXAMPLE = "public/example-pytorch";
+
 export const SINGLE_FILE = "dist/tensorloupe.html";
 
 const packed = (bytes: Uint8Array) => gzipSync(bytes, { level: 9 }).toString("base64");
 
 /** The elements that web/sources/carried-inline.ts reads. */
 function carriedFiles(): string[] {
-  const files: { path: string }[] = JSON.parse(readFileSync("public/example/files.json", "utf8"));
-  const contents = files.map(({ path }) => readFileSync(`public/example/${path}`));
+  const files: { path: string }[] = JSON.parse(readFileSync(`${EXAMPLE}/files.json`, "utf8"));
+  const contents = files.map(({ path }) => readFileSync(`${EXAMPLE}/${path}`));
   const sizes = files.map(({ path }, i) => ({ path, size: contents[i]?.length }));
   const carried = {
     engine: readFileSync("build/wasm/core.wasm"),

@@ -1,9 +1,9 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { startLauncher, startProxy } from "../support/launcher.mjs";
+import { startProxy } from "../support/launcher.mjs";
+import { startCell } from "../support/notebook.mjs";
 import { event, makeRuns } from "../support/records.mjs";
 import { launchChromium } from "../support/site.mjs";
 
@@ -13,16 +13,7 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-/** A launcher as `%tensorloupe` starts it, and its cell's output. */
-async function startCell() {
-  const logs = makeRuns({ run: event.scalars("loss", 0, 9, (step) => step) });
-  const launcher = await startLauncher([logs, "--auth=always"], { TENSORLOUPE_NOTEBOOK: "1" });
-  launcher.stdin.write("once\n");
-  const html = `<body data-base-url="/user/me/">
-    <tensorloupe-frame data-address="${launcher.address}" data-ticket="once" data-height="600">
-    </tensorloupe-frame><script>${readFileSync("python/tensorloupe/frame.js")}</script>`;
-  return { launcher, html };
-}
+const someLogs = () => makeRuns({ run: event.scalars("loss", 0, 9, (step) => step) });
 
 async function newPage() {
   const page = await browser.newPage();
@@ -32,7 +23,7 @@ async function newPage() {
 }
 
 test("a cell goes through Jupyter's proxy, and still opens when its ticket is spent", async () => {
-  const { launcher, html } = await startCell();
+  const { launcher, html } = await startCell(someLogs());
   const prefix = `/user/me/proxy/${launcher.port}`;
   const notebook = `http://localhost:${await startProxy(launcher.port, { prefix, keepsHost: true })}/lab`;
   const { page, chart } = await newPage();
@@ -50,7 +41,7 @@ test("a cell goes through Jupyter's proxy, and still opens when its ticket is sp
 });
 
 test("without a proxy it goes to the port, also from another site", async () => {
-  const { html } = await startCell();
+  const { html } = await startCell(someLogs());
   const editor = createServer(({ url }, response) =>
     response.writeHead(url === "/" ? 200 : 404, { "Content-Type": "text/html" }).end(html),
   );

@@ -45,8 +45,8 @@ test("after one visit everything works with the server gone", async () => {
   site.close();
   await page.goto(`${site.address}?from=bookmark#v=1`);
   await click(page, "Try an example");
-  await verdict(page).toContain("Log at train.py:52");
-  await verdict(await visit(fileAddress(await saveAsHtml(page)))).toContain("Log at train.py:52");
+  await verdict(page).toContain("exp at train.py:78");
+  await verdict(await visit(fileAddress(await saveAsHtml(page)))).toContain("exp at train.py:78");
   await drop(page, "tests/fixtures/logs/torch");
   await openView(page, "Images");
   await page.locator("main img").first().waitFor();

@@ -10,7 +10,7 @@ const open = usePages();
 const runRows = (page) => page.getByRole("grid", { name: "Runs" }).getByRole("row");
 const selectedTab = (page) => page.getByRole("tab", { selected: true });
 
-test("the first screen says what it is and how to record, and the example opens on its verdict", async () => {
+test("the first screen says what it is and how to record, and each example opens on its verdict", async () => {
   const page = await open();
   await untilState(page, "empty");
   await expectText(page.locator("main")).toMatch(
@@ -19,6 +19,10 @@ test("the first screen says what it is and how to record, and the example opens 
   await page.getByRole("group", { name: "Framework of the dump" }).getByText("TensorFlow").click();
   await expectText(page.locator("main")).toContain("enable_dump_debug_info");
   await page.getByRole("button", { name: "Try an example" }).click();
+  await expectText(page.getByRole("region", { name: "Verdict" })).toContain("exp at train.py:78");
+
+  await page.goto(page.url().split("#")[0]);
+  await page.getByRole("button", { name: "one in TensorFlow" }).click();
   await expectText(page.getByRole("region", { name: "Verdict" })).toContain("Log at train.py:52");
   await openView(page, "Scalars");
   await expectText(page.locator(".scalar-card").first()).toContain(

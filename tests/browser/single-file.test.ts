@@ -33,7 +33,7 @@ test("from file:// it opens dropped folders and the example, shows every view an
   );
   await expectText(page.locator("main")).toContain("names that Windows would not allow");
   await click(page, "Try an example");
-  await expectText(page.getByRole("region", { name: "Verdict" })).toContain("Log at train.py:52");
+  await expectText(page.getByRole("region", { name: "Verdict" })).toContain("exp at train.py:78");
   await drop(page, "tests/fixtures/logs");
   await page.getByRole("tab", { name: "Images" }).waitFor();
   await untilState(page, "ready");
@@ -102,7 +102,7 @@ test("Firefox opens it from file://, and a saved file, and an address on the sit
   await click(saver, "Try an example");
   await untilState(saver, "ready");
   await page.goto(fileAddress(await saveAsHtml(saver)));
-  await expectPage().toMatch(/Log\s+at\s+train.py:52/);
+  await expectPage().toMatch(/exp\s+at\s+train.py:78/);
 
   const logs = makeRuns({ run: event.scalars("loss", 1, 9000, (step) => step) });
   const site = await host(SITE);

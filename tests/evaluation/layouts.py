@@ -25,15 +25,16 @@ def node(*arguments: str) -> str:
 
 
 def data_sets() -> Iterator[tuple[str, np.ndarray]]:
-    rings = "import('./tests/support/layouts.mjs').then(m => console.log(JSON.stringify(m.rings())))"
+    rings = (
+        "import('./tests/support/layouts.mjs').then(m => console.log(JSON.stringify(m.rings())))"
+    )
     yield "rings", np.array(json.loads(node("-e", rings)))
     yield "digits", datasets.load_digits().data
     yield "Swiss roll", datasets.make_swiss_roll(3000, noise=0.3, random_state=0)[0]
     # Too many to compare all pairs: 30 clusters, each spread over 5 directions of its own.
     random = np.random.default_rng(0)
     clusters = [
-        random.normal(size=100)
-        + random.normal(size=(500, 5)) @ random.normal(size=(5, 100)) / 2
+        random.normal(size=100) + random.normal(size=(500, 5)) @ random.normal(size=(5, 100)) / 2
         for _ in range(30)
     ]
     yield "clusters", np.concatenate(clusters) + random.normal(size=(15_000, 100)) / 10
@@ -51,9 +52,7 @@ def ours(points: np.ndarray, method: str) -> tuple[np.ndarray, float]:
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "points.npz"), points)
         seconds = float(node("tests/evaluation/lay-out.mjs", folder, method))
-        return np.fromfile(Path(folder, "places.f32"), np.float32).reshape(
-            -1, 3
-        ), seconds
+        return np.fromfile(Path(folder, "places.f32"), np.float32).reshape(-1, 3), seconds
 
 
 def theirs(points: np.ndarray, method: str) -> tuple[np.ndarray, float]:

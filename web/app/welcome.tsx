@@ -3,14 +3,14 @@ import { useState } from "preact/hooks";
 import type { Problem } from "#api";
 import { NOT_YET } from "../engine/launcher-wire.ts";
 import { describeProblem } from "../engine/problem.ts";
-import { exampleFolder } from "../sources/carried.ts";
 import { DROPS_USE_HANDLES, HANDLE_GAP } from "../sources/drop.ts";
 import { IS_SINGLE_FILE, pageMark } from "../sources/page-marks.ts";
 import { reloadInterval } from "../state/following.ts";
 import { launchedFolder, readLaunchedFolder } from "../state/launcher.ts";
-import { addFolder, folders, launcherProblems, pageState, problems } from "../state/loading.ts";
+import { folders, launcherProblems, pageState, problems } from "../state/loading.ts";
 import { CodeBlock, EmptyState, Segments } from "../widgets/controls.tsx";
 import { HAS_OWN_DATA, latestAddress, openTypedAddress } from "./addresses.ts";
+import { FIRST_EXAMPLE, openExample } from "./examples.ts";
 import { chooseFiles, chooseFolder } from "./intake.tsx";
 import { NoticeList } from "./notices.tsx";
 import { RecentFolders } from "./recent-folders.tsx";
@@ -176,7 +176,7 @@ export function Welcome() {
               <Files size={16} /> Choose files
             </button>
             {pageMark("published") === undefined && (
-              <button type="button" class="button" onClick={() => addFolder(exampleFolder)}>
+              <button type="button" class="button" onClick={() => openExample(FIRST_EXAMPLE)}>
                 <Play size={16} /> Try an example
               </button>
             )}
@@ -200,15 +200,26 @@ export function Welcome() {
         )}
         <RecentFolders />
         <Recipes />
-        {singleFile && (
-          <p class="welcome-foot muted">
-            The whole app is also{" "}
-            <a href={singleFile} download="tensorloupe.html">
-              one HTML file
-            </a>
-            , for a machine with no network.
-          </p>
-        )}
+        <div class="welcome-foot muted">
+          {!IS_SINGLE_FILE && pageMark("published") === undefined && (
+            <p>
+              The example is a sweep in PyTorch. There is also{" "}
+              <button type="button" class="link" onClick={() => openExample("tensorflow")}>
+                one in TensorFlow
+              </button>
+              .
+            </p>
+          )}
+          {singleFile && (
+            <p>
+              The whole app is also{" "}
+              <a href={singleFile} download="tensorloupe.html">
+                one HTML file
+              </a>
+              , for a machine with no network.
+            </p>
+          )}
+        </div>
       </div>
     </div>
   );

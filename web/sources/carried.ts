@@ -24,14 +24,14 @@ export async function engineBytes(): Promise<ArrayBuffer> {
   return (await fetchOwn(engineAddress)).arrayBuffer();
 }
 
-/** The runs and the dump that are published with the page. */
-export async function exampleFolder(signal: AbortSignal): Promise<BrowserFolder> {
-  const list = await fetchOwn("./example/files.json", signal);
+/** `folder` is the name of one in public/. */
+export async function exampleFolder(folder: string, signal: AbortSignal): Promise<BrowserFolder> {
+  const list = await fetchOwn(`./${folder}/files.json`, signal);
   const files: { path: string }[] = JSON.parse(await list.text());
   const listing = new FolderListing("Example");
   for (const { path } of files) {
     const download = async () =>
-      new File([await fetchOwn(`./example/${path}`)], path, { lastModified: 0 });
+      new File([await fetchOwn(`./${folder}/${path}`)], path, { lastModified: 0 });
     listing.add(path, download);
   }
   return Object.assign(listing, { noRefresh: "is part of this page." });

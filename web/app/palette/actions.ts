@@ -1,9 +1,8 @@
 // What the palette offers before anything is typed.
-import { exampleFolder } from "../../sources/carried.ts";
 import { pageMark } from "../../sources/page-marks.ts";
 import { allSeries, startScans } from "../../state/checkpoint-scans.ts";
 import { runFilter, tagFilter } from "../../state/filters.ts";
-import { addFolder, problems } from "../../state/loading.ts";
+import { problems } from "../../state/loading.ts";
 import { showListedRuns } from "../../state/run-choice.ts";
 import { showsHeatMap, zooms } from "../../state/scalars-link.ts";
 import { theme, toggleTheme } from "../../state/settings.ts";
@@ -12,6 +11,7 @@ import { chosenView } from "../../state/view.ts";
 import { method } from "../../views/projector/settings.ts";
 import { clipsOutliers, isLog } from "../../views/scalars/settings.ts";
 import { showDialog } from "../dialogs.tsx";
+import { FIRST_EXAMPLE, openExample } from "../examples.ts";
 import { chooseFiles, chooseFolder } from "../intake.tsx";
 import { availableViews, currentView } from "../views.ts";
 import type { Entry } from "./entry.ts";
@@ -75,7 +75,7 @@ export function actionEntries(): Entry[] {
     [
       !hasData && pageMark("published") === undefined,
       "Try an example",
-      () => addFolder(exampleFolder),
+      () => openExample(FIRST_EXAMPLE),
     ],
     [hasData, "Save as HTML", () => showDialog("Save as HTML")],
     [true, `Switch to the ${theme.value === "dark" ? "light" : "dark"} theme`, toggleTheme],

@@ -1,0 +1,10 @@
+batch_size: 32
+heads: 2
+layers: 2
+length: 16
+lr: 0.0005
+seed: 4
+steps: 800
+warmup: 400
+weight_decay: 0.01
+width: 16

@@ -68,6 +68,9 @@ test("check tells a clear bottleneck once, and does not fail for it", async () =
     "Bottleneck in a.pt.trace.json\n  64% of each step waits for the data loader. 1 other profile has the same bottleneck.",
   );
   expect(stdout).toContain("1 profile shows no clear bottleneck.");
+  expect((await tensorloupe("check", folder, "--run", "*")).stdout).toMatch(
+    /^Run (?!.*ottleneck)/s,
+  );
 });
 
 test("check blames the straggler, and not the ranks that wait for it", async () => {

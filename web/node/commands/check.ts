@@ -1,3 +1,4 @@
+import type { UnitKind } from "#api";
 import { KINDS } from "../../engine/joining/explanation.ts";
 import type { FindingReport } from "../../engine/joining/findings-report.ts";
 import { describeProblem } from "../../engine/problem.ts";
@@ -46,20 +47,19 @@ export const command: Command = {
     if (isJson && isMarkdown) throw new UsageError("check takes --json or --markdown, not both.");
     const fails = failureTest(call);
     const ifNone = "no event file or text log was read.";
-    return withUnits(
-      { path, kinds: ["run", "checkpoint", "dump", "profile"], ifNone },
-      async (loaded) => {
-        if (loaded.trainings.length === 0 && !loaded.summarised("profile").some(isTrace)) {
-          const hint = loaded.dumps.length > 0 ? " 'tensorloupe why' judges its dump." : "";
-          warn(`${path}: ${ifNone}${hint}`);
-          return 1;
-        }
-        const trainings = chooseTrainings(loaded.trainings, call.list("run"));
-        const report = await reportOn({ ...loaded, trainings }, call.flag("brief") || isMarkdown);
-        await writeLines((isJson ? jsonLines : isMarkdown ? markdownLines : textLines)(report));
-        for (const problem of report.configProblems) warn(describeProblem(problem));
-        return report.findings.some(fails) ? HAS_FAILED : 0;
-      },
-    );
+    const kinds: UnitKind[] = ["run", "checkpoint", "dump"];
+    if (call.list("run").length === 0) kinds.push("profile");
+    return withUnits({ path, kinds, ifNone }, async (loaded) => {
+      if (loaded.trainings.length === 0 && !loaded.summarised("profile").some(isTrace)) {
+        const hint = loaded.dumps.length > 0 ? " 'tensorloupe why' judges its dump." : "";
+        warn(`${path}: ${ifNone}${hint}`);
+        return 1;
+      }
+      const trainings = chooseTrainings(loaded.trainings, call.list("run"));
+      const report = await reportOn({ ...loaded, trainings }, call.flag("brief") || isMarkdown);
+      await writeLines((isJson ? jsonLines : isMarkdown ? markdownLines : textLines)(report));
+      for (const problem of report.configProblems) warn(describeProblem(problem));
+      return report.findings.some(fails) ? HAS_FAILED : 0;
+    });
   },
 };

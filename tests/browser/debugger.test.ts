@@ -31,6 +31,16 @@ test("the verdict is there without a click, and its culprit is selected", async 
   await expectText(selectedRow(page)).toMatch(/^300 Mul loss\/mul 3 NaN, 2 -Inf/);
 });
 
+test("a PyTorch op has its step, module and forward op, and is found by its module", async () => {
+  const page = await open(["public/example-pytorch/lr_0.3/dump"]);
+  await expectText(title(page)).toMatch(/^exp .* Name blocks.0.attn \(\w+\) Step \d+ Device cpu/);
+  await expectText(region(page, "History")).toMatch(/on a log scale.*first \d+ in step \d+/);
+  await page.getByLabel("Search ops").fill("backward of exp");
+  await list(page).getByRole("row").filter({ hasText: "backward of exp" }).first().click();
+  await click(title(page), "exp at train.py:78");
+  await expectText(title(page)).toMatch(/^exp /);
+});
+
 test("a dump that cannot tell says how to run again", async () => {
   const page = await open(["tests/fixtures/dumps/buffer-dropped"]);
   await expectText(region(page, "Verdict")).toMatch(

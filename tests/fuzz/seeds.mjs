@@ -74,9 +74,13 @@ function tensorSeeds() {
 function dumpSeeds() {
   const kinds = ["metadata", "source_files", "stack_frames", "graphs", "execution", "traces"];
   const names = readdirSync("tests/fixtures/dumps").filter((name) => !/\.json|keras/.test(name));
-  return names.map((name) =>
+  const folders = [
+    ...names.map((name) => `dumps/${name}`),
+    "../../public/example-pytorch/lr_0.3/dump",
+  ];
+  return folders.map((folder) =>
     kinds.flatMap((kind, i) => {
-      const payloads = payloadsOf(fixtures(`dumps/${name}`, new RegExp(`${kind}$`))[0]);
+      const payloads = payloadsOf(fixtures(folder, new RegExp(`${kind}$`))[0]);
       return payloads.slice(0, [1, 1, 2, 70, 25, 50][i]).map((payload, position) => {
         const { number, bytes } = fieldsOf(payload).at(-1);
         const isStackKept = i < 3 || position < 2;

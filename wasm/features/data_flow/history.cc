@@ -62,6 +62,9 @@ History HistoryOf(const DataFlow& flow, Value value, uint32_t first, uint32_t la
     for (const uint32_t i : kept) {
       history.times.push_back(begin + i);
       history.records.push_back(records[begin + i]);
+      const uint32_t step =
+          value.is_trace() ? kNone : flow.dump().executions[records[begin + i]].step;
+      history.steps.push_back(step == kNone ? NAN : static_cast<double>(step));
       for (size_t stat = 0; stat < kStats.size(); ++stat) {
         (history.*kStats[stat]).push_back(stats[i][stat]);
       }

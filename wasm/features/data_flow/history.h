@@ -16,6 +16,7 @@ struct History {
   uint32_t current = 0;  // Which time the value that was asked about is.
   Float64Array times;    // Counting from 0.
   Float64Array records;  // The index of the trace or execution.
+  Float64Array steps;    // The training step, or NaN unless a recorder wrote it down.
   Float64Array bad;      // 1 if any element is not finite.
   Float64Array nan;
   Float64Array pos_inf;
@@ -25,8 +26,8 @@ struct History {
   Float64Array positive;
   Float64Array min;
   Float64Array max;
-  LOUPE_FIELDS(History, count, current, times, records, bad, nan, pos_inf, neg_inf, negative, zero,
-               positive, min, max)
+  LOUPE_FIELDS(History, count, current, times, records, steps, bad, nan, pos_inf, neg_inf, negative,
+               zero, positive, min, max)
 };
 
 // The history of the op that made `value`, from its `first` to its `last` time inclusive, for a

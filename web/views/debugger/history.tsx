@@ -31,20 +31,32 @@ const CHARTS: Record<string, Figure[]> = {
     ["min", "min", "negative"],
   ],
 };
+const GROWTH = "Largest finite magnitude, on a log scale";
 const FLAG: Figure = ["bad", "NaN or Inf (1) or finite (0)", "nan"];
 
 const FAULTS: Figure[0][] = ["nan", "neg_inf", "pos_inf"];
 
 /** The first few may be followed by thousands, so a rule marks them and the key counts them. */
-function withOnset(line: Line): Line {
+function withOnset(line: Line, { times, steps }: Figures): Line {
   const first = line.y.findIndex((count) => count > 0);
   const [time = 0, count = 0] = [line.x[first], line.y[first]];
   if (first <= 0) return line;
+  const step = steps[times.indexOf(time - 1)];
+  const when = step ? `in step ${formatCount(step)}` : `at time ${formatCount(time)}`;
   return {
     ...line,
     rules: [time],
-    remark: `first ${formatCount(count)} at time ${formatCount(time)}`,
+    remark: `first ${formatCount(count)} ${when}`,
   };
+}
+
+/** On the range's own axis, steady growth by a factor looks like one leap at the end. */
+function growthOf({ min, max }: Figures, x: Float64Array): Line[] {
+  const sizes = max.map((high, i) => Math.max(Math.abs(high), Math.abs(min[i] ?? 0)));
+  const isShown = (_: number, i: number) => (sizes[i] ?? 0) > 0;
+  const y = sizes.filter(isShown);
+  if (!(Math.max(...y) > 100 * Math.min(...y))) return [];
+  return [{ label: "", colour: cssValue("positive"), x: x.filter(isShown), y }];
 }
 
 /** A chart leaves out what is not recorded, and counts that stay at zero. */
@@ -54,12 +66,14 @@ function chartsOf(history: Figures): [string, Line[]][] {
     const recorded = [...history[key].keys()].filter((i) => !Number.isNaN(history[key][i]));
     const pick = (all: Float64Array) => Float64Array.from(recorded, (i) => all[i] ?? 0);
     const line = { label, colour: cssValue(colour), x: pick(x), y: pick(history[key]) };
-    return FAULTS.includes(key) ? withOnset(line) : line;
+    return FAULTS.includes(key) ? withOnset(line, history) : line;
   };
   const charts = Object.entries(CHARTS).flatMap(([title, figures]): [string, Line[]][] => {
     const lines = figures.map(lineOf).filter(({ y }) => y.some((count) => count !== 0));
     return lines.length === 0 ? [] : [[title, lines]];
   });
+  const growth = growthOf(history, x);
+  if (growth.length > 0) charts.unshift([GROWTH, growth]);
   const flag = lineOf(FLAG);
   if (charts.length === 0 && flag.y.length > 0) charts.push(["Health", [flag]]);
   const cursor: Line = {
@@ -110,6 +124,7 @@ export function History({ dump, value }: DumpProps & { value: Value }) {
             <LineChart
               label={title}
               lines={lines}
+              isLog={title === GROWTH}
               xName="time no."
               zoom={zoom}
               onZoom={setZoom}

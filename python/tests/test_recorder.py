@@ -132,6 +132,7 @@ def test_a_device_is_waited_for_once_a_step(
         monkeypatch.setattr(module, "is_asynchronous", lambda _: True)
     for name in ("item", "tolist", "__int__", "__bool__", "__float__"):
         counting(name)
+    monkeypatch.setattr(torch.cpu, "synchronize", lambda: waits.append("synchronize"))
 
     def waits_in_five_steps(is_recorded: bool) -> int:
         with tensorloupe.record(tmp_path) if is_recorded else nullcontext():
@@ -143,8 +144,7 @@ def test_a_device_is_waited_for_once_a_step(
             train(2, denominator=0.0)
         return count
 
-    dtypes = 3
-    assert waits_in_five_steps(True) - waits_in_five_steps(False) == 5 * dtypes
+    assert waits_in_five_steps(True) - waits_in_five_steps(False) == 5
     assert tensorloupe.why(tmp_path)[0]["culprit"]["op_type"] == "div"
 
 

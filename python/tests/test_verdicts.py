@@ -10,31 +10,50 @@ import torch
 from torch import nn
 
 import tensorloupe
+from tensorloupe.recorder import health, memory
 
 PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.py"))
 
 Verdicts = dict[str, dict[str, Any]]
 
 
-@pytest.fixture(scope="module")
-def verdicts(tmp_path_factory: pytest.TempPathFactory) -> Verdicts:
-    folder = tmp_path_factory.mktemp("dumps")
-    for program in PROGRAMS:
-        with suppress(SystemExit), tensorloupe.record(folder / program.stem):
+def verdicts_on(programs: list[Path], folder: Path) -> Verdicts:
+    for program in programs:
+        with suppress(SystemExit, RuntimeError), tensorloupe.record(folder / program.stem):
             runpy.run_path(str(program))
         torch.use_deterministic_algorithms(False)
     return {dump["name"]: dump for dump in tensorloupe.why(folder)}
 
 
-@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)
-def test_the_marked_line_is_blamed(verdicts: Verdicts, program: Path) -> None:
-    lines, verdict = program.read_text().splitlines(), verdicts[program.stem]
+@pytest.fixture(scope="module")
+def verdicts(tmp_path_factory: pytest.TempPathFactory) -> Verdicts:
+    return verdicts_on(PROGRAMS, tmp_path_factory.mktemp("dumps"))
+
+
+def assert_right(verdict: dict[str, Any], program: Path) -> None:
+    lines = program.read_text().splitlines()
     if lines[0] == "# truth: healthy":
         assert (verdict["outcome"], verdict["confidence"]) == ("harmless", "certain")
+        assert not any("script ended" in caveat for caveat in verdict["caveats"])
     else:
         assert verdict["culprit"]["file_path"] == str(program)
         assert lines[verdict["culprit"]["line"] - 1].endswith("# culprit")
         assert verdict["other_causes"] == []
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.stem)
+def test_the_marked_line_is_blamed(verdicts: Verdicts, program: Path) -> None:
+    assert_right(verdicts[program.stem], program)
+
+
+def test_also_if_measured_as_on_a_gpu(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    for module in (health, memory):
+        monkeypatch.setattr(module, "is_asynchronous", lambda _: True)
+    # A loader's worker is on the CPU in any case.
+    programs = [program for program in PROGRAMS if "worker" not in program.stem]
+    verdicts = verdicts_on(programs, tmp_path)
+    for program in programs:
+        assert_right(verdicts[program.stem], program)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +62,9 @@ def test_the_marked_line_is_blamed(verdicts: Verdicts, program: Path) -> None:
         ("all_labels_ignored", "harm", "It reached the loss. No parameter or buffer was spoilt"),
         ("angular_margin", "headline", "the gradient of acos"),
         ("angular_margin", "harm", "parameter centres in training step 1."),
+        ("clipping_raises", "harm", "The script stopped over it."),
+        ("epsilon_lost_in_half", "reason", "is 0 in float16"),
+        ("every_step_skipped", "harm", "the scaler skipped each update"),
         ("half_attention_scores", "headline", "1.0 (Attention)"),
         ("half_attention_scores", "remedy", "torch.autocast"),
         ("learning_rate_too_high", "reason", "The values grew from step to step"),

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from tensorloupe.recorder.health import Health, Meter
-from tensorloupe.recorder.memory import Memory, Source
+from tensorloupe.recorder.memory import UNRECORDED, Memory, Source
 from tensorloupe.recorder.signatures import Kind, Signature, tensors_in
 from tensorloupe.recorder.sites import Forward
 from tensorloupe.recorder.tape import Op, Site, Tape, Value
@@ -24,6 +24,9 @@ _ARITHMETIC = {
 }
 # Even a finite one tells why these failed.
 _NUMBER_MATTERS = ("pow", "pow_", "div", "div_")
+# An epsilon that is given to one of these is lost in float16, if it is below the least.
+_GUARDS = ("add", "add_", "clamp", "clamp_", "clamp_min", "clamp_min_")
+_LEAST_HALF = 2.0**-25
 _LOADERS = tuple(
     os.path.join(*parts) for parts in [("torch", "serialization.py"), ("safetensors", "")]
 )
@@ -71,8 +74,10 @@ class Calls:
             if not self._memory.copy_storage(call.args[1], call.args[0]):
                 self._add(call, self._read(call.args[1], call.site), tensors_in(written, []), [])
             return
+        if signature.name == "copy_" and self._delivers_collective(call):
+            return
         made = _new_results(signature, result)
-        if kind is Kind.COMPUTE:
+        if kind is Kind.COMPUTE and not _arrives_later(call, result):
             self._add(call, call.inputs[0], tensors_in(written, []), tensors_in(made, []))
         elif kind is Kind.EACH:
             for i, inputs in enumerate(call.inputs):
@@ -85,6 +90,13 @@ class Calls:
             source = Source(signature.name, call.site, [value for _, value in call.inputs[0]])
             for tensor in tensors_in(written or made, []):
                 self._memory.write(tensor, source)
+
+    def _delivers_collective(self, call: Call) -> bool:
+        """Gloo may compute in a tensor of its own, and copy that out when it is waited for."""
+        if not any(value.op.name == UNRECORDED.name for _, value in call.inputs[0]):
+            return False
+        writers = [w for t in tensors_in(call.args[0], []) for w in self._memory.last_writers(t)]
+        return any(isinstance(writer, Source) and writer.inputs for writer in writers[:1])
 
     def _read(self, things: Any, site: Site) -> list[tuple[Tensor, Value]]:
         read = self._memory.read
@@ -116,6 +128,10 @@ class Calls:
                 for i, operand in enumerate(call.args[:2]):
                     if isinstance(operand, (int, float)):
                         values.insert(i, self._number(operand, site))
+        if healths[0].dtype is torch.float16 and name in _GUARDS:
+            for number in (*call.args, *call.kwargs.values()):
+                if isinstance(number, float) and 0 < number < _LEAST_HALF:
+                    values.append(self._number(number, site, torch.float16))
         op = self._tape.add(name, site, values, healths)
         op.forward = call.differentiates
         if call.node is not None:
@@ -123,8 +139,8 @@ class Calls:
         for tensor, health in zip(written + made, healths, strict=True):
             self._memory.write(tensor, Value(op, health))
 
-    def _number(self, number: float, site: Site) -> Value:
-        tensor = torch.tensor(number, dtype=torch.float64, device="cpu")
+    def _number(self, number: float, site: Site, dtype: torch.dtype = torch.float64) -> Value:
+        tensor = torch.tensor(number, dtype=dtype, device="cpu")
         health = self._meter.measure(tensor, with_signs=True)
         return self._tape.add("python_number", site, (), [health]).values[0]
 
@@ -158,6 +174,14 @@ def _is_byte_copy(call: Call) -> bool:
         type(arg) is Tensor and arg.dtype is torch.uint8 and not arg.is_meta
         for arg in call.args[:2]
     )
+
+
+def _arrives_later(call: Call, result: Any) -> bool:
+    """A copy from an accelerator that does not block is still under way when it returns."""
+    if call.signature.name not in ("_to_copy", "copy_"):
+        return False
+    is_queued = call.kwargs.get("non_blocking") or call.args[2:] == (True,)
+    return bool(is_queued and result.is_cpu and any(not t.is_cpu for t, _ in call.inputs[0]))
 
 
 def _spells_infinity(site: Site) -> bool:

@@ -92,7 +92,9 @@ class Meter:
                 synchronize(*([] if device.index is None or device.type == "mps" else [device]))
             for entries in by_dtype.values():
                 ends = torch.stack([end for _, *both in entries for end in both]).view(-1, 2)
-                for (health, _, _), (low, high) in zip(entries, ends.tolist(), strict=True):
+                # Tensor.tolist() is wrapped, to see what the program takes.
+                pairs = torch._C.TensorBase.tolist(ends)
+                for (health, _, _), (low, high) in zip(entries, pairs, strict=True):
                     _set_range(health, low, high)
 
     def forget(self) -> None:

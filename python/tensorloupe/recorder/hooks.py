@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import wraps
 from math import isfinite
 from multiprocessing import util
@@ -135,8 +135,7 @@ def attached(recording: Recording) -> Iterator[None]:
 
     with ExitStack() as stack:
         for context in (
-            # Under a mode, compiled code runs eagerly anyway, but raises if it is a full graph.
-            torch.compiler.set_stance("force_eager"),
+            _compile_bypassed(),
             optimizer.register_optimizer_step_pre_hook(before_step),
             optimizer.register_optimizer_step_post_hook(after_step),
             _wrapped(nn.Module, "_call_impl", call_module),
@@ -158,6 +157,12 @@ def attached(recording: Recording) -> Iterator[None]:
             yield
         finally:
             current = None
+
+
+def _compile_bypassed() -> AbstractContextManager[object]:
+    """Under a mode, compiled code runs eagerly anyway, but raises if it is a full graph."""
+    set_stance = getattr(torch.compiler, "set_stance", None)  # From PyTorch 2.6.
+    return set_stance("force_eager") if set_stance else nullcontext()
 
 
 def _close_with_process(recording: Recording) -> None:

@@ -26,7 +26,7 @@ class Source(NamedTuple):
     inputs: Sequence[Value] = ()
 
 
-_UNRECORDED = Source("unrecorded", None)
+UNRECORDED = Source("unrecorded", None)
 
 
 class Region(NamedTuple):
@@ -82,6 +82,7 @@ class _Memory:
     owner: object  # Another recording may have missed writes.
     whole: Value | Source
     parts: list[tuple[Region, Value | Source]] = field(default_factory=list)  # Later on top.
+    view: tuple[Region, Value] | None = None  # The last that was read, until the next write.
 
     def writers_of(self, region: Region) -> tuple[list[Value | Source], Region | None]:
         """The latest first. Also the region of the earliest, unless that wrote the whole."""
@@ -122,7 +123,7 @@ class Memory:
         attributes = tensor.untyped_storage().__dict__
         memory: _Memory | None = attributes.get(_ATTRIBUTE)
         if memory is None or memory.owner is not self._token:
-            memory = attributes[_ATTRIBUTE] = _Memory(self._token, _UNRECORDED)
+            memory = attributes[_ATTRIBUTE] = _Memory(self._token, UNRECORDED)
         return memory
 
     def _replace(self, tensor: Tensor, memory: _Memory) -> None:
@@ -134,7 +135,7 @@ class Memory:
 
     def is_new(self, tensor: Tensor) -> bool:
         memory = self._of(tensor)
-        return memory.whole is _UNRECORDED and not memory.parts
+        return memory.whole is UNRECORDED and not memory.parts
 
     def copy_storage(self, source: Tensor, target: Tensor) -> bool:
         """Follows a copy of all of a storage's bytes, as by deepcopy. False if it is not that."""
@@ -151,6 +152,7 @@ class Memory:
         if region.fills(tensor):
             return self.create(tensor, writer)
         memory = self._of(tensor)
+        memory.view = None
         parts = memory.parts = [part for part in memory.parts if not region.covers(part[0])]
         if len(parts) == _MOST_PARTS:
             del parts[next((i for i, part in enumerate(parts) if not _is_bad(part[1])), -1)]
@@ -180,11 +182,15 @@ class Memory:
             if is_all or writers[0].health.faults == 0:
                 return writers[0]
 
+        if memory.view is not None and memory.view[0] == region:
+            return memory.view[1]
+
         health = self._meter.measure(tensor)
         values = [writer for writer in reversed(writers) if isinstance(writer, Value)]
         source = next((writer for writer in writers if isinstance(writer, Source)), None)
         if source is None or values and (health.faults == 0 or any(map(_is_bad, values))):
             op = self._tape.add("view", site, values, [health])
+            memory.view = (region, Value(op, health)) if source is None else None
         else:
             op = self._tape.add(
                 source.name, source.site or site, [*source.inputs, *values], [health]
@@ -204,7 +210,7 @@ class Memory:
         health, before = self._meter.measure(tensor, with_signs=True), value.health
         if (health.faults or 0) & ~(before.faults or 0):
             is_numpy = value.op.name == "from_numpy"
-            name, site = ("from_numpy", value.op.site) if is_numpy else (_UNRECORDED.name, site)
+            name, site = ("from_numpy", value.op.site) if is_numpy else (UNRECORDED.name, site)
             value = Value(self._tape.add(name, site, (), [health]), health)
             self.write(tensor, value)
         elif _are_alike(health, before):

@@ -13,6 +13,8 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from tensorloupe.recorder.tape import Owner
 
+_WRAPPERS = ("_orig_mod", "_checkpoint_wrapped_module", "_fsdp_wrapped_module")
+
 
 class Variable(NamedTuple):
     kind: str  # "parameter", "buffer" or, for what an optimizer keeps, "state".
@@ -41,7 +43,7 @@ def _is_built_in(file: str, module: str) -> bool:
     return "-packages" in file or module.startswith(("torch.", "tensorloupe."))
 
 
-def _callers() -> Iterator[FrameType]:
+def callers() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         yield frame
@@ -66,7 +68,7 @@ class Models:
     def adopt(self, module: nn.Module) -> nn.Module:
         """Names the modules of the model that `module` is part of, and returns that model."""
         root = _outermost_around(module)
-        for path, part in root.named_modules():
+        for path, part in _named_modules(root):
             self._roots.pop(id(part), None)
             self._owners[part] = owner_of(part, path)
         self._roots[id(root)] = root
@@ -74,6 +76,7 @@ class Models:
 
     def add_optimizer(self, optimizer: Optimizer) -> None:
         self._optimizers.add(optimizer)
+        self._leaves.clear()  # A tensor with a weak reference cannot be swapped, as to() may do.
 
     def add_leaf(self, tensor: Tensor) -> None:
         """For a program that updates its weights by hand."""
@@ -117,7 +120,7 @@ class Models:
         if tensor not in self._bare_names:
             scopes = [
                 scope
-                for frame in _callers()
+                for frame in callers()
                 if not _is_built_in(frame.f_code.co_filename, frame.f_globals.get("__name__", ""))
                 for scope in (frame.f_locals, frame.f_globals)
             ]
@@ -127,18 +130,26 @@ class Models:
 
 
 def variables_of(root: nn.Module) -> Iterator[Variable]:
-    for path, module in root.named_modules():
+    for path, module in _named_modules(root):
         for kind, tensors in (("parameter", module._parameters), ("buffer", module._buffers)):
             for name, tensor in tensors.items():
                 if tensor is not None and not nn.parameter.is_lazy(tensor):
-                    full_name = f"{path or type(root).__name__}.{name}"
+                    full_name = f"{path or type(module).__name__}.{name}"
                     yield Variable(kind, full_name, tensor, (id(module), name))
+
+
+def _named_modules(root: nn.Module) -> Iterator[tuple[str, nn.Module]]:
+    """With the paths that the user knows, from before the model was wrapped."""
+    is_wrapped = isinstance(root, (nn.DataParallel, nn.parallel.DistributedDataParallel))
+    for path, module in root.named_modules():
+        names = [name for name in path.split(".")[is_wrapped:] if name not in _WRAPPERS]
+        yield ".".join(names), module
 
 
 def _outermost_around(module: nn.Module) -> nn.Module:
     """A model's methods need not go through its forward(), as Lightning's training_step does not."""
     root = module
-    for frame in _callers():
+    for frame in callers():
         if frame.f_code.co_varnames[:1] == ("self",):
             other = frame.f_locals.get("self")
             if isinstance(other, nn.Module) and "_modules" in vars(other) and other is not root:

@@ -36,7 +36,8 @@ class Order(NamedTuple):
 
 def say(message: str) -> None:
     try:
-        print(f"tensorloupe: {message}", file=sys.stderr, flush=True)
+        # In one write, or the lines of several ranks would run together.
+        print(f"tensorloupe: {message}\n", end="", file=sys.stderr, flush=True)
     except (OSError, ValueError):
         pass  # The stream is closed.
 

@@ -19,11 +19,11 @@ from tensorloupe.recorder.calls import Call, Calls
 from tensorloupe.recorder.dump_writer import DumpWriter
 from tensorloupe.recorder.health import Meter
 from tensorloupe.recorder.memory import Memory, elements_of
-from tensorloupe.recorder.models import Models, owner_of, variables_of
+from tensorloupe.recorder.models import Models, callers, owner_of, variables_of
 from tensorloupe.recorder.processes import say
 from tensorloupe.recorder.signatures import Kind, Signature, signature_of, tensors_in
 from tensorloupe.recorder.sites import Sites
-from tensorloupe.recorder.tape import Op, Owner, Tape, with_ancestors
+from tensorloupe.recorder.tape import Op, Owner, Tape, Value, with_ancestors
 from tensorloupe.recorder.watch import HARMS, UPDATE_SCALE, Watch
 
 P = ParamSpec("P")
@@ -38,6 +38,7 @@ _COMPILE_NOTE = (
     "differently."
 )
 _OF_A_NAN = re.compile(r"\bnans?\b|\binfs?\b|finite|infinity", re.IGNORECASE)
+_SKIPS_NAN = re.compile(r"nan(mean|sum|median|min|max|std|_to_num)")
 _NEWS = {"backward": "the loss", "loss": "the loss", "skipped_steps": "every step's gradient"}
 
 
@@ -135,7 +136,7 @@ class Recording:
                 site = self.sites.here()[0]
                 value = self.memory.read(elements, site)
                 if value is not None and value.health.faults != 0:
-                    self._watch.mark(how, site, value)
+                    self._watch.mark("ignoring_nan" if _expects_nan(value) else how, site, value)
 
     def enter_module(self, module: nn.Module) -> Owner | None:
         owner = self.models.known_owner(module)
@@ -161,7 +162,7 @@ class Recording:
                 self._watch.mark_loss(site, loss)
 
     def begin_optimizer(self, optimizer: Optimizer) -> None:
-        self._has_optimizer = True
+        self._has_optimizer, self._leaves = True, {}
         self.models.add_optimizer(optimizer)
         self.sites.optimizer = owner_of(optimizer)
         self.sites.is_evaluating = False
@@ -205,11 +206,12 @@ class Recording:
             causes.add(id(error))
             error = error.__cause__ or error.__context__
         refused = self._refused[1] if self._refused and self._refused[0] in causes else None
-        self._watch.mark_the_end(has_failed, refused)
+        is_over_a_nan = has_failed and bool(_OF_A_NAN.search(ending))
+        self._watch.mark_the_end(has_failed, is_over_a_nan, refused)
         self._watch.review()
         self._meter.collect()
         if has_failed and not any(mark.name in HARMS for mark in self._watch.kept.values()):
-            (self._gaps if _OF_A_NAN.search(ending) else self._notes).append(ending)
+            (self._gaps if is_over_a_nan else self._notes).append(ending)
         if self.sites.backward_call is None and not self._watch.kept:
             self._notes.append("No backward pass ran while this was recorded.")
 
@@ -271,7 +273,7 @@ class Recording:
         first_step = self.tape.window[0].step if self.tape.window else 0
         if self._is_closed and not self._watch.has_news and first_step > 1:
             notes.append(
-                f"The dump holds the ops from step {first_step:,} on. The loss, the parameters and "
+                f"The dump holds the ops from step {first_step:,} on. The training loss, the parameters and "
                 "the buffers were checked at each earlier step too, and none turned NaN or infinite."
             )
         if skipped := self._watch.steps_skipped:
@@ -302,6 +304,13 @@ class Recording:
         if sentence not in notes:
             notes.append(sentence)
             say(sentence)
+
+
+def _expects_nan(value: Value) -> bool:
+    """Whether the calling code has np.nanmean() or the like, for an array such as this."""
+    own = os.path.dirname(__file__)
+    code = next(f.f_code for f in callers() if not f.f_code.co_filename.startswith(own))
+    return bool(value.health.shape) and any(map(_SKIPS_NAN.match, code.co_names))
 
 
 def _is_loader_worker() -> bool:

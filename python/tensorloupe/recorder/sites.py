@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from dataclasses import dataclass
+from itertools import islice
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -151,12 +152,20 @@ class Sites:
                     path = os.path.abspath(path)
                 if path not in self.sources:
                     self.sources[path] = linecache.getlines(path, frame.f_globals)
-                place = (31 * place + frame.f_lasti) & 0xFFFF
+                place = (31 * place + _end_column(frame)) & 0xFFFF
                 frames.append(Frame(path, frame.f_lineno or 0, code.co_name))
             frame = frame.f_back
         frames.reverse()
         calls = [i for i, (path, _, _) in enumerate(frames) if path == _CUSTOM_FUNCTION]
         return _Stack(tuple(frames), calls[-1] if calls else 0, place, codes)
+
+
+def _end_column(frame: FrameType) -> int:
+    """From Python 3.11, the instruction that makes a call changes once the code is warm."""
+    if sys.version_info < (3, 11):
+        return frame.f_lasti
+    positions = islice(frame.f_code.co_positions(), max(frame.f_lasti, 0) // 2, None)
+    return next(positions)[3] or 0
 
 
 def _needs_grad(thing: Any) -> bool:

@@ -17,6 +17,16 @@ _MOST_MARKS = 256
 _MOST_VARIABLES_MARKED = 16  # In one step.
 _GRAVE = ("backward", "loss", "parameter", "buffer", "state", "skipped_steps")
 HARMS = (*_GRAVE, "failure")
+_LITERALS = (
+    "fill_",
+    "full",
+    "full_like",
+    "new_full",
+    "masked_fill",
+    "masked_fill_",
+    "tensor_literal",
+)
+_COPIES = ("copy_", "_to_copy", "clone", "view", "triu", "triu_", "tril", "fill_", "masked_fill")
 _LOSS = Owner("loss")
 _CHOOSERS = ("argmax", "argmin", "max", "min", "topk")
 _UNSCALE = "_amp_foreach_non_finite_check_and_unscale_"
@@ -94,14 +104,14 @@ class Watch:
                     self.kept[key, "skipped"] = self._skipped
         return news
 
-    def mark_the_end(self, has_failed: bool, refused: Op | None) -> None:
+    def mark_the_end(self, has_failed: bool, is_over_a_nan: bool, refused: Op | None) -> None:
         """Marks what the script was looking at as it stopped. `refused` is an op that raised."""
         if self._skips_in_a_row >= _SKIPS_AT_THE_END and self._bad_gradient is not None:
             self.mark("skipped_steps", self._bad_gradient.op.site, self._bad_gradient)
         op = refused if refused is not None and refused.is_bad else self._last_test()
         for value in _bad_inputs(op) if op is not None else ():
             if op is not None and (has_failed or value.health.has_nan):
-                self.mark("failure" if has_failed else "last_test", op.site, value)
+                self.mark("failure" if is_over_a_nan else "last_test", op.site, value)
 
     def _last_test(self) -> Op | None:
         for op in islice(reversed(self._tape.window), _OPS_BEFORE_THE_END):
@@ -174,9 +184,18 @@ def _spoiler(
     for writer in writers:
         if isinstance(writer, Value) and writer.health.faults:
             is_new_nan = writer.health.has_nan and writer not in (before or ())
-            if kind == "parameter" and is_new_nan or before and _is_worse(writer.health, before):
+            if kind == "parameter" and is_new_nan:
+                return writer
+            if before and _is_worse(writer.health, before) and not _is_spelled_out(writer.op):
                 return writer
     return None
+
+
+def _is_spelled_out(op: Op) -> bool:
+    """As when a running minimum is set back to infinity, or a mask is made anew for longer inputs."""
+    while op.name in _COPIES and (bad := _bad_inputs(op)):
+        op = bad[0].op
+    return op.name in _LITERALS and not _bad_inputs(op)
 
 
 def _bad_inputs(op: Op) -> list[Value]:

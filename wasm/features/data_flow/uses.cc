@@ -81,7 +81,8 @@ Uses UsesOfEagerValue(const DataFlow& flow, Value value) {
     if (IsWrite(family)) NoteWrite(flow.ContextOf(first_output), uses);
     if (IsPredicate(family)) uses.is_tested = true;
     if (family == OpFamily::kFiniteTest) uses.is_checked = true;
-    if (family == OpFamily::kOutput || family == OpFamily::kStall) uses.is_output = true;
+    if (family == OpFamily::kOutput || family == OpFamily::kStall || family == OpFamily::kFailure)
+      uses.is_output = true;
     if (family == OpFamily::kDataset) uses.enters_pipeline = true;
     if (CarriesNoElements(family)) continue;
     if (IsCopy(flow, first_output) && family == OpFamily::kCall) {

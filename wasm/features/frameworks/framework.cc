@@ -138,8 +138,10 @@ OpFamily FamilyOf(const Framework& framework, std::string_view op_type) {
              : OpFamily::kOther;
 }
 
-const OpReason* ReasonOf(const Framework& framework, std::string_view op_type, Faults fault) {
+const OpReason* ReasonOf(const Framework& framework, std::string_view op_type, Faults fault,
+                         bool of_gradient) {
   for (const OpReason& reason : framework.reasons) {
+    if (reason.is_of_gradient != of_gradient) continue;
     for (const std::string_view pattern : Split(reason.types, " ")) {
       if ((reason.faults & fault) != 0 && MatchesPattern(op_type, pattern)) return &reason;
     }

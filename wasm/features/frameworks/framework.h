@@ -33,6 +33,7 @@ enum class Remedy : uint8_t {
   kEmptyInput,
   kSpreadOfOne,
   kCholesky,
+  kRepeatedEigenvalues,
   kLabels,
   kAlignment,  // Of a CTC loss.
   kUninitialized,
@@ -87,6 +88,7 @@ struct OpReason {
   Faults faults;
   std::string_view what;
   Remedy remedy;
+  bool is_of_gradient = false;
 };
 
 struct Framework {
@@ -125,7 +127,8 @@ const Framework& FrameworkOf(const Dump& dump);
 OpFamily FamilyOf(const Framework& framework, std::string_view op_type);
 
 // Null if none is listed.
-const OpReason* ReasonOf(const Framework& framework, std::string_view op_type, Faults fault);
+const OpReason* ReasonOf(const Framework& framework, std::string_view op_type, Faults fault,
+                         bool of_gradient = false);
 
 std::string_view TextOf(const Framework& framework, Remedy remedy);
 

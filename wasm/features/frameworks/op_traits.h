@@ -27,6 +27,7 @@ enum class OpFamily : uint8_t {
   kReceive,        // Delivers what other processes computed.
   kSkippedStep,    // Marks a step whose update a loss scaler left out.
   kStall,          // Takes a bad gradient once the scaler leaves out every update.
+  kFailure,        // Takes the bad value over which the program stopped.
   kDataset,        // Makes a stage of an input pipeline.
   kOutput,         // Hands a value to the user: a loss, or something printed.
   kShapeOnly,      // Looks at no element.

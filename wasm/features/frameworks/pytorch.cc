@@ -19,13 +19,15 @@ constexpr auto kPyTorchKinds = std::to_array<OpKinds>({
      "reduce_* _reduce_scatter* recv_* gather_"},
     {OpFamily::kSkippedStep, "skipped_step"},
     {OpFamily::kStall, "skipped_steps"},
-    {OpFamily::kOutput, "backward loss item numpy tolist print choice failure last_test"},
+    {OpFamily::kFailure, "failure"},
+    {OpFamily::kOutput, "backward loss item numpy tolist print choice last_test"},
     {OpFamily::kPredicate,
      "eq ne lt le gt ge logical_* argmax argmin argsort nonzero count_nonzero any all bucketize "
      "searchsorted multinomial signbit"},
-    {OpFamily::kFiniteTest, "isnan isinf isposinf isneginf isfinite"},
+    {OpFamily::kFiniteTest, "isnan isinf isposinf isneginf isfinite ignoring_nan"},
     {OpFamily::kRearrange,
-     "view clone cat stack index index_select index_put _index_put_impl index_copy index_fill "
+     "view clone _pin_memory cat stack index index_select index_put _index_put_impl index_copy "
+     "index_fill "
      "gather scatter take masked_select embedding repeat flip roll triu tril diag_embed "
      "constant_pad_nd reflection_pad* replication_pad* max min amax amin maximum minimum clamp* "
      "hardtanh* relu threshold* max_pool* adaptive_max_pool* topk sort median floor ceil round "
@@ -74,6 +76,11 @@ constexpr auto kPyTorchReasons = std::to_array<OpReason>({
      Remedy::kMask},
     {"linalg_inv_ex _linalg_solve_ex linalg_solve_triangular _linalg_slogdet", kAnyFault,
      "the matrix is singular, or close to it", Remedy::kCholesky},
+    {"_linalg_eigh linalg_eig _linalg_svd", kAnyFault,
+     "the gradient of the vectors divides by the gaps between the matrix's eigenvalues or singular "
+     "values, and two of those are equal",
+     Remedy::kRepeatedEigenvalues, true},
+    {"python_number", kNaN, "a Python number that was passed to an op was NaN", Remedy::kAssigned},
     {"_fused_adam*", kAnyFault,
      "the update divided by zero or overflowed, as it does if its epsilon rounds to 0",
      Remedy::kBuiltInOptimizer},
@@ -91,8 +98,8 @@ constexpr auto kPyTorchRemedies = std::to_array<RemedyText>({
     {Remedy::kRootOfNegative,
      "Clamp the argument with x.clamp(min=eps), and check why it went below zero."},
     {Remedy::kRootAtZero,
-     "Add a small eps under the root. For a distance, torch.linalg.vector_norm has a finite "
-     "gradient at zero."},
+     "Add a small eps under the root. For a length or a distance, torch.linalg.vector_norm is safe "
+     "at zero."},
     {Remedy::kExp, "Bound the argument with x.clamp(max=...), or stay with logarithms."},
     {Remedy::kExpInSoftmax,
      "Subtract the maximum before taking exp, or use torch.softmax or torch.logsumexp, which do "
@@ -104,6 +111,13 @@ constexpr auto kPyTorchRemedies = std::to_array<RemedyText>({
      "Skip batches of a single element, as by drop_last=True, or pass correction=0."},
     {Remedy::kCholesky,
      "Add jitter to the diagonal, such as 1e-6 * torch.eye(n), or work in float64."},
+    {Remedy::kRepeatedEigenvalues,
+     "Add small, unequal numbers to the diagonal, or use eigvalsh or svdvals if the values "
+     "suffice."},
+    {Remedy::kAssigned,
+     "Check where the value comes from, such as the schedule of a learning rate."},
+    {Remedy::kPowerOfZero,
+     "Keep the base away from zero, with x.clamp(min=eps) or by adding a small eps."},
     {Remedy::kLabels,
      "Skip such batches and check why they have no label, or use reduction=\"sum\" and divide by a "
      "count of at least 1."},

@@ -37,7 +37,7 @@ std::optional<Link> UseBeforeMask(const DataFlow& flow, const Lineage& lineage) 
 }  // namespace
 
 Culprit CulpritOf(const DataFlow& flow, const Lineage& lineage) {
-  Culprit culprit{BlamedLink(flow, lineage)};
+  Culprit culprit{lineage.blamed()};
   if (const auto use =
           lineage.cause == Cause::kData ? UseBeforeMask(flow, lineage) : std::nullopt) {
     culprit.link = *use;

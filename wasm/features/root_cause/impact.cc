@@ -46,6 +46,12 @@ bool StaysInside(const DataFlow& flow, Value value) {
 
 }  // namespace
 
+bool IsTakenBy(const DataFlow& flow, Value value, OpFamily family) {
+  const std::vector<uint32_t> uses = EagerConsumers(flow, value);
+  return std::any_of(uses.begin(), uses.end(),
+                     [&](uint32_t use) { return flow.FamilyOf(EagerValue(use, 0)) == family; });
+}
+
 bool IsTakenAsLoss(const DataFlow& flow, Value value) {
   const std::vector<uint32_t> uses = EagerConsumers(flow, value);
   return std::any_of(uses.begin(), uses.end(), [&flow](uint32_t use) {

@@ -28,6 +28,9 @@ struct Impact {
 // Looks only at the direct uses of the bad value `value`.
 Impact ImpactOf(const DataFlow& flow, Value value);
 
+// Whether an eager op of that family takes the value.
+bool IsTakenBy(const DataFlow& flow, Value value, OpFamily family);
+
 // Whether a recorder has marked the value as a loss, or a loss takes it.
 bool IsTakenAsLoss(const DataFlow& flow, Value value);
 

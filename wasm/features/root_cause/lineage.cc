@@ -144,6 +144,17 @@ bool IsLoadedData(const DataFlow& flow, const std::vector<Link>& links) {
   return true;
 }
 
+// The op that makes NaN of a deliberate infinity, or that lets it through after it had taken it out
+// in earlier steps, as a maximum does once a whole row is masked.
+size_t WhereItWentWrong(const DataFlow& flow, const std::vector<Link>& links) {
+  for (size_t i = 0; i < links.size(); ++i) {
+    if (links[i].fault == kNaN) return i;
+    if (i == 0 || !flow.IsRoutine(links[i - 1].value, links[i - 1].fault)) continue;
+    if (!flow.IsRoutine(links[i].value, kAnyFault) && flow.Previous(links[i].value)) return i;
+  }
+  return 0;
+}
+
 // Smaller is likelier to be the one that did the harm.
 auto Suspicion(const DataFlow& flow, const Link& origin) {
   const OpFamily family = flow.FamilyOf(origin.value);
@@ -155,15 +166,6 @@ auto Suspicion(const DataFlow& flow, const Link& origin) {
 }
 
 }  // namespace
-
-const Link& BlamedLink(const DataFlow& flow, const Lineage& lineage) {
-  if (lineage.cause == Cause::kConstant && flow.framework().blames_conversion) {
-    for (const Link& link : lineage.links) {
-      if (link.fault == kNaN) return link;
-    }
-  }
-  return lineage.origin();
-}
 
 Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value) {
   struct Visit {
@@ -193,6 +195,9 @@ Lineage LineageOf(const DataFlow& flow, const Coverage& coverage, Value value) {
   }
   lineage.cause = best ? CauseOf(flow, coverage, lineage.origin()) : Cause::kDropped;
   if (IsLoadedData(flow, lineage.links)) lineage.cause = Cause::kData;
+  if (lineage.cause == Cause::kConstant && flow.framework().blames_conversion) {
+    lineage.blamed_link = WhereItWentWrong(flow, lineage.links);
+  }
   return lineage;
 }
 

@@ -34,13 +34,11 @@ struct Lineage {
   std::vector<Link> links;  // From the origin to the value.
   Cause cause = Cause::kComputed;
   size_t values_visited = 0;  // What the search cost, so that callers can bound their total.
+  size_t blamed_link = 0;  // Later than the origin only for a deliberate infinity that went wrong.
 
   const Link& origin() const { return links.front(); }
+  const Link& blamed() const { return links[blamed_link]; }
 };
-
-// The link to blame: the origin or, where the framework has it so, the op that made NaN of a
-// deliberate infinity.
-const Link& BlamedLink(const DataFlow& flow, const Lineage& lineage);
 
 // Follows the worst fault of a bad value back to where it began. Where several origins flow
 // together, one that was there in earlier steps yields to one that is new. `value` must have a

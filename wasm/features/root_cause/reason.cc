@@ -266,6 +266,9 @@ std::optional<Reason> Slope(const DataFlow& flow, Value forward) {
 Reason OfGradient(const DataFlow& flow, const Culprit& culprit) {
   const Value value = culprit.link.value;
   const bool has_overflowed = CanOnlyOverflow(flow.FamilyOf(value));
+  const OpReason* listed =
+      ReasonOf(flow.framework(), TypeOf(flow.dump(), culprit.op()), culprit.link.fault, true);
+  if (listed != nullptr && !has_overflowed) return {std::string(listed->what), listed->remedy};
   if (!has_overflowed || FaultsOf(flow.dump(), culprit.op()) != 0) {
     if (const std::optional<Reason> reason = Slope(flow, culprit.op())) return *reason;
   }
@@ -310,6 +313,10 @@ bool IsTooLargeForHalf(const DataFlow& flow, Value value) {
 Reason OfConstant(const DataFlow& flow, const Lineage& lineage) {
   const Link& origin = lineage.origin();
   const std::string fault = NameOfFaults(origin.fault);
+  if (const OpReason* listed =
+          ReasonOf(flow.framework(), TypeOf(flow.dump(), origin.value), origin.fault)) {
+    return {std::string(listed->what), listed->remedy};
+  }
   if (origin.fault == kNaN)
     return {"the NaN is a constant of the program, and it was not removed again",
             Remedy::kAssigned};
@@ -447,8 +454,9 @@ Reason ReasonFor(const DataFlow& flow, const Lineage& lineage, const Culprit& cu
   Reason reason =
       culprit.forward ? OfGradient(flow, culprit) : Computed(flow, origin.value, origin.fault);
   const Evidence inputs(flow, culprit.op());
-  if (HasSingularity(flow.FamilyOf(culprit.op())) &&
-      HasLostEpsilon(flow, inputs.Input(inputs.last_input()))) {
+  const OpFamily family = flow.FamilyOf(culprit.op());
+  const uint32_t guarded = family == OpFamily::kDivide ? 1 : inputs.last_input();
+  if (HasSingularity(family) && HasLostEpsilon(flow, inputs.Input(guarded))) {
     reason.what += ". The constant that guards it is 0 in float16";
     reason.remedy = Remedy::kHalfEpsilon;
   }

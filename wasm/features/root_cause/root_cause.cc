@@ -74,9 +74,7 @@ class RootCauseSearch {
   Site OriginSite(const CandidateCause& candidate) const {
     return SiteOf(dump_, candidate.lineage.origin().value);
   }
-  Value Blamed(const CandidateCause& candidate) const {
-    return BlamedLink(flow_, candidate.lineage).value;
-  }
+  static Value Blamed(const CandidateCause& candidate) { return candidate.lineage.blamed().value; }
   double OriginTime(const CandidateCause& candidate) const {
     return WallTimeOf(dump_, Blamed(candidate));
   }
@@ -196,12 +194,17 @@ class RootCauseSearch {
   bool IsSkipped(const CandidateCause& candidate) const {
     const std::vector<Link>& links = candidate.lineage.links;
     const Value last = links.back().value;
-    if (Persists(candidate)) return false;
+    if (Persists(candidate) || IsTakenBy(flow_, last, OpFamily::kFailure)) return false;
     const auto is_checked = [this](const Link& link) {
       return checked_sites_.contains(SiteOf(dump_, link.value));
     };
     if (!last.is_trace() && skipped_steps_.contains(dump_.executions[last.index].step)) {
       return IsGradient(links[0]);
+    }
+    // A test in Python, of a norm that item() gave, is not on record. That training went on is.
+    if (flow_.framework().records_outputs && IsGradient(links[0]) &&
+        IsOverflow(flow_, candidate.lineage) && Recovers(flow_, last)) {
+      return true;
     }
     if (PassesGradient(candidate)) return Any(links, is_checked);
     return is_checked(links.back()) && candidate.is_left_over && !UsesOf(flow_, last).is_output &&
@@ -212,10 +215,8 @@ class RootCauseSearch {
     const std::vector<Link>& links = candidate.lineage.links;
     const bool was_absorbed_too = harmless_sites_.contains(OriginSite(candidate));
     const Health outcome = HealthOf(dump_, links.back().value);
-    if (Any(EagerConsumers(flow_, links.back().value), [this](uint32_t use) {
-          return flow_.FamilyOf(EagerValue(use, 0)) == OpFamily::kStall;
-        })) {
-      return false;
+    for (const OpFamily end : {OpFamily::kStall, OpFamily::kFailure}) {
+      if (IsTakenBy(flow_, links.back().value, end)) return false;
     }
     if (candidate.is_skipped)
       return IsOverflow(flow_, candidate.lineage) || !IsChronic(links[0].value);
@@ -229,9 +230,11 @@ class RootCauseSearch {
         cause == Cause::kConstant || cause == Cause::kVariable ||
         (cause == Cause::kData && PicksElements(flow_.FamilyOf(links[0].value)));
     if (Persists(candidate) && IsStartingValue(candidate, is_spelled_out)) return true;
-    // So is the gain over a best loss that starts out infinite.
-    if (is_spelled_out && flow_.framework().records_outputs &&
-        !IsTakenAsLoss(flow_, links.back().value) && !PassesGradient(candidate)) {
+    // So is the gain over a best loss that starts out infinite, or the range of data that is
+    // masked.
+    if ((is_spelled_out || (was_absorbed_too && !Persists(candidate))) &&
+        flow_.framework().records_outputs && !IsTakenAsLoss(flow_, links.back().value) &&
+        !PassesGradient(candidate)) {
       return true;
     }
     if (is_spelled_out) return !WasComputedWith(candidate) || !IsWhollyBad(outcome);
@@ -257,7 +260,9 @@ class RootCauseSearch {
   bool IsShownAndMasked(const CandidateCause& candidate) const {
     const std::vector<Link>& links = candidate.lineage.links;
     const Health shown = HealthOf(dump_, links.back().value);
-    if (shown.level < HealthLevel::kCounts || IsWhollyBad(shown)) return false;
+    // On a GPU a recorder does not count.
+    const bool is_counted = shown.level >= HealthLevel::kCounts;
+    if (is_counted ? IsWhollyBad(shown) : !flow_.framework().records_outputs) return false;
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
       const Site site = SiteOf(dump_, link->value);
       // A framework with a recorder may have a mean that ignores NaN, and so needs no test.
@@ -324,7 +329,7 @@ class RootCauseSearch {
   // One mistake often has several origins. log(0) ruins the loss, and then its gradient 1/0 ruins
   // the weights. Growing weights overflow first in one op, and later in another.
   bool LeadsTo(const CandidateCause& earlier, const CandidateCause& later) const {
-    const Link& origin = BlamedLink(flow_, earlier.lineage);
+    const Link& origin = earlier.lineage.blamed();
     const Value consequence = Blamed(later);
     if (MayReturnAsData(earlier, later)) return true;
     if (earlier.harm == Harm::kLooseEnd || (IsOfMetric(earlier) && !IsOfMetric(later)) ||
@@ -403,10 +408,9 @@ class RootCauseSearch {
       const Cause cause = candidate.lineage.cause;
       const bool is_later = OriginTime(candidate) > OriginTime(main);
       const bool may_be_same =
-          is_later &&
-          (cause > Cause::kConstant || OriginTime(candidate) > spoilt ||
-           (LeadsTo(main, candidate) && IsGradient(BlamedLink(flow_, candidate.lineage))) ||
-           (IsOverflow(flow_, candidate.lineage) && IsOverflow(flow_, main.lineage)));
+          is_later && (cause > Cause::kConstant || OriginTime(candidate) > spoilt ||
+                       (LeadsTo(main, candidate) && IsGradient(candidate.lineage.blamed())) ||
+                       (IsOverflow(flow_, candidate.lineage) && IsOverflow(flow_, main.lineage)));
       if (candidate.harm > Harm::kLooseEnd && cause <= Cause::kVariable && !may_be_same &&
           lines.insert(LineOf(Blamed(candidate))).second) {
         others.push_back(candidate);

@@ -180,6 +180,14 @@ class VerdictWriter {
     return false;
   }
 
+  // A recorder has seen it go to Python, and no further harm.
+  bool IsOnlyShown(const CandidateCause& candidate) const {
+    const Value last = candidate.lineage.links.back().value;
+    return flow_.framework().records_outputs && root_.first_written.empty() &&
+           IsTakenBy(flow_, last, OpFamily::kOutput) && !IsTakenAsLoss(flow_, last) &&
+           !IsTakenBy(flow_, last, OpFamily::kFailure);
+  }
+
   void WeighRecord(const CandidateCause& candidate) {
     const Lineage& lineage = candidate.lineage;
     if (root_.coverage.lost_records && lineage.cause != Cause::kDropped &&
@@ -204,6 +212,8 @@ class VerdictWriter {
     if (root_.left_and_returned) {
       Doubt(Confidence::kLikely,
             "A bad value came in as data later on, and is taken to be this one.");
+    } else if (IsOnlyShown(candidate)) {
+      Doubt(Confidence::kLikely, "The record does not show what the script made of that result.");
     } else if (candidate.harm == Harm::kLooseEnd) {
       Doubt(Confidence::kLikely, "Nothing on record uses the bad value that it led to.");
     } else if (candidate.is_left_over && lineage.cause != Cause::kVariable &&
@@ -304,7 +314,7 @@ class VerdictWriter {
   std::string HarmOf(const CandidateCause& candidate) const {
     const std::vector<Link>& links = candidate.lineage.links;
     const Value last = links.back().value;
-    if (candidate.is_skipped && flow_.framework().records_outputs)
+    if (IsTakenBy(flow_, last, OpFamily::kStall))
       return "The gradients were not finite in step after step, and the scaler skipped each "
              "update.";
     if (candidate.is_skipped)
@@ -330,6 +340,7 @@ class VerdictWriter {
                                                   : " A bad value was written to " + spoilt + ".";
     if (flow_.FamilyOf(last) == OpFamily::kRestore) return "";
     if (IsTakenAsLoss(flow_, last) || passes(Role::kLoss)) return "It reached the loss." + weights;
+    if (IsTakenBy(flow_, last, OpFamily::kFailure)) return "The script stopped over it." + weights;
     if (passes(Role::kMetric) && flow_.ContextOf(last).phase != Phase::kUnknown &&
         are_weights_sound && root_.others.empty()) {
       return "It reached a metric only: the loss and the weights stayed finite.";

@@ -24,7 +24,8 @@ const CONDITIONS: Record<Condition, string> = {
   unscanned: "not scanned",
 };
 
-type RowProps = { source: RunSeries; colour: string | undefined; frame: Frame; row: number };
+type Row = { source: RunSeries; colour: string | undefined };
+type RowProps = Row & { frame: Frame; row: number };
 
 function PinRow({ source, colour, frame, row }: RowProps) {
   const { run, series } = source;
@@ -66,7 +67,7 @@ function PinRow({ source, colour, frame, row }: RowProps) {
 }
 
 /** For a chart whose x is the step. */
-export function CheckpointPins({ entries, frame }: { entries: Entry[]; frame: Frame }) {
+export function pinRowsOf(entries: Entry[]): Row[] {
   const lines = new Map<number, { source: RunSeries; colour: string }>();
   for (const {
     sources: [source, other],
@@ -76,7 +77,7 @@ export function CheckpointPins({ entries, frame }: { entries: Entry[]; frame: Fr
     if (!source || other || order !== "steps" || lines.has(source.run.training.id)) continue;
     lines.set(source.run.training.id, { source, colour: line.colour });
   }
-  if (lines.size > MOST_TRAININGS) return null;
+  if (lines.size > MOST_TRAININGS) return [];
   // Which attempt of a split training saved a checkpoint is not known.
   const rows = [...lines.values()].filter(
     ({
@@ -85,18 +86,16 @@ export function CheckpointPins({ entries, frame }: { entries: Entry[]; frame: Fr
       },
     }) => !training.whole && milestonesOfTraining(training).length > 0,
   );
-  if (rows.length > MOST_ROWS) return null;
-  return (
-    <>
-      {rows.map(({ source, colour }, row) => (
-        <PinRow
-          key={source.run.id}
-          source={source}
-          colour={lines.size > 1 ? colour : undefined}
-          frame={frame}
-          row={row}
-        />
-      ))}
-    </>
-  );
+  if (rows.length > MOST_ROWS) return [];
+  return lines.size > 1 ? rows : rows.map(({ source }) => ({ source, colour: undefined }));
+}
+
+/** The first row straddles the axis. Further ones would cover a loss just where it is best. */
+export const roomForPinsPx = (rows: Row[]): number =>
+  rows.length > 1 ? (rows.length - 0.5) * ROW_PX : 0;
+
+export function CheckpointPins({ rows, frame }: { rows: Row[]; frame: Frame }) {
+  return rows.map((own, row) => (
+    <PinRow key={own.source.run.id} {...own} frame={frame} row={row} />
+  ));
 }

@@ -21,7 +21,7 @@ import { useQuery } from "../../widgets/use-query.ts";
 import { useOnScreen, useSize } from "../../widgets/use-size.ts";
 import { ArrangeMenu } from "./arrange-menu.tsx";
 import type { Chart } from "./charts.ts";
-import { CheckpointPins } from "./checkpoint-pins.tsx";
+import { CheckpointPins, pinRowsOf, roomForPinsPx } from "./checkpoint-pins.tsx";
 import { bringIntoView, currentKey, pointedKey } from "./current-chart.ts";
 import type { Entry } from "./entries.ts";
 import { FigureDialog } from "./figure-dialog.tsx";
@@ -147,6 +147,8 @@ export function ScalarCard({
     zoom && "is-zoomed",
     arrangement.size && `is-${arrangement.size}`,
   ];
+  const hasPins = isOnScreen && drawn?.settings.axis.axis === "step" && !chart.derived;
+  const pinRows = hasPins ? pinRowsOf(drawn.entries) : [];
   return (
     <section
       ref={card}
@@ -186,10 +188,8 @@ export function ScalarCard({
             label={`${title} by ${drawn.scene.xName}`}
             cursor={cursor}
             mark={isMarked ? markedStep.value : null}
-            over={(frame) =>
-              drawn.settings.axis.axis === "step" &&
-              !chart.derived && <CheckpointPins entries={drawn.entries} frame={frame} />
-            }
+            footPx={roomForPinsPx(pinRows)}
+            over={(frame) => <CheckpointPins rows={pinRows} frame={frame} />}
             marks={
               drawn.settings.axis.axis === "step"
                 ? findingMarks(chart.members.flatMap(({ tag }) => tag.sources))

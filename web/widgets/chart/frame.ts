@@ -109,7 +109,7 @@ function limited(fitted: Interval, from: number, to: number): Interval {
 
 /** Unless the scene clips or limits it, the y axis hides nothing that counts within the x axis. */
 export function frameOf(scene: Scene, { width, height }: Size): Frame {
-  const { lines, xKind = "count", isLog, isLogX, clip, yLimits } = scene;
+  const { lines, xKind = "count", isLog, isLogX, clip, yLimits, footPx = 0 } = scene;
   const all = lines.flatMap(countingPoints);
   const ghosts = lines.flatMap((line) => line.ghosts ?? []);
   const { x, even } = xSpanOf([...all, ...ghosts], scene);
@@ -143,7 +143,8 @@ export function frameOf(scene: Scene, { width, height }: Size): Frame {
   };
 
   const [top, bottom] = [MARKER_LANE_PX + 2, height - 18 - MARKER_LANE_PX / 2];
-  const yTicks = (isLog ? logTicks : linearTicks)(y, Math.max((bottom - top) / 26, 2));
+  const foot = bottom - footPx;
+  const yTicks = (isLog ? logTicks : linearTicks)(y, Math.max((foot - top) / 26, 2));
   const left = Math.max(34, widestLabel(yTicks) + 10);
   const right = width - 16;
   const xLabelPx = Math.max(xKind === "count" ? 56 : 76, Math.log10(Math.max(x.to, 1)) * 9);
@@ -161,6 +162,6 @@ export function frameOf(scene: Scene, { width, height }: Size): Frame {
       const evenly = even.from + ((at - left) / (right - left)) * (even.to - even.from);
       return isLogX ? 10 ** evenly : evenly;
     },
-    topOf: (value) => bottom - placeIn(places, place(value)) * (bottom - top),
+    topOf: (value) => foot - placeIn(places, place(value)) * (foot - top),
   };
 }

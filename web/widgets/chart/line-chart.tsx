@@ -82,7 +82,7 @@ export function LineChart(props: Props) {
   const keyedX = useRef<number | null>(null);
   const frame = useMemo(
     () => frameOf(size.width > 0 ? props : { ...props, lines: [] }, size),
-    [lines, xKind, isLog, isLogX, yLimits, zoom, clip, size],
+    [lines, xKind, isLog, isLogX, yLimits, zoom, clip, props.footPx, size],
   );
 
   function draw(context: CanvasRenderingContext2D) {

@@ -44,6 +44,8 @@ export type Scene = {
   zoom: Interval | null;
   /** Confines the y axis to about this, and marks the points beyond it at the edge. */
   clip?: Interval | null;
+  /** Room at the foot of the plot that the y axis leaves free, for what is laid over it. */
+  footPx?: number;
 };
 
 /** The index of the point whose x is nearest. Requires one. */

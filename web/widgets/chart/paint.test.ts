@@ -134,3 +134,9 @@ test("a log scale of x begins at the first positive x, and draws nothing before 
   expect(frame.xAt(frame.leftOf(30))).toBeCloseTo(30);
   expect(xsOf("stroke run move")).toEqual([1]);
 });
+
+test("room at the foot of the plot stays free of lines", () => {
+  const { frame } = painted([0, 1], { footPx: 30 });
+  expect(frame.topOf(frame.y.from)).toBeCloseTo(frame.box.bottom - 30);
+  expect(frame.topOf(frame.y.to)).toBeCloseTo(frame.box.top);
+});

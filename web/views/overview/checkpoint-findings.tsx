@@ -68,10 +68,17 @@ function FirstToGrow({ series, of }: { series: OpenCheckpoint[]; of: OpenCheckpo
   );
 }
 
+/** The first name, with a star for each number that the others do not share: "epoch=*-step=*.ckpt". */
+function patternOf(names: string[]): string {
+  const [first = [], ...others] = names.map((name) => name.split(/(\d+)/));
+  const varies = (i: number) => i % 2 === 1 && others.some((parts) => parts[i] !== first[i]);
+  return first.map((part, i) => (varies(i) ? "*" : part)).join("");
+}
+
 function SeriesFinding({ member }: Props) {
   const series = seriesOf(member);
   const { firstBad, lastHealthy, hasUnchecked, faults, unscanned } = healthOfSeries(member);
-  const name = series.length > 1 ? member.name.replace(/\d+(?=\D*$)/, "*") : member.name;
+  const name = patternOf(series.map((one) => one.name));
   if (unscanned.length > 0) {
     return (
       <Finding icon={CircleQuestionMark} tone="muted" of={name}>

@@ -13,7 +13,9 @@ const linked = addressed("example", "");
 const isLinkToTensorFlow =
   linked.peek() === "tensorflow" ||
   (linked.peek() === "" &&
-    /(logs|checkpoints)(\/|%2F)lr_0|[#&](record|pane|node|object)=/.test(location.hash));
+    /(logs|checkpoints)(\/|%2F)lr_0|[#&](record|pane|node|object|memory_(batch|budget))=/.test(
+      location.hash,
+    ));
 
 export const FIRST_EXAMPLE: Example =
   isLinkToTensorFlow && !IS_SINGLE_FILE ? "tensorflow" : "pytorch";

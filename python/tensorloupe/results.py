@@ -108,7 +108,8 @@ def configs(path: PathName, *, run: Names = None) -> "pd.DataFrame":
     _require_pandas()
     import pandas as pd
 
-    runs = json.loads(output_of(*_check_call(path, run)), object_hook=_with_floats)["runs"]
+    call = _check_call(path, "*" if run is None else run)  # With a choice, no profile is read.
+    runs = json.loads(output_of(*call), object_hook=_with_floats)["runs"]
     names = pd.Index([one["name"] for one in runs], name="run")
     frame = pd.DataFrame([one["config"] for one in runs], index=names, dtype=object)
     for key, column in frame.items():

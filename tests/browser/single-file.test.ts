@@ -96,7 +96,7 @@ test("Firefox opens it from file://, and a saved file, and an address on the sit
   await page.goto(SINGLE_FILE);
   const input = await page.waitForSelector("input[type=file][multiple]");
   await input.uploadFile(...readdirSync(DUMP).map((name) => resolve(DUMP, name)));
-  await expectPage().toMatch(/SqrtGrad\s+at\s+gradient.py:16/);
+  await expectPage().toMatch(/gradient\s+of\s+Sqrt\s+at\s+gradient.py:15/);
 
   const saver = await visit(SINGLE_FILE);
   await click(saver, "Try an example");

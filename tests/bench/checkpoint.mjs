@@ -1,9 +1,10 @@
 // Opens, scans and extracts a 2 GB checkpoint with the built command line, beside TensorFlow, and
 // scans as much of safetensors beside PyTorch.
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pythonWithPyTorch } from "../../scripts/setup/pytorch.mjs";
+import { f32, safetensors as safetensorsOf } from "../support/safetensors.mjs";
 import { timeCommand, timeProgram } from "./command.mjs";
 import { boundRow, duration, median, medians, megabytes, speedRow } from "./figures.mjs";
 import { generated } from "./inputs.mjs";
@@ -57,9 +58,11 @@ export function checkpoint({ data, rounds }) {
   ];
 }
 
-/** In processor time. PyTorch's is without Python's start and its own import; ours is the whole. */
+/** In processor time. Neither side's start counts: Python's with its imports, and ours with a tiny file. */
 export function* safetensors({ data, rounds }) {
   const script = join(import.meta.dirname, "scan_safetensors.py");
+  const tiny = join(data, "tiny.safetensors");
+  writeFileSync(tiny, safetensorsOf({ weight: f32([1]) }));
   for (const [dtype, name] of Object.entries({ F32: "float32", BF16: "bfloat16" })) {
     const folder = generated(data, process.execPath, "make-safetensors.mjs", (out) => [
       out,
@@ -67,11 +70,12 @@ export function* safetensors({ data, rounds }) {
       "2000",
     ]);
     const file = join(folder, "model.safetensors");
-    const all = Array.from({ length: Math.min(rounds, 3) }, () => {
+    const all = Array.from({ length: rounds }, () => {
       const scan = timeCommand("checkpoint", "verify", file, "--json");
       const peer = JSON.parse(timeProgram(pythonWithPyTorch(), [script, file]).stdout);
       assertSameFigures(JSON.parse(scan.stdout).checkpoints[0].tensors, peer.tensors);
-      return { ...scan, peerMs: peer.ms };
+      const start = timeCommand("checkpoint", "verify", tiny, "--json");
+      return { ...scan, cpuMs: scan.cpuMs - start.cpuMs, peerMs: peer.ms };
     });
     const [ours, peer] = ["cpuMs", "peerMs"].map((time) => median(all.map((round) => round[time])));
     yield speedRow(

@@ -23,16 +23,16 @@ async function follow(where, page, folder, cpuMs) {
   async function timeUntilShown(text, change) {
     const start = performance.now();
     change();
-    await page.getByText(text, { exact: true }).first().waitFor();
+    await page.getByText(text).first().waitFor();
     return performance.now() - start;
   }
   const file = join(folder, "run", EVENT_FILE);
   const { size } = statSync(file);
   try {
-    const points = await timeUntilShown("777", () =>
+    const points = await timeUntilShown(/^777$/, () =>
       appendFileSync(file, Buffer.concat(event.scalars("loss", 100, 776, () => 0.01))),
     );
-    const run = await timeUntilShown("later", () =>
+    const run = await timeUntilShown(/later$/, () =>
       cpSync(file, join(folder, "data/class_7/later", EVENT_FILE)),
     );
     return [

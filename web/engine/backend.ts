@@ -1,5 +1,6 @@
-import type { Jobs, Queries, UnitPlan } from "#api";
+import type { Jobs, Problem, Queries, UnitPlan } from "#api";
 import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
+import type { Wire } from "./wire.ts";
 
 export type JobName = keyof Jobs;
 export type JobStep<Name extends JobName> = {
@@ -67,8 +68,8 @@ export interface Backend<Locator> {
   /** Reads what is new in the unit's files. Queries are answered meanwhile. */
   read(unit: number, onProgress: (bytes: number) => void): Promise<void>;
 
-  /** How far each of the unit's files has been read. Those that never were are left out. */
-  extents(unit: number): Promise<ReadExtent[]>;
+  /** One call rather than three, which counts among thousands of units. `query` gives the summary. */
+  report(unit: number, query: QueryName, withProblems: boolean): Promise<UnitReport>;
 
   /** Makes a read of the unit end early. What it has read stays. */
   stop(unit: number): Promise<void>;
@@ -78,6 +79,12 @@ export interface Backend<Locator> {
 
 /** `lastBytes` tell a file that has grown from another of its name. They may be empty. */
 export type ReadExtent = { path: string; size: number; lastBytes: Uint8Array };
+
+/**
+ * `summary` is for `replyIn()`: as text it crosses to another thread in a fraction of the time.
+ * `extents` say how much of each file `summary` stands for, and leave out those never read.
+ */
+export type UnitReport = { summary: Wire; extents: ReadExtent[]; problems: Problem[] };
 
 /** A file as it was when it was opened. */
 export interface OpenFile {

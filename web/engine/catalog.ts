@@ -6,6 +6,7 @@ import { Mutex } from "./mutex.ts";
 import { type FoundUnit, noProgress, type Pool, type Progress } from "./pool.ts";
 import { INTERRUPTED, makeProblem, problemOf } from "./problem.ts";
 import type { Unit } from "./unit.ts";
+import { replyIn } from "./wire.ts";
 
 const PREVIEW_INTERVAL_MS = 500;
 /** A unit of this size is previewed after its first block, and a smaller one only if it is slow. */
@@ -114,14 +115,10 @@ async function extended<Locator>({ open, found }: Entry<Locator>) {
 }
 
 async function stateOf(unit: Unit, isReading: boolean): Promise<Omit<UnitState, "revision">> {
-  const [summary, extents, problems] = await Promise.all([
-    // A unit that is read by range finds out here whether it can be opened.
-    unit.ask(summaryQueryOf(unit.plan.kind), {}),
-    unit.extents(),
-    // Until the end, a record that is missing may only be unread.
-    isReading ? [] : unit.ask("unit.problems", {}),
-  ]);
-  return { unit, summary, extents, problems, isReading };
+  // A unit that is read by range finds out here whether it can be opened. Until the end of reading,
+  // a record that is missing may only be unread, and so is no problem.
+  const report = await unit.report(summaryQueryOf(unit.plan.kind), !isReading);
+  return { unit, ...report, summary: replyIn(report.summary), isReading };
 }
 
 /** A dump's source and graphs are read before any of its records. */

@@ -2,7 +2,7 @@ import type { ByteRange, Problem, UnitPlan } from "#api";
 import createCore, { type Engine, type MainModule } from "#core";
 import type { ArchiveFile, Ending, ListingStep, Source } from "./archive/source.ts";
 import { Unpacker } from "./archive/unpacker.ts";
-import type { Arguments, Backend, OpenFile, QueryName, ReadExtent, Reply } from "./backend.ts";
+import type { Arguments, Backend, OpenFile, QueryName, Reply, UnitReport } from "./backend.ts";
 import { formatCount } from "./format.ts";
 import { HostedFile } from "./hosted-file.ts";
 import {
@@ -14,7 +14,7 @@ import {
   problemOf,
   unreadable,
 } from "./problem.ts";
-import { type Answer, fromWire, toWire, type Wire } from "./wire.ts";
+import { fromWire, type NoReply, replyIn, toWire, type Wire } from "./wire.ts";
 
 const UTF8 = new TextDecoder();
 const PROGRESS_INTERVAL_MS = 100;
@@ -67,15 +67,22 @@ export class Host<Locator> implements Backend<Locator> {
     this.#unpacker = new Unpacker(core, openFile);
   }
 
-  /** Queries take turns, because the engine keeps the blocks of one query at a time. */
   ask<Name extends QueryName>(
     name: Name,
     unit: number,
     args: Arguments<Name>,
   ): Promise<Reply<Name>> {
-    const reply = this.#lastQuery.then(() => this.#answer(name, unit, toWire(args)));
+    return this.#inTurn(name, unit, args, replyIn) as Promise<Reply<Name>>;
+  }
+
+  /**
+   * Queries take turns, because the engine keeps the blocks of one query at a time. `take` is given
+   * a reply whose attachment still lies in the engine.
+   */
+  #inTurn<T>(name: string, unit: number, args: unknown, take: (reply: Wire) => T): Promise<T> {
+    const reply = this.#lastQuery.then(() => this.#answer(name, unit, toWire(args), take));
     this.#lastQuery = reply.catch(() => {});
-    return reply as Promise<Reply<Name>>;
+    return reply;
   }
 
   async head(source: Source<Locator>, size: number): Promise<Uint8Array<ArrayBuffer>> {
@@ -172,9 +179,18 @@ export class Host<Locator> implements Backend<Locator> {
     unit.isStopped = false;
   }
 
-  async extents(id: number): Promise<ReadExtent[]> {
-    await this.#lastQuery; // So that they go with the answer to a query that was asked just before.
-    return [...(this.#units.get(id)?.files.values() ?? [])].flatMap((file) => file.extent ?? []);
+  async report(id: number, query: QueryName, withProblems: boolean): Promise<UnitReport> {
+    const summary = await this.#inTurn(query, id, {}, ({ json, attachment }) => ({
+      json,
+      attachment: attachment.slice(),
+    }));
+    const files = [...(this.#units.get(id)?.files.values() ?? [])];
+    const extents = files.flatMap((file) => file.extent ?? []);
+    return {
+      summary,
+      extents,
+      problems: withProblems ? await this.ask("unit.problems", id, {}) : [],
+    };
   }
 
   async stop(id: number): Promise<void> {
@@ -243,7 +259,7 @@ export class Host<Locator> implements Backend<Locator> {
     }
   }
 
-  async #answer(name: string, unit: number, args: Wire): Promise<unknown> {
+  async #answer<T>(name: string, unit: number, args: Wire, take: (reply: Wire) => T): Promise<T> {
     const room = this.#enter((engine) => engine.attach(args.attachment.length));
     if (room.length < args.attachment.length) {
       throw new ProblemError(makeProblem("out_of_memory", "", OUT_OF_MEMORY));
@@ -251,8 +267,9 @@ export class Host<Locator> implements Backend<Locator> {
     room.set(args.attachment);
     for (;;) {
       const json = UTF8.decode(this.#enter((engine) => engine.ask(name, unit, args.json)));
-      const answer = fromWire({ json, attachment: this.#engine.attachment() }) as Answer;
-      if ("reply" in answer) return answer.reply;
+      const wire = { json, attachment: this.#engine.attachment() };
+      if (json.startsWith('{"reply"')) return take(wire);
+      const answer = fromWire(wire) as NoReply;
       if ("problem" in answer) throw new ProblemError(answer.problem);
       await Promise.all(answer.needs.map((range) => this.#supply(range)));
     }

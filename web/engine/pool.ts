@@ -74,7 +74,7 @@ export type SurveyOptions = {
 };
 
 /** Discovery knows of a folder only its paths and these. */
-type Discovered = { options: string; heads: FileHead[]; reply: Discovery };
+type Discovered = { paths: string[]; heads: FileHead[]; reply: Discovery };
 
 /** While one unit of an engine waits for a file, another is scanned. */
 const UNITS_AT_ONCE = 2;
@@ -86,6 +86,7 @@ const MANY_UNITS = 100;
 /** Each holds a file open. */
 const FILES_AT_ONCE = 64;
 const PIECE_BYTES = 4 << 20;
+const MOST_DISCOVERIES = 8;
 const MOST_KEPT_ENTRIES = 200_000;
 
 /**
@@ -100,8 +101,8 @@ export class Pool<Locator> {
   readonly #start: StartEngine<Locator>;
   readonly #backends: Promise<Backend<Locator>>[] = [];
   readonly #listings = new Lru<Listed>(MOST_KEPT_ENTRIES);
-  /** By the paths of a listing, which is kept while its folder does not change. */
-  readonly #discoveries = new WeakMap<string[], Discovered>();
+  /** By the name of the folder. One that is followed is surveyed again and again. */
+  readonly #discoveries = new Lru<Discovered>(MOST_DISCOVERIES);
   #nextFirst = 0;
 
   constructor(size: number, start: StartEngine<Locator>) {
@@ -220,16 +221,16 @@ export class Pool<Locator> {
 
   async #plan(folder: Folder<Source<Locator>>, options: SurveyOptions): Promise<Discovery> {
     const { isLoose: is_loose = false, keepsFilesApart: keeps_files_apart = false } = options;
-    const asked = JSON.stringify([is_loose, keeps_files_apart]);
-    const known = this.#discoveries.get(folder.paths);
-    if (known?.options === asked) {
+    const key = JSON.stringify([folder.name, is_loose, keeps_files_apart]);
+    const known = this.#discoveries.get(key);
+    if (known && areSame(folder.paths, known.paths)) {
       const now = await this.#headsOf(folder, known.heads);
       if (now.every(({ bytes }, i) => areSame(bytes, known.heads[i]?.bytes))) return known.reply;
     }
     const { reply, heads } = await this.#withHeads(folder, (backend, listing) =>
       backend.ask("discover", 0, { ...listing, is_loose, keeps_files_apart }),
     );
-    this.#discoveries.set(folder.paths, { options: asked, heads, reply });
+    this.#discoveries.set(key, { paths: folder.paths, heads, reply });
     return reply;
   }
 
@@ -300,8 +301,8 @@ export class Pool<Locator> {
   }
 }
 
-const areSame = (a: Uint8Array, b: Uint8Array | undefined) =>
-  a.length === b?.length && a.every((byte, i) => byte === b[i]);
+const areSame = (a: Uint8Array | string[], b: typeof a | undefined) =>
+  a === b || (a.length === b?.length && a.every((item, i) => item === b[i]));
 
 function isInGzippedTar<Locator>(source: Source<Locator> | undefined): source is Member<Locator> {
   return source !== undefined && isMember(source) && source.archive.packing === "gzip";

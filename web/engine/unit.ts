@@ -1,6 +1,6 @@
 import type { UnitPlan } from "#api";
 import type { Source } from "./archive/source.ts";
-import type { Arguments, Backend, QueryName, ReadExtent, Reply } from "./backend.ts";
+import type { Arguments, Backend, QueryName, Reply, UnitReport } from "./backend.ts";
 import { stepsOf } from "./job.ts";
 
 export type RunPlace = { name: string; address: number };
@@ -71,8 +71,8 @@ export class Unit<Locator = unknown> {
     }
   }
 
-  extents(): Promise<ReadExtent[]> {
-    return this.#backend.extents(this.#id);
+  report(query: QueryName, withProblems: boolean): Promise<UnitReport> {
+    return this.#backend.report(this.#id, query, withProblems);
   }
 
   /** Its part of the export document, as UTF-8 in pieces. `series` chooses among a log's. */

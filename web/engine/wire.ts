@@ -1,7 +1,7 @@
 // The engine's JSON, with the two spellings that wasm/rpc/json.h adds to it.
 import type { ByteRange, Problem } from "#api";
 
-export type Answer = { reply: unknown } | { problem: Problem } | { needs: ByteRange[] };
+export type NoReply = { problem: Problem } | { needs: ByteRange[] };
 
 /** `attachment` holds the typed arrays, to which the JSON points. */
 export type Wire = { json: string; attachment: Uint8Array };
@@ -49,3 +49,6 @@ export function fromWire({ json, attachment }: Wire): unknown {
     ? revived(value, attachment)
     : value;
 }
+
+/** Of an answer that is no `NoReply`. */
+export const replyIn = (answer: Wire): unknown => (fromWire(answer) as { reply: unknown }).reply;

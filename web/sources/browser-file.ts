@@ -6,7 +6,7 @@ export type BrowserFile = Blob | string;
 
 const BLOCK_BYTES = 4 << 20;
 /** Setting up a stream costs more than it saves on less than this. */
-const LEAST_STREAMED_BYTES = 128 << 10;
+const LEAST_STREAMED_BYTES = 1 << 20;
 
 /** Of streams that have ended. Fresh memory is slow to touch. */
 const spareBuffers: ArrayBuffer[] = [];
@@ -16,7 +16,7 @@ const STALL_MS = 2000;
 const bytesOf = async (blob: Blob) => new Uint8Array(await blob.arrayBuffer());
 
 /** Chromium waits for another process to make a slice, which takes longer than reading a small file. */
-const partOf = (blob: Blob, offset: number, size = blob.size) =>
+export const partOf = (blob: Blob, offset: number, size = blob.size) =>
   offset === 0 && size >= blob.size ? blob : blob.slice(offset, offset + size);
 
 async function* sliceByBlock(blob: Blob) {

@@ -1,5 +1,6 @@
 // Chromium refuses to read a chosen file once it has changed on disk, and has no way to get it
 // afresh. So the files of a job that may still be running are copied while they can be.
+import { partOf } from "./browser-file.ts";
 
 const RECENT_MS = 24 * 3600 * 1000;
 const MOST_BYTES = 128 << 20;
@@ -22,8 +23,8 @@ let lastCopy: Promise<unknown> = Promise.resolve();
 async function copy(file: Blob): Promise<Blob> {
   const pieces: Blob[] = []; // The browser may keep these on disk.
   for (let at = 0; at < file.size; at += PIECE_BYTES)
-    pieces.push(new Blob([await file.slice(at, at + PIECE_BYTES).arrayBuffer()]));
-  return new Blob(pieces);
+    pieces.push(new Blob([await partOf(file, at, PIECE_BYTES).arrayBuffer()]));
+  return pieces.length === 1 && pieces[0] ? pieces[0] : new Blob(pieces);
 }
 
 function copyInTurn(file: Blob): Promise<Blob | null> {

@@ -62,7 +62,7 @@ class Bundle final : public Weights {
 
   using Weights::TooLarge;
 
-  bool is_big_endian = false;       // Of the stored bytes. ReadElements() gives little-endian.
+  bool is_big_endian = false;      // Of the stored bytes. ReadElements() gives little-endian.
   std::deque<BundleEntry> stored;  // What `entries` refers to: all but the header and the slices.
   mutable std::map<const StoredPiece*, StringMarks> string_marks;
 

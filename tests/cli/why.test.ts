@@ -55,6 +55,8 @@ test.each([
 test.each([
   ["layer-gradient", /the gradient of Sqrt at layer_gradient.py:12, in layer loudness$/],
   ["function-under-tape", /the gradient of Sqrt at function_under_tape.py:15$/],
+  ["nested-under-tape", /the gradient of Sqrt at nested_under_tape.py:\d+$/],
+  ["initial-value", /came in with the value given to variable bias/],
   ["loaded-weights", /loaded into variable gain of layer volume at loaded_weights.py:30$/],
   ["validation-metric", /in the metric relative, during validation$/],
   ["optimizer-epsilon", /in the optimizer adam$/],
@@ -72,7 +74,7 @@ test.each([
   ["growth", /grew from step to step.* 1, 1e\+10, 1e\+20, 1e\+30$/, /lower the learning rate/],
   ["sudden-overflow", /suddenly.* 4, 9, 4$/, /^Look for extreme values/],
   ["while-body", /probably grew through the loop/, /loop's state/],
-  ["gradient", /tf.norm was given only zeros/, /^Write it out/],
+  ["gradient", /tf.norm was given a vector of zeros/, /^Write it out/],
   ["mask-then-overflow", /overflow/, /softmax/],
   ["inf-through-variable", /^log of zero$/, /^Keep the argument above zero/],
   ["fit-with-xla", /stopped with an error/, /^Turn jit_compile off/],
@@ -85,6 +87,7 @@ test.each([
 test.each([
   ["layer-gradient", "It reached a variable of layer gain in training step 2."],
   ["pipeline-map", "It reached variable w in training step 2."],
+  ["nested-under-tape", "It reached variable w in training step 1."],
   ["eager-optimizer", "It reached variable w in training step 1."],
   ["validation-metric", "It reached a metric only: the loss and the weights stayed finite."],
   ["compiled-function", "It reached a result."],
@@ -106,10 +109,12 @@ test("a gradient's culprit names its forward op, its layer and its step", async 
 });
 
 test("skipped steps and masked labels are harmless", async () => {
-  expect(await why("skipped-steps")).toMatchObject({
-    outcome: "harmless",
-    harmless: [{ is_skipped: true }],
-  });
+  for (const name of ["skipped-steps", "skipped-by-numpy"]) {
+    expect(await why(name)).toMatchObject({
+      outcome: "harmless",
+      harmless: [{ is_skipped: true }],
+    });
+  }
   expect(await why("masked-labels")).toMatchObject({
     outcome: "harmless",
     harmless: [{ absorbed_by: { op_type: "SelectV2", line: 12 } }],

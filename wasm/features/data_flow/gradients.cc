@@ -237,8 +237,15 @@ std::optional<Forward> ForwardOf(const DataFlow& flow, Value gradient) {
   return found;
 }
 
+std::optional<Value> BackwardCallOf(const DataFlow& flow, Value value) {
+  if (!value.is_trace() || flow.CallOf(value)->execution == kNone) return std::nullopt;
+  const Value call = EagerValue(flow.CallOf(value)->execution, 0);
+  return flow.ContextOf(call).is_gradient ? std::optional(call) : std::nullopt;
+}
+
 SlopeSuspects SlopeSuspectsOf(const DataFlow& flow, Value gradient) {
   const Dump& dump = flow.dump();
+  gradient = BackwardCallOf(flow, gradient).value_or(gradient);
   const Call* call = ForwardCall(flow, gradient);
   if (call == nullptr) return {};
   std::set<std::string_view> differentiated;

@@ -17,6 +17,9 @@ struct Forward {
 // forward op is not on record.
 std::optional<Forward> ForwardOf(const DataFlow& flow, Value gradient);
 
+// The call of a backward function from eager code, if the value was traced during one.
+std::optional<Value> BackwardCallOf(const DataFlow& flow, Value value);
+
 // TensorFlow does not trace the backward function of a tf.function. For a bad value that came out
 // of one, these are the forward ops whose slope may be infinite, one for each line. If the record
 // shows that some had their bad spot among their inputs, only those are given.

@@ -95,6 +95,8 @@ TrainingStep StepOf(const DataFlow& flow, Value value) {
   }
   const Call* call = flow.CallOf(value);
   if (call == nullptr) return StepOfEagerOp(flow, value.index);
+  if (call->execution != kNone && flow.ContextOf(EagerValue(call->execution, 0)).is_gradient)
+    return StepOfEagerOp(flow, call->execution);
   const Phase phase = call->execution == kNone ? context.phase : PhaseOfCall(flow, *call);
   if (phase != Phase::kUnknown || TakesGradients(flow, *call))
     return StepOfCall(flow, *call, phase);

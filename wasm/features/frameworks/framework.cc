@@ -41,6 +41,8 @@ constexpr auto kNeutralRemedies = std::to_array<RemedyText>({
     {Remedy::kMaskedBranch,
      "A selection does not protect a gradient. Make the op's input safe first, with a second "
      "selection, so that neither branch is ever bad."},
+    {Remedy::kNaNConstant,
+     "Give a finite number here, or mask the NaN before anything computes with it."},
     {Remedy::kLateMask,
      "Replace them with a finite number before this op, and mask its result afterwards."},
     {Remedy::kMask,

@@ -39,6 +39,7 @@ enum class Remedy : uint8_t {
   kUninitialized,
   kMaskedBranch,  // A selection hid a bad value going forward, and its gradient met it.
   kLateMask,
+  kNaNConstant,
   kMask,
   kHalfConstant,  // A number in the program is too large for float16.
   kHalfOverflow,

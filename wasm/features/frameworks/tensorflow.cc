@@ -76,13 +76,16 @@ constexpr auto kTensorFlowKinds = std::to_array<OpKinds>({
 
 constexpr auto kTensorFlowComposites = std::to_array<Composite>({
     {"norm", Remedy::kRootAtZero,
-     "the gradient of a square root at zero, which is infinite: tf.norm was given only zeros",
+     "the gradient of a square root at zero, which is infinite: tf.norm was given a vector of "
+     "zeros",
      Remedy::kNormAtZero},
     {"reduce_std", Remedy::kRootAtZero,
      "the gradient of a square root at zero, which is infinite: reduce_std was given equal values",
      Remedy::kNormAtZero},
     {"normalize", Remedy::kDivision, "0/0: a vector of zeros was divided by its norm",
      Remedy::kNormAtZero},
+    {"psnr", Remedy::kLog, "log of zero: two images are identical, so their PSNR is infinite",
+     Remedy::kNone},
     {"reduce_mean", Remedy::kDivision, "the mean of a row with no elements, which is 0/0",
      Remedy::kEmptyMean},
 });
@@ -225,6 +228,8 @@ class StackReader {
       if (path.empty() && !context_.name.empty()) path = "of type " + context_.name;
       context_.name = path;
     }
+    // AdamW inherits its update from Adam.
+    if (context_.role == Role::kOptimizer && op_name.starts_with("adamw")) context_.name = "adamw";
     return std::move(context_);
   }
 
@@ -234,6 +239,8 @@ class StackReader {
     const bool is_named = context_.role == Role::kLoss || context_.role == Role::kMetric;
     if (is_named && context_.name.empty() && !IsPlumbing(function)) context_.name = function;
     if (context_.role == Role::kLayer) context_.name.clear();
+    if (function == "compute_loss" && context_.phase != Phase::kUnknown)
+      context_.role = Role::kLoss;
   }
 
   // The gradient of Sqrt is computed by a function _SqrtGrad, and that of SelectV2 by

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "features/data_flow/gradients.h"
 #include "features/data_flow/variables.h"
 #include "features/root_cause/evidence.h"
 
@@ -119,8 +120,10 @@ Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin
     return is_hidden ? Cause::kUntraced : Cause::kVariable;
   }
   if (family == OpFamily::kCall) return Cause::kUntraced;
+  // Of a backward function, only the inner functions are traced.
+  const Cause unseen = BackwardCallOf(flow, origin.value) ? Cause::kUntraced : Cause::kData;
   if (family == OpFamily::kFeed || family == OpFamily::kArgument) {
-    return flow.ContextOf(origin.value).role == Role::kLoading ? Cause::kVariable : Cause::kData;
+    return flow.ContextOf(origin.value).role == Role::kLoading ? Cause::kVariable : unseen;
   }
   if (evidence.CouldMake(origin.fault)) return Cause::kComputed;
   if (any([](const Source& s) { return !s.value && s.is_untraced_call; })) return Cause::kUntraced;
@@ -129,7 +132,7 @@ Cause CauseOf(const DataFlow& flow, const Coverage& coverage, const Link& origin
       !origin.value.is_trace() && (origin.fault & kInf) != 0 && PicksElements(family);
   if (is_mask || (PicksElements(family) && flow.framework().records_outputs))
     return Cause::kConstant;
-  return evidence.HasUnseenInput() ? Cause::kData : Cause::kComputed;
+  return evidence.HasUnseenInput() ? unseen : Cause::kComputed;
 }
 
 // torch.load() gives both weights and data.

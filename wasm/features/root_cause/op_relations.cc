@@ -1,6 +1,7 @@
 #include "features/root_cause/op_relations.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "features/data_flow/sources.h"
@@ -59,6 +60,15 @@ bool Recovers(const DataFlow& flow, Value value) {
                      [&](uint32_t record) {
                        return FaultsOf(flow.dump(), {value.list, record, value.position}) == 0;
                      });
+}
+
+double LastWriteInGraphs(const DataFlow& flow) {
+  const Traces& traces = flow.dump().traces;
+  for (uint32_t moment = traces.size(); moment-- > 0;) {
+    const uint32_t trace = flow.timeline().TraceAt(moment);
+    if (!flow.ReachOfTrace(trace).writers.empty()) return traces.wall_time(trace);
+  }
+  return -INFINITY;
 }
 
 bool RunsAgainBefore(const DataFlow& flow, Value value, Value later) {

@@ -14,6 +14,9 @@ bool IsAlwaysBad(const DataFlow& flow, Value value);
 // Whether the op of `value` ran again later, and gave a healthy value.
 bool Recovers(const DataFlow& flow, Value value);
 
+// When a graph last computed a value for a variable, or -Inf if none did.
+double LastWriteInGraphs(const DataFlow& flow);
+
 // Whether the op of `value` ran in another step before the time of `later`.
 bool RunsAgainBefore(const DataFlow& flow, Value value, Value later);
 

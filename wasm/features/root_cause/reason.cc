@@ -68,7 +68,10 @@ std::string OnsetText(const DataFlow& flow, Value value, const Growth& growth) {
       return ". It came suddenly, after " + Counted(growth.finite_runs, "finite result");
     return ". It came suddenly: before, the largest magnitude was " + sizes;
   }
-  const std::string how = growth.onset == Onset::kInLoop ? "through the loop" : "from step to step";
+  const bool is_steady = std::is_sorted(growth.largest.begin(), growth.largest.end());
+  const std::string how = growth.onset == Onset::kInLoop ? "through the loop"
+                          : is_steady                    ? "from step to step"
+                                                         : "over the last steps";
   if (growth.largest.size() >= 2)
     return ". The values grew " + how + ": their largest magnitude was " + sizes;
   return " after " + Counted(growth.finite_runs, "finite " + unit) + ". The values probably grew " +
@@ -319,7 +322,7 @@ Reason OfConstant(const DataFlow& flow, const Lineage& lineage) {
   }
   if (origin.fault == kNaN)
     return {"the NaN is a constant of the program, and it was not removed again",
-            Remedy::kAssigned};
+            Remedy::kNaNConstant};
   if (IsTooLargeForHalf(flow, origin.value)) {
     return {"a constant is " + fault +
                 " in float16, which cannot hold a number past 65504, such as -1e9, and " +
@@ -363,6 +366,22 @@ Reason OfVariable(const DataFlow& flow, const Culprit& culprit) {
           Remedy::kGrowthOverSteps};
 }
 
+// The write, if all that happened to a lineage's value is that one eager line put it in a variable.
+std::optional<Write> AssignmentOnOneLine(const DataFlow& flow, const Lineage& lineage) {
+  const Dump& dump = flow.dump();
+  const Value last = lineage.links.back().value;
+  const Frame* line = dump.code.UserFrame(StackOf(dump, last));
+  const bool is_one_line =
+      std::all_of(lineage.links.begin(), lineage.links.end(), [&](const Link& link) {
+        return !link.value.is_trace() && dump.code.UserFrame(StackOf(dump, link.value)) == line;
+      });
+  if (!is_one_line || flow.framework().records_outputs ||
+      flow.ContextOf(last).phase != Phase::kUnknown)
+    return std::nullopt;
+  const std::vector<Write> writes = WritesOf(flow, last);
+  return !writes.empty() && writes[0].replaces_all ? std::optional(writes[0]) : std::nullopt;
+}
+
 // The user called one function, and not the ops that it is made of.
 void ExplainAsComposite(const DataFlow& flow, Value value, Reason& reason) {
   const Code& code = flow.dump().code;
@@ -402,6 +421,8 @@ std::string DataName(const DataFlow& flow, const Lineage& lineage) {
     if (context.role != Role::kLoss && context.role != Role::kMetric) return "";
     return context.name.empty() ? "the labels or sample weights" : "the labels";
   };
+  if (const auto write = AssignmentOnOneLine(flow, lineage))
+    return "the value given to " + VariableName(flow, write->variable, *write->context);
   // It is told by the first part of the model that takes it.
   for (const Link& link : lineage.links) {
     if (std::string name = name_by(link.value); !name.empty()) return name;

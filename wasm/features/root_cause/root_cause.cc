@@ -56,6 +56,9 @@ class RootCauseSearch {
       found.others = OtherCauses(main);
       found.is_masked_forward = IsMaskedForward(main);
       found.first_written = FirstWritten();
+      found.may_be_skipped =
+          found.first_written.empty() && TrainsOnAfter(main) &&
+          flow_.ContextOf(main.lineage.links.back().value).phase == Phase::kUnknown;
     }
     ListHarmless(found);
     return found;
@@ -206,9 +209,22 @@ class RootCauseSearch {
         IsOverflow(flow_, candidate.lineage) && Recovers(flow_, last)) {
       return true;
     }
-    if (PassesGradient(candidate)) return Any(links, is_checked);
+    // A test in NumPy leaves no record, but then training goes on with sound variables.
+    if (PassesGradient(candidate))
+      return Any(links, is_checked) || (IsGradient(links[0]) && TrainsOnAfter(candidate));
     return is_checked(links.back()) && candidate.is_left_over && !UsesOf(flow_, last).is_output &&
            flow_.FamilyOf(last) != OpFamily::kCall && Recovers(flow_, last);
+  }
+
+  bool TrainsOnAfter(const CandidateCause& candidate) const {
+    const Value last = candidate.lineage.links.back().value;
+    return candidate.is_left_over && !last.is_trace() && !flow_.framework().records_outputs &&
+           gravest_harm_ != Harm::kNaNPersists && IsUpdatedAfter(last) && Recovers(flow_, last);
+  }
+
+  bool IsUpdatedAfter(Value value) const {
+    if (!last_write_) last_write_ = std::max(last_eager_write_, LastWriteInGraphs(flow_));
+    return *last_write_ > WallTimeOf(dump_, value);
   }
 
   bool IsBenign(const CandidateCause& candidate) const {
@@ -462,6 +478,7 @@ class RootCauseSearch {
   size_t values_visited_ = 0;
   Harm gravest_harm_ = Harm::kNone;
   bool is_cut_short_ = false;
+  mutable std::optional<double> last_write_;
   mutable std::map<Site, bool> chronic_sites_;
   mutable std::map<Value, Value> forwards_;
 };

@@ -40,6 +40,9 @@ struct RootCause {
   // The main origin's value was left in eager code, and a like one came in later as data.
   bool left_and_returned = false;
 
+  // Eager code was given the main cause's value, and training went on with sound variables.
+  bool may_be_skipped = false;
+
   // The bad values, of any of the causes, that the first call to spoil a variable wrote.
   std::vector<Value> first_written;
 

@@ -13,6 +13,7 @@ namespace {
 const Floats kFine = {1, 2};
 const Floats kZero = {0, 2};
 const Floats kWithNan = {kNanValue, 2};
+const Floats kAllNan = {kNanValue, kNanValue};
 const Floats kWithInf = {kInfValue, 2};
 const Floats kWithNegInf = {-kInfValue, 2};
 
@@ -47,7 +48,7 @@ void AddEntropy(DumpBuilder& b) {
 
 void TraceEntropy(DumpBuilder& b, const std::vector<std::string>& ops, bool is_bad) {
   const std::map<std::string, Floats> bad = {
-      {"p", kZero}, {"log", kWithNegInf}, {"neg", kWithInf}, {"mul", kWithNan}};
+      {"p", kZero}, {"log", kWithNegInf}, {"neg", kWithInf}, {"mul", kAllNan}};
   for (const std::string& op : ops) b.Trace(op, is_bad ? bad.at(op) : kFine);
 }
 
@@ -58,7 +59,7 @@ TEST(RootCause, IsFoundWhateverOrderTheOpsWereTracedIn) {
     AddEntropy(b);
     for (int step = 0; step < 3; ++step) {
       TraceEntropy(b, order, step == 1);
-      b.Return("step", {}, {{step, step == 1 ? kWithNan : kFine}});
+      b.Return("step", {}, {{step, step == 1 ? kAllNan : kFine}});
     }
     const Finding found(b);
     ASSERT_EQ(found.chain, "Log > Neg > Mul > call");
@@ -75,7 +76,7 @@ TEST(RootCause, IsFoundOnAnotherHostHoweverWrongItsClock) {
       AddEntropy(b);
       for (int step = 0; step < 4; ++step) {
         TraceEntropy(b, {"neg", "mul"}, step == bad_step);
-        b.Return("step", {}, {{step, step == bad_step ? kWithNan : kFine}});
+        b.Return("step", {}, {{step, step == bad_step ? kAllNan : kFine}});
       }
       b.AddHost(clock + 0.5);
       for (int step = 0; step < 4; ++step) TraceEntropy(b, {"p", "log"}, step == bad_step);
@@ -277,9 +278,10 @@ TEST(RootCause, CycleOfUntracedOpsAroundANestedCallEnds) {
   b.AddFunction("f");
   b.AddOp("Merge", "merge", {"call", "merge"});
   b.AddOp("Log", "log", {"merge"}, 4);
+  b.AddOp("Identity", "Identity", {"log"});
   b.Trace("log", kWithNan);
-  b.Return("f", {1}, {});
-  EXPECT_EQ(Finding(b).chain, "Log");
+  b.Return("f", {1}, {{2, kWithNan}});
+  EXPECT_EQ(Finding(b).chain, "Log > call");
 }
 
 TEST(Verdict, TellsHealthyFromBlindFromEmpty) {

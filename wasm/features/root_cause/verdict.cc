@@ -216,12 +216,19 @@ class VerdictWriter {
       Doubt(Confidence::kLikely, "The record does not show what the script made of that result.");
     } else if (candidate.harm == Harm::kLooseEnd) {
       Doubt(Confidence::kLikely, "Nothing on record uses the bad value that it led to.");
+    } else if (root_.may_be_skipped) {
+      Doubt(Confidence::kLikely,
+            "Training went on, so the program may have passed over this step on purpose.");
     } else if (candidate.is_left_over && lineage.cause != Cause::kVariable &&
                root_.first_written.empty() && !flow_.framework().records_outputs &&
                !EndsWhollyBad(lineage)) {
       Doubt(Confidence::kLikely,
             "Only a part of the result is bad, and the record does not show what the program did "
             "with it.");
+    }
+    if (lineage.cause == Cause::kComputed && IsInPipeline(flow_, lineage.origin().value)) {
+      Doubt(Confidence::kCertain,
+            "A pipeline works on several elements at once, so the inputs shown may be another's.");
     }
     if (!root_.others.empty()) {
       Doubt(Confidence::kLikely,
@@ -299,12 +306,13 @@ class VerdictWriter {
     constexpr size_t kMostTried = 16;
     const std::vector<Value>& written = root_.first_written;
     std::string name;
-    for (size_t i = 0; i < std::min(written.size(), kMostTried) && !name.starts_with("variable ");
-         ++i) {
+    bool is_named = false;
+    for (size_t i = 0; i < std::min(written.size(), kMostTried); ++i) {
       for (const Write& write : WritesOf(flow_, written[i])) {
-        if (write.context->role == Role::kMetric) continue;
+        if (is_named || write.context->role == Role::kMetric) continue;
         std::string other = VariableName(flow_, write.variable, *write.context);
-        if (other.starts_with("variable ") || other.size() > name.size()) name = std::move(other);
+        is_named = other.starts_with("variable ") || !write.context->variable.empty();
+        if (is_named || other.size() > name.size()) name = std::move(other);
       }
     }
     const std::string step = StepName(StepInRecord(flow_, root_.coverage, written[0]));

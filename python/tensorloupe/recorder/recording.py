@@ -201,13 +201,14 @@ class Recording:
     def _review_the_end(self, error: BaseException | None, has_failed: bool) -> None:
         self._meter.collect()
         ending = f"The script ended with {error!r:.200}."
+        is_assertion = isinstance(error, AssertionError)
         causes = set()
         while error is not None and id(error) not in causes:
             causes.add(id(error))
             error = error.__cause__ or error.__context__
         refused = self._refused[1] if self._refused and self._refused[0] in causes else None
         is_over_a_nan = has_failed and bool(_OF_A_NAN.search(ending))
-        self._watch.mark_the_end(has_failed, is_over_a_nan, refused)
+        self._watch.mark_the_end(has_failed, is_over_a_nan, is_assertion, refused)
         self._watch.review()
         self._meter.collect()
         if has_failed and not any(mark.name in HARMS for mark in self._watch.kept.values()):

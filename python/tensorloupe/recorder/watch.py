@@ -104,14 +104,17 @@ class Watch:
                     self.kept[key, "skipped"] = self._skipped
         return news
 
-    def mark_the_end(self, has_failed: bool, is_over_a_nan: bool, refused: Op | None) -> None:
+    def mark_the_end(
+        self, has_failed: bool, is_over_a_nan: bool, is_assertion: bool, refused: Op | None
+    ) -> None:
         """Marks what the script was looking at as it stopped. `refused` is an op that raised."""
         if self._skips_in_a_row >= _SKIPS_AT_THE_END and self._bad_gradient is not None:
             self.mark("skipped_steps", self._bad_gradient.op.site, self._bad_gradient)
         op = refused if refused is not None and refused.is_bad else self._last_test()
         for value in _bad_inputs(op) if op is not None else ():
             if op is not None and (has_failed or value.health.has_nan):
-                self.mark("failure" if is_over_a_nan else "last_test", op.site, value)
+                is_cause = is_over_a_nan or value.health.has_nan and (is_assertion or op is refused)
+                self.mark("failure" if is_cause else "last_test", op.site, value)
 
     def _last_test(self) -> Op | None:
         for op in islice(reversed(self._tape.window), _OPS_BEFORE_THE_END):

@@ -80,6 +80,8 @@ constexpr auto kPyTorchReasons = std::to_array<OpReason>({
      "the gradient of the vectors divides by the gaps between the matrix's eigenvalues or singular "
      "values, and two of those are equal",
      Remedy::kRepeatedEigenvalues, true},
+    {"scalar_tensor", kNaN,
+     "a selection put NaN there, as torch.logdet does if a determinant is negative", Remedy::kNone},
     {"python_number", kNaN, "a Python number that was passed to an op was NaN", Remedy::kAssigned},
     {"_fused_adam*", kAnyFault,
      "the update divided by zero or overflowed, as it does if its epsilon rounds to 0",

@@ -183,7 +183,9 @@ class RootCauseSearch {
     const Value origin = candidate.lineage.origin().value;
     if (flow_.FamilyOf(origin) == OpFamily::kUninitialized) return !Persists(candidate);
     if (flow_.framework().records_outputs) {
+      const Value last = candidate.lineage.links.back().value;
       return !Persists(candidate) && (cause == Cause::kData || cause == Cause::kConstant) &&
+             !IsTakenAsLoss(flow_, last) && !IsTakenBy(flow_, last, OpFamily::kFailure) &&
              !Any(candidate.lineage.links, [this](const Link& link) {
                return flow_.ContextOf(link.value).role == Role::kLoss;
              });

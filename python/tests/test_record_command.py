@@ -96,7 +96,6 @@ if __name__ == "__main__":
 
 
 def test_under_lightning(tmp_path: Path) -> None:
-    pytest.importorskip("lightning")
     script = """
 import lightning, torch
 
@@ -122,7 +121,6 @@ lightning.Trainer(max_epochs=1, accelerator="cpu", precision="bf16-mixed").fit(
 
 
 def test_under_hugging_faces_trainer(tmp_path: Path) -> None:
-    pytest.importorskip("transformers")
     script = """
 import torch, transformers
 

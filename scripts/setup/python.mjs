@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { condaPrefix } from "./installers.mjs";
 import { announce, findProgram, ROOT, run, SetupError } from "./shell.mjs";
 
-const FOR_TESTS = ["pytorch-cpu", "pandas", "pandas-stubs", "ipython", "mypy", "pytest", "pip"];
+const FOR_TESTS = [
+  ["pytorch-cpu", "lightning", "transformers", "accelerate"],
+  ["pandas", "pandas-stubs", "ipython", "mypy", "pytest", "pip"],
+].flat();
 
 const WHEELS = join(ROOT, "dist", "python");
 
@@ -28,7 +31,7 @@ export function packWheel() {
 /** Returns a Python that has what the checks of python/ need. */
 export function pythonForTests() {
   if (process.env.TESTS_PYTHON) return process.env.TESTS_PYTHON;
-  const prefix = condaPrefix("python-tests-1", ["python=3.11", ...FOR_TESTS]);
+  const prefix = condaPrefix("python-tests-2", ["python=3.11", ...FOR_TESTS]);
   if (prefix) return join(prefix, "bin", "python");
   throw new SetupError(
     `This needs ${FOR_TESTS.join(", ")}. Put micromamba on PATH, or set TESTS_PYTHON to a ` +

@@ -31,6 +31,7 @@ std::string ChromeTraceOf(const OpenStep& open) {
     first_thread.push_back(first_thread.back() + rows + (rows == kMaxLaneRows ? 1 : 0));
   }
   std::vector<int64_t> starts;
+  starts.reserve(open.step.ops.size());
   for (const StepOp& op : open.step.ops) starts.push_back(op.start_us);
   for (const uint32_t id : OrderOf(starts)) {
     const uint32_t row = std::min(open.timeline->layout.RowOf(id), kMaxLaneRows);

@@ -36,6 +36,7 @@ uint32_t StepTimeline::RowsOf(uint32_t device) const {
 
 std::vector<OpReport> SlowestOps(const TimedStep& step, size_t count) {
   std::vector<int64_t> keys;
+  keys.reserve(step.ops.size());
   for (const StepOp& op : step.ops) keys.push_back(-DurationOf(op));
   std::vector<OpReport> slowest;
   for (const uint32_t id : OrderOf(keys)) {

@@ -69,7 +69,7 @@ class NeighbourGraph {
   double rows_done_ = 0;
   std::vector<double> origin_;
   std::vector<float> block_;  // Scaled points: a block of them, and one to compare with it.
-  std::minstd_rand random_;   // NOLINT: a fixed seed gives the same picture each time.
+  std::minstd_rand random_;   // A fixed seed gives the same picture each time.
 };
 
 }  // namespace loupe

@@ -39,7 +39,7 @@ PointLayout::PointLayout(const Vectors& vectors, bool normalises, LayoutSettings
   double squares = 0;
   for (const size_t point : graph_.members()) squares += start[3 * point] * start[3 * point];
   const auto deviation = static_cast<float>(std::sqrt(squares / graph_.size()));
-  std::minstd_rand random;  // NOLINT: a fixed seed gives the same picture each time.
+  std::minstd_rand random;  // A fixed seed gives the same picture each time.
   for (const size_t point : graph_.members()) {
     Floats4 place{};
     for (int axis = 0; axis < (settings.is_flat ? 2 : 3); ++axis) {

@@ -92,7 +92,7 @@ class Umap final : public LayoutForces {
 
   NeighbourGraph& graph_;
   std::vector<Edge> edges_;
-  std::minstd_rand random_;  // NOLINT: a fixed seed gives the same picture each time.
+  std::minstd_rand random_;  // A fixed seed gives the same picture each time.
 };
 
 }  // namespace

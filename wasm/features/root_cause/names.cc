@@ -83,7 +83,7 @@ std::string PartName(const OpContext& context) {
 }
 
 std::string StepName(const TrainingStep& step) {
-  const std::string training = step.number ? "training step " + WithCommas(*step.number) : "";
+  std::string training = step.number ? "training step " + WithCommas(*step.number) : "";
   switch (step.phase) {
     case Phase::kValidation:
       return step.number ? "validation after " + training : "validation";

@@ -269,23 +269,20 @@ export class Pool<Locator> {
     units: Found[],
     work: (found: Found, open: () => Promise<Unit<Locator>>) => Promise<void>,
   ): Promise<void> {
-    const waiting = units.toSorted((a, b) => placeInStream(a) - placeInStream(b)).values();
+    const inOrder = units.toSorted((a, b) => placeInStream(a) - placeInStream(b));
     const first = this.#nextFirst;
     this.#nextFirst += units.length; // So that drop after drop does not fill one engine's memory.
-    const lane = async (_: unknown, number: number) => {
-      for (const found of waiting) {
-        await work(found, async () => {
-          const locators = found.files.map((file) => file.locator);
-          const engine = this.#homeOf(locators[0]) ?? (first + number) % this.#size;
-          const backend = await this.#backend(engine);
-          return new Unit(found.plan, backend, await backend.open(found.plan, locators));
-        });
-      }
-    };
     const bytes = units.reduce((sum, unit) => sum + unit.bytes, 0);
     const areSmall = units.length >= MANY_UNITS && bytes <= units.length * SMALL_UNIT_BYTES;
     const lanes = this.#size * (areSmall ? SMALL_UNITS_AT_ONCE : UNITS_AT_ONCE);
-    await Promise.all(Array.from({ length: Math.min(lanes, units.length) }, lane));
+    await mapSome(inOrder, lanes, (found, lane) =>
+      work(found, async () => {
+        const locators = found.files.map((file) => file.locator);
+        const engine = this.#homeOf(locators[0]) ?? (first + lane) % this.#size;
+        const backend = await this.#backend(engine);
+        return new Unit(found.plan, backend, await backend.open(found.plan, locators));
+      }),
+    );
   }
 
   #backend(index: number): Promise<Backend<Locator>> {

@@ -14,6 +14,7 @@ import {
   REQUEST_ID,
   toFrame,
 } from "../../engine/launcher-wire.ts";
+import { mapSome } from "../../engine/map-some.ts";
 import { makeProblem, ProblemError, problemOf } from "../../engine/problem.ts";
 import { queryNameOf } from "../../engine/unit.ts";
 import { type Exchange, Refusal, receive, sendPieces } from "./http.ts";
@@ -68,22 +69,21 @@ function refuseRepeat({ request }: Exchange, seen: Set<string | undefined>): voi
 
 async function sendOutcomes(exchange: Exchange, folder: ServedFolder, relay: Relay): Promise<void> {
   const most = { bytes: MOST_REQUEST_BYTES, values: MOST_CALLS_IN_A_REQUEST };
-  const waiting = ((await receive(exchange, most)) as Untrusted<Call>[]).entries();
+  const calls = (await receive(exchange, most)) as Untrusted<Call>[];
   const frames = new PassThrough({ highWaterMark: 1 << 20 });
   const closed = new Promise((resolve) => frames.once("close", resolve));
-  async function lane() {
-    for (const [call, asked] of waiting) {
-      const outcome: Outcome = await replyTo(asked, folder, relay).then(
-        (reply) => ({ call, reply }),
-        (error) => ({ call, problem: problemOf(error) }),
-      );
-      if (frames.destroyed) return; // The page has gone.
-      await Promise.race([new Promise((taken) => frames.write(toFrame(outcome), taken)), closed]);
-    }
+  async function answer([call, asked]: [number, Untrusted<Call>]) {
+    if (frames.destroyed) return; // The page has gone.
+    const outcome: Outcome = await replyTo(asked, folder, relay).then(
+      (reply) => ({ call, reply }),
+      (error) => ({ call, problem: problemOf(error) }),
+    );
+    if (frames.destroyed) return;
+    await Promise.race([new Promise((taken) => frames.write(toFrame(outcome), taken)), closed]);
   }
   await Promise.all([
     sendPieces(exchange, FRAMES_TYPE, frames),
-    Promise.all(Array.from({ length: CALLS_AT_ONCE }, lane)).finally(() => frames.end()),
+    mapSome([...calls.entries()], CALLS_AT_ONCE, answer).finally(() => frames.end()),
   ]);
 }
 

@@ -8,14 +8,15 @@
 namespace loupe {
 namespace {
 
-bool IsSetting(const Words& name) {
-  return name.Has({" scale ", " time ", " weight ", " coef", " lambda ", " count ", " num ",
-                   " std ", " var ", " best ", " sec ", " second", " tokens "});
+// "best_loss" is a loss by which to rank runs, but its course says nothing of the training.
+bool IsSideline(const Words& name) {
+  return IsSetting(name) || name.Has({" lambda ", " count ", " num ", " std ", " var ", " best ",
+                                      " sec ", " second", " tokens "});
 }
 
 MetricRole RoleOf(const Words& name, const TagMeaning& meaning) {
   if (name.Has({" lr ", " learning rate ", " learningrate "})) return MetricRole::kLearningRate;
-  if (meaning.is_loss) return IsSetting(name) ? MetricRole::kOther : MetricRole::kLoss;
+  if (meaning.is_loss) return IsSideline(name) ? MetricRole::kOther : MetricRole::kLoss;
   if (name.Has({" grad", "gnorm"})) {
     const bool is_size =
         name.Has({"norm"}) || name.HasOnly({"grad", "grads", "gradient", "gradients"});
@@ -27,8 +28,8 @@ MetricRole RoleOf(const Words& name, const TagMeaning& meaning) {
       name.Has({" explained ", " min ", " max ", " rejected ", " chosen ", " precision ",
                 " recall ", " fps ", " per sec", " throughput ", " d ", " disc ", " discriminator ",
                 " domain ", " real ", " fake "});
-  return meaning.goal == Goal::kMax && !is_unsteady && !IsSetting(name) ? MetricRole::kScore
-                                                                        : MetricRole::kOther;
+  return meaning.goal == Goal::kMax && !is_unsteady && !IsSideline(name) ? MetricRole::kScore
+                                                                         : MetricRole::kOther;
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ std::vector<CastMetric> CastOf(const Training& training) {
     for (size_t i = 0; i < cast.size(); ++i) {
       const bool is_error =
           names[i].Has({"mse ", " mae ", "perplexity", " ppl ", " bce ", " ce ", " objective "});
-      if (is_error && !IsSetting(names[i])) cast[i].role = MetricRole::kLoss;
+      if (is_error && !IsSideline(names[i])) cast[i].role = MetricRole::kLoss;
     }
   }
   for (size_t i = 0; i < cast.size(); ++i) {

@@ -82,9 +82,11 @@ Measure MeasureOf(const Words& words, std::string_view name, bool is_loss) {
 
 }  // namespace
 
+bool IsSetting(const Words& name) { return name.Has({" scale ", " time ", " weight ", " coef"}); }
+
 bool IsLoss(const Words& name) {
   return name.Has({" loss", "loss ", "cost ", " nll", " xent", "cross entropy", "crossentropy"}) &&
-         !name.Has({" scale ", " scaler ", "lossscale", " time ", " weight ", " coef"});
+         !IsSetting(name) && !name.Has({" scaler ", "lossscale"});
 }
 
 TagMeaning MeaningOf(std::string_view name) {

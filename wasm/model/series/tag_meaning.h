@@ -32,6 +32,9 @@ struct TagMeaning {
 
 TagMeaning MeaningOf(std::string_view name);
 
+// Whether a name is of something that goes with a loss or a score, and is neither: "loss_weight".
+bool IsSetting(const Words& name);
+
 // As MeaningOf(name).is_loss, for less work.
 bool IsLoss(const Words& name);
 

@@ -3,6 +3,7 @@
 // the two agree, and a series may well get none.
 import type { Unit } from "../unit.ts";
 import type { Milestone } from "./checkpoint-series.ts";
+import { closestTo, sharedNames } from "./related.ts";
 
 /** `interval` is the usual distance between two points. */
 export type ChartSteps = { first: number; last: number; interval: number };
@@ -76,13 +77,7 @@ export function savesOfTraining(
   saves: readonly string[],
 ): string | undefined {
   const sharedBy = (a: string, b: string) =>
-    new Set(a.split("/")).size + new Set(b.split("/")).size - new Set(`${a}/${b}`.split("/")).size;
-  const closestTo = (path: string, others: readonly string[]) => {
-    const [best, next] = [...new Set(others)].sort((a, b) => sharedBy(path, b) - sharedBy(path, a));
-    return next !== undefined && sharedBy(path, next) === sharedBy(path, best ?? "")
-      ? undefined
-      : best;
-  };
-  const folder = closestTo(own, saves);
-  return folder !== undefined && closestTo(folder, trainings) === own ? folder : undefined;
+    sharedNames(new Set(a.split("/")), new Set(b.split("/")));
+  const [only, ...others] = closestTo(own, trainings, saves, sharedBy);
+  return others.length === 0 ? only : undefined;
 }

@@ -11,23 +11,28 @@ function namesOf(one: Located): Set<string> {
   return known;
 }
 
-/** The number of names that the paths share, and a half more if `other` lies in `training`. */
-function closeness(training: Located, other: Located): number {
-  if (training.origin !== other.origin) return -1;
-  let shared = training.path === "." || other.path.startsWith(`${training.path}/`) ? 0.5 : 0;
-  for (const name of namesOf(training)) if (namesOf(other).has(name)) shared++;
+export function sharedNames(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let shared = 0;
+  for (const name of a) if (b.has(name)) shared++;
   return shared;
 }
 
+/** The number of names that the paths share, and a half more if `other` lies in `training`. */
+function closenessOf(training: Located, other: Located): number {
+  if (training.origin !== other.origin) return -1;
+  const liesIn = training.path === "." || other.path.startsWith(`${training.path}/`);
+  return sharedNames(namesOf(training), namesOf(other)) + (liesIn ? 0.5 : 0);
+}
+
 /**
- * Those of `others` that belong with `own`: `b/ckpt-1` and `ckpts/b/ckpt-1` with `b/logs`, and not
- * with `a/logs`. What is as close to another training belongs with neither, unless `isRival` rules
- * that one out.
+ * Those of `others` that are closest to `own`. What is as close to another training belongs with
+ * neither, unless `isRival` rules that one out.
  */
-export function belongingTo<T extends Located, Other extends Located>(
+export function closestTo<T, Other>(
   own: T,
   trainings: readonly T[],
   others: readonly Other[],
+  closeness: (training: T, other: Other) => number,
   isRival: (training: T) => boolean = () => true,
 ): Other[] {
   const most = others.reduce((best, other) => Math.max(best, closeness(own, other)), 0);
@@ -39,3 +44,11 @@ export function belongingTo<T extends Located, Other extends Located>(
       trainings.every((rival) => rival === own || yields(rival, other)),
   );
 }
+
+/** `b/ckpt-1` and `ckpts/b/ckpt-1` belong with `b/logs`, and not with `a/logs`. As `closestTo()`. */
+export const belongingTo = <T extends Located, Other extends Located>(
+  own: T,
+  trainings: readonly T[],
+  others: readonly Other[],
+  isRival?: (training: T) => boolean,
+): Other[] => closestTo(own, trainings, others, closenessOf, isRival);

@@ -3,7 +3,7 @@ import { addressed } from "./address.ts";
 
 export const MOST_SMOOTHING = 0.999;
 export const FIGURE_PX = { least: 240, most: 3000 };
-export const CHART_SIZES = ["wide", "row", "large"] as const;
+const CHART_SIZES = ["wide", "row", "large"] as const;
 
 const isText = (value: unknown): value is string => typeof value === "string";
 const isFlag = (value: unknown): value is boolean => typeof value === "boolean";

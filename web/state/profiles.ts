@@ -13,7 +13,7 @@ export type OpenProfile = Named<ProfileSummary>;
 export const recordings = computed(() => distinctRecordings(profiles.value));
 export const traces = computed(() => recordings.value.filter(isTrace));
 
-export const profileName = addressed("profile", "");
+const profileName = addressed("profile", "");
 /** The earlier one, with which it is compared. */
 export const baselineName = addressed("profile_against", "");
 followName(profileName);

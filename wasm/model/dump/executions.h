@@ -18,7 +18,6 @@ struct Rows {
   uint32_t end = 0;
 
   uint32_t size() const { return end - begin; }
-  bool Contains(uint32_t row) const { return row >= begin && row < end; }
 };
 
 // An op that ran eagerly, or a call of a whole function.

@@ -111,10 +111,6 @@ export function groupSeries<T extends Placed>(checkpoints: readonly T[]): T[][] 
   return joinAliases(joinListed(named)).map(oldestFirst).sort(compare);
 }
 
-/** Series by series, oldest first. */
-export const inOrderOfSaving = <T extends Placed>(checkpoints: readonly T[]): T[] =>
-  groupSeries(checkpoints).flat();
-
 export type Condition = "healthy" | "bad" | "unchecked" | "unscanned";
 
 export function conditionOf(health: CheckpointHealth | undefined): Condition {

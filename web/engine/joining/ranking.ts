@@ -25,7 +25,7 @@ export const endsBadly = ({ is_dead, last }: MetricStats): boolean =>
   is_dead || !Number.isFinite(last?.value ?? 0);
 
 /** Negative if `a` is better. What is not finite comes last. */
-export function compareByGoal(a: number, b: number, goal: Goal): number {
+function compareByGoal(a: number, b: number, goal: Goal): number {
   if (!Number.isFinite(a) || !Number.isFinite(b))
     return Number(Number.isFinite(b)) - Number(Number.isFinite(a));
   return goal === "min" ? a - b : b - a;

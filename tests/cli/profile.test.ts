@@ -44,7 +44,7 @@ test("a name from a trace cannot steer the terminal", async () => {
 test("a folder without a profile fails, and JAX's copy in JSON is told once", async () => {
   expect(await tensorloupe("profile", "tests/fixtures/logs/keras")).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining("no profile was read"),
+    stderr: expect.stringMatching(/no profile was read\. To record one, .*torch\.profiler/),
   });
   const folder = makeFolder({
     "h.xplane.pb": GPU_SPACE,

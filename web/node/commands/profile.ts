@@ -17,6 +17,8 @@ import { withUnits } from "../with-units.ts";
 
 const MOST_STEPS = 12;
 const MOST_GAPS = 3;
+const HOW_TO_RECORD =
+  'To record one, run a few steps inside torch.profiler.profile(on_trace_ready=torch.profiler.tensorboard_trace_handler("logs")), tf.profiler.experimental.Profile("logs") or jax.profiler.trace("logs").';
 const PART_HEADER = PARTS.map((part) => PART_TITLES[part].toLowerCase());
 
 const partCells = (parts: number[]) => parts.map((us) => (us > 0 ? formatMicros(us) : "-"));
@@ -103,7 +105,7 @@ const withProfiles = (
     {
       path,
       kinds: ["profile"],
-      ifNone: "no profile was read.",
+      ifNone: `no profile was read. ${HOW_TO_RECORD}`,
       quiet: ["not_a_log", "not_searched"],
     },
     async (loaded) => (await use(await tracesIn(loaded, path))) ?? 0,

@@ -218,6 +218,81 @@ test("the straggler is the rank with the shortest collective, and other jobs sta
   ]);
 });
 
+test("a rank that only warms up for longer is no straggler", async () => {
+  const ofRank = (rank) => {
+    const starts = [0, 20_000, 21_000, 22_000, 23_000];
+    const events = repeated(4, (i) => {
+      const [start, end] = [starts[i], starts[i + 1]];
+      const joins = i === 0 && rank === 0 ? 900 : end - 100;
+      return [
+        step(i, start, end - start),
+        span("aten::mm", start, joins - start),
+        range("gloo:all_reduce", joins, end - joins, { tid: 2 }),
+      ];
+    });
+    return chromeTrace(events, { distributedInfo: { rank, world_size: 2 } });
+  };
+  const { answers } = await readFiles(pool, { "0.json": ofRank(0), "1.json": ofRank(1) }, judged);
+  expect(ranksAmong(Object.values(answers))).toMatchObject([
+    { straggler: undefined, ranks: [0, 1].map(() => ({ step_us: 1000, collective_us: 100 })) },
+  ]);
+});
+
+test("ranks that are not here are not cleared", async () => {
+  const ofRank = (rank) =>
+    chromeTrace(gpuSteps({ collectiveUs: 9000 }), { distributedInfo: { rank, world_size: 8 } });
+  const { answers } = await readFiles(pool, { "0.json": ofRank(0), "1.json": ofRank(1) }, judged);
+  expect(ranksAmong(Object.values(answers))[0]?.message).toMatch(
+    /^None of these ranks holds .* Only 2 of 8 ranks are here, and all of them may be waiting/,
+  );
+});
+
+test("a loader whose four workers stall every fourth step is a clear bottleneck", async () => {
+  const events = repeated(8, (i) => {
+    const [start, wait] = [1000 * i + 12_000 * Math.ceil(i / 4), i % 4 === 0 ? 12_000 : 0];
+    return [
+      step(i, start, wait + 1000),
+      range(LOADER, start, wait),
+      span("aten::mm", start + wait, 1000),
+    ];
+  });
+  expect((await ofEvents(events)).verdict).toMatchObject({
+    is_clear: true,
+    headline: "75% of the time in 8 steps waits for the data loader",
+  });
+});
+
+// As PyTorch writes it: the kernels come last.
+const BY_THREAD = chromeTrace(gpuSteps({ waitUs: 100 }).sort((a, b) => b.pid - a.pid));
+
+test.each([
+  ["among its kernels", "a.json", BY_THREAD.slice(0, -400)],
+  ["before its kernels", "a.json", BY_THREAD.slice(0, BY_THREAD.length / 2)],
+  ["in its gzip stream", "a.json.gz", gzipSync(BY_THREAD).subarray(0, -40)],
+  ["before its events", "a.pt.trace.json", '{"schemaVersion": 1, "deviceProp'],
+  ["to nothing", "a.pt.trace.json", ""],
+  ["in its GPU's plane", "a.xplane.pb", GPU_SPACE.subarray(0, -9)],
+  ["to no plane", "a.xplane.pb", ""],
+])(
+  "a profile that is cut %s gets no verdict, and its peak is in doubt",
+  async (_, name, content) => {
+    const { answers, problems } = await readFiles(pool, { [name]: content }, reportOf);
+    expect(problems.map(({ code }) => code)).toEqual(["truncated"]);
+    const { bottleneck, verdict, allocations } = answers[`profile ${name}`];
+    expect([bottleneck, verdict.headline]).toEqual([
+      null,
+      "The record cannot tell: only a part of its file could be read",
+    ]);
+    for (const { notes } of allocations) expect(notes[0]).toContain("true peak may be higher");
+  },
+);
+
+test("a list that is left open is whole, and an XSpace may be gzipped", async () => {
+  const open = `${JSON.stringify(gpuSteps()).slice(0, -1)},\n`;
+  expect((await only({ "a.json": open })).bottleneck).toBe("input");
+  expect((await only({ "a.xplane.pb.gz": gzipSync(GPU_SPACE) })).bottleneck).toBe("compute");
+});
+
 test("a lane of many spans is reduced to its pixels", async () => {
   const events = repeated(20_000, (i) => span("a", 2 * i, 1));
   const { blocks } = await only({ "a.json": chromeTrace(events) }, (unit) =>

@@ -34,6 +34,9 @@ class TraceParser : public StreamReader {
   // Brings the trace up to date with all that was fed. A pass that is cut off has no End().
   virtual void Settle() {}
 
+  // Whether the file can have no events but those that were read. Call Settle() first.
+  virtual bool IsWhole() const { return !has_stopped_; }
+
  protected:
   virtual void Take(Bytes block) = 0;
 
@@ -87,7 +90,10 @@ class TraceReader final : public UnitReader {
   void Reset() override { is_settled_ = false; }
 
   const Trace* trace() override {
-    if (parser_ != nullptr && !std::exchange(is_settled_, true)) parser_->Settle();
+    if (parser_ != nullptr && !std::exchange(is_settled_, true)) {
+      parser_->Settle();
+      trace_.is_whole = parser_->IsWhole();
+    }
     return &trace_;
   }
 

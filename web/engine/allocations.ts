@@ -19,21 +19,24 @@ export function allocatorsOf(devices: AllocatorReport[]): Allocator[] {
 export const usualKeyOf = ({ format }: ProfileSummary): AllocationKey =>
   format === "cuda_snapshot" ? "source" : "op";
 
-export const UNLABELLED: Record<AllocationKey, string> = {
+const UNLABELLED: Record<AllocationKey, string> = {
   op: "outside any op",
   source: "no source recorded",
 };
 
 /** What a reader must know beside a peak, as sentences. */
-export function describeAllocator(device: AllocatorReport, { format }: ProfileSummary): string[] {
+export function describeAllocator(device: AllocatorReport, summary: ProfileSummary): string[] {
+  const { format, is_whole } = summary;
   const { name, peak_reserved_bytes: reserved, failure } = device;
   const isPartial = format === "chrome" && (name === "cpu" || !device.has_totals);
   return [
+    !is_whole && "Only a part of the file could be read, so the true peak may be higher.",
     failure && `An allocation of ${formatBytes(failure.bytes)} failed on ${name}: out of memory.`,
     reserved && `The allocator reserved up to ${formatBytes(reserved)}.`,
     isPartial &&
       "This counts only what was allocated while a profiler ran, so not the weights from before.",
-    format === "cuda_snapshot" && "A snapshot's history holds only the latest allocations.",
+    format === "cuda_snapshot" &&
+      "A snapshot's history holds only the latest allocations, if any, so an earlier peak may have been higher.",
     !device.has_addresses && "The profile has no addresses, so it cannot tell what was alive.",
   ].filter((line) => typeof line === "string");
 }

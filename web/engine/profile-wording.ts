@@ -16,7 +16,7 @@ import { PARTS, timeIn, totalOf } from "./step-parts.ts";
 export type Bottleneck = Exclude<StepPart, "idle">;
 
 export type Diagnosis = {
-  /** The largest cause, even if it is not clear. Null for a trace without ops. */
+  /** The largest cause, even if it is not clear. Null without ops, or with only a part of the file. */
   bottleneck: Bottleneck | null;
   /** Whether the record leaves no doubt that it is what slows the steps. */
   is_clear: boolean;
@@ -281,6 +281,22 @@ function conclusionOf(first: PartShare, outline: ProfileOutline): [string, strin
   }
 }
 
+const NO_OPS = {
+  headline: "The record cannot tell: it has no ops",
+  evidence: [],
+  advice: ["Check that the profiler was active while the steps ran."],
+};
+
+const INCOMPLETE = {
+  headline: "The record cannot tell: only a part of its file could be read",
+  evidence: [
+    "Profilers do not write in the order of time, so any step may lack ops, or all of its kernels.",
+  ],
+  advice: [
+    "Open it again once it is written or copied in full. If it is over a limit, record fewer steps.",
+  ],
+};
+
 /** A second cause of this share gets advice too. */
 const SEVERE_SHARE = 0.2;
 
@@ -288,9 +304,8 @@ export function diagnose(outline: ProfileOutline): Diagnosis {
   const { verdict, framework } = outline;
   const [first, ...others] = verdict.causes;
   if (!first) {
-    const headline = "The record cannot tell: it has no ops";
-    const advice = ["Check that the profiler was active while the steps ran."];
-    return { bottleneck: null, is_clear: false, share: null, headline, evidence: [], advice };
+    const words = verdict.doubt === "incomplete" ? INCOMPLETE : NO_OPS;
+    return { bottleneck: null, is_clear: false, share: null, ...structuredClone(words) };
   }
   const [headline, remedy] = conclusionOf(first, outline);
   const inSteps = totalOf(verdict.counted);

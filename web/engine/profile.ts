@@ -28,16 +28,16 @@ export const allOps = (unit: Unit, range_us: Interval | null = null): Promise<Ti
 export type JudgedProfile<Profile extends ProfileUnit = ProfileUnit> = Profile & {
   outline: ProfileOutline;
   diagnosis: Diagnosis;
-  /** Ranks that recorded the same steps have the same one. */
-  firstStep: string;
+  /** Ranks that recorded the same steps have one of the same name. */
+  firstStep: ProfiledStep | undefined;
 };
 
 export async function judgeProfile<Profile extends ProfileUnit>(
   profile: Profile,
 ): Promise<JudgedProfile<Profile>> {
   const outline = await profile.unit.ask("profile.outline", {});
-  const [first] = await profile.unit.ask("profile.steps", { count: 1 });
-  return { ...profile, outline, diagnosis: diagnose(outline), firstStep: first?.name ?? "" };
+  const [firstStep] = await profile.unit.ask("profile.steps", { count: 1 });
+  return { ...profile, outline, diagnosis: diagnose(outline), firstStep };
 }
 
 /** One after another, by name. */

@@ -18,14 +18,15 @@ struct ProfileSummary {
   uint32_t memory_events = 0;
   std::optional<uint32_t> rank;
   std::optional<uint32_t> world_size;
-  LOUPE_FIELDS(ProfileSummary, format, spans, memory_events, rank, world_size)
+  bool is_whole = true;
+  LOUPE_FIELDS(ProfileSummary, format, spans, memory_events, rank, world_size, is_whole)
 };
 
 // It is asked while the file is read, so it works nothing out.
 Result<ProfileSummary> SummariseProfile(const Scope& scope, const Nothing& /*arguments*/) {
   const Trace& trace = scope.trace();
-  return ProfileSummary{std::string(trace.format), trace.size(), trace.memory.size(), trace.rank,
-                        trace.world_size};
+  return ProfileSummary{std::string(trace.format), trace.size(),  trace.memory.size(), trace.rank,
+                        trace.world_size,          trace.is_whole};
 }
 
 const JudgedSteps& StepsOf(const Scope& scope) {

@@ -56,7 +56,9 @@ class StepJudge {
     CountOps();
     SplitWindows();
     FindGaps();
-    if (verdict_.host_ops + verdict_.kernels + other_ops_ > 0) {
+    if (!trace_.is_whole) {
+      verdict_.doubt = ProfileDoubt::kIncomplete;
+    } else if (verdict_.host_ops + verdict_.kernels + other_ops_ > 0) {
       RankCauses();
       verdict_.doubt = Doubt();
     }
@@ -64,6 +66,12 @@ class StepJudge {
   }
 
  private:
+  // The window in which a cause takes longest.
+  struct WorstWindow {
+    double cause_us = 0;
+    double all_us = 0;
+  };
+
   TimeRange RangeOf(uint32_t position) const {
     return {trace_.starts[steps_.spans[position]], trace_.end(steps_.spans[position])};
   }
@@ -180,6 +188,9 @@ class StepJudge {
       for (size_t part = 0; part < kCauses; ++part) {
         const double share = ShareOfCause(split, static_cast<StepPart>(part));
         millionths_[part].push_back(static_cast<int64_t>(share * 1e6));
+        if (share * split.Total() > worst_[part].cause_us) {
+          worst_[part] = {share * split.Total(), split.Total()};
+        }
       }
       if (i > 0 && windows_[i - 1].to < windows_[i].from) {
         verdict_.between.Add(analysis_.Split({windows_[i - 1].to, windows_[i].from}));
@@ -328,6 +339,14 @@ class StepJudge {
     return allocates || !trace_.gpu_name.empty() || analysis_.activities.has_launches;
   }
 
+  // A stall that comes back is no accident: a loader with four workers stalls every fourth step.
+  bool IsOfOneStep(const PartShare& cause) const {
+    const WorstWindow& worst = worst_[static_cast<size_t>(cause.part)];
+    const double all_us = verdict_.counted.Total();
+    return cause.median_share < cause.share / 2 &&
+           cause.share * all_us - worst.cause_us < cause.share / 2 * (all_us - worst.all_us);
+  }
+
   ProfileDoubt Doubt() const {
     const TimeSplit& counted = verdict_.counted;
     const PartShare& first = verdict_.causes[0];
@@ -348,7 +367,7 @@ class StepJudge {
         return ProfileDoubt::kUnrecorded;
       }
     }
-    if (first.median_share < first.share / 2) return ProfileDoubt::kUneven;
+    if (IsOfOneStep(first)) return ProfileDoubt::kUneven;
     const double next = verdict_.causes.size() > 1 ? verdict_.causes[1].share : 0;
     return first.share >= 0.35 && first.share >= (first.share >= 0.5 ? 1.2 : 1.5) * next
                ? ProfileDoubt::kNone
@@ -362,6 +381,7 @@ class StepJudge {
   std::vector<uint32_t> counted_;                         // Positions in steps_.
   std::vector<TimeRange> windows_;                        // The time that counts.
   std::array<std::vector<int64_t>, kCauses> millionths_;  // Each cause's share of each window.
+  std::array<WorstWindow, kCauses> worst_;
   std::vector<uint32_t> host_tracks_;
   uint32_t other_ops_ = 0;
 };

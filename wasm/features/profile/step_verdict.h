@@ -35,14 +35,16 @@ struct ProfiledStep {
 enum class ProfileDoubt : uint8_t {
   kNone,
   kNoOps,
+  kIncomplete,         // Only a part of the file was read. Files are not in the order of time.
   kDeviceNotRecorded,  // There is a GPU, and the trace has no kernel.
   kOutsideSteps,       // Most of the time lies between the steps.
   kUnrecorded,         // Most of the time lies in no op, range or frame.
-  kUneven,             // The part is large only in a few steps.
+  kUneven,             // The part is large only because of one step.
   kMixed,              // No part is much larger than the next.
 };
-LOUPE_ENUM(ProfileDoubt,
-           "none, no_ops, device_not_recorded, outside_steps, unrecorded, uneven, mixed")
+LOUPE_ENUM(
+    ProfileDoubt,
+    "none, no_ops, incomplete, device_not_recorded, outside_steps, unrecorded, uneven, mixed")
 
 // A stretch in which the device had nothing to do, or without a device the host.
 struct IdleGap {
@@ -80,8 +82,8 @@ struct PartShare {
 
 struct StepVerdict {
   ProfileDoubt doubt = ProfileDoubt::kNoOps;
-  std::vector<PartShare>
-      causes;  // The largest first, then others that are notable. Empty for kNoOps.
+  // The largest first, then others that are notable. Empty for kNoOps and kIncomplete.
+  std::vector<PartShare> causes;
 
   // Of the steps that count. Without steps, `counted` is from the first op to the last.
   uint32_t counted_steps = 0;

@@ -47,6 +47,13 @@ void ChromeParser::Settle() {
   importer_.PairEdges();
 }
 
+bool ChromeParser::IsWhole() const {
+  if (trace().is_full() || place_ == Place::kAfterDamage) return false;
+  // A bare list need not be closed.
+  if (place_ == Place::kEvents) return is_bare_list_ && buffer_.empty();
+  return place_ == Place::kDone || is_trace_.value_or(false);
+}
+
 void ChromeParser::End() {
   if (has_stopped()) return;
   Parse();

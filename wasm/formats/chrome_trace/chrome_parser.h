@@ -19,6 +19,7 @@ class ChromeParser final : public TraceParser {
 
   void End() override;
   void Settle() override;
+  bool IsWhole() const override;
 
   // Whether a file that begins with `head` is a trace. nullopt if `head` is too short to tell.
   static std::optional<bool> IsTrace(Bytes head);

@@ -53,14 +53,17 @@ void FindChromeTraces(const Paths& paths, Heads& heads, Discovery& found) {
     if (!is_likely && (misses >= kMostUnlikelyInAll || folder_misses >= kMostUnlikelyInFolder)) {
       continue;
     }
+    const bool is_profilers = name.find(".trace.") != Bytes::npos;
     std::optional<bool> is_trace;
     for (uint32_t size = kHeadBytes;; size *= 16) {
       const std::optional<Bytes> head = heads.Of(path, size);
       if (!head) break;
-      if (auto stub = StubFileProblem(path, *head); stub && name.find(".trace.") != Bytes::npos) {
+      if (auto stub = StubFileProblem(path, *head); stub && is_profilers) {
         found.problems.push_back(*std::move(stub));
       }
       is_trace = ChromeParser::IsTrace(head->substr(0, size));
+      // It has only just been begun, and its reader will say so.
+      if (!is_trace && head->size() < size && is_profilers) is_trace = true;
       if (is_trace || head->size() < size) break;
       const bool is_kineto = head->substr(0, 100).find("\"schemaVersion\"") != Bytes::npos;
       if (size >= (is_likely || is_kineto ? kLikelyHeadBytes : kUnlikelyHeadBytes)) break;

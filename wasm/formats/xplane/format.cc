@@ -23,8 +23,12 @@ class XSpaceParser final : public TraceParser {
     trace.ticks_per_us = 1e6;
   }
 
+  bool IsWhole() const override {
+    return !has_stopped() && fed_bytes() > 0 && header_.empty() && !size_;
+  }
+
   void End() override {
-    if (has_stopped() || (header_.empty() && !size_)) return;
+    if (has_stopped() || IsWhole()) return;
     SetTail(offset_, "is cut short in the plane at byte " + WithCommas(offset_) +
                          ", which is left out because a plane's names come last. It may still be "
                          "being written or copied.");
@@ -95,7 +99,8 @@ class XSpaceParser final : public TraceParser {
 
 void FindXSpaces(const Paths& paths, Heads& heads, Discovery& found) {
   for (const std::string& path : paths) {
-    if (!WithoutDownloadMark(path).ends_with(".xplane.pb")) continue;
+    const std::string name = WithoutDownloadMark(path);
+    if (!name.ends_with(".xplane.pb") && !name.ends_with(".xplane.pb.gz")) continue;
     // An XSpace begins with a line end and a length, which may look like text.
     const Bytes head = heads.Of(path).value_or("");
     if (auto stub = head.starts_with('\n') ? std::nullopt : StubFileProblem(path, head)) {

@@ -156,6 +156,7 @@ class Trace {
   std::string_view format;
   double ticks_per_us = 1000;  // The unit of all times and lengths.
   bool has_clock = true;       // If not, times only number the memory events.
+  bool is_whole = true;        // If not, the file has, or will have, events that are not here.
   TracedFramework framework = TracedFramework::kUnknown;
   std::optional<uint32_t> rank;
   std::optional<uint32_t> world_size;

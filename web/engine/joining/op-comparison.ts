@@ -46,7 +46,10 @@ export async function compareOps(a: JudgedProfile, b: JudgedProfile): Promise<Op
       ? `, ${formatShare(Math.abs(to / from - 1))} ${to > from ? "longer" : "shorter"}`
       : "";
   const what = is_per_step ? "The median step" : "Not both have steps. The recording";
-  const message = `${what} went from ${formatMicros(from)} to ${formatMicros(to)}${change}.`;
+  const lacking = [a, b]
+    .filter(({ summary }) => !summary.is_whole)
+    .map(({ name }) => ` Only a part of ${name} could be read, so its ops' times are too low.`);
+  const message = `${what} went from ${formatMicros(from)} to ${formatMicros(to)}${change}.${lacking.join("")}`;
   return { is_per_step, message, ops };
 }
 

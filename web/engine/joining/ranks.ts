@@ -33,12 +33,21 @@ function labelOf({ name, summary }: JudgedProfile): string | undefined {
   return isOfHost ? baseName(name).replace(/\.xplane\.pb$/, "") : undefined;
 }
 
-function rankOf<Profile extends JudgedProfile>(profile: Profile, label: string): Rank<Profile> {
-  const { counted, counted_steps } = profile.outline.verdict;
-  const steps = Math.max(counted_steps, 1);
-  const parts_us = counted.parts_us.map((us) => us / steps);
-  const step_us = parts_us.reduce((a, b) => a + b, 0);
-  return { profile, label, step_us, parts_us, collective_us: counted.collective_us / steps };
+type Member<Profile> = Pick<Rank<Profile>, "profile" | "label">;
+
+/** While one rank warms up the others wait in a collective, so that step counts for none of them. */
+function ranksOf<Profile extends JudgedProfile>(job: Member<Profile>[]): Rank<Profile>[] {
+  const hasWarmUp = job.some(({ profile }) => profile.outline.verdict.warm_up);
+  return job.map(({ profile, label }) => {
+    const { counted, counted_steps, warm_up } = profile.outline.verdict;
+    const skipped = hasWarmUp && !warm_up && counted_steps > 1 ? profile.firstStep?.split : null;
+    const steps = Math.max(counted_steps - (skipped ? 1 : 0), 1);
+    const meanOf = (us: number, skippedUs = 0) => Math.max(us - skippedUs, 0) / steps;
+    const parts_us = counted.parts_us.map((us, i) => meanOf(us, skipped?.parts_us[i]));
+    const step_us = parts_us.reduce((a, b) => a + b, 0);
+    const collective_us = meanOf(counted.collective_us, skipped?.collective_us);
+    return { profile, label, step_us, parts_us, collective_us };
+  });
 }
 
 /** A collective includes the wait for the last rank to join it, so that rank's is the shortest. */
@@ -47,13 +56,16 @@ function judgeRanks<Profile extends JudgedProfile>(ranks: Rank<Profile>[]): Rank
   const first = ranks.reduce((a, b) => (b.collective_us > a.collective_us ? b : a));
   const lag = first.collective_us - last.collective_us;
   const size = first.profile.summary.world_size ?? 0;
-  const missing = size > ranks.length ? ` Only ${ranks.length} of ${size} ranks are here.` : "";
+  const lacksRanks = size > ranks.length;
+  const missing = lacksRanks
+    ? ` Only ${ranks.length} of ${size} ranks are here, and all of them may be waiting for another.`
+    : "";
   if (last.collective_us === 0) {
     const message = `The record cannot tell which rank is slowest: ${last.label} has no collective.`;
     return { ranks, straggler: undefined, message };
   }
   if (lag < LEAST_LAG * first.step_us) {
-    const message = `No rank holds the others up: their times in collectives are within ${formatMicros(lag)} of each other.${missing}`;
+    const message = `${lacksRanks ? "None of these ranks" : "No rank"} holds the others up: their times in collectives are within ${formatMicros(lag)} of each other.${missing}`;
     return { ranks, straggler: undefined, message };
   }
   const excess = (part: StepPart) =>
@@ -64,7 +76,7 @@ function judgeRanks<Profile extends JudgedProfile>(ranks: Rank<Profile>[]): Rank
     excess(part) > lag / 2 && part !== "communication"
       ? ` It has ${formatMicros(excess(part))} more ${part === "transfer" ? "copy" : part} time.`
       : "";
-  const message = `The straggler is ${last.label}: ${first.label} waits ${formatMicros(lag)}${each} longer in collectives.${why}${missing}`;
+  const message = `The straggler${lacksRanks ? " among these ranks" : ""} is ${last.label}: ${first.label} waits ${formatMicros(lag)}${each} longer in collectives.${why}${missing}`;
   return { ranks, straggler: last, message };
 }
 
@@ -73,15 +85,15 @@ function judgeRanks<Profile extends JudgedProfile>(ranks: Rank<Profile>[]): Rank
  * only in a rank's number. If a rank has two such files, they are of two jobs and none is compared.
  */
 export function ranksAmong<Profile extends JudgedProfile>(profiles: Profile[]): Ranks<Profile>[] {
-  const jobs = new Map<string, Rank<Profile>[]>();
+  const jobs = new Map<string, Member<Profile>[]>();
   for (const profile of profiles) {
     const label = labelOf(profile);
-    if (label === undefined || profile.outline.verdict.doubt === "no_ops") continue;
+    if (label === undefined || profile.diagnosis.bottleneck === null) continue;
     const folder = folderOf(profile.name).replace(/(rank|worker|node|host)[-_]?\d+/gi, "$1");
-    const key = JSON.stringify([folder, profile.summary.world_size, profile.firstStep]);
-    jobs.set(key, [...(jobs.get(key) ?? []), rankOf(profile, label)]);
+    const key = JSON.stringify([folder, profile.summary.world_size, profile.firstStep?.name]);
+    jobs.set(key, [...(jobs.get(key) ?? []), { profile, label }]);
   }
   return [...jobs.values()]
     .filter((job) => job.length > 1 && new Set(job.map(({ label }) => label)).size === job.length)
-    .map((job) => judgeRanks(job.sort((a, b) => compareNames(a.label, b.label))));
+    .map((job) => judgeRanks(ranksOf(job.sort((a, b) => compareNames(a.label, b.label)))));
 }

@@ -4,7 +4,7 @@ export type Bottleneck = "input" | "compute" | "communication" | "transfer" | "h
 export type StepParts = Record<Bottleneck | "idle", number>;
 
 export interface ProfileVerdict {
-  /** The largest cause, even if it is not clear. Null without ops. */
+  /** The largest cause, even if it is not clear. Null without ops, or with only a part of the file. */
   bottleneck: Bottleneck | null;
   /** Whether the record leaves no doubt that it is what slows the steps. */
   isClear: boolean;

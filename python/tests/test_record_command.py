@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-
 import tensorloupe
 
 PACKAGE = str(Path(tensorloupe.__file__).parents[1])

@@ -59,7 +59,7 @@ test("the heat map reads out a layer's growth, and leads to its chart", async ()
   for (const key of Array(8).fill("ArrowDown").concat(Array(6).fill("ArrowRight")))
     await page.keyboard.press(key);
   await expectText(page.locator(".heat-footer output")).toBe(
-    "layer_7/grad_norm · step 6 · 16, 8 times the 2 of its first points",
+    "layer_7/grad_norm · step 6 · 16, 8 times the 2 of its first nonzero points",
   );
   expect(await seriousFaults(page)).toEqual([]);
   await page.keyboard.press("Enter");

@@ -93,14 +93,14 @@ function describeCell(drawn: Drawn, cell: number | null): string {
   if (cell === null) {
     const shared =
       tags.length > map.rows ? `${formatCount(tags.length)} tags share these rows. ` : "";
-    return `${shared}A cell shows its NaN, or else its largest point. Click one for its chart.`;
+    return `${shared}A cell shows its first NaN or Inf, or else its point farthest from zero. Click one for its chart.`;
   }
   const point = pointAt(drawn, cell);
   if (!point) return "Nothing was logged here.";
   const { tag, step, value, start } = point;
   const growth = Math.abs(value) / start;
   const against = Number.isFinite(growth)
-    ? `, ${formatNumber(growth, 3)} times the ${formatNumber(start, 3)} of its first points`
+    ? `, ${formatNumber(growth, 3)} times the ${formatNumber(start, 3)} of its first nonzero points`
     : "";
   return `${tag} · step ${formatCount(step)} · ${formatNumber(value)}${against}`;
 }

@@ -43,10 +43,11 @@ test("only graphs count as models, and other .pb files cause no notice", async (
     "empty.pb": "",
   });
   const { units, problems } = await openFolder(folder);
-  expect(units.map(({ plan }) => plan.name)).toEqual([
-    "frozen.pb",
-    "renamed.pb",
-    "saved/saved_model.pb",
+  expect(units.map(({ plan }) => `${plan.kind} ${plan.name}`)).toEqual([
+    "model frozen.pb",
+    "model renamed.pb",
+    "model saved/saved_model.pb",
+    "profile host.xplane.pb",
   ]);
   expect(await problems()).toEqual([]);
 });

@@ -32,8 +32,8 @@ import { isSpelledFrom, respelled, wordsOf } from "./save-filters.ts";
 import { currentView } from "./views.ts";
 
 /**
- * These say how to draw, and nothing of any unit. "reload_interval" and "max_reload_threads" do not
- * apply to a saved page.
+ * These say how to draw, and nothing of any unit. "reload_interval", "max_reload_threads" and
+ * "example" do not apply to a saved page.
  */
 const SETTINGS = [
   ["v", "smoothing", "log", "clip", "replaced", "superseded_media", "centre", "band", "link"],

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { SearchBox } from "../../widgets/controls.tsx";
 import { Details } from "./details.tsx";
 import { Matches, matchAt } from "./matches.tsx";
@@ -7,18 +7,21 @@ import { identityOf, type Shown } from "./shown.ts";
 
 export function Sidebar({ shown }: { shown: Shown }) {
   const text = search.value.trim();
-  const [row, setRow] = useState<number | null>(null);
   // Going to a match in a function keeps the search where it began, so that the list stays.
-  const [visit, setVisit] = useState<{ from: string[]; trails: string[] }>();
+  const [visit, setVisit] = useState<{
+    from: string[];
+    trails: string[];
+    text: string;
+    row: number;
+  }>();
   const from = visit?.trails.includes(String(shown.trail)) ? visit.from : shown.trail;
-  useEffect(() => setRow(null), [text, String(from)]);
+  const row = visit?.from === from && visit.text === text ? visit.row : null;
   // The list of matches reports a search that fails.
   async function goTo(wanted: number) {
     const found = await matchAt(shown, { from, text }, wanted).catch(() => undefined);
     if (!found) return;
     const trail = [...from, ...found.match.functions];
-    setVisit({ from, trails: [String(shown.trail), String(trail)] });
-    setRow(found.row);
+    setVisit({ from, trails: [String(shown.trail), String(trail)], text, row: found.row });
     if (String(trail) === String(shown.trail)) select(shown.scene, found.match.name);
     else showFunctions(trail, found.match.name);
   }

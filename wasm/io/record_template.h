@@ -1,6 +1,4 @@
-// The fastest path of every reader. A writer spells a kind of record the same way each time, apart
-// from a few numbers, so a record can be recognised by comparing it with an earlier one. A CRC is
-// linear, so its checksum then follows from the earlier one's and from the numbers alone.
+// Recognises a record, and verifies its checksum, by comparing it with an earlier one.
 #pragma once
 
 #include <cstdint>

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, cpSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { EVENT_FILE, event } from "../support/records.mjs";
 import { untilState } from "../support/site.mjs";
 import { CLI, cpuMsOf, peakBytesOf } from "./command.mjs";
@@ -52,6 +53,7 @@ export async function* following({ data, site }) {
     await openFolder(page, folder, { byDrop: true });
     return follow("in the page", page, folder, () => browserCpuMs(browser));
   });
+  await setTimeout(3000); // A folder that has only just changed would be listed once more.
   const launcher = spawn(process.execPath, [CLI, "--logdir", folder, "--port=0"]);
   try {
     const [address] = /http:\S+/.exec((await once(launcher.stdout, "data"))[0]);

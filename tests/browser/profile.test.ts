@@ -14,7 +14,7 @@ const lane = (page, name) => page.getByRole("application", { name });
 test("a profile opens on its verdict, and a search leads to one kernel and its launch", async () => {
   const page = await open([makeFolder(SLOW_LOADER)]);
   await expectText(region(page, "Verdict")).toMatch(
-    /^64% of each step waits for the data loader Input 64% 19.2 ms .* num_workers/,
+    /^64% of each step waits for the data loader Input 64% 6.4 ms a step .* num_workers/,
   );
   await page.getByLabel("Search ops").fill("SGEMM");
   await expectText(rows(page, "Ops")).toBe(`9 ms 9 ms 3 ${GEMM}`);

@@ -28,7 +28,9 @@ function Verdict({ profile: { diagnosis, outline } }: { profile: Judged }) {
   return (
     <section class="profile-verdict" aria-label="Verdict">
       <h2>{diagnosis.headline}</h2>
-      {diagnosis.bottleneck && <LabelledSplit split={outline.verdict.counted} />}
+      {diagnosis.bottleneck && (
+        <LabelledSplit split={outline.verdict.counted} steps={outline.verdict.counted_steps} />
+      )}
       <div>
         <ul aria-label="Evidence">
           {diagnosis.evidence.map((line) => (

@@ -33,8 +33,8 @@ export const Swatch = ({ part }: { part: string }) => (
   <span class="swatch" style={{ background: `var(--part-${part})` }} />
 );
 
-/** With the legend that the other bars and the timeline share. */
-export function LabelledSplit({ split }: { split: Parts }) {
+/** With the legend that the other bars and the timeline share. Of several `steps` it gives the mean. */
+export function LabelledSplit({ split, steps = 0 }: { split: Parts; steps?: number }) {
   return (
     <div class="profile-split">
       <SplitBar split={split} />
@@ -42,7 +42,9 @@ export function LabelledSplit({ split }: { split: Parts }) {
         {partsIn(split).map(({ part, title, us, share }) => (
           <li key={part}>
             <Swatch part={part} /> {title} {formatShare(share)}{" "}
-            <span class="muted">{formatMicros(us)}</span>
+            <span class="muted">
+              {steps > 1 ? `${formatMicros(us / steps)} a step` : formatMicros(us)}
+            </span>
           </li>
         ))}
       </ul>

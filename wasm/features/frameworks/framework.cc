@@ -7,9 +7,6 @@
 
 namespace loupe {
 
-extern const Framework kPyTorch;
-extern const Framework kTensorFlow;
-
 namespace {
 
 constexpr std::array kFrameworks = {&kPyTorch, &kTensorFlow};

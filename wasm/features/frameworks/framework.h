@@ -121,6 +121,9 @@ struct Framework {
   std::string_view recipe;
 };
 
+extern const Framework kPyTorch;
+extern const Framework kTensorFlow;
+
 // The TensorFlow one, unless the dump names another that is known.
 const Framework& FrameworkOf(const Dump& dump);
 

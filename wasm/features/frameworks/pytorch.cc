@@ -157,12 +157,12 @@ constexpr auto kPyTorchRemedies = std::to_array<RemedyText>({
 
 }  // namespace
 
-extern const Framework kPyTorch = {.name = "pytorch",
-                                   .kinds = kPyTorchKinds,
-                                   .records_outputs = true,
-                                   .blames_conversion = true,
-                                   .reasons = kPyTorchReasons,
-                                   .remedies = kPyTorchRemedies,
-                                   .recipe = "python -m tensorloupe record --out debug train.py"};
+const Framework kPyTorch = {.name = "pytorch",
+                            .kinds = kPyTorchKinds,
+                            .records_outputs = true,
+                            .blames_conversion = true,
+                            .reasons = kPyTorchReasons,
+                            .remedies = kPyTorchRemedies,
+                            .recipe = "python -m tensorloupe record --out debug train.py"};
 
 }  // namespace loupe

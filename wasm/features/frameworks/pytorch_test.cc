@@ -4,8 +4,6 @@
 
 namespace loupe {
 
-extern const Framework kPyTorch;
-
 namespace {
 
 TEST(PyTorch, OpInPlaceIsOfTheFamilyOfTheOtherUnlessItIsListedItself) {

@@ -298,7 +298,7 @@ OpContext TensorFlowContext(const Code& code, uint32_t stack, std::string_view o
 
 }  // namespace
 
-extern const Framework kTensorFlow = {
+const Framework kTensorFlow = {
     .kinds = kTensorFlowKinds,
     .composites = kTensorFlowComposites,
     .context_of = TensorFlowContext,

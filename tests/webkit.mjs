@@ -66,7 +66,10 @@ async function walk(send, site, pictures) {
   await send("POST", "/url", { url: site.address });
   await evaluate(() => {
     globalThis.faults = [];
-    addEventListener("error", ({ message }) => faults.push(message));
+    addEventListener("error", ({ message }) => {
+      // This one is no exception. It says that a size will be reported in the next frame.
+      if (!message.startsWith("ResizeObserver loop")) faults.push(message);
+    });
     addEventListener("unhandledrejection", ({ reason }) => faults.push(String(reason)));
   });
   await eventually(() => click("button", "Try an example"));

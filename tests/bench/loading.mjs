@@ -33,15 +33,16 @@ async function scalars([work, options, least], { data, site, rounds }) {
   const folder = inCache(eventsFolder(data, options));
   // The legend must count every point of a tag.
   const points = new RegExp(`^${options.steps.toLocaleString("en-US")}$`);
+  const isFewFiles = (options.runs ?? 1) < 1000;
   const figures = await medians(
     rounds,
     () => timePage(site, folder, points),
     () => timeRustLoader(folder),
-    () => timeBareRead(folder),
+    () => (isFewFiles ? timeBareRead(folder) : {}),
   );
   return [
     speedRow(work, figures.load, "Rust loader", figures.rust, least),
-    ...(options.runs >= 1000 ? [] : [bareRow(figures)]),
+    ...(isFewFiles ? [bareRow(figures)] : []),
     ...whileLoading(figures),
   ];
 }

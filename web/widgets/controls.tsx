@@ -5,7 +5,7 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Problem } from "#api";
 import { describeProblem } from "../engine/problem.ts";
 import { isRefusedPattern, matcherOf } from "../state/patterns.ts";
-import { Popover } from "./popover.tsx";
+import { closePopover, Popover } from "./popover.tsx";
 import { useHotkeys } from "./use-hotkeys.ts";
 import { Cell, VirtualList } from "./virtual-list.tsx";
 import "./controls.css";
@@ -115,7 +115,7 @@ function SearchedOptions<T>({ label, value, options, onChange }: ChoiceProps<T>)
   const place = listed.findIndex(([option]) => option === marked);
   function choose(from: Element, option: (typeof listed)[number] | undefined) {
     if (!option) return;
-    from.closest<HTMLElement>("[popover]")?.hidePopover();
+    closePopover(from);
     onChange(option[0]);
   }
   return (

@@ -19,6 +19,10 @@ type Props = {
   children: ComponentChildren;
 };
 
+/** Closes the panel that an element lies in. */
+export const closePopover = (inside: Element | null): void =>
+  inside?.closest<HTMLElement>("[popover]")?.hidePopover();
+
 /** A button that opens a panel below itself. Escape, or a click elsewhere, closes it. */
 export function Popover(props: Props) {
   const { label, face, hasWords, class: className = "button", clears, children } = props;

@@ -10,7 +10,7 @@ import {
 } from "../../state/chart-arrangement.ts";
 import { zooms } from "../../state/scalars-link.ts";
 import { Dropdown } from "../../widgets/controls.tsx";
-import { Popover } from "../../widgets/popover.tsx";
+import { closePopover, Popover } from "../../widgets/popover.tsx";
 import { drawingOf } from "./asking.ts";
 import type { Chart } from "./charts.ts";
 import { xAxisOptions } from "./scalar-controls.tsx";
@@ -142,7 +142,7 @@ function ArrangeFields({ chart }: { chart: Chart }) {
     });
   }
   function reset({ currentTarget }: { currentTarget: Element }) {
-    currentTarget.closest<HTMLElement>("[popover]")?.hidePopover();
+    closePopover(currentTarget);
     batch(() => {
       if (own.x) setX("");
       set(null);

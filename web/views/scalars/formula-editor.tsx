@@ -6,6 +6,7 @@ import { expanded } from "../../state/scalars-link.ts";
 import { setter } from "../../state/setter.ts";
 import { trainings } from "../../state/units.ts";
 import { Dropdown, ProblemNote } from "../../widgets/controls.tsx";
+import { closePopover } from "../../widgets/popover.tsx";
 import { useQuery } from "../../widgets/use-query.ts";
 import { baseline, checkFormula, derivedKey, metricNames } from "./derived.ts";
 import { baselineName, formulas } from "./settings.ts";
@@ -47,7 +48,7 @@ export function FormulaEditor({ old }: { old?: string }) {
       input.current?.focus();
       return input.current?.setSelectionRange(check.mistake.from, check.mistake.to);
     }
-    input.current?.closest<HTMLElement>("[popover]")?.hidePopover();
+    closePopover(input.current);
     setFormula(text.trim(), old);
     if (old === undefined) document.querySelector(".chart-grid")?.scrollTo({ top: 0 });
   }

@@ -2,7 +2,7 @@ import { ListPlus } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { matcherOf } from "../../state/patterns.ts";
 import { SearchBox } from "../../widgets/controls.tsx";
-import { Popover } from "../../widgets/popover.tsx";
+import { closePopover, Popover } from "../../widgets/popover.tsx";
 import { scalarTags } from "./charts.ts";
 import { toggled } from "./settings.ts";
 
@@ -16,7 +16,7 @@ function TagChoices({ action, tags, onPick }: Props) {
   const matches = matcherOf(filter);
   const listed = scalarTags.value.filter(({ tag }) => matches(tag));
   function confirm({ currentTarget }: { currentTarget: Element }) {
-    currentTarget.closest<HTMLElement>("[popover]")?.hidePopover();
+    closePopover(currentTarget);
     onPick(chosen);
   }
   return (

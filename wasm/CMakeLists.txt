@@ -43,8 +43,11 @@ if(EMSCRIPTEN)
   else()
     # Copies of one template then lie together, which takes 7% off the gzipped module. The map keeps
     # the names until that pass has run, and no longer. Its "no output file" warning is harmless.
-    target_link_options(core PRIVATE
-      --emit-symbol-map -sBINARYEN_EXTRA_PASSES=reorder-functions-by-name)
+    set(passes reorder-functions-by-name)
+    # Browsers use optimised code only from a function's next call on. Binaryen would merge a busy
+    # function into its only caller, which may be called once, and so run unoptimised to its end.
+    string(APPEND passes ,--one-caller-inline-max-function-size=60)
+    target_link_options(core PRIVATE --emit-symbol-map -sBINARYEN_EXTRA_PASSES=${passes})
   endif()
   add_custom_command(TARGET core POST_BUILD
     COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/scripts/write-api-types.mjs ${PROJECT_BINARY_DIR})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -25,6 +26,19 @@ class Column {
     if (size_ == capacity_) Grow();
     last_page_[size_ % kPageRows] = value;
     ++size_;
+  }
+
+  // Appends `row_at(0)` to `row_at(count - 1)`, a page at a time.
+  template <typename RowAt>
+  void Append(uint32_t count, RowAt row_at) {
+    for (uint32_t done = 0; done < count;) {
+      if (size_ == capacity_) Grow(count - done);
+      const uint32_t more = std::min(count - done, capacity_ - size_);
+      T* rows = last_page_ + size_ % kPageRows;
+      for (uint32_t i = 0; i < more; ++i) rows[i] = row_at(done + i);
+      size_ += more;
+      done += more;
+    }
   }
 
   // Requires a row. Its room is used again.
@@ -53,14 +67,14 @@ class Column {
   static constexpr uint32_t kPageRows = 4096;
   static constexpr uint32_t kFirstRows = 8;
 
-  [[gnu::noinline]] void Grow() {
+  [[gnu::noinline]] void Grow(uint32_t wanted_rows = 1) {
     if (capacity_ >= kPageRows) {
       pages_.push_back(std::make_unique_for_overwrite<T[]>(kPageRows));
       last_page_ = pages_.back().get();
       capacity_ += kPageRows;
       return;
     }
-    const uint32_t capacity = std::max(kFirstRows, capacity_ * 2);
+    const uint32_t capacity = std::bit_ceil(std::clamp(size_ + wanted_rows, kFirstRows, kPageRows));
     auto page = std::make_unique_for_overwrite<T[]>(capacity);
     pages_.resize(1);
     std::copy_n(pages_[0].get(), size_, page.get());

@@ -32,18 +32,16 @@ Tables MakeTables() noexcept {
 // Dividing by this multiple takes five XORs a lane, and leaves 209 lanes for the tables.
 using Lane = uint32_t __attribute__((vector_size(16)));
 constexpr size_t kDegree = 209;
-constexpr std::array<size_t, 5> kLags = {kDegree - 144, kDegree - 54, kDegree - 39, kDegree - 14,
-                                         kDegree};
 
 uint32_t ByLanes(uint32_t crc, const char* at, size_t lanes) {
   constexpr size_t kBatch = 1024;
   std::array<Lane, kDegree + kBatch> window;  // The quotient's latest lanes.
   std::fill_n(window.begin(), kDegree, Lane{});
   window[0][0] = crc;  // Only the first lane looks this far back.
+  // WebAssembly folds an offset into a load only if it is positive.
   const auto next_lane = [&](size_t i) {
-    const Lane* here = &window[kDegree + i];
-    return Load<Lane>(at + i * sizeof(Lane)) ^ *(here - kLags[0]) ^ *(here - kLags[1]) ^
-           *(here - kLags[2]) ^ *(here - kLags[3]) ^ *(here - kLags[4]);
+    const Lane* back = &window[i];
+    return Load<Lane>(at + i * sizeof(Lane)) ^ back[0] ^ back[14] ^ back[39] ^ back[54] ^ back[144];
   };
   for (size_t left = lanes - kDegree; left > 0;) {
     const size_t count = std::min(left, kBatch);

@@ -55,6 +55,12 @@ class RecordTemplate {
     return Load<uint32_t>(payload + payload_bytes_) == MaskCrc(crc);
   }
 
+  // MatchesStartOf() for `count` places that lie `stride` bytes apart, from the start of `data`.
+  // Returns how many match before the first that does not. It is faster for each, because every
+  // part of the template is fetched once for all. Requires count <= kMostAtOnce.
+  uint32_t CountMatches(Bytes data, uint32_t stride, uint32_t count) const;
+  static constexpr uint32_t kMostAtOnce = 64;
+
   uint32_t payload_bytes() const { return payload_bytes_; }
 
  private:

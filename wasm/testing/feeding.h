@@ -42,11 +42,11 @@ class CountingSink final : public RecordSink {
 
 // Scans a file in blocks that are cut anywhere. Each is a copy, so that ASan sees a read past it.
 inline void FeedInBlocks(Bytes content, uint32_t file, RecordSink& sink, Diagnostics& diagnostics,
-                         Random& random) {
+                         Random& random, uint32_t most_bytes = 3000) {
   RecordScanner scanner(file, "file", sink, diagnostics);
   scanner.Begin(content.size());
   while (!content.empty()) {
-    const Bytes next = content.substr(0, 1 + random.Below(3000));
+    const Bytes next = content.substr(0, 1 + random.Below(most_bytes));
     const std::vector<char> block(next.begin(), next.end());
     scanner.Feed(Bytes(block.data(), block.size()));
     content.remove_prefix(block.size());

@@ -40,6 +40,11 @@ class RunReader final : public RecordSink {
     ScalarTemplate scalar_template;
   };
 
+  // A round is one record of each tag, from the successor of last_tag_ to that tag itself. Given
+  // that one of `round_bytes` has just been taken, this takes more from the start of `data`, tag by
+  // tag, and returns how many.
+  uint32_t TakeRounds(Bytes data, uint32_t round_bytes);
+
   uint32_t SessionIn(uint32_t file);
   bool AddFamiliarScalars(uint32_t session);
   uint32_t FindTag(Bytes tag);

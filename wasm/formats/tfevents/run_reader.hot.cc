@@ -1,5 +1,7 @@
 #include "formats/tfevents/run_reader.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <string>
@@ -64,20 +66,66 @@ void RunReader::OnRecord(Bytes payload, const RecordPlace& place) {
 size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
   if (tags_.empty()) return 0;
   const uint32_t session = SessionIn(file);
+  const uint32_t last_of_round = last_tag_;
   Bytes rest = data;
+  size_t round_begins_with = rest.size();
   for (;;) {
     const uint32_t id = tags_[last_tag_].usual_successor;
     const auto& [series, plain_in_session, successor, scalar_template] = tags_[id];
     if (plain_in_session != session || !scalar_template.record_template().MatchesStartOf(rest))
       return data.size() - rest.size();
     const char* payload = rest.data() + kHeaderBytes;
-    rest.remove_prefix(scalar_template.record_template().payload_bytes() + kFramingBytes);
+    rest.remove_prefix(scalar_template.record_bytes());
     last_tag_ = id;
     const int64_t step = scalar_template.StepIn(payload);
     if (GoesBack(step)) PurgeTag(series->tag(), step);
     series->AppendScalar(step, ScalarTemplate::WallTimeIn(payload), scalar_template.dtype(),
                          scalar_template.NumberIn(payload));
+    // Where a step back purges, the order of the tags' records matters.
+    if (id != last_of_round || !purges_on_start_) continue;
+    const size_t round_bytes = round_begins_with - rest.size();
+    while (const uint32_t rounds = TakeRounds(rest, round_bytes)) {
+      rest.remove_prefix(rounds * round_bytes);
+    }
+    round_begins_with = rest.size();
   }
+}
+
+uint32_t RunReader::TakeRounds(Bytes data, uint32_t round_bytes) {
+  constexpr uint32_t kMost = RecordTemplate::kMostAtOnce;
+  constexpr uint32_t kFewest = 12;  // Fewer are quicker to take one record at a time.
+  uint32_t rounds = std::min<size_t>(kMost, data.size() / round_bytes);
+  const ScalarTemplate& first = tags_[tags_[last_tag_].usual_successor].scalar_template;
+  if (rounds < kFewest ||
+      !first.record_template().MatchesStartOf(data.substr((kFewest - 1) * round_bytes))) {
+    return 0;
+  }
+  for (uint32_t at = 0, id = last_tag_; at < round_bytes && rounds > 0;) {
+    id = tags_[id].usual_successor;
+    const ScalarTemplate& expected = tags_[id].scalar_template;
+    rounds = expected.record_template().CountMatches(data.substr(at), round_bytes, rounds);
+    at += expected.record_bytes();
+  }
+  if (rounds == 0) return 0;
+
+  std::array<int64_t, kMost> steps;
+  std::array<double, kMost> wall_times;
+  std::array<double, kMost> numbers;
+  for (uint32_t at = 0, id = last_tag_; at < round_bytes;) {
+    id = tags_[id].usual_successor;
+    const ScalarTemplate& expected = tags_[id].scalar_template;
+    for (uint32_t round = 0; round < rounds; ++round) {
+      const char* payload = &data[round * round_bytes + at + kHeaderBytes];
+      steps[round] = expected.StepIn(payload);
+      wall_times[round] = ScalarTemplate::WallTimeIn(payload);
+      numbers[round] = expected.NumberIn(payload);
+    }
+    tags_[id].series->AppendScalars({steps.data(), rounds}, {wall_times.data(), rounds},
+                                    expected.dtype(), {numbers.data(), rounds});
+    last_summary_step_ = steps[rounds - 1];
+    at += expected.record_bytes();
+  }
+  return rounds;
 }
 
 uint32_t RunReader::SessionIn(uint32_t file) {
@@ -163,7 +211,10 @@ void RunReader::Decode(Bytes payload, const RecordPlace& place) {
       if (GoesBack(event.step())) {
         for (const auto& value : event.summary().value()) PurgeTag(value.tag(), event.step());
       }
-      for (int i = 0; i < event.summary().value_size(); ++i) AddValue(event, i, place);
+      for (int i = 0; i < event.summary().value_size(); ++i) {
+        EmptyStrings(*event.mutable_summary()->mutable_value(i));
+        AddValue(event, i, place);
+      }
       break;
     default:
       break;

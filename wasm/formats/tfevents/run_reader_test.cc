@@ -256,6 +256,7 @@ std::string Describe(const Log& log) {
   for (uint32_t id = 0; id < log.run.series.size(); ++id) {
     const Series& series = log.run.series[id];
     text.append("\n").append(series.tag()).append(" ").append(MetadataOr(series).plugin);
+    text.append(series.is_ordered() ? " ordered" : " unordered");
     for (uint32_t point = 0; point < series.size(); ++point) {
       const Numbers figures = {static_cast<double>(series.step(point)), series.wall_time(point),
                                series.number(point), static_cast<double>(series.IsPurged(point)),
@@ -327,6 +328,45 @@ TEST(ScalarTemplate, GivesTheSameRunAsProtobuf) {
     ASSERT_EQ(Describe(fast), Describe(slow)) << seed;
   }
   EXPECT_GT(fast_bytes, 20'000U);
+}
+
+// A training loop: every tag at every step, and now and then something else.
+std::string RandomRounds(Random& random) {
+  const uint32_t tags = 1 + random.Below(4);
+  const auto stride = random.Pick<int64_t>({0, 1, 1, 50});
+  auto step = random.Pick<int64_t>({0, 16'300, (1 << 21) - 50, (1 << 28) - 50, int64_t{1} << 60});
+  double time = 1.7e9;
+  std::string content;
+  if (!random.OneIn(6)) content = Framed(Proto().Text(3, "brain.Event:2").bytes());
+  for (int round = 0; round < 300; ++round) {
+    step += random.OneIn(150) ? -40 : stride;
+    for (uint32_t tag = 0; tag < tags; ++tag) {
+      if (random.OneIn(300)) continue;
+      time += random.OneIn(500) ? 5000 : random.Below(1000) * 0.001;
+      const double number = random.OneIn(50) ? NAN : random.Below(100'000) / 7.0;
+      Proto value = Proto().Text(1, random.OneIn(300) ? "x" : std::to_string(tag));
+      tag == 2 ? value.Message(8, DoubleProto({}, {number}))
+               : value.Float(2, static_cast<float>(number));
+      std::string record = Framed(
+          Proto().Double(1, time).Int(2, step).Message(5, Proto().Message(1, value)).bytes());
+      if (random.OneIn(300)) FlipBit(record, random);
+      content += record;
+    }
+  }
+  return content;
+}
+
+TEST(RunReader, TakesRoundsOfScalarsAsProtobufTakesEachRecord) {
+  for (uint64_t seed = 0; seed < 50; ++seed) {
+    Random random(seed);
+    Log fast;
+    Log slow;
+    PlainSink plain([&](Bytes payload, const auto& place) { slow.reader.Decode(payload, place); });
+    const std::string content = RandomRounds(random);
+    FeedInBlocks(content, 0, fast.reader, fast.diagnostics, random, /*most_bytes=*/30'000);
+    FeedInBlocks(content, 0, plain, slow.diagnostics, random);
+    ASSERT_TRUE(Describe(fast) == Describe(slow)) << seed;
+  }
 }
 
 }  // namespace

@@ -34,6 +34,7 @@ class ScalarTemplate {
     const ScannedScalar& scalar = scanned.scalars[0];
     dtype_ = scalar.dtype;
     step_bytes_ = step.size();
+    short_step_bits_ = step_bytes_ < sizeof(uint32_t) ? (1U << 8 * step_bytes_) - 1 : UINT32_MAX;
     number_at_ = scalar.number_at - payload.data();
     const Bytes number(scalar.number_at,
                        dtype_ == DType::kFloat32 ? sizeof(float) : sizeof(double));
@@ -41,12 +42,18 @@ class ScalarTemplate {
   }
 
   const RecordTemplate& record_template() const { return record_template_; }
+  uint32_t record_bytes() const { return record_template_.payload_bytes() + kFramingBytes; }
   DType dtype() const { return dtype_; }
 
   // These require a payload that matches record_template().
   static double WallTimeIn(const char* payload) { return Load<double>(payload + 1); }
 
   int64_t StepIn(const char* payload) const {
+    if (step_bytes_ <= sizeof(uint32_t)) {  // At least four bytes follow the wall time.
+      const uint32_t bytes = Load<uint32_t>(payload + kStepAt) & short_step_bits_;
+      const uint32_t pairs = (bytes & 0x007F007F) | (bytes & 0x7F007F00) >> 1;
+      return (pairs & 0xFFFF) | (pairs >> 16) << 14;
+    }
     int64_t step = 0;
     for (size_t i = step_bytes_; i-- > 0;) step = step << 7 | (payload[kStepAt + i] & 0x7F);
     return step;
@@ -63,6 +70,7 @@ class ScalarTemplate {
 
   RecordTemplate record_template_;
   size_t step_bytes_ = 0;
+  uint32_t short_step_bits_ = 0;
   size_t number_at_ = 0;
   DType dtype_ = DType::kInvalid;
 };

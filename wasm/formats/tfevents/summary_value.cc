@@ -110,6 +110,13 @@ bool HasTensor(const Value& value, FixUp fix_up) {
   return value.has_tensor() || LegacyPlugin(value) != nullptr || fix_up == FixUp::kFillEmpty;
 }
 
+void EmptyStrings(Value& value) {
+  if (value.has_image()) value.mutable_image()->clear_encoded_image_string();
+  if (value.has_audio()) value.mutable_audio()->clear_encoded_audio_string();
+  if (!value.has_tensor()) return;
+  for (std::string& element : *value.mutable_tensor()->mutable_string_val()) element.clear();
+}
+
 Result<Tensor> TensorOf(const Value& value, FixUp fix_up) {
   Result<Tensor> tensor = Migrate(value);
   if (!tensor) return tensor;

@@ -28,6 +28,10 @@ FixUp FixUpFor(const std::optional<TagMetadata>& first);
 // Whether the value adds a point to its series.
 bool HasTensor(const pb::SummaryValue& value, FixUp fix_up);
 
+// Empties the images, clips and texts in a value, so that they are not copied when it is only
+// checked. Its tensor keeps its dtype, its shape and any problem.
+void EmptyStrings(pb::SummaryValue& value);
+
 // Requires HasTensor(). The result owns its bytes. The message of a problem is a noun phrase, for
 // RecordFiles::Within().
 Result<Tensor> TensorOf(const pb::SummaryValue& value, FixUp fix_up);

@@ -23,6 +23,15 @@ class StepColumn {
     }
   }
 
+  void Append(std::span<const int64_t> steps) {
+    uint32_t even = 0;
+    if (rest_.empty()) {
+      while (even < steps.size() && steps[even] == Even(even_count_ + even)) ++even;
+      even_count_ += even;
+    }
+    for (const int64_t step : steps.subspan(even)) Append(step);
+  }
+
   void RemoveLast() { rest_.empty() ? void(--even_count_) : rest_.RemoveLast(); }
 
   int64_t operator[](uint32_t row) const {
@@ -58,6 +67,21 @@ class TimeColumn {
     rest_.Append(time);
   }
 
+  void Append(std::span<const double> times) {
+    while (!times.empty()) {
+      Append(times[0]);  // It may begin a block. The others only fill that.
+      times = times.subspan(1);
+      const size_t room = rest_.empty() ? (0 - distances_.size()) % kBlockRows : 0;
+      const auto distance = [times, base = base_](uint32_t i) {
+        return std::bit_cast<uint64_t>(times[i]) - base;
+      };
+      uint32_t near = 0;
+      while (near < std::min(room, times.size()) && distance(near) <= UINT32_MAX) ++near;
+      distances_.Append(near, [&](uint32_t i) { return static_cast<uint32_t>(distance(i)); });
+      times = times.subspan(near);
+    }
+  }
+
   void RemoveLast() {
     rest_.empty() ? distances_.RemoveLast() : rest_.RemoveLast();
     if (!rest_.empty() || bases_.size() * kBlockRows < distances_.size() + kBlockRows) return;
@@ -89,6 +113,14 @@ class NumberColumn {
       floats_.Append(static_cast<float>(number));
     } else {
       rest_.Append(number);
+    }
+  }
+
+  void Append(std::span<const double> numbers, bool were_floats) {
+    if (were_floats && rest_.empty()) {
+      floats_.Append(numbers.size(), [=](uint32_t i) { return static_cast<float>(numbers[i]); });
+    } else {
+      rest_.Append(numbers.size(), [=](uint32_t i) { return numbers[i]; });
     }
   }
 

@@ -42,6 +42,35 @@ TEST(TimeColumn, GivesBackEveryBit) {
   }
 }
 
+TEST(CompactColumns, TakeManyRowsAtOnceAcrossTheirPages) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    std::vector<int64_t> steps;
+    std::vector<double> times;
+    std::vector<double> numbers;
+    for (int64_t row = 0; row < 9000; ++row) {
+      steps.push_back(row * 3 - (random.OneIn(6000) ? 7 : 0));
+      times.push_back(random.OneIn(6000) ? 5 : 1.7e9 + static_cast<double>(row) * 0.37);
+      numbers.push_back(random.Below(1000) * 0.25);
+    }
+    StepColumn step_column;
+    TimeColumn time_column;
+    NumberColumn number_column;
+    for (size_t at = 0, count = 0; at < steps.size(); at += count) {
+      count = std::min<size_t>(1 + random.Below(seed == 0 ? 9000 : 100), steps.size() - at);
+      step_column.Append(std::span(steps).subspan(at, count));
+      time_column.Append(std::span(times).subspan(at, count));
+      number_column.Append(std::span(numbers).subspan(at, count), !random.OneIn(150));
+    }
+    ASSERT_EQ(time_column.size(), times.size());
+    for (uint32_t row = 0; row < steps.size(); ++row) {
+      ASSERT_EQ(std::tuple(step_column[row], time_column[row], number_column[row]),
+                std::tuple(steps[row], times[row], numbers[row]))
+          << seed;
+    }
+  }
+}
+
 TEST(NumberColumn, KeepsTheDigitsOfADoubleAmongFloats) {
   NumberColumn column;
   column.Append(0.1F, true);

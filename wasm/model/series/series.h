@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -99,6 +100,10 @@ class Series {
     points.numbers.Append(number, dtype == DType::kFloat32);
   }
 
+  // AppendScalar() for many points. The spans are equally long, and not empty.
+  void AppendScalars(std::span<const int64_t> steps, std::span<const double> wall_times,
+                     DType dtype, std::span<const double> numbers);
+
   // Appends a point whose tensor stays in its file. `number` is its value if `value.is_number`.
   void AppendStored(int64_t step, double wall_time, const StoredValue& value, double number);
 
@@ -113,6 +118,7 @@ class Series {
   // after a restart. Only exports go by these marks. Nothing is deleted.
   void Purge(int64_t step);
   bool IsPurged(uint32_t point) const;
+  bool has_purges() const { return !points_->purges.empty(); }
 
   const std::string& tag() const { return points_->tag; }
   uint32_t size() const { return points_->wall_times.size(); }
@@ -125,6 +131,7 @@ class Series {
 
   // Whether the point is a single real number. Only then is number() meaningful.
   bool IsNumber(uint32_t point) const;
+  bool is_all_numbers() const { return points_->is_all_numbers; }
 
   // The value of a point that is an integer of 2^53 or beyond, which number() may have rounded.
   std::optional<WideInteger> ExactInteger(uint32_t point) const;

@@ -1,7 +1,9 @@
 #include "model/series/series.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <tuple>
 
 namespace loupe {
 namespace {
@@ -42,6 +44,21 @@ void Series::SetKind(const TagMetadata& kind, bool is_new) {
     index = static_cast<uint32_t>(kinds.size());
   }
   Mark(points_->marks.back().session, index);
+}
+
+void Series::AppendScalars(std::span<const int64_t> steps, std::span<const double> wall_times,
+                           DType dtype, std::span<const double> numbers) {
+  Points& points = *points_;
+  if (dtype != points.last_dtype) BeginForm(dtype);
+  if (is_ordered()) {
+    const size_t ordered =
+        steps[0] < points.last_step ? 0 : std::ranges::is_sorted_until(steps) - steps.begin();
+    if (ordered < steps.size()) points.first_unordered = size() + ordered;
+  }
+  points.last_step = steps.back();
+  points.steps.Append(steps);
+  points.wall_times.Append(wall_times);
+  points.numbers.Append(numbers, dtype == DType::kFloat32);
 }
 
 void Series::AppendStored(int64_t step, double wall_time, const StoredValue& value, double number) {
@@ -188,18 +205,33 @@ bool Series::is_plain() const {
 
 SeriesTotals TotalsOf(const Series& series, bool purge) {
   SeriesTotals totals;
-  for (uint32_t point = 0; point < series.size(); ++point) {
-    if (purge && series.IsPurged(point)) continue;
-    ++totals.count;
-    if (!series.IsNumber(point)) continue;
-    const double number = series.number(point);
-    if (std::isfinite(number)) {
-      totals.min = std::min(number, totals.min.value_or(number));
-      totals.max = std::max(number, totals.max.value_or(number));
+  double min = INFINITY;
+  double max = -INFINITY;
+  const bool are_all_counted = series.is_all_numbers() && !(purge && series.has_purges());
+  std::array<double, 1024> numbers;
+  for (uint32_t first = 0; first < series.size(); first += numbers.size()) {
+    uint32_t count = std::min<uint32_t>(numbers.size(), series.size() - first);
+    if (are_all_counted) {
+      series.numbers().Read(first, {numbers.data(), count});
+      totals.count += count;
     } else {
-      ++totals.non_finite;
+      for (uint32_t point = first, end = first + std::exchange(count, 0); point < end; ++point) {
+        if (purge && series.IsPurged(point)) continue;
+        ++totals.count;
+        if (series.IsNumber(point)) numbers[count++] = series.number(point);
+      }
+    }
+    for (const double number : std::span(numbers.data(), count)) {
+      if (number >= min && number <= max) continue;
+      if (std::isfinite(number)) {
+        min = std::min(number, min);
+        max = std::max(number, max);
+      } else {
+        ++totals.non_finite;
+      }
     }
   }
+  if (min <= max) std::tie(totals.min, totals.max) = std::pair(min, max);
   if (totals.min && totals.max && std::max(-*totals.min, *totals.max) >= 0x1p53) {
     totals.digits = DigitsOfEnds(series, purge, *totals.min, *totals.max);
   }

@@ -106,12 +106,18 @@ size_t DumpReader::TakeExpected(Bytes data, uint64_t offset, uint32_t file) {
   if (file != file_ || file_kind_ != DumpFile::kTraces || templates_.empty()) return 0;
   for (size_t done = 0;;) {
     const uint32_t site = dump_.traces.ExpectedSite();
-    const TraceTemplate& trace_template = templates_[site];
+    TraceTemplate& trace_template = templates_[site];
     if (!trace_template.record_template().MatchesStartOf(data.substr(done))) return done;
     const char* payload = data.data() + done + kHeaderBytes;
     const uint32_t payload_bytes = trace_template.record_template().payload_bytes();
-    dump_.traces.Append(site, TraceTemplate::WallTimeIn(payload), trace_template.HealthIn(payload),
-                        {offset + done, payload_bytes, file});
+    const RecordPlace place{offset + done, payload_bytes, file};
+    const double wall_time = TraceTemplate::WallTimeIn(payload);
+    const uint32_t alike = trace_template.NoteDescription(payload, dump_.traces.size());
+    if (alike != kNone) {
+      dump_.traces.AppendLike(site, wall_time, alike, place);
+    } else {
+      dump_.traces.Append(site, wall_time, trace_template.HealthIn(payload), place);
+    }
     ++dump_.record_count;
     done += payload_bytes + kFramingBytes;
   }

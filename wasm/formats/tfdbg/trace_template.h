@@ -1,6 +1,9 @@
 // The form of one site's traces, for those that differ only in their time and their description.
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "formats/tfdbg/decode_records.h"
 #include "io/record_template.h"
 #include "io/wire.h"
@@ -30,7 +33,8 @@ class TraceTemplate {
     }
     mode_ = record.mode;
     description_at_ = tensor.elements.empty() ? 0 : tensor.elements.data() - payload.data();
-    description_bytes_ = tensor.elements.size();
+    description_.assign(tensor.elements.size() / sizeof(double), 0);
+    described_trace_ = kNone;
     record_template_.Learn(payload, {{wall_time}, {tensor.elements}});
   }
 
@@ -40,14 +44,29 @@ class TraceTemplate {
   static double WallTimeIn(const char* payload) { return Load<double>(payload + 1); }
 
   Health HealthIn(const char* payload) const {
-    return HealthOfDescription(mode_, Bytes(payload + description_at_, description_bytes_));
+    return HealthOfDescription(
+        mode_, Bytes(payload + description_at_, description_.size() * sizeof(double)));
+  }
+
+  // Notes the description in the payload of `trace`. Returns the trace of the call before if that
+  // had the same, as it has for most weights and constants, and else kNone.
+  uint32_t NoteDescription(const char* payload, uint32_t trace) {
+    const char* at = payload + description_at_;
+    uint64_t difference = 0;
+    for (uint64_t& bits : description_) {
+      difference |= std::exchange(bits, Load<uint64_t>(at)) ^ Load<uint64_t>(at);
+      at += sizeof(bits);
+    }
+    const uint32_t before = std::exchange(described_trace_, trace);
+    return difference == 0 ? before : kNone;
   }
 
  private:
   RecordTemplate record_template_;
   DebugMode mode_{};
   size_t description_at_ = 0;
-  size_t description_bytes_ = 0;
+  std::vector<uint64_t> description_;  // The bits of each double, in described_trace_.
+  uint32_t described_trace_ = kNone;
 };
 
 }  // namespace loupe

@@ -19,6 +19,7 @@ struct Reading {
       text += problem.message + std::to_string(problem.count);
     }
     const Traces& traces = dump.traces;
+    for (uint32_t i = 0; i < traces.alerts().size(); ++i) AppendRaw(text, traces.alerts()[i]);
     for (uint32_t i = 0; i < traces.size(); ++i) {
       const Health health = traces.healths()[i];
       text += dump.OpOfTrace(i).name;
@@ -44,9 +45,13 @@ std::string RandomTraces(Random& random) {
   const auto length = random.Pick<int64_t>({2, 5, 11, 11, 11, 12});
   const uint32_t sites = 1 + random.Below(3);
   std::string content;
+  std::vector<std::vector<double>> descriptions(sites, std::vector<double>(length));
   for (uint32_t i = 0; i < 60; ++i) {
-    std::vector<double> description(length);
-    for (double& number : description) number = random.Pick<double>({0, 0, 1, 300, -1, NAN});
+    std::vector<double>& description = descriptions[i % sites];
+    const auto odds = random.Pick<uint32_t>({1, 10, 1000});  // Of a change from the step before.
+    for (double& number : description) {
+      if (random.OneIn(odds)) number = random.Pick<double>({0, 0, 1, 300, -1, NAN});
+    }
     Proto trace = Proto().Text(1, "g").Text(2, std::to_string(i % sites)).Int(4, mode);
     trace.Message(5, DoubleProto({length}, description));
     if (random.OneIn(15)) trace.Scramble(random);

@@ -66,7 +66,7 @@ Result<Health> ReadHealth(DebugMode mode, Bytes proto);
 
 // The fast path of ReadHealth(). `doubles` are the raw float64 elements of the description, and are
 // not checked: there must be as many as `mode` stores.
-Health HealthOfDescription(DebugMode mode, Bytes doubles);
+Health HealthOfDescription(DebugMode mode, const Bytes& doubles);
 
 // What a record's stored tensor says of the shape of the value.
 struct RecordedShape {
@@ -89,6 +89,10 @@ RecordedShape ShapeIn(DebugMode mode, const Tensor& stored);
 class HealthColumn {
  public:
   void Append(const Health& health);
+  void AppendCopyOf(uint32_t row) {
+    tags_.Append(tags_[row]);
+    starts_.Append(starts_[row]);
+  }
 
   uint32_t size() const { return tags_.size(); }
   Faults faults(uint32_t row) const { return tags_[row] & kAnyFault; }

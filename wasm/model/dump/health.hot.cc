@@ -99,7 +99,7 @@ bool CouldBeCopies(const Health& a, const Health& b) {
                                     a.counts.Fields() == b.counts.Fields());
 }
 
-Health HealthOfDescription(DebugMode mode, Bytes doubles) {
+Health HealthOfDescription(DebugMode mode, const Bytes& doubles) {
   const auto at = [&doubles](size_t i) { return Load<double>(&doubles[i * sizeof(double)]); };
   if (mode == DebugMode::kNoTensor) return {};
   if (mode == DebugMode::kCurtHealth) {

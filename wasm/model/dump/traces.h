@@ -33,6 +33,9 @@ class Traces {
   uint32_t InternSite(const TraceRecord& record, Graphs& graphs);
   void Append(uint32_t site, double wall_time, const Health& health, const RecordPlace& place);
 
+  // Append() for a trace with the health of the earlier trace `alike`, which takes less memory.
+  void AppendLike(uint32_t site, double wall_time, uint32_t alike, const RecordPlace& place);
+
   // A guess at the next trace's site: the one that followed the last trace's site the time before.
   // Requires size() > 0.
   uint32_t ExpectedSite() const { return sites_[site_ids_.back()].usual_successor; }
@@ -49,6 +52,8 @@ class Traces {
   const Column<uint32_t>& alerts() const { return alerts_; }
 
  private:
+  void AppendRest(uint32_t site, double wall_time, Faults faults, const RecordPlace& place);
+
   Column<double> wall_times_;
   PlaceColumn places_;
   Column<uint32_t> site_ids_;

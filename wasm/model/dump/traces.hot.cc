@@ -2,14 +2,24 @@
 
 namespace loupe {
 
-void Traces::Append(uint32_t site, double wall_time, const Health& health,
-                    const RecordPlace& place) {
+[[gnu::always_inline]] inline void Traces::AppendRest(uint32_t site, double wall_time,
+                                                      Faults faults, const RecordPlace& place) {
   ++sites_[site].trace_count;
-  if (health.faults != 0) alerts_.Append(size());
+  if (faults != 0) alerts_.Append(size());
   wall_times_.Append(wall_time);
   places_.Append(place);
-  healths_.Append(health);
   site_ids_.Append(site);
+}
+
+void Traces::Append(uint32_t site, double wall_time, const Health& health,
+                    const RecordPlace& place) {
+  healths_.Append(health);
+  AppendRest(site, wall_time, health.faults, place);
+}
+
+void Traces::AppendLike(uint32_t site, double wall_time, uint32_t alike, const RecordPlace& place) {
+  healths_.AppendCopyOf(alike);
+  AppendRest(site, wall_time, healths_.faults(alike), place);
 }
 
 uint32_t Traces::InternSite(const TraceRecord& record, Graphs& graphs) {

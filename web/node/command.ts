@@ -11,10 +11,9 @@ export type Call = {
   list(name: string): string[];
 };
 
-/** What web/node/commands/NAME.ts exports as `command`. The command line finds these by itself. */
+/** What web/node/commands/NAME.ts exports as `command`. The command line finds these by itself,
+ * and takes a dash in NAME for a space, as in "checkpoint verify". */
 export type Command = {
-  /** One word, or two such as "checkpoint verify". */
-  name: string;
   /** As the help text names them, such as PATH. */
   operands: string[];
   /** A "list" may be given several times. */

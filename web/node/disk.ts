@@ -17,7 +17,7 @@ export type Chooser = Pick<Pool<DiskPath>, "companionsOf">;
 const BLOCK_BYTES = 1 << 20;
 
 /** Of streams that have ended. Fresh memory for each of a thousand files keeps the collector busy. */
-const spareBlocks: Uint8Array[] = [];
+const spareRooms: Uint8Array[] = [];
 
 const REWRITTEN = "it was written again since it was opened";
 
@@ -26,19 +26,25 @@ export async function openDiskFile(path: DiskPath): Promise<OpenFile> {
   return {
     size,
     modified: mtimeMs,
+    // Each block is read while the one before is in use.
     async *blocks(offset) {
       const handle = await open(path, "r");
-      const block = spareBlocks.pop() ?? new Uint8Array(BLOCK_BYTES);
+      const room = spareRooms.pop() ?? new Uint8Array(2 * BLOCK_BYTES);
+      const readAt = (at: number, half: number) =>
+        at < size ? handle.read(room, half, Math.min(size - at, BLOCK_BYTES), at) : undefined;
+      let next = readAt(offset, 0);
       try {
-        for (let at = offset; at < size; ) {
-          const { bytesRead } = await handle.read(block, 0, Math.min(size, BLOCK_BYTES), at);
+        for (let at = offset, half = 0; next; half = BLOCK_BYTES - half) {
+          const { bytesRead } = await next;
           if (bytesRead === 0) return;
           at += bytesRead;
-          yield block.subarray(0, bytesRead);
+          next = readAt(at, BLOCK_BYTES - half);
+          next?.catch(() => {}); // It is awaited later, or not wanted.
+          yield room.subarray(half, half + bytesRead);
         }
       } finally {
-        spareBlocks.push(block);
-        await handle.close();
+        await handle.close(); // This waits for a read that is under way.
+        spareRooms.push(room);
       }
     },
     async read(offset, length, modified) {

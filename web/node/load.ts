@@ -1,5 +1,5 @@
 import type { BigIntStats } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import type { Problem, TrainingSummary, UnitKind } from "#api";
 import { Catalog, type SummaryOf } from "../engine/catalog.ts";
 import { Host } from "../engine/host.ts";
@@ -7,6 +7,7 @@ import { firstPartOf, type Log, logsOf } from "../engine/joining/logs.ts";
 import { unreadFiles } from "../engine/joining/summary-wording.ts";
 import { Pool } from "../engine/pool.ts";
 import type { Unit } from "../engine/unit.ts";
+import { compileCore } from "./core.ts";
 import { type DiskPath, diskFolder, openDiskFile } from "./disk.ts";
 
 export type Summarised<Kind extends UnitKind> = {
@@ -44,10 +45,8 @@ export type Loaded = {
 };
 
 /** A pool of one engine, in this thread. */
-export function localPool(wasmFile: URL | string): Pool<DiskPath> {
-  return new Pool(1, async () =>
-    Host.start(await WebAssembly.compile(await readFile(wasmFile)), openDiskFile),
-  );
+export function localPool(wasmFile?: string): Pool<DiskPath> {
+  return new Pool(1, async () => Host.start(await compileCore(wasmFile), openDiskFile));
 }
 
 /**

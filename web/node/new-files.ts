@@ -1,5 +1,4 @@
 // Writes files so that they appear whole or not at all, and replace only what the caller allows.
-import { randomUUID } from "node:crypto";
 import {
   type BigIntStats,
   closeSync,
@@ -81,7 +80,7 @@ export async function writeFiles(
 ): Promise<void> {
   const jobs = files.map((file) => ({
     ...file,
-    partial: join(dirname(file.path), `.tensorloupe-${randomUUID()}.part`),
+    partial: join(dirname(file.path), `.tensorloupe-${crypto.randomUUID()}.part`),
     old: replaced.find(({ path }) => path === file.path),
   }));
   const placed: string[] = [];

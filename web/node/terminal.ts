@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { fstatSync, writeFileSync } from "node:fs";
 import { unwritable } from "./new-files.ts";
 
@@ -43,7 +42,7 @@ export const writeLines = (lines: string[]): Promise<void> =>
   write(lines.map((line) => `${printable(line).trimEnd()}\n`).join(""));
 
 /** JSON.stringify() refuses a bigint, so it goes through as a string that no file can foresee. */
-const WIDE_MARK = randomUUID();
+const WIDE_MARK = crypto.randomUUID();
 const MARKED_INTEGER = new RegExp(`"${WIDE_MARK}(-?\\d+)"`, "g");
 
 /** A bigint keeps all its digits, and a number that is not finite becomes a string. */

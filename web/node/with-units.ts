@@ -1,12 +1,7 @@
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { UnitKind } from "#api";
 import { describeProblem } from "../engine/problem.ts";
 import { type Loaded, load, localPool } from "./load.ts";
 import { warn } from "./terminal.ts";
-
-/** The build puts the module beside the bundle. */
-export const WASM_FILE = join(dirname(fileURLToPath(import.meta.url)), "core.wasm");
 
 /** The kinds of `checked` are read only for their problems. */
 type Wanted = {
@@ -28,7 +23,7 @@ export async function withUnits(
   { path, kinds, checked, ifNone, quiet, joinsTrainerFolders }: Wanted,
   use: (loaded: Loaded) => Promise<number> | Promise<void>,
 ): Promise<number> {
-  const loaded = await load(localPool(WASM_FILE), path, kinds, checked, joinsTrainerFolders);
+  const loaded = await load(localPool(), path, kinds, checked, joinsTrainerFolders);
   const wasRead = loaded.units.length > 0;
   const status = wasRead ? ((await use(loaded)) ?? 0) : 1;
   for (const problem of await loaded.problems())

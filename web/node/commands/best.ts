@@ -130,7 +130,6 @@ function rankingJson({ criterion, kind, runs, settings, unranked }: Ranking) {
 }
 
 export const command: Command = {
-  name: "best",
   operands: ["PATH"],
   options: { metric: "text", goal: "text", by: "text", json: "flag" },
   usage: [

@@ -28,7 +28,6 @@ function failureTest(call: Call): (finding: FindingReport) => boolean {
 }
 
 export const command: Command = {
-  name: "check",
   operands: ["PATH"],
   options: { json: "flag", markdown: "flag", brief: "flag", "fail-on": "list", run: "list" },
   usage: [

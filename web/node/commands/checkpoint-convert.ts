@@ -8,7 +8,6 @@ import { replacedIfForced } from "../out-file.ts";
 const FORMATS = ["npy", "npz", "safetensors"] as const;
 
 export const command: Command = {
-  name: "checkpoint convert",
   operands: ["PREFIX"],
   options: CUT_OPTIONS,
   usage: [

@@ -30,7 +30,6 @@ function diffLines(diff: CheckpointDiff, listsAll: boolean): string[] {
 }
 
 export const command: Command = {
-  name: "checkpoint diff",
   operands: ["A", "B"],
   options: { json: "flag", all: "flag" },
   usage: [["checkpoint diff A B [--all] [--json]", "List what changed between two checkpoints."]],

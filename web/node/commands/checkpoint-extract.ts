@@ -8,7 +8,6 @@ import { replacedIfForced } from "../out-file.ts";
 const NO_PREFIX = /(^|[/\\])\.{0,2}$|\.index$|\.data-\d+-of-\d+$/;
 
 export const command: Command = {
-  name: "checkpoint extract",
   operands: ["PREFIX"],
   options: CUT_OPTIONS,
   usage: [

@@ -161,7 +161,6 @@ async function verify(loaded: Loaded, call: Call): Promise<number> {
 }
 
 export const command: Command = {
-  name: "checkpoint verify",
   operands: ["PREFIX"],
   options: { json: "flag", all: "flag" },
   usage: [

@@ -113,7 +113,6 @@ function parseOptions(call: Call): Options {
 }
 
 export const command: Command = {
-  name: "export",
   operands: ["PATH"],
   options: {
     format: "text",

@@ -179,7 +179,6 @@ async function inspect(loaded: Loaded, json: boolean, purge: boolean): Promise<v
 }
 
 export const command: Command = {
-  name: "inspect",
   operands: ["PATH"],
   options: { json: "flag", purge_orphaned_data: "text" },
   usage: [["inspect PATH [--json]", "Read every record and index, and summarise what is there."]],

@@ -174,7 +174,6 @@ async function report(
 }
 
 export const command: Command = {
-  name: "memory",
   operands: ["PATH"],
   options: { static: "flag", json: "flag", batch: "text", budget: "text" },
   usage: [

@@ -158,7 +158,6 @@ async function compare(before: JudgedProfile, after: JudgedProfile, isJson: bool
 }
 
 export const command: Command = {
-  name: "profile",
   operands: ["PATH"],
   options: { json: "flag", top: "text", against: "text" },
   usage: [

@@ -23,7 +23,6 @@ import { unwritable } from "../new-files.ts";
 import { appFiles, GIT_ATTRIBUTES } from "../publish/app-files.ts";
 import { refuseOverlap, SiteFolder, sha256 } from "../publish/site-folder.ts";
 import { table, warn, writeLines } from "../terminal.ts";
-import { WASM_FILE } from "../with-units.ts";
 
 /** GitHub refuses files over 100 MiB, and other hosts of static sites those over 25 MiB. */
 const PART_BYTES = 24 << 20;
@@ -94,7 +93,7 @@ type Request = { input: string; out: string | undefined; isDry: boolean; withChe
 
 /** Finds the units of the input, and the files that go with them. */
 async function surveyInput({ input, out, withCheckpoints }: Request) {
-  const pool = localPool(WASM_FILE);
+  const pool = localPool();
   const listing = await diskFolder(pool, input);
   if (out) await refuseOverlap(out, input, listing.paths);
   const { folder, units } = await pool.survey(listing);
@@ -206,7 +205,6 @@ async function publish(request: Request): Promise<number> {
 }
 
 export const command: Command = {
-  name: "publish",
   operands: ["PATH"],
   options: { out: "text", "dry-run": "flag", checkpoints: "flag" },
   usage: [

@@ -151,7 +151,6 @@ function print(answers: Answer[], json: boolean): Promise<void> {
 }
 
 export const command: Command = {
-  name: "why",
   operands: ["PATH"],
   options: { json: "flag" },
   usage: [["why PATH [--json]", "Say where a dump's NaN or Inf began."]],

@@ -1,16 +1,15 @@
 // Engines in worker threads, so that the server answers while they read.
-import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { Backend } from "../../engine/backend.ts";
 import { Pool } from "../../engine/pool.ts";
 import { messageOf } from "../../engine/problem.ts";
 import { Rpc } from "../../engine/rpc.ts";
-import { WASM_FILE } from "../with-units.ts";
+import { compileCore, WASM_FILE } from "../core.ts";
 import type { LogFile } from "./log-folder.ts";
 
 export async function threadPool(size: number): Promise<Pool<LogFile>> {
-  const workerData = await WebAssembly.compile(await readFile(WASM_FILE));
+  const workerData = await compileCore();
   return new Pool(size, async (onDeath, dead) => {
     const thread = new Worker(join(dirname(WASM_FILE), "engine-thread.js"), { workerData });
     const rpc = new Rpc<Backend<LogFile>>((message) => thread.postMessage(message));

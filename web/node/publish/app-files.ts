@@ -2,7 +2,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
-import { WASM_FILE } from "../with-units.ts";
+import { WASM_FILE } from "../core.ts";
 import { DATA_FOLDER } from "./site-folder.ts";
 
 const SITE = join(dirname(WASM_FILE), "..", "site");

@@ -1,0 +1,16 @@
+// The WebAssembly module, under Node.
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+/** The build puts the module beside the bundle. */
+export const WASM_FILE = join(dirname(fileURLToPath(import.meta.url)), "core.wasm");
+
+const compiled = new Map<string, Promise<WebAssembly.Module>>();
+
+/** Compiles a file once. The work is under way in other threads when this returns. */
+export async function compileCore(file = WASM_FILE): Promise<WebAssembly.Module> {
+  const module = compiled.get(file) ?? WebAssembly.compile(readFileSync(file));
+  compiled.set(file, module);
+  return module;
+}

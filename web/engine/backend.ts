@@ -65,11 +65,14 @@ export interface Backend<Locator> {
     changed: number[],
   ): Promise<boolean>;
 
-  /** Reads what is new in the unit's files. Queries are answered meanwhile. */
-  read(unit: number, onProgress: (bytes: number) => void): Promise<void>;
+  /**
+   * Reads what is new in the unit's files, and reports on it: one call rather than several, which
+   * counts among thousands of units. `query` gives the summary. Queries are answered meanwhile.
+   */
+  read(unit: number, query: QueryName, onProgress: (bytes: number) => void): Promise<UnitReport>;
 
-  /** One call rather than three, which counts among thousands of units. `query` gives the summary. */
-  report(unit: number, query: QueryName, withProblems: boolean): Promise<UnitReport>;
+  /** A report during a read. It has no problems, since a record that is missing may only be unread. */
+  preview(unit: number, query: QueryName): Promise<UnitReport>;
 
   /** Makes a read of the unit end early. What it has read stays. */
   stop(unit: number): Promise<void>;

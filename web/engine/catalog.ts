@@ -1,7 +1,7 @@
 // Keeps the units of a folder in step with their files. The page, the launcher, the library and the
 // commands differ only in how they list the folder, and in what they do with the result.
 import type { PluginSample, Problem, UnitKind, UnitPlan } from "#api";
-import type { QueryName, ReadExtent, Reply } from "./backend.ts";
+import type { QueryName, ReadExtent, Reply, UnitReport } from "./backend.ts";
 import { Mutex } from "./mutex.ts";
 import { type FoundUnit, noProgress, type Pool, type Progress } from "./pool.ts";
 import { INTERRUPTED, makeProblem, problemOf } from "./problem.ts";
@@ -28,8 +28,6 @@ export const newSerial = (): number => ++lastSerial;
 export type SummaryOf<Kind extends UnitKind> = Reply<
   (Kind extends "run" ? "training.list" : `${Kind}.summary`) & QueryName
 >;
-const summaryQueryOf = (kind: UnitKind) =>
-  (kind === "run" ? "training.list" : `${kind}.summary`) as QueryName;
 
 /** A unit as far as it has been read. It is replaced as more is, and never changed. */
 export type UnitState<Summary = unknown> = {
@@ -114,10 +112,7 @@ async function extended<Locator>({ open, found }: Entry<Locator>) {
   return didGrow ? open.unit : undefined;
 }
 
-async function stateOf(unit: Unit, isReading: boolean): Promise<Omit<UnitState, "revision">> {
-  // A unit that is read by range finds out here whether it can be opened. Until the end of reading,
-  // a record that is missing may only be unread, and so is no problem.
-  const report = await unit.report(summaryQueryOf(unit.plan.kind), !isReading);
+function stateOf(unit: Unit, report: UnitReport, isReading: boolean): Omit<UnitState, "revision"> {
   return { unit, ...report, summary: replyIn(report.summary), isReading };
 }
 
@@ -262,9 +257,10 @@ export class Catalog<Locator> {
     try {
       if (unit !== old?.unit && found.plan.kind === "run" && samples.length > 0)
         await unit.ask("run.sample", { samples });
-      if (previews && !old) await this.#readWithPreviews(entry, unit, onProgress, signal);
-      else await unit.read(onProgress, signal);
-      const state = await stateOf(unit, false);
+      const report = await (previews && !old
+        ? this.#readWithPreviews(entry, unit, onProgress, signal)
+        : unit.read(onProgress, signal));
+      const state = stateOf(unit, report, false);
       await this.#setState(entry, state);
       entry.open.isWhole = !state.problems.some(({ code }) =>
         /^(cancelled|unreadable)$/.test(code),
@@ -279,11 +275,11 @@ export class Catalog<Locator> {
     unit: Unit,
     onProgress: (bytes: number) => void,
     signal: AbortSignal | undefined,
-  ): Promise<void> {
+  ): Promise<UnitReport> {
     let dueAt = entry.found.bytes >= LARGE_BYTES ? 0 : performance.now() + PREVIEW_INTERVAL_MS;
     let latest: Promise<unknown> = Promise.resolve();
     const preview = async () => {
-      const state = await stateOf(unit, true);
+      const state = stateOf(unit, await unit.preview(), true);
       if (isBlankDump(state.summary)) dueAt = 0;
       else await this.#setState(entry, state);
     };
@@ -293,7 +289,7 @@ export class Catalog<Locator> {
       dueAt = performance.now() + PREVIEW_INTERVAL_MS;
       latest = preview().catch(() => {}); // The read fails too, and says why.
     };
-    await unit.read(onBytes, signal).finally(() => latest);
+    return unit.read(onBytes, signal).finally(() => latest);
   }
 
   async #setState(entry: Entry<Locator>, state: Omit<UnitState, "revision">): Promise<void> {

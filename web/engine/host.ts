@@ -158,7 +158,18 @@ export class Host<Locator> implements Backend<Locator> {
     }
   }
 
-  async read(id: number, onProgress: (bytes: number) => void): Promise<void> {
+  async read(
+    id: number,
+    query: QueryName,
+    onProgress: (bytes: number) => void,
+  ): Promise<UnitReport> {
+    await this.#readFiles(id, onProgress);
+    // A unit that is read by range finds out here whether it can be opened.
+    const report = await this.preview(id, query);
+    return { ...report, problems: await this.ask("unit.problems", id, {}) };
+  }
+
+  async #readFiles(id: number, onProgress: (bytes: number) => void): Promise<void> {
     const unit = this.#units.get(id);
     if (!unit) return;
     let bytes = 0;
@@ -179,7 +190,7 @@ export class Host<Locator> implements Backend<Locator> {
     unit.isStopped = false;
   }
 
-  async report(id: number, query: QueryName, withProblems: boolean): Promise<UnitReport> {
+  async preview(id: number, query: QueryName): Promise<UnitReport> {
     const summary = await this.#inTurn(query, id, {}, ({ json, attachment }) => ({
       json,
       attachment: attachment.slice(),
@@ -189,7 +200,7 @@ export class Host<Locator> implements Backend<Locator> {
     return {
       summary,
       extents,
-      problems: withProblems ? await this.ask("unit.problems", id, {}) : [],
+      problems: [],
     };
   }
 

@@ -29,7 +29,7 @@ const UNIT_AT: Partial<Record<Method, number>> = {
   ask: 1,
   extend: 0,
   read: 0,
-  report: 0,
+  preview: 0,
   stop: 0,
   close: 0,
 };
@@ -70,7 +70,7 @@ class Supervisor<Locator> {
     if (method === "close") this.#units.delete(unit);
     if (placed?.loss) {
       if (method === "ask" && args[0] === "unit.problems") return [placed.loss];
-      if (["ask", "read", "report"].includes(method)) throw new ProblemError(placed.loss);
+      if (["ask", "read", "preview"].includes(method)) throw new ProblemError(placed.loss);
       return method === "extend" ? false : undefined;
     }
     // No unit has the id 0, so the engine answers as it does for any that was closed.

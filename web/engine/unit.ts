@@ -8,6 +8,9 @@ export type RunPlace = { name: string; address: number };
 /** The name of a query as `Unit.ask()` sends it, less any address. */
 export const queryNameOf = (sent: string): string => sent.replace(/@\d{1,9}$/, "");
 
+const summaryQueryOf = ({ kind }: UnitPlan) =>
+  (kind === "run" ? "training.list" : `${kind}.summary`) as QueryName;
+
 /** A training, a dump or a checkpoint, in whichever engine owns it. */
 export class Unit<Locator = unknown> {
   readonly #backend: Backend<Locator>;
@@ -60,19 +63,22 @@ export class Unit<Locator = unknown> {
   }
 
   /** Reads what is new in its files, until `signal` aborts. */
-  async read(onProgress: (bytes: number) => void = () => {}, signal?: AbortSignal): Promise<void> {
+  async read(
+    onProgress: (bytes: number) => void = () => {},
+    signal?: AbortSignal,
+  ): Promise<UnitReport> {
     const stop = () => void this.#backend.stop(this.#id).catch(() => {});
     signal?.addEventListener("abort", stop);
     if (signal?.aborted) stop();
     try {
-      await this.#backend.read(this.#id, onProgress);
+      return await this.#backend.read(this.#id, summaryQueryOf(this.plan), onProgress);
     } finally {
       signal?.removeEventListener("abort", stop);
     }
   }
 
-  report(query: QueryName, withProblems: boolean): Promise<UnitReport> {
-    return this.#backend.report(this.#id, query, withProblems);
+  preview(): Promise<UnitReport> {
+    return this.#backend.preview(this.#id, summaryQueryOf(this.plan));
   }
 
   /** Its part of the export document, as UTF-8 in pieces. `series` chooses among a log's. */

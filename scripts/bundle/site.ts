@@ -70,5 +70,7 @@ export const site: UserConfig = {
     emptyOutDir: true,
     assetsInlineLimit: 0,
     modulePreload: false,
+    // Chromium then compiles a script's functions as it arrives, and not on the main thread during a load.
+    rolldownOptions: { output: { postBanner: "//# allFunctionsCalledOnLoad" } },
   },
 };

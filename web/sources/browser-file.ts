@@ -6,7 +6,9 @@ export type BrowserFile = Blob | string;
 
 const BLOCK_BYTES = 4 << 20;
 /** Setting up a stream costs more than it saves on less than this. */
-const LEAST_STREAMED_BYTES = 1 << 20;
+const LEAST_STREAMED_BYTES = 128 << 10;
+/** A quick reader would otherwise be handed every 64 kB as it arrives. */
+const LEAST_BLOCK_BYTES = 512 << 10;
 
 /** Of streams that have ended. Fresh memory is slow to touch. */
 const spareBuffers: ArrayBuffer[] = [];
@@ -25,13 +27,13 @@ async function* sliceByBlock(blob: Blob) {
   }
 }
 
-/** Null if the stream has stalled. */
-async function readInto(buffer: ArrayBuffer, reader: ReadableStreamBYOBReader) {
+/** Waits for `min` bytes, in browsers that can. Null if the stream has stalled. */
+async function readInto(buffer: ArrayBuffer, reader: ReadableStreamBYOBReader, min: number) {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const stall = new Promise<null>((resolve) => {
     timer = setTimeout(resolve, STALL_MS, null);
   });
-  return Promise.race([reader.read(new Uint8Array(buffer)), stall]).finally(() =>
+  return Promise.race([reader.read(new Uint8Array(buffer), { min }), stall]).finally(() =>
     clearTimeout(timer),
   );
 }
@@ -47,7 +49,7 @@ async function* streamIntoOneBuffer(blob: Blob, reader: ReadableStreamBYOBReader
   let at = 0;
   try {
     while (at < blob.size) {
-      const read = await readInto(buffer, reader);
+      const read = await readInto(buffer, reader, Math.min(blob.size - at, LEAST_BLOCK_BYTES));
       if (!read) break;
       if (read.done) return;
       at += read.value.length;

@@ -1,18 +1,35 @@
 import { expect, test } from "vitest";
 import { openBlob } from "./browser-file.ts";
 
-test("a stream that stalls is finished by slices, with no byte lost or repeated", async () => {
-  const content = Uint8Array.from({ length: 5 << 20 }, (_, i) => i % 251);
-  const blob = new Blob([content]);
+const CONTENT = Uint8Array.from({ length: 5 << 20 }, (_, i) => i % 251);
+
+/** The blocks of a file whose stream gives 600,000 bytes, then 1,000, and then does `last`. */
+async function blocksAfter(last: (stream: ReadableByteStreamController) => void) {
+  const blob = new Blob([CONTENT]);
+  const acts = [
+    (stream) => stream.enqueue(CONTENT.slice(0, 600_000)),
+    (stream) => stream.enqueue(CONTENT.slice(600_000, 601_000)),
+    last,
+  ];
   blob.stream = () =>
-    new ReadableStream({
-      type: "bytes",
-      start: (stream) => stream.enqueue(content.slice(0, 1000)),
-    });
+    new ReadableStream({ type: "bytes", pull: (stream) => acts.shift()?.(stream) });
   const blocks = [];
   for await (const block of openBlob(blob).blocks(0)) blocks.push(Buffer.from(block));
-  expect(blocks[0].length).toBe(1000);
-  expect(Buffer.concat(blocks).equals(content)).toBe(true);
+  return blocks;
+}
+
+test("a stream that stalls is finished by slices, with no byte lost or repeated", async () => {
+  const blocks = await blocksAfter(() => {});
+  expect(blocks[0].length).toBe(600_000);
+  expect(Buffer.concat(blocks).equals(CONTENT)).toBe(true);
+});
+
+test("a stream that ends early gives every byte that it had", async () => {
+  const blocks = await blocksAfter((stream) => {
+    stream.close();
+    stream.byobRequest?.respond(0);
+  });
+  expect(Buffer.concat(blocks).equals(CONTENT.subarray(0, 601_000))).toBe(true);
 });
 
 test("ranges that are lent at once are each the file's, up to its end", async () => {

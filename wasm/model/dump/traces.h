@@ -24,7 +24,7 @@ struct TraceSite {
   uint32_t usual_successor = 0;  // A graph runs in much the same order every time.
 };
 
-// What is kept in memory of each trace, about 33 bytes, for all hosts in reading order.
+// What is kept in memory of each trace, 25 to 35 bytes, for all hosts in reading order.
 // Dump::ReadTrace() gives the rest.
 class Traces {
  public:

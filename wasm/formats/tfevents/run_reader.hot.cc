@@ -68,7 +68,7 @@ size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
   const uint32_t session = SessionIn(file);
   const uint32_t last_of_round = last_tag_;
   Bytes rest = data;
-  size_t round_begins_with = rest.size();
+  size_t bytes_left_before_round = rest.size();
   for (;;) {
     const uint32_t id = tags_[last_tag_].usual_successor;
     const auto& [series, plain_in_session, successor, scalar_template] = tags_[id];
@@ -83,11 +83,11 @@ size_t RunReader::TakeExpected(Bytes data, uint64_t /*offset*/, uint32_t file) {
                          scalar_template.NumberIn(payload));
     // Where a step back purges, the order of the tags' records matters.
     if (id != last_of_round || !purges_on_start_) continue;
-    const size_t round_bytes = round_begins_with - rest.size();
+    const size_t round_bytes = bytes_left_before_round - rest.size();
     while (const uint32_t rounds = TakeRounds(rest, round_bytes)) {
       rest.remove_prefix(rounds * round_bytes);
     }
-    round_begins_with = rest.size();
+    bytes_left_before_round = rest.size();
   }
 }
 

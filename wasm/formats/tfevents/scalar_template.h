@@ -49,7 +49,8 @@ class ScalarTemplate {
   static double WallTimeIn(const char* payload) { return Load<double>(payload + 1); }
 
   int64_t StepIn(const char* payload) const {
-    if (step_bytes_ <= sizeof(uint32_t)) {  // At least four bytes follow the wall time.
+    // Joins the 7-bit groups of a short varint all at once. A payload is always long enough.
+    if (step_bytes_ <= sizeof(uint32_t)) {
       const uint32_t bytes = Load<uint32_t>(payload + kStepAt) & short_step_bits_;
       const uint32_t pairs = (bytes & 0x007F007F) | (bytes & 0x7F007F00) >> 1;
       return (pairs & 0xFFFF) | (pairs >> 16) << 14;

@@ -210,12 +210,14 @@ SeriesTotals TotalsOf(const Series& series, bool purge) {
   const bool are_all_counted = series.is_all_numbers() && !(purge && series.has_purges());
   std::array<double, 1024> numbers;
   for (uint32_t first = 0; first < series.size(); first += numbers.size()) {
-    uint32_t count = std::min<uint32_t>(numbers.size(), series.size() - first);
+    const uint32_t end = first + std::min<uint32_t>(numbers.size(), series.size() - first);
+    uint32_t count = 0;
     if (are_all_counted) {
+      count = end - first;
       series.numbers().Read(first, {numbers.data(), count});
       totals.count += count;
     } else {
-      for (uint32_t point = first, end = first + std::exchange(count, 0); point < end; ++point) {
+      for (uint32_t point = first; point < end; ++point) {
         if (purge && series.IsPurged(point)) continue;
         ++totals.count;
         if (series.IsNumber(point)) numbers[count++] = series.number(point);

@@ -4,20 +4,11 @@
 #include <string>
 #include <utility>
 
-#include "io/crc32c.h"
 #include "io/file.h"
+#include "io/framed.h"
 #include "io/record.h"
 
 namespace loupe {
-
-// The payload as one record, with both checksums.
-inline std::string Framed(Bytes payload) {
-  std::string record;
-  AppendRaw(record, uint64_t{payload.size()});
-  AppendRaw(record, MaskedCrc32c(record));
-  AppendRaw(record += payload, MaskedCrc32c(payload));
-  return record;
-}
 
 // A file whose bytes are always at hand.
 class MemoryFile final : public File {

@@ -1,19 +1,11 @@
 // A made-up event file. Browsers optimise code only once it has run for a while, so the page reads
 // this while it waits for the user's own.
-#include "io/crc32c.h"
+#include "io/framed.h"
 #include "proto/event.pb.h"
 #include "workspace/scope.h"
 
 namespace loupe {
 namespace {
-
-void AppendRecord(const pb::Event& event, std::string& file) {
-  const std::string payload = event.SerializeAsString();
-  std::string length;
-  AppendRaw(length, uint64_t{payload.size()});
-  AppendRaw(file += length, MaskedCrc32c(length));
-  AppendRaw(file += payload, MaskedCrc32c(payload));
-}
 
 // Scalars alone at first, and then with images between, since those take other paths.
 Result<Uint8Array> WarmUpLog(const Scope& /*scope*/, const Nothing& /*arguments*/) {
@@ -22,18 +14,18 @@ Result<Uint8Array> WarmUpLog(const Scope& /*scope*/, const Nothing& /*arguments*
   std::string file;
   pb::Event event;
   event.set_file_version("brain.Event:2");
-  AppendRecord(event, file);
+  file += Framed(event.SerializeAsString());
   pb::SummaryValue& value = *event.mutable_summary()->add_value();
   for (int i = 0; i < kSteps * kTags; ++i) {
     event.set_wall_time(1e9 + i / 999.0);
     event.set_step(i / kTags);
     value.set_tag("tag " + std::to_string(i % kTags));
     value.set_simple_value(static_cast<float>(i % 7) / 7);
-    AppendRecord(event, file);
+    file += Framed(event.SerializeAsString());
     if (i < kSteps * kTags * 3 / 4 || i % 100 != 0) continue;
     value.set_tag("image");
     value.mutable_image()->mutable_encoded_image_string()->resize(10'000);
-    AppendRecord(event, file);
+    file += Framed(event.SerializeAsString());
   }
   return Uint8Array{std::move(file)};
 }

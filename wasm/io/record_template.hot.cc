@@ -77,7 +77,7 @@ uint32_t RecordTemplate::CountMatches(Bytes data, uint32_t stride, uint32_t coun
     for (size_t at = stride; i < count && is_sound(at, i); at += stride) ++i;
     return i;
   };
-  // This ends the count early where a record of another size has come between.
+  // Headers come first, since that ends the count early where another record has come between.
   count = count_while(
       [&, length = Load<uint64_t>(data.data()), sum = length_checksum_](size_t at, uint32_t /*i*/) {
         const char* header = data.data() + at;

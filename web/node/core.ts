@@ -1,10 +1,12 @@
-// The WebAssembly module, under Node.
+// Where the built files lie under Node, and the compiled WebAssembly module.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** The build puts the module beside the bundle. */
 export const WASM_FILE = join(dirname(fileURLToPath(import.meta.url)), "core.wasm");
+/** The built page, which lies beside the folder of both. */
+export const SITE = join(dirname(WASM_FILE), "..", "site");
 
 const compiled = new Map<string, Promise<WebAssembly.Module>>();
 

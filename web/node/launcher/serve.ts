@@ -1,12 +1,11 @@
 import type { RequestListener } from "node:http";
 import { hostname } from "node:os";
-import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { version } from "../../../package.json";
 import { counted } from "../../engine/format.ts";
 import { TOKEN_CHALLENGE } from "../../engine/launcher-wire.ts";
 import { describeProblem, messageOf } from "../../engine/problem.ts";
-import { WASM_FILE } from "../core.ts";
+import { SITE } from "../core.ts";
 import { warn, writeLines } from "../terminal.ts";
 import { Access, TokenNeeded } from "./access.ts";
 import { assetRoutes } from "./assets.ts";
@@ -19,7 +18,6 @@ import { OLD_PAGES, tensorboardRoutes } from "./tensorboard-routes.ts";
 import { threadPool } from "./threads.ts";
 import { sendTokenPage } from "./token-page.ts";
 
-const SITE = join(dirname(WASM_FILE), "..", "site");
 const PAGES = ["/", "/index.html"];
 const LEAD_TO_PAGE = new Set(["", ...PAGES, ...OLD_PAGES]);
 const MOST_PROBLEMS_PRINTED = 10;

@@ -1,11 +1,9 @@
 // The files of a published site that do not depend on its data.
 import { readdir, readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { makeProblem, ProblemError } from "../../engine/problem.ts";
-import { WASM_FILE } from "../core.ts";
+import { SITE } from "../core.ts";
 import { DATA_FOLDER } from "./site-folder.ts";
-
-const SITE = join(dirname(WASM_FILE), "..", "site");
 
 export const GIT_ATTRIBUTES = `${DATA_FOLDER}/.gitattributes`;
 

@@ -51,11 +51,11 @@ async function* streamIntoOneBuffer(blob: Blob, reader: ReadableStreamBYOBReader
     while (at < blob.size) {
       const read = await readInto(buffer, reader, Math.min(blob.size - at, LEAST_BLOCK_BYTES));
       if (!read) break;
+      buffer = read.value?.buffer ?? buffer;
       // A file that has become shorter ends with fewer bytes than were waited for.
       if (read.value?.length) yield read.value;
       if (read.done) return;
       at += read.value.length;
-      buffer = read.value.buffer;
       // A stream that always has data ready would keep queries and Cancel waiting to its end.
       if (at >= blob.size || performance.now() - turnBegan < LONGEST_TURN_MS) continue;
       await nextTask();
